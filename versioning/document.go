@@ -1,0 +1,71 @@
+package versioning
+
+import (
+	"maps"
+	"slices"
+)
+
+// Values maps field keys to values: a document, or a part of one. In a
+// document a null field is left out. In a write, a null entry clears the field.
+type Values map[string]Value
+
+// Keys returns the keys in order.
+func (vs Values) Keys() []string { return slices.Sorted(maps.Keys(vs)) }
+
+// Write applies writes to the document vs.
+func (vs Values) Write(writes Values) {
+	for key, v := range writes {
+		vs.set(key, v)
+	}
+}
+
+func (vs Values) set(key string, v Value) {
+	if v.IsNull() {
+		delete(vs, key)
+	} else {
+		vs[key] = v
+	}
+}
+
+// Only returns the part of the document that keys name.
+func (vs Values) Only(keys []string) Values {
+	part := make(Values, len(keys))
+	for _, key := range keys {
+		part.set(key, vs[key])
+	}
+	return part
+}
+
+// Change is the difference in one field between two documents.
+type Change struct {
+	Field  string `json:"field"`
+	Before Value  `json:"before"`
+	After  Value  `json:"after"`
+}
+
+// Diff lists the fields whose values are not [Value.Equal], by key.
+func Diff(before, after Values) []Change {
+	changes := []Change{}
+	for _, key := range delta(before, after).Keys() {
+		if !before[key].Equal(after[key]) {
+			changes = append(changes, Change{key, before[key], after[key]})
+		}
+	}
+	return changes
+}
+
+// delta returns the writes that turn before into after, digit for digit.
+func delta(before, after Values) Values {
+	writes := Values{}
+	for key, v := range after {
+		if before[key] != v {
+			writes[key] = v
+		}
+	}
+	for key := range before {
+		if _, kept := after[key]; !kept {
+			writes[key] = Value{}
+		}
+	}
+	return writes
+}

@@ -1,0 +1,65 @@
+package versioning
+
+import (
+	"iter"
+	"maps"
+)
+
+// History is the graph of a document's versions, numbered from 1. Each version
+// follows the one before it and may have a second parent. Only what changed is
+// kept, so adding a version costs the same however many there are.
+//
+// The zero History is empty and ready to use.
+type History struct {
+	versions []version
+	latest   Values
+}
+
+type version struct {
+	writes       Values
+	secondParent int
+}
+
+// Add appends a version that holds the stored values, and returns its number.
+// A secondParent other than 0 is the version that this one goes back to.
+func (h *History) Add(stored Values, secondParent int) int {
+	if h.latest == nil {
+		h.latest = Values{}
+	}
+	writes := delta(h.latest, stored)
+	h.latest.Write(writes)
+	h.versions = append(h.versions, version{writes, secondParent})
+	return len(h.versions)
+}
+
+// Len returns the number of the latest version.
+func (h *History) Len() int { return len(h.versions) }
+
+// IsLatest reports whether the latest version holds exactly the stored values.
+func (h *History) IsLatest(stored Values) bool { return maps.Equal(h.latest, stored) }
+
+// Parents returns the parents of version n: the one before it, then any second.
+func (h *History) Parents(n int) []int {
+	parents := []int{}
+	if n > 1 {
+		parents = append(parents, n-1)
+	}
+	if second := h.versions[n-1].secondParent; second != 0 {
+		parents = append(parents, second)
+	}
+	return parents
+}
+
+// From yields the number and stored values of version first and each after it.
+// The values are the caller's to keep.
+func (h *History) From(first int) iter.Seq2[int, Values] {
+	return func(yield func(int, Values) bool) {
+		stored := Values{}
+		for i, v := range h.versions {
+			stored.Write(v.writes)
+			if i+1 >= first && !yield(i+1, maps.Clone(stored)) {
+				return
+			}
+		}
+	}
+}

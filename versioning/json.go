@@ -1,0 +1,76 @@
+package versioning
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"unicode/utf8"
+)
+
+const maxDepth = 64
+
+// Decode reads a JSON value as a value of type t. A number may come as a JSON
+// number or as a string; no other type is converted.
+func Decode(t Type, raw []byte) (Value, error) {
+	raw = bytes.TrimSpace(raw)
+	switch {
+	case len(raw) == 0 || string(raw) == "null":
+		return Value{}, nil
+	case t == JSON, t == Boolean && raw[0] != '"', (t == Integer || t == Decimal) && raw[0] != '"':
+		return Parse(t, string(raw))
+	case t == Boolean:
+		return Value{}, errors.New("must be true or false, without quotes")
+	case !utf8.Valid(raw):
+		return Value{}, errors.New("is not valid UTF-8 text")
+	}
+	var text string
+	if err := json.Unmarshal(raw, &text); err != nil {
+		return Value{}, mustBe(fmt.Sprintf("a JSON string (its type is %s)", t), string(raw))
+	}
+	return Parse(t, text)
+}
+
+// normalJSON drops white space and leaves keys and numbers as they were written.
+func normalJSON(text string) (string, error) {
+	if depth(text) > maxDepth {
+		return "", fmt.Errorf("is %w of 64 levels of nesting", ErrLimit)
+	}
+	var compact bytes.Buffer
+	if err := json.Compact(&compact, []byte(text)); err != nil {
+		return "", fmt.Errorf("must be JSON: %w", err)
+	}
+	return compact.String(), nil
+}
+
+func depth(text string) (deepest int) {
+	level, quoted := 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case quoted && c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case !quoted && (c == '[' || c == '{'):
+			level++
+			deepest = max(deepest, level)
+		case !quoted && (c == ']' || c == '}'):
+			level--
+		}
+	}
+	return deepest
+}
+
+func sameJSON(a, b string) bool {
+	var trees [2]any
+	for i, text := range []string{a, b} {
+		decoder := json.NewDecoder(strings.NewReader(text))
+		decoder.UseNumber()
+		if decoder.Decode(&trees[i]) != nil {
+			return false
+		}
+	}
+	return reflect.DeepEqual(trees[0], trees[1])
+}

@@ -1,0 +1,141 @@
+package accounts
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/internal/store"
+)
+
+// User is a person's account. Users are disabled, never removed.
+type User struct {
+	Actor
+	CreatedAt time.Time
+	Disabled  bool
+}
+
+// NewUser describes a user to create.
+type NewUser struct {
+	// Name is stored in lower case, and matched in any.
+	Name     string
+	Role     Role
+	Groups   []string
+	Password string
+	// Passwordless ignores Password. Such a user signs in by [Service.SignInLink].
+	Passwordless bool
+}
+
+// UserName returns the form in which a typed name is stored.
+func UserName(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
+
+func userFrom(row store.User) User {
+	return User{
+		Actor:     Actor{ID: "user:" + row.Name, Name: row.Name, Role: Role(row.Role), Groups: row.Groups},
+		CreatedAt: row.CreatedAt.Time,
+		Disabled:  !row.DisabledAt.IsZero(),
+	}
+}
+
+// CreateUser adds a user. It refuses a name that any user has had.
+func (s *Service) CreateUser(ctx context.Context, user NewUser) (User, error) {
+	row, err := s.newUserRow(ctx, user)
+	if err != nil {
+		return User{}, err
+	}
+	if err := s.store.AddUser(ctx, row); errors.Is(err, store.ErrDuplicate) {
+		return User{}, problem.InField(problem.AlreadyExists, "name", "there is already a user named %q", row.Name)
+	} else if err != nil {
+		return User{}, err
+	}
+	return userFrom(row), nil
+}
+
+func (s *Service) newUserRow(ctx context.Context, user NewUser) (store.User, error) {
+	row := store.User{Name: UserName(user.Name), Role: string(user.Role), CreatedAt: s.now()}
+	err := checkName(row.Name)
+	if err == nil {
+		row.Groups, err = checkAccess(user.Role, user.Groups)
+	}
+	if err == nil && !user.Passwordless {
+		row.PasswordHash, err = hashPassword(ctx, user.Password)
+	}
+	return row, err
+}
+
+// Users lists the users by name, disabled ones included.
+func (s *Service) Users(ctx context.Context) ([]User, error) {
+	rows, err := s.store.Users(ctx)
+	users := make([]User, len(rows))
+	for i, row := range rows {
+		users[i] = userFrom(row)
+	}
+	return users, err
+}
+
+// User returns the user with that name.
+func (s *Service) User(ctx context.Context, name string) (User, error) {
+	row, err := s.userRow(ctx, name)
+	if err != nil {
+		return User{}, err
+	}
+	return userFrom(row), nil
+}
+
+func (s *Service) userRow(ctx context.Context, name string) (row store.User, err error) {
+	name, err = UserName(name), store.ErrNotFound
+	if checkName(name) == nil { // PostgreSQL fails on some text that no name can hold
+		row, err = s.store.User(ctx, name)
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		return row, problem.New(problem.NotFound, "there is no user named %q", name)
+	}
+	return row, err
+}
+
+// SetAccess replaces a user's role and groups, also in their open sessions. It
+// refuses to demote the last admin.
+func (s *Service) SetAccess(ctx context.Context, name string, role Role, groups []string) error {
+	groups, err := checkAccess(role, groups)
+	if err != nil {
+		return err
+	}
+	return s.changeUser(ctx, name, func(row *store.User) { row.Role, row.Groups = string(role), groups })
+}
+
+// SetPassword replaces a user's password and ends their sessions and links.
+func (s *Service) SetPassword(ctx context.Context, name, password string) error {
+	hash, err := hashPassword(ctx, password)
+	if err != nil {
+		return err
+	}
+	return s.changeUser(ctx, name, func(row *store.User) { row.PasswordHash = hash })
+}
+
+// SetDisabled locks a user out, ending their sessions and links, or lets them
+// back in. It refuses to disable the last admin.
+func (s *Service) SetDisabled(ctx context.Context, name string, disabled bool) error {
+	var since store.Time
+	if disabled {
+		since = s.now()
+	}
+	return s.changeUser(ctx, name, func(row *store.User) { row.DisabledAt = since })
+}
+
+func (s *Service) changeUser(ctx context.Context, name string, change func(*store.User)) error {
+	found, err := s.userRow(ctx, name)
+	if err != nil {
+		return err
+	}
+	administers := func(row *store.User) bool { return Role(row.Role) == Admin && row.DisabledAt.IsZero() }
+	return s.store.ChangeUser(ctx, found.Name, func(row *store.User, peers int64) error {
+		wasLastAdmin := administers(row) && peers == 0
+		change(row)
+		if wasLastAdmin && !administers(row) {
+			return problem.New(problem.InvalidRequest, "%s is the last admin: make someone else an admin first", row.Name)
+		}
+		return nil
+	})
+}

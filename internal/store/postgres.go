@@ -1,0 +1,67 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"gorm.io/driver/postgres"
+	"gorm.io/gorm"
+)
+
+// postgresConnections lets four replicas share a server with default settings.
+const postgresConnections = 20
+
+func (s *Store) openPostgres(ctx context.Context, databaseURL string) error {
+	cfg, err := pgx.ParseConfig(databaseURL)
+	if err != nil {
+		// The parser's error quotes the URL, and cannot always find the password in a malformed one.
+		return errors.New("the database URL is not valid: it should look like " +
+			"postgres://USER:PASSWORD@HOST:5432/DATABASE, with special characters percent-encoded")
+	}
+	if cfg.ConnectTimeout == 0 {
+		cfg.ConnectTimeout = 10 * time.Second
+	}
+	pool := stdlib.OpenDB(*cfg)
+	s.pools = append(s.pools, pool)
+	pool.SetMaxOpenConns(postgresConnections)
+	pool.SetMaxIdleConns(postgresConnections)
+	pool.SetConnMaxLifetime(time.Hour)
+
+	// Goose's own lock does not cover the creation of its table, and is polled.
+	turn, err := pool.BeginTx(ctx, nil)
+	if err != nil {
+		return fmt.Errorf("cannot reach PostgreSQL: %w", err)
+	}
+	defer turn.Rollback()
+	const lock = "SELECT pg_advisory_xact_lock(hashtext('backstitch.migrate'), hashtext(current_schema()))"
+	if _, err := turn.ExecContext(ctx, lock); err != nil {
+		return fmt.Errorf("wait for other migrations: %w", err)
+	}
+	if err := migrate(ctx, pool, goose.DialectPostgres, "postgres"); err != nil {
+		return err
+	}
+	s.writer, err = openGORM(postgres.New(postgres.Config{Conn: pool}))
+	s.reader = s.writer
+	return err
+}
+
+// lockTable keeps other writers out of a table until tx ends. On SQLite every
+// transaction does that already.
+func lockTable(tx *gorm.DB, table string) error {
+	if tx.Name() != "postgres" {
+		return nil
+	}
+	return tx.Exec("LOCK TABLE " + table + " IN SHARE ROW EXCLUSIVE MODE").Error
+}
+
+func isPostgresDuplicate(err error) bool {
+	const uniqueViolation = "23505"
+	cause, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && cause.Code == uniqueViolation
+}

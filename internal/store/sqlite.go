@@ -1,0 +1,101 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	gormsqlite "github.com/libtnb/sqlite"
+	"github.com/pressly/goose/v3"
+	"modernc.org/sqlite"
+	sqlitelib "modernc.org/sqlite/lib"
+)
+
+const (
+	// An immediate transaction waits for other processes when it begins. A deferred
+	// one would fail at its first write.
+	sqliteWriter = "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=journal_mode(WAL)" +
+		"&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)"
+	sqliteReader = "_pragma=busy_timeout(30000)&_pragma=query_only(1)"
+	sqliteLock   = "_txlock=immediate&_pragma=busy_timeout(600000)&_pragma=journal_mode(OFF)"
+)
+
+func (s *Store) openSQLite(ctx context.Context, dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	// SQLite has no lock that outlasts a transaction, so a transaction on an empty
+	// second database stands in for one. It ends when its process does.
+	lock, err := openSQLiteFile(filepath.Join(dir, "migrate.lock"), sqliteLock, 1)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	turn, err := lock.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer turn.Rollback()
+
+	path := filepath.Join(dir, "backstitch.db")
+	writer, err := openSQLiteFile(path, sqliteWriter, 1)
+	if err != nil {
+		return err
+	}
+	s.pools = append(s.pools, writer)
+	if err := migrate(ctx, writer, goose.DialectSQLite3, "sqlite"); err != nil {
+		return err
+	}
+	if s.writer, err = openGORM(gormsqlite.New(gormsqlite.Config{Conn: writer})); err != nil {
+		return err
+	}
+
+	reader, err := openSQLiteFile(path, sqliteReader, max(4, runtime.GOMAXPROCS(0)))
+	if err != nil {
+		return err
+	}
+	s.pools = append(s.pools, reader)
+	s.reader, err = openGORM(gormsqlite.New(gormsqlite.Config{Conn: reader}))
+	return err
+}
+
+func openSQLiteFile(path, options string, connections int) (*sql.DB, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := createPrivate(path); err != nil {
+		return nil, err
+	}
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}
+	pool, err := sql.Open(gormsqlite.DriverName, uri.String())
+	if err != nil {
+		return nil, err
+	}
+	pool.SetMaxOpenConns(connections)
+	pool.SetMaxIdleConns(connections)
+	return pool, nil
+}
+
+// createPrivate makes a missing file, readable by its owner alone. It never opens
+// one that exists, because closing it would drop this process's locks on it.
+func createPrivate(path string) error {
+	file, err := os.OpenFile(filepath.Clean(path), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, os.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+func isSQLiteDuplicate(err error) bool {
+	cause, ok := errors.AsType[*sqlite.Error](err)
+	return ok && (cause.Code() == sqlitelib.SQLITE_CONSTRAINT_PRIMARYKEY ||
+		cause.Code() == sqlitelib.SQLITE_CONSTRAINT_UNIQUE)
+}

@@ -1,0 +1,110 @@
+// Package store keeps Backstitch's data in SQLite or PostgreSQL, with the same
+// behaviour on both. It is the only package that knows SQL.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/logger"
+)
+
+var (
+	// ErrNotFound means that no row has the key.
+	ErrNotFound = errors.New("not found")
+	// ErrDuplicate means that another row has the key. Nothing was stored.
+	ErrDuplicate = errors.New("already stored")
+)
+
+// Config says where the data is. Exactly one of its fields is set.
+type Config struct {
+	// DataDir is the folder of a SQLite database. It is created if need be.
+	DataDir string
+	// DatabaseURL names a PostgreSQL database.
+	DatabaseURL string
+}
+
+// Store is an open database. It is safe for concurrent use, and other processes
+// may have the same database open.
+type Store struct {
+	// On PostgreSQL these are one pool.
+	reader, writer *gorm.DB
+	pools          []*sql.DB
+}
+
+// Open connects to the database and brings its schema up to date. Processes
+// that start together take turns. No error holds the database's password.
+func Open(ctx context.Context, cfg Config) (*Store, error) {
+	s := &Store{}
+	var err error
+	switch {
+	case (cfg.DataDir == "") == (cfg.DatabaseURL == ""):
+		err = errors.New("give either a data folder or a database URL")
+	case cfg.DatabaseURL != "":
+		err = s.openPostgres(ctx, cfg.DatabaseURL)
+	default:
+		if err = s.openSQLite(ctx, cfg.DataDir); err != nil {
+			err = fmt.Errorf("cannot use the data folder %s: %w", cfg.DataDir, err)
+		}
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// Close waits for running statements and disconnects.
+func (s *Store) Close() error {
+	var err error
+	for _, pool := range s.pools {
+		err = errors.Join(err, pool.Close())
+	}
+	return err
+}
+
+// Ping returns an error if the database does not answer.
+func (s *Store) Ping(ctx context.Context) error { return s.read(ctx).Exec("SELECT 1").Error }
+
+// read returns a handle that sees every committed write. On SQLite it cannot write.
+func (s *Store) read(ctx context.Context) *gorm.DB { return s.reader.WithContext(ctx) }
+
+// write runs fn in one transaction, which an error rolls back. SQLite has a
+// single writer, so a write inside fn would wait for itself: use tx.
+func (s *Store) write(ctx context.Context, fn func(tx *gorm.DB) error) error {
+	return s.writer.WithContext(ctx).Transaction(fn)
+}
+
+// openGORM turns GORM's log off, because it would print the values in a statement.
+func openGORM(dialector gorm.Dialector) (*gorm.DB, error) {
+	return gorm.Open(dialector, &gorm.Config{
+		Logger:                 logger.Discard,
+		SkipDefaultTransaction: true,
+		DisableAutomaticPing:   true,
+	})
+}
+
+// isDuplicate reports whether err is the breach of a primary key or unique index.
+func isDuplicate(err error) bool { return isPostgresDuplicate(err) || isSQLiteDuplicate(err) }
+
+// translate turns the drivers' errors into [ErrNotFound] and [ErrDuplicate].
+func translate(err error) error {
+	switch {
+	case errors.Is(err, gorm.ErrRecordNotFound):
+		return ErrNotFound
+	case isDuplicate(err):
+		return ErrDuplicate
+	default:
+		return err
+	}
+}
+
+// affected returns a statement's error, or [ErrNotFound] if it matched no row.
+func affected(result *gorm.DB) error {
+	if result.Error == nil && result.RowsAffected == 0 {
+		return ErrNotFound
+	}
+	return result.Error
+}

@@ -1,0 +1,93 @@
+package store
+
+import (
+	"context"
+
+	"gorm.io/gorm"
+)
+
+// User is a person's account.
+type User struct {
+	Name         string `gorm:"primaryKey"`
+	Role         string
+	Groups       []string `gorm:"column:group_names;serializer:json"`
+	PasswordHash string
+	CreatedAt    Time
+	DisabledAt   Time
+}
+
+// AddUser returns [ErrDuplicate] if any user, even a disabled one, has the name.
+func (s *Store) AddUser(ctx context.Context, user User) error {
+	return translate(s.write(ctx, func(tx *gorm.DB) error { return tx.Create(&user).Error }))
+}
+
+// AddFirstUser spends a set-up link on the user. It returns [ErrNotFound] if the
+// link is not live or there is a user already.
+func (s *Store) AddFirstUser(ctx context.Context, linkHash string, user User) error {
+	return s.write(ctx, func(tx *gorm.DB) error {
+		if err := lockTable(tx, "users"); err != nil {
+			return err
+		}
+		const spend = `DELETE FROM links WHERE secret_hash = ? AND user_name = '' AND expires_at > ?
+			AND NOT EXISTS (SELECT 1 FROM users)`
+		if err := affected(tx.Exec(spend, linkHash, user.CreatedAt)); err != nil {
+			return err
+		}
+		return tx.Create(&user).Error
+	})
+}
+
+// HasUsers reports whether any user was ever added.
+func (s *Store) HasUsers(ctx context.Context) (bool, error) {
+	var exists bool
+	err := s.read(ctx).Raw("SELECT EXISTS (SELECT 1 FROM users)").Scan(&exists).Error
+	return exists, err
+}
+
+// User returns the user with that name, or [ErrNotFound].
+func (s *Store) User(ctx context.Context, name string) (User, error) {
+	var user User
+	err := s.read(ctx).Take(&user, "name = ?", name).Error
+	return user, translate(err)
+}
+
+// Users lists all users by name.
+func (s *Store) Users(ctx context.Context) ([]User, error) {
+	var users []User
+	err := s.read(ctx).Order("name").Find(&users).Error
+	return users, err
+}
+
+// ChangeUser stores what change does to a user. peers counts the other enabled
+// users with the same role, and stays true until the change is stored. A new
+// password, or being disabled, ends the user's sessions and links.
+func (s *Store) ChangeUser(ctx context.Context, name string, change func(user *User, peers int64) error) error {
+	return s.write(ctx, func(tx *gorm.DB) error {
+		if err := lockTable(tx, "users"); err != nil {
+			return err
+		}
+		var user User
+		if err := tx.Take(&user, "name = ?", name).Error; err != nil {
+			return translate(err)
+		}
+		var peers int64
+		others := tx.Model(&User{}).Where("role = ? AND name <> ? AND disabled_at IS NULL", user.Role, name)
+		if err := others.Count(&peers).Error; err != nil {
+			return err
+		}
+		oldHash := user.PasswordHash
+		if err := change(&user, peers); err != nil {
+			return err
+		}
+		if err := tx.Save(&user).Error; err != nil {
+			return err
+		}
+		if user.PasswordHash == oldHash && user.DisabledAt.IsZero() {
+			return nil
+		}
+		if err := tx.Delete(&Link{}, "user_name = ?", name).Error; err != nil {
+			return err
+		}
+		return tx.Delete(&Session{}, "user_name = ?", name).Error
+	})
+}

@@ -1,0 +1,121 @@
+package process
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+func (c *compiler) compileFlows() {
+	for i, f := range c.def.Flows {
+		c.compileFlow(itemPath("flows", i), f)
+	}
+	if !slices.ContainsFunc(c.def.Flows, func(f Flow) bool { return f.From == Start }) {
+		c.fail("missing", "flows", `no flow leaves "start"; add one such as {from: start, to: the first activity}`)
+	}
+	for _, n := range c.nodes {
+		c.settleFallback(n)
+	}
+	if len(c.errors) > 0 {
+		return
+	}
+	for _, n := range c.nodes {
+		switch {
+		case len(n.out) == 0 && n.key != End:
+			c.addEdge(&edge{from: n, to: c.byKey[End]})
+		case n.gateway == "" && (n.guarded() || n.hasFallback()):
+			c.addSplit(n)
+		}
+	}
+}
+
+// compileFlow adds an edge even for a faulty flow, so that edges and flows keep the same indexes.
+func (c *compiler) compileFlow(path string, f Flow) {
+	e := &edge{name: f.Name, from: c.flowEnd(path, "from", f.From), to: c.flowEnd(path, "to", f.To), fallback: f.Default}
+	c.addEdge(e)
+	if f.From == End {
+		c.fail("invalid_flow", path+".from", `no flow can leave "end"`)
+	}
+	if f.To == Start {
+		c.fail("invalid_flow", path+".to", `no flow can lead to "start"; to go round again, lead it to the first activity`)
+	}
+	switch {
+	case e.from.gateway == Parallel && (f.When != "" || f.Default):
+		c.fail("invalid_flow", path+".when",
+			"the parallel gateway %q takes every flow, so none can have a guard or be the default; make it inclusive", f.From)
+	case f.When != "" && f.Default:
+		c.fail("invalid_flow", path+".default", "a default flow is taken when no guard holds, so it cannot have a guard itself")
+	case f.When != "":
+		subject := fmt.Sprintf("the guard from %s to %s", quoted(f.From), quoted(f.To))
+		e.guard = c.compileExpression(path+".when", subject, f.When, versioning.Boolean)
+	}
+}
+
+// flowEnd returns the node with that key, or else one that is not in the process.
+func (c *compiler) flowEnd(path, side, key string) *node {
+	if n := c.byKey[key]; n != nil {
+		return n
+	}
+	if key == "" {
+		c.fail("missing", path+"."+side, "a flow needs %q", side)
+	} else {
+		c.fail("unknown_name", path+"."+side, "a flow leads %s %s, which is not an activity or a gateway%s",
+			side, quoted(key), c.hint(key, c.nodeKeys))
+	}
+	return &node{}
+}
+
+func (p *Process) addEdge(e *edge) {
+	e.index = len(p.edges)
+	p.edges, e.from.out, e.to.in = append(p.edges, e), append(e.from.out, e), append(e.to.in, e)
+}
+
+// settleFallback leaves n with at most one fallback. At an exclusive gateway
+// that is the flow with no guard, if others have one.
+func (c *compiler) settleFallback(n *node) {
+	var defaults, unguarded []*edge
+	for _, e := range n.out {
+		if e.fallback {
+			defaults = append(defaults, e)
+		}
+		if c.def.Flows[e.index].When == "" {
+			unguarded = append(unguarded, e)
+		}
+	}
+	switch guarded := len(unguarded) < len(n.out); {
+	case len(defaults) > 1:
+		c.fail("invalid_flow", itemPath("flows", defaults[1].index)+".default", "%q has more than one default flow", n.key)
+	case n.gateway != Exclusive:
+	case guarded && len(unguarded) > 1:
+		c.fail("invalid_flow", itemPath("flows", unguarded[1].index),
+			"the exclusive gateway %q has guards, so only one of its flows can go without: those to %s and %s both do",
+			n.key, quoted(c.def.Flows[unguarded[0].index].To), quoted(c.def.Flows[unguarded[1].index].To))
+	default:
+		for _, e := range unguarded {
+			e.fallback = guarded
+		}
+	}
+}
+
+func (n *node) hasFallback() bool {
+	return slices.ContainsFunc(n.out, func(e *edge) bool { return e.fallback })
+}
+
+// addSplit moves the flows out of n to an inclusive gateway just after it, so
+// that only gateways ever decide. Stored decisions name that gateway by its key.
+func (p *Process) addSplit(n *node) {
+	split := &node{key: n.key + ":split", title: "After " + n.title, path: n.path, gateway: Inclusive, out: n.out}
+	for p.byKey[split.key] != nil {
+		split.key += "+"
+	}
+	p.addNode(split)
+	for _, e := range split.out {
+		e.from = split
+	}
+	n.out = nil
+	p.addEdge(&edge{from: n, to: split})
+}
+
+// isImplicit reports whether Compile added e to the flows of the definition.
+func (p *Process) isImplicit(e *edge) bool { return e.index >= len(p.def.Flows) }

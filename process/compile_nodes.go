@@ -1,0 +1,74 @@
+package process
+
+import "cmp"
+
+func (c *compiler) compileNodes() {
+	c.addNode(&node{key: Start, title: "Start", path: "flows"})
+	c.addNode(&node{key: End, title: "End", path: "flows"})
+	if len(c.def.Activities) == 0 {
+		c.fail("missing", "activities", "the definition needs at least one activity")
+	}
+	for i := range c.def.Activities {
+		a := &c.def.Activities[i]
+		c.declareNode("an activity", &node{key: a.Key, title: a.Title(), path: itemPath("activities", i), activity: a})
+	}
+	for i, g := range c.def.Gateways {
+		path := itemPath("gateways", i)
+		checkOneOf(&c.findingList, path+".type", "gateway type", g.Type, Exclusive, Parallel, Inclusive)
+		c.declareNode("a gateway", &node{key: g.Key, title: cmp.Or(g.Name, g.Key), path: path, gateway: g.Type})
+	}
+	for _, n := range c.nodes {
+		c.nodeKeys = append(c.nodeKeys, n.key)
+	}
+	for i, a := range c.def.Activities {
+		c.checkActivity(itemPath("activities", i), a)
+	}
+}
+
+func (c *compiler) declareNode(owner string, n *node) {
+	path := n.path + ".key"
+	switch {
+	case !c.checkKey(path, owner, n.key):
+	case n.key == Start || n.key == End:
+		c.fail("reserved_key", path, "%q is built in, so %s cannot have that key", n.key, owner)
+	case c.byKey[n.key] != nil:
+		c.fail("duplicate_key", path, "there is already an activity or a gateway with the key %q", n.key)
+	default:
+		c.addNode(n)
+	}
+}
+
+func (p *Process) addNode(n *node) {
+	n.index = len(p.nodes)
+	p.nodes, p.byKey[n.key] = append(p.nodes, n), n
+}
+
+func (c *compiler) checkActivity(path string, a Activity) {
+	if a.Effect != "" {
+		checkOneOf(&c.findingList, path+".effect", "effect", a.Effect, NoEffect, Compensable, Irreversible)
+	}
+	c.checkFieldNames(path, a.Key, "reads", a.Reads)
+	c.checkFieldNames(path, a.Key, "writes", a.Writes)
+	for i, sphere := range a.Spheres {
+		c.checkKey(itemPath(path+".spheres", i), "a sphere", sphere)
+	}
+	switch {
+	case a.Compensates == "":
+	case a.Compensates == a.Key:
+		c.fail("invalid_value", path+".compensates", "%s cannot compensate itself", quoted(a.Key))
+	case c.byKey[a.Compensates] != nil && c.Activity(a.Compensates) == nil:
+		c.fail("invalid_value", path+".compensates", "%s compensates %q, which is not an activity", quoted(a.Key), a.Compensates)
+	case c.Activity(a.Compensates) == nil:
+		c.fail("unknown_name", path+".compensates", "%s compensates %s, which is not an activity%s",
+			quoted(a.Key), quoted(a.Compensates), c.hint(a.Compensates, c.nodeKeys))
+	}
+}
+
+func (c *compiler) checkFieldNames(path, activity, verb string, names []string) {
+	for i, name := range names {
+		if _, known := c.fieldTypes[name]; !known {
+			c.fail("unknown_name", itemPath(path+"."+verb, i), "%s %s %s, which is not a field%s",
+				quoted(activity), verb, quoted(name), c.hint(name, c.fieldKeys))
+		}
+	}
+}

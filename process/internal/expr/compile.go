@@ -1,0 +1,144 @@
+package expr
+
+import (
+	"fmt"
+	"slices"
+
+	"cel.dev/cel-go/common/ast"
+
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// reserved are the names that rules bind. No expression can name a field by one.
+var reserved = []string{"old", "other", "incident", "signal"}
+
+// compiler turns a syntax tree into terms, and keeps the first fault it meets.
+type compiler struct {
+	tree   *tree
+	typeOf func(string) (versioning.Type, bool)
+	err    error
+
+	fields    map[string]int // the slot of each field named
+	variables []variable     // of the loops around the current term, innermost last
+	slots     []string
+	matches   []Match
+}
+
+type variable struct {
+	name string
+	slot int
+}
+
+func (c *compiler) fail(format string, args ...any) term {
+	if c.err == nil {
+		c.err = fmt.Errorf(format, args...)
+	}
+	return constant(dynamic, nil)
+}
+
+func (c *compiler) compile(e ast.Expr) term {
+	t := c.term(e)
+	eval := t.eval
+	t.eval = func(s *state) any {
+		if !s.spend(1) {
+			return nil
+		}
+		return eval(s)
+	}
+	return t
+}
+
+func (c *compiler) compileAll(es []ast.Expr) []term {
+	terms := make([]term, len(es))
+	for i, e := range es {
+		terms[i] = c.compile(e)
+	}
+	return terms
+}
+
+func (c *compiler) term(e ast.Expr) term {
+	switch e.Kind() {
+	case ast.LiteralKind:
+		return c.literal(e)
+	case ast.IdentKind:
+		return c.name(e.AsIdent())
+	case ast.SelectKind:
+		return c.index(c.compile(e.AsSelect().Operand()), constant(text, e.AsSelect().FieldName()))
+	case ast.ListKind:
+		return listOf(c.compileAll(e.AsList().Elements()))
+	case ast.MapKind:
+		return c.object(e.AsMap())
+	case ast.CallKind:
+		return c.call(e.AsCall())
+	default:
+		return c.fail("builds a message, which expressions here cannot do")
+	}
+}
+
+func (c *compiler) literal(e ast.Expr) term {
+	switch v := e.AsLiteral().Value().(type) {
+	case bool:
+		return constant(truth, v)
+	case string:
+		return constant(text, v)
+	case int64, uint64, float64:
+		if d := c.tree.number(e); d != nil {
+			return constant(number, d)
+		}
+		return c.fail("has a number that is %w of 1,000 digits", versioning.ErrLimit)
+	case []byte:
+		return c.fail("has bytes, which no field can hold")
+	default:
+		return constant(dynamic, nil)
+	}
+}
+
+func (c *compiler) name(name string) term {
+	for _, v := range slices.Backward(c.variables) {
+		if v.name == name {
+			return term{kind: dynamic, eval: func(s *state) any { return s.slots[v.slot] }}
+		}
+	}
+	if slices.Contains(reserved, name) {
+		return c.fail("names %q, which is a reserved word", name)
+	}
+	t, known := c.typeOf(name)
+	if !known {
+		return c.fail("%w", &UnknownFieldError{name})
+	}
+	slot, named := c.fields[name]
+	if !named {
+		slot = c.newSlot(name)
+		c.fields[name] = slot
+	}
+	return term{kind: kindOf(t), eval: func(s *state) any { return s.slots[slot] }, field: name}
+}
+
+func (c *compiler) newSlot(field string) int {
+	c.slots = append(c.slots, field)
+	return len(c.slots) - 1
+}
+
+func (c *compiler) call(call ast.CallExpr) term {
+	name, operands := call.FunctionName(), call.Args()
+	if call.IsMemberFunction() {
+		if slices.Contains(loops, name) {
+			return c.loop(name, call.Target(), operands)
+		}
+		operands = append([]ast.Expr{call.Target()}, operands...)
+	}
+	args := c.compileAll(operands)
+	if t, isOperator := c.operator(name, args); isOperator {
+		return t
+	}
+	return c.function(name, args)
+}
+
+// need fails unless each of terms may be of kind k.
+func (c *compiler) need(k kind, user string, terms ...term) {
+	for _, t := range terms {
+		if !k.admits(t.kind) {
+			c.fail("gives %s to %s, which needs %s", t.kind, user, k)
+		}
+	}
+}

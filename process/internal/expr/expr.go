@@ -1,0 +1,117 @@
+// Package expr compiles and evaluates guards and formulas.
+//
+// The language is CEL with exact decimals, and with null in place of errors:
+// whatever cannot be computed is null, and logic is three-valued. cel-go parses
+// it. Types and evaluation are this package's, since both changes reach into
+// every operator.
+package expr
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+const maxSourceBytes = 4 << 10
+
+// Expression is a compiled expression. It never changes, so any number of
+// goroutines may share it.
+type Expression struct {
+	source  string
+	root    term
+	fields  []string
+	slots   []string // the field that each slot holds, or "" for a loop's variable
+	matches []Match
+}
+
+// Match is a place where an expression tests a field for being a fixed text.
+type Match struct{ Field, Text string }
+
+// UnknownFieldError reports a name that is no field.
+type UnknownFieldError struct{ Name string }
+
+func (e *UnknownFieldError) Error() string {
+	return fmt.Sprintf("names %q, which is not a field", e.Name)
+}
+
+// Compile reads source, asking typeOf for the type of each field that it names.
+// Its errors complete a sentence that begins "the guard" or "the formula". One
+// about size or cost wraps [versioning.ErrLimit].
+func Compile(source string, typeOf func(name string) (versioning.Type, bool)) (*Expression, error) {
+	if len(source) > maxSourceBytes {
+		return nil, fmt.Errorf("is %w of 4 KB for an expression", versioning.ErrLimit)
+	}
+	if strings.TrimSpace(source) == "" {
+		return nil, errors.New("is empty")
+	}
+	tree, err := parse(source)
+	if err != nil {
+		return nil, err
+	}
+	c := &compiler{tree: tree, typeOf: typeOf, fields: map[string]int{}}
+	root := c.compile(tree.Expr())
+	if c.err != nil {
+		return nil, c.err
+	}
+	x := &Expression{source, root, slices.Sorted(maps.Keys(c.fields)), c.slots, c.matches}
+	if _, s := x.eval(nil); s.exhausted() {
+		return nil, fmt.Errorf("is %w of 1,000,000 steps for the cost of an expression", versioning.ErrLimit)
+	}
+	return x, nil
+}
+
+// String returns the source.
+func (x *Expression) String() string { return x.source }
+
+// Fields lists the fields that x names, in order. The caller must not change the list.
+func (x *Expression) Fields() []string { return x.fields }
+
+// Matches lists the texts that x compares fields with by ==, != or in.
+func (x *Expression) Matches() []Match { return x.matches }
+
+// Fits returns an error if x can never give a value of type t.
+func (x *Expression) Fits(t versioning.Type) error {
+	want, got := kindOf(t), x.root.kind
+	if want == moment && got == text && x.root.asMoment().kind == moment {
+		return nil
+	}
+	if !want.admits(got) {
+		return fmt.Errorf("gives %s, but must give %s", got, want)
+	}
+	return nil
+}
+
+// Holds reports whether x is true of doc. Null is not true.
+func (x *Expression) Holds(doc versioning.Values) bool {
+	v, s := x.eval(doc)
+	return v == true && !s.exhausted()
+}
+
+// Value computes x as type t. It is null if x is null, runs past the cost
+// limit or gives what t cannot hold, such as 2.5 for an integer.
+func (x *Expression) Value(doc versioning.Values, t versioning.Type) versioning.Value {
+	v, s := x.eval(doc)
+	written, ok := s.write(v, t)
+	if !ok || s.exhausted() {
+		return versioning.Value{}
+	}
+	value, err := versioning.Parse(t, written)
+	if err != nil {
+		return versioning.Value{}
+	}
+	return value
+}
+
+func (x *Expression) eval(doc versioning.Values) (any, *state) {
+	s := &state{slots: make([]any, len(x.slots)), budget: maxCost}
+	for i, field := range x.slots {
+		if field != "" {
+			s.slots[i] = read(doc[field])
+		}
+	}
+	return x.root.eval(s), s
+}

@@ -88,16 +88,17 @@ func (s *Schema) Stored(keys []string) []string {
 	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return s.formulas[key] != nil })
 }
 
+// Inputs returns the fields that the formula of key names, or nil for a stored field.
+func (s *Schema) Inputs(key string) []string {
+	if formula := s.formulas[key]; formula != nil {
+		return formula.Fields()
+	}
+	return nil
+}
+
 // WithInputs returns keys and all that they are derived from: reading a
 // derived field reads its inputs.
-func (s *Schema) WithInputs(keys []string) []string {
-	return closure(keys, func(key string) []string {
-		if formula := s.formulas[key]; formula != nil {
-			return formula.Fields()
-		}
-		return nil
-	})
-}
+func (s *Schema) WithInputs(keys []string) []string { return closure(keys, s.Inputs) }
 
 // WithDerived returns keys and all that is derived from them: writing an input
 // writes the derived field.

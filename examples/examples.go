@@ -1,0 +1,10 @@
+// Package examples holds process definitions to learn from and to try.
+package examples
+
+import _ "embed"
+
+// Travel is the booking of a trip, in YAML: the process that Gan and Bae use
+// to explain document recovery.
+//
+//go:embed travel.yaml
+var Travel []byte

@@ -1,0 +1,90 @@
+package process
+
+import "slices"
+
+// Check looks for what [Compile] lets through. An error means that a case can
+// get stuck or do work twice; a warning is about something merely odd.
+func (p *Process) Check() Findings {
+	c := &checker{Process: p, findingList: findingList{lines: p.def.lines}}
+	c.checkReach()
+	if len(c.errors) == 0 {
+		c.checkSoundness()
+	}
+	c.checkFlows()
+	c.checkSpheres()
+	c.checkConflicts()
+	c.checkFieldUse()
+	c.checkOptions()
+	return c.sorted()
+}
+
+type checker struct {
+	*Process
+	findingList
+}
+
+// declared returns the activities and gateways that the definition lists.
+func (p *Process) declared() []*node { return p.nodes[2 : 2+len(p.def.Activities)+len(p.def.Gateways)] }
+
+func (c *checker) checkReach() {
+	_, reachable := c.reach(downstream, nil, c.byKey[Start])
+	_, ends := c.reach(upstream, nil, c.byKey[End])
+	for _, n := range c.declared() {
+		switch {
+		case !reachable.has(n):
+			c.fail("unreachable", n.path, `no path from "start" reaches %q`, n.key)
+		case !ends.has(n):
+			c.fail("no_way_out", n.path, `no path leads from %q to "end", so a case that gets there never completes`, n.key)
+		}
+	}
+}
+
+func (c *checker) checkSoundness() {
+	for _, f := range c.unsound() {
+		if f.code == "unchecked" {
+			c.warn(f.code, f.at.path, "%s", f.message)
+		} else {
+			c.fail(f.code, f.at.path, "%s", f.message)
+		}
+	}
+}
+
+func (c *checker) checkFlows() {
+	for _, n := range c.nodes {
+		alwaysTaken := func(e *edge) bool { return e.guard == nil }
+		switch {
+		case len(n.out) == 1 && c.isImplicit(n.out[0]) && n.out[0].to.key == End:
+			c.warn("implicit_end", n.path, `no flow leaves %q, so it leads to "end"`, n.key)
+		case n.decides() && !slices.ContainsFunc(n.out, alwaysTaken):
+			c.warn("no_default", n.path,
+				"%q has no default flow, so an incident opens if none of its guards holds", c.authorsKey(n))
+		case n.gateway != "" && len(n.in) == 1 && len(n.out) == 1 && !c.isImplicit(n.in[0]):
+			c.warn("pass_through", n.path, "the gateway %q has one flow in and one out, so it does nothing", n.key)
+		}
+	}
+}
+
+// authorsKey returns n's key or, for an implicit split, that of the node it follows.
+func (p *Process) authorsKey(n *node) string {
+	if n.index >= 2+len(p.declared()) {
+		return n.in[0].from.key
+	}
+	return n.key
+}
+
+func (c *checker) checkSpheres() {
+	members := map[string]int{}
+	for _, a := range c.def.Activities {
+		for _, sphere := range withoutRepeats(a.Spheres) {
+			members[sphere]++
+		}
+	}
+	for i, a := range c.def.Activities {
+		for _, sphere := range withoutRepeats(a.Spheres) {
+			if members[sphere] == 1 {
+				c.warn("lone_sphere", itemPath("activities", i)+".spheres",
+					"%q is the only member of the sphere %q, so the sphere does nothing", a.Key, sphere)
+			}
+		}
+	}
+}

@@ -1,0 +1,71 @@
+package process
+
+import (
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// declaredAccess gives the stored fields that the definition says n reads and writes.
+func (p *Process) declaredAccess(n *node) (reads, writes []string) {
+	return p.schema.Stored(n.reads), n.writes
+}
+
+func (c *checker) checkConflicts() {
+	for _, x := range c.conflicts(c.declaredAccess) {
+		verb := "reads"
+		if slices.Contains(x.other.writes, x.field) {
+			verb = "writes"
+		}
+		c.warn("conflicted_field", x.writer.path+".writes",
+			"%q writes %q while %q %s it in another arm of %q; the result depends on which comes first, and a recovery redoes more",
+			x.writer.key, x.field, c.authorsKey(x.other), verb, c.authorsKey(x.fork))
+	}
+}
+
+// checkFieldUse says nothing that an activity with unknown reads or writes could disprove.
+func (c *checker) checkFieldUse() {
+	readers, written := map[string]*node{}, map[string]bool{}
+	var unknownReads, unknownWrites bool
+	for _, n := range slices.Backward(c.nodes) {
+		for _, key := range n.reads {
+			readers[key] = n
+		}
+		for _, key := range n.writes {
+			written[key] = true
+		}
+		if a := n.activity; a != nil {
+			unknownReads, unknownWrites = unknownReads || a.Reads == nil, unknownWrites || a.Writes == nil
+		}
+	}
+	for i, f := range c.def.Fields {
+		switch path := itemPath("fields", i); {
+		case f.IsDerived() || written[f.Key] || unknownWrites:
+		case readers[f.Key] != nil:
+			c.warn("no_writer", path, "%q reads %q, which no activity writes; it is empty unless it is given as a start value",
+				c.authorsKey(readers[f.Key]), f.Key)
+		case !unknownReads && len(c.schema.WithDerived([]string{f.Key})) == 1:
+			c.warn("unused_field", path, "nothing reads or writes the field %q", f.Key)
+		}
+	}
+}
+
+func (c *checker) checkOptions() {
+	for i, f := range c.def.Fields {
+		if f.Type != versioning.Choice && len(f.Options) > 0 {
+			c.warn("unused_options", itemPath("fields", i)+".options", "%q is not a choice, so its options are ignored", f.Key)
+		}
+	}
+	for _, e := range c.edges {
+		if e.guard == nil {
+			continue
+		}
+		for _, match := range e.guard.Matches() {
+			if f, _ := c.schema.Field(match.Field); f.Type == versioning.Choice && !slices.Contains(f.Options, match.Text) {
+				c.warn("not_an_option", itemPath("flows", e.index)+".when",
+					"the guard compares %q with %s, which is not one of its options%s",
+					f.Key, quoted(match.Text), c.hint(match.Text, f.Options))
+			}
+		}
+	}
+}

@@ -1,0 +1,189 @@
+package process
+
+import (
+	"cmp"
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// decoder fills a Go value from a syntax tree by its JSON tags, and notes the
+// line of each path. A scalar keeps its text: the Go type decides what it is.
+type decoder struct {
+	findingList
+	values, bytes int // met so far, with aliases expanded
+}
+
+func (d *decoder) decode(n *yaml.Node, v reflect.Value, path string) {
+	if n = d.resolve(n, path); n == nil || isNull(n) {
+		return
+	}
+	switch v.Kind() {
+	case reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		d.decode(n, v.Elem(), path)
+	case reflect.Struct:
+		d.decodeStruct(n, v, path)
+	case reflect.Map:
+		v.Set(reflect.MakeMap(v.Type()))
+		for _, e := range d.entries(n, path, func(key string) string { return key }, 1) {
+			element := reflect.New(v.Type().Elem()).Elem()
+			d.decode(e.value, element, e.path)
+			v.SetMapIndex(reflect.ValueOf(e.key).Convert(v.Type().Key()), element)
+		}
+	case reflect.Slice:
+		d.decodeList(n, v, path)
+	default:
+		if d.expect(n, yaml.ScalarNode, path) {
+			d.decodeScalar(n.Value, v, path)
+		}
+	}
+}
+
+// resolve follows an alias. It returns nil once aliases have expanded too far.
+func (d *decoder) resolve(n *yaml.Node, path string) *yaml.Node {
+	if d.values > maxValues || d.bytes > maxSourceBytes {
+		return nil
+	}
+	n = cmp.Or(n.Alias, n)
+	if d.values, d.bytes = d.values+1, d.bytes+len(n.Value); d.values > maxValues || d.bytes > maxSourceBytes {
+		d.fail(codeLimit, path, "with its aliases expanded, the definition is over the limit of 10 MB or 1,000,000 values")
+		return nil
+	}
+	return n
+}
+
+var shapes = map[yaml.Kind]string{
+	yaml.ScalarNode:   "a single value",
+	yaml.SequenceNode: "a list in [ ] or with dashes",
+	yaml.MappingNode:  "keys with values",
+}
+
+func (d *decoder) expect(n *yaml.Node, kind yaml.Kind, path string) bool {
+	if n.Kind != kind {
+		got := shapes[n.Kind]
+		if n.Kind == yaml.ScalarNode {
+			got = quoted(n.Value)
+		}
+		d.fail("wrong_shape", path, "%s must be %s, not %s", cmp.Or(path, "a definition"), shapes[kind], got)
+	}
+	return n.Kind == kind
+}
+
+func (d *decoder) decodeStruct(n *yaml.Node, v reflect.Value, path string) {
+	var keys []string
+	var fields []reflect.Value
+	for i := range v.NumField() {
+		if key, _, _ := strings.Cut(v.Type().Field(i).Tag.Get("json"), ","); key != "" && key != "-" {
+			keys, fields = append(keys, key), append(fields, v.Field(i))
+		}
+	}
+	for _, e := range d.entries(n, path, strings.ToLower, 1) {
+		if i := slices.Index(keys, e.key); i >= 0 {
+			d.decode(e.value, fields[i], e.path)
+		} else {
+			d.fail("unknown_key", e.path, "unknown key %s%s", quoted(e.key), d.hintOrList(e.key, keys))
+		}
+	}
+	// An empty list that JSON leaves out must not differ from an absent one.
+	for field, value := range v.Fields() {
+		if value.Kind() == reflect.Slice && value.Len() == 0 && strings.HasSuffix(field.Tag.Get("json"), ",omitempty") {
+			value.SetZero()
+		}
+	}
+}
+
+type mapEntry struct {
+	key, path string
+	value     *yaml.Node
+}
+
+// entries lists a mapping's own entries, then those that it merges in with << and does not override.
+func (d *decoder) entries(n *yaml.Node, path string, normal func(string) string, depth int) []mapEntry {
+	if depth > maxNesting {
+		d.fail(codeLimit, path, "merges with << are over the limit of 64 levels of nesting")
+		d.values = maxValues + 1
+	}
+	if n = d.resolve(n, path); n == nil || !d.expect(n, yaml.MappingNode, path) {
+		return nil
+	}
+	var entries []mapEntry
+	var merges []*yaml.Node
+	lines := map[string]int{}
+	for pair := range slices.Chunk(n.Content, 2) {
+		name := d.resolve(pair[0], path)
+		switch {
+		case name == nil:
+		case name.Kind != yaml.ScalarNode:
+			d.fail("wrong_shape", path, "a key in %s must be a word, not %s", cmp.Or(path, "the definition"), shapes[name.Kind])
+		case name.Tag == "!!merge" && pair[1].Kind == yaml.SequenceNode:
+			merges = append(merges, pair[1].Content...)
+		case name.Tag == "!!merge":
+			merges = append(merges, pair[1])
+		default:
+			key := normal(name.Value)
+			e := mapEntry{key, strings.TrimPrefix(path+"."+key, "."), pair[1]}
+			d.lines[e.path] = pair[0].Line
+			if first, repeated := lines[key]; repeated {
+				d.fail("duplicate_key", e.path, "the key %s is given twice, first on line %d", quoted(key), first)
+				continue
+			}
+			lines[key], entries = pair[0].Line, append(entries, e)
+		}
+	}
+	for _, merge := range merges {
+		for _, e := range d.entries(merge, path, normal, depth+1) {
+			if _, overridden := lines[e.key]; !overridden {
+				lines[e.key], entries = d.lines[e.path], append(entries, e)
+			}
+			d.lines[e.path] = lines[e.key]
+		}
+	}
+	return entries
+}
+
+func (d *decoder) decodeList(n *yaml.Node, v reflect.Value, path string) {
+	if !d.expect(n, yaml.SequenceNode, path) {
+		return
+	}
+	v.Set(reflect.MakeSlice(v.Type(), len(n.Content), len(n.Content)))
+	for i, item := range n.Content {
+		at := itemPath(path, i)
+		d.lines[at] = item.Line
+		if isNull(cmp.Or(item.Alias, item)) {
+			d.fail("wrong_shape", at, "%s is empty; remove it, or put it in quotes if it is meant as text", at)
+		}
+		d.decode(item, v.Index(i), at)
+	}
+}
+
+var booleans = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}
+
+func (d *decoder) decodeScalar(text string, v reflect.Value, path string) {
+	ok, want := true, ""
+	switch {
+	case v.Type() == reflect.TypeFor[string]():
+		v.SetString(text)
+	case v.Type() == reflect.TypeFor[json.Number]():
+		number, isNumber := normalNumber(text)
+		ok, want = isNumber, "a number such as 0.5"
+		v.SetString(string(number))
+	case v.Kind() == reflect.String: // a type with a few known values
+		v.SetString(strings.ToLower(text))
+	case v.Kind() == reflect.Bool:
+		truth, isBoolean := booleans[strings.ToLower(text)]
+		ok, want = isBoolean, "true or false"
+		v.SetBool(truth)
+	default:
+		whole, err := strconv.ParseInt(text, 10, v.Type().Bits())
+		ok, want = err == nil, "a whole number"
+		v.SetInt(whole)
+	}
+	if !ok {
+		d.fail("invalid_value", path, "%s must be %s, not %s", path, want, quoted(text))
+	}
+}

@@ -74,3 +74,19 @@ func sameJSON(a, b string) bool {
 	}
 	return reflect.DeepEqual(trees[0], trees[1])
 }
+
+// Restore reads back what [Value.MarshalJSON] wrote for a field of type t. It
+// checks no limit, so that a stored value opens even if the limits change.
+func Restore(t Type, raw []byte) (Value, error) {
+	text := string(raw)
+	switch {
+	case text == "null":
+		return Value{}, nil
+	case t == Integer || t == Boolean || t == JSON:
+		return Value{t, text}, nil
+	}
+	if err := json.Unmarshal(raw, &text); err != nil {
+		return Value{}, fmt.Errorf("is not a stored %s: %w", t, err)
+	}
+	return Value{t, text}, nil
+}

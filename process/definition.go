@@ -1,0 +1,117 @@
+// Package process defines business processes and enacts them.
+//
+// [Parse] reads a [Definition], [Compile] turns it into a [Process], and
+// [Process.Check] looks for faults in its graph. A [Run] is one enactment of a
+// process: it knows where control is, and keeps the trace of steps that
+// recovery plans from.
+//
+// The package is pure: it has no storage, clock or randomness.
+package process
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// The two nodes that every process has without declaring them.
+const (
+	Start = "start"
+	End   = "end"
+)
+
+// Definition is a process as its author wrote it: a graph, and the fields of
+// its document. Its JSON form is the definition format.
+type Definition struct {
+	Key         string `json:"key"`
+	Name        string `json:"name,omitempty"`
+	Description string `json:"description,omitempty"`
+	// Beta weighs work kept against suspect data covered when rollback points
+	// are ranked. Empty means 1.
+	Beta     json.Number `json:"beta,omitempty"`
+	Approval Approval    `json:"approval,omitempty"`
+
+	Fields     []versioning.Field `json:"fields"`
+	Activities []Activity         `json:"activities"`
+	Gateways   []Gateway          `json:"gateways"`
+	Flows      []Flow             `json:"flows"`
+
+	// lines maps a path such as "flows[2].when" to its line in the source.
+	lines map[string]int
+}
+
+// Title is what people call the process.
+func (d Definition) Title() string { return cmp.Or(d.Name, d.Key) }
+
+// Approval says who may approve a plan.
+type Approval string
+
+// The ways to approve. Empty means Single.
+const (
+	Single   Approval = "single"
+	FourEyes Approval = "four_eyes" // not the one who proposed it
+)
+
+// Activity is a unit of work that reads and writes fields.
+type Activity struct {
+	Key         string `json:"key"`
+	Name        string `json:"name,omitempty"`
+	Description string `json:"description,omitempty"`
+	// Group names who may do the activity. Empty means any worker.
+	Group string `json:"group,omitempty"`
+
+	// Reads and Writes are nil when they are unknown, and empty for none.
+	Reads  []string `json:"reads,omitzero"`
+	Writes []string `json:"writes,omitzero"`
+
+	Effect Effect `json:"effect,omitempty"`
+	// Spheres name sets of activities that are undone together or not at all.
+	Spheres []string `json:"spheres,omitempty"`
+	// Compensates is the activity whose effect this one undoes.
+	Compensates string `json:"compensates,omitempty"`
+}
+
+// Title is what people call the activity.
+func (a Activity) Title() string { return cmp.Or(a.Name, a.Key) }
+
+// HasEffect reports whether the activity acts on the world outside the document.
+func (a Activity) HasEffect() bool { return a.Effect == Compensable || a.Effect == Irreversible }
+
+// Effect is what an activity does outside the document.
+type Effect string
+
+// The effects. Empty means NoEffect.
+const (
+	NoEffect     Effect = "none"
+	Compensable  Effect = "compensable"
+	Irreversible Effect = "irreversible"
+)
+
+// Gateway splits or joins flows.
+type Gateway struct {
+	Key  string      `json:"key"`
+	Name string      `json:"name,omitempty"`
+	Type GatewayType `json:"type"`
+}
+
+// GatewayType says how a gateway splits and joins.
+type GatewayType string
+
+// The types of gateway.
+const (
+	Exclusive GatewayType = "exclusive"
+	Parallel  GatewayType = "parallel"
+	Inclusive GatewayType = "inclusive"
+)
+
+// Flow leads from one node to another.
+type Flow struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+	Name string `json:"name,omitempty"`
+	// When is the flow's guard, an expression.
+	When string `json:"when,omitempty"`
+	// Default marks the flow that is taken when no other is.
+	Default bool `json:"default,omitempty"`
+}

@@ -1,0 +1,168 @@
+package process
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// Run is the enactment of a process for one case.
+//
+// A run does nothing by itself. Its owner asks what comes next ([Run.NextKept],
+// [Run.NextDecision], [Run.Offers]), records the answer, and tells the run that
+// it happened. Telling a new run the same things rebuilds it, whatever the
+// guards would say by then.
+//
+// A Run is not safe for concurrent use.
+type Run struct {
+	process    *Process
+	steps      []*Step // by ID; the first is the origin
+	executions []*Step // by Number, less one
+
+	tokens  marking
+	passed  []*Step           // the committed steps that control has reached, in order
+	values  versioning.Values // the stored fields, as those steps left them
+	writers map[string]*Step  // and who wrote each, if not the origin
+	kept    keptSteps
+
+	// decided counts each gateway's decisions since any activity last ran.
+	decided map[*node]int
+	seen    seenAccess
+}
+
+// NewRun begins to enact p with the given start values.
+func NewRun(p *Process, start versioning.Values) *Run {
+	origin := &Step{Kind: Origin, State: Committed, Outputs: start, node: p.byKey[Start], reached: true}
+	r := &Run{process: p, steps: []*Step{origin}, decided: map[*node]int{}}
+	r.seen.note(p, origin)
+	r.enact(nil)
+	return r
+}
+
+// enact puts control back at the start, with the steps that it is to pass through.
+func (r *Run) enact(kept []*Step) {
+	r.passed, r.values, r.writers = nil, versioning.Values{}, map[string]*Step{}
+	r.values.Write(r.Origin().Writes())
+	r.kept = newKeptSteps(kept)
+	r.tokens = marking{{at: r.Origin().node}}
+	r.tokens.settle(r.process)
+	clear(r.decided)
+}
+
+// Process returns the process that r enacts.
+func (r *Run) Process() *Process { return r.process }
+
+// Origin returns the step that wrote the start values.
+func (r *Run) Origin() *Step { return r.steps[0] }
+
+// Step returns the step with that ID, or nil.
+func (r *Run) Step(id int) *Step {
+	if id < 0 || id >= len(r.steps) {
+		return nil
+	}
+	return r.steps[id]
+}
+
+// Executions returns every execution, live or not, by Number. The caller must not change the slice.
+func (r *Run) Executions() []*Step { return r.executions }
+
+// Start begins an execution of an activity that control has reached. The
+// decisions in chose are those that were made by starting it.
+func (r *Run) Start(activity string, chose []*Step) (*Step, error) {
+	n := r.process.byKey[activity]
+	i := r.tokens.free(n)
+	if i < 0 || n.activity == nil {
+		return nil, fmt.Errorf("control is not at the activity %q", activity)
+	}
+	s := r.newStep(Execution, i)
+	s.Compensates = r.lastUncompensated(n.activity.Compensates)
+	for _, decision := range chose {
+		decision.Cause = s
+	}
+	r.executions = append(r.executions, s)
+	s.Number = len(r.executions)
+	return s, nil
+}
+
+// newStep adds a started step that holds token i, and reads its inputs.
+func (r *Run) newStep(kind Kind, i int) *Step {
+	t := &r.tokens[i]
+	s := &Step{ID: len(r.steps), Kind: kind, State: Started, node: t.at, live: true, reached: true}
+	s.placeUnder(t.under)
+	s.Inputs, s.sources = r.inputs(t.at), r.sourcesNow(s)
+	t.holder, r.steps = s, append(r.steps, s)
+	return s
+}
+
+func (r *Run) lastUncompensated(activity string) *Step {
+	if activity == "" {
+		return nil
+	}
+	for _, s := range slices.Backward(r.passed) {
+		if s.node.key == activity && !s.Compensated {
+			return s
+		}
+	}
+	return nil
+}
+
+// Commit ends a started or aborted execution with its outputs. acted says
+// whether its effect took place, which it need not have if it is skipped.
+func (r *Run) Commit(s *Step, outputs versioning.Values, acted bool) {
+	s.State, s.Outputs, s.Acted = Committed, outputs, acted
+	if s.Compensates != nil && acted {
+		s.Compensates.Compensated = true
+	}
+	r.seen.note(r.process, s)
+	if s.reached {
+		r.moveOn(s)
+	}
+}
+
+// moveOn takes control past a committed step that holds a token.
+func (r *Run) moveOn(s *Step) {
+	r.passed = append(r.passed, s)
+	writes := s.Writes()
+	r.values.Write(writes)
+	for field := range writes {
+		r.writers[field] = s
+	}
+	if i := r.tokens.heldBy(s); s.Kind == Decision {
+		r.decided[s.node]++
+		r.tokens.leave(i, s.flows, s)
+	} else {
+		clear(r.decided)
+		r.tokens.leave(i, s.node.out, s.Under)
+	}
+	r.tokens.settle(r.process)
+}
+
+// Abort ends a started execution without outputs. It keeps its token until a
+// plan deals with it. acted says that its effect may have taken place anyway.
+func (r *Run) Abort(s *Step, acted bool) { s.State, s.Acted = Aborted, acted }
+
+// Release cancels a started execution and offers its activity again. It also
+// takes back decisions, which [Run.Reopens] lists.
+func (r *Run) Release(s *Step, decisions []*Step) {
+	if len(decisions) > 0 || !s.reached {
+		r.Rewind(append([]*Step{s}, decisions...))
+		return
+	}
+	s.State, s.live = Cancelled, false
+	r.tokens[r.tokens.heldBy(s)].holder = nil
+}
+
+// Ended reports whether control has left the process.
+func (r *Run) Ended() bool { return len(r.tokens) == 0 }
+
+// Deadlock returns the key of a join that waits for a token that cannot come,
+// if nothing else is left to do. Only a graph that fails [Process.Check] has one.
+func (r *Run) Deadlock() (join string, found bool) {
+	if r.Ended() || slices.ContainsFunc(r.tokens, func(t token) bool {
+		return t.via == nil && (t.at.activity != nil || t.at.decides())
+	}) {
+		return "", false
+	}
+	return r.tokens[0].at.key, true
+}

@@ -1,0 +1,145 @@
+package process
+
+import "github.com/backstitch-bpm/backstitch/versioning"
+
+// Kind says what a step is.
+type Kind int
+
+// The kinds of step.
+const (
+	// Origin is the start of the case, which writes the start values. It is in
+	// no trace and is never undone.
+	Origin Kind = iota
+	// Execution is one run of one activity.
+	Execution
+	// Decision is one passage through a gateway that chose among flows.
+	Decision
+)
+
+// State is where a step is in its life.
+type State string
+
+// The states of a step. A decision that finds no flow to take is Aborted.
+const (
+	Started   State = "started"
+	Committed State = "committed"
+	Aborted   State = "aborted"
+	Undone    State = "undone"    // was committed
+	Cancelled State = "cancelled" // was started
+)
+
+// Step is one thing that happened in a run. Only its [Run] changes it.
+type Step struct {
+	// ID numbers all the steps of a run, and Number its executions alone.
+	ID, Number int
+	Kind       Kind
+	State      State
+
+	// Under is the innermost decision that the step is under. That one's Under
+	// is the next, and so on.
+	Under *Step
+	// Cause is, for a decision that no guard made, the execution that made it.
+	Cause *Step
+
+	// Inputs and Outputs stay as they were, whatever happens later.
+	Inputs, Outputs versioning.Values
+	// Corrections replace outputs for as long as the step is in the trace.
+	Corrections versioning.Values
+
+	// Acted reports that the activity's effect took place, or may have.
+	Acted bool
+	// Compensates is the execution whose effect this one is to undo.
+	Compensates *Step
+	// Compensated reports that the process itself undid the step's effect.
+	Compensated bool
+
+	// Pinned marks a step that an operator kept although the fields in Accepted
+	// may differ. It lasts until control passes the step again.
+	Pinned   bool
+	Accepted []string
+
+	node    *node
+	sources map[string]*Step // stored field → its writer; the origin is left out
+	flows   []*edge          // that a decision took
+	depth   int              // how many decisions it is under
+	round   *Step            // the innermost decision, itself included, that went round a loop
+	live    bool             // in the trace
+	reached bool             // by control, in the current enactment
+	rank    int              // in the old order, while it is not reached
+}
+
+// Node returns the key of the step's activity or gateway.
+func (s *Step) Node() string { return s.node.key }
+
+// Title returns what people call the step's activity or gateway.
+func (s *Step) Title() string { return s.node.title }
+
+// Activity returns what an execution runs. For any other step it is the zero Activity.
+func (s *Step) Activity() Activity {
+	if s.node.activity == nil {
+		return Activity{}
+	}
+	return *s.node.activity
+}
+
+// InTrace reports whether the step is live: neither undone nor cancelled, nor
+// an abort that a plan has dealt with.
+func (s *Step) InTrace() bool { return s.live }
+
+// Writes returns what the step puts in the document: its outputs, as corrected.
+// The caller must not change it.
+func (s *Step) Writes() versioning.Values {
+	if len(s.Corrections) == 0 {
+		return s.Outputs
+	}
+	return merged(s.Outputs, s.Corrections)
+}
+
+func (s *Step) wrote(field string) versioning.Value {
+	if v, ok := s.Corrections[field]; ok {
+		return v
+	}
+	return s.Outputs[field]
+}
+
+func (s *Step) isUnder(decision *Step) bool {
+	return s.Under != nil && commonDecision(s.Under, decision) == decision
+}
+
+// placeUnder puts the step under a decision, or under none.
+func (s *Step) placeUnder(decision *Step) {
+	s.Under, s.depth, s.round = decision, 0, nil
+	if decision != nil {
+		s.depth, s.round = decision.depth+1, decision.round
+	}
+	for _, e := range s.flows {
+		if e.returns {
+			s.round = s
+		}
+	}
+}
+
+// commonDecision returns the innermost decision that a and b both are, or are under.
+func commonDecision(a, b *Step) *Step {
+	for a != b && a != nil && b != nil {
+		if a.depth < b.depth {
+			a, b = b, a
+		}
+		a = a.Under
+	}
+	if a != b {
+		return nil
+	}
+	return a
+}
+
+// merged lays one write over another. Null entries stay, since they are writes too.
+func merged(below, above versioning.Values) versioning.Values {
+	both := make(versioning.Values, len(below)+len(above))
+	for _, writes := range []versioning.Values{below, above} {
+		for field, v := range writes {
+			both[field] = v
+		}
+	}
+	return both
+}

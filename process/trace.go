@@ -1,0 +1,84 @@
+package process
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// Trace returns the live steps: those that control has passed, in that order;
+// then the started and aborted ones that it rests at; then the kept ones that
+// it has not reached again, in their old order.
+func (r *Run) Trace() []*Step { return slices.Concat(r.passed, r.holders(), r.Unreached()) }
+
+func (r *Run) holders() []*Step {
+	var holders []*Step
+	for _, t := range r.tokens {
+		if t.holder != nil {
+			holders = append(holders, t.holder)
+		}
+	}
+	slices.SortFunc(holders, func(a, b *Step) int { return cmp.Compare(a.ID, b.ID) })
+	return holders
+}
+
+// Running returns the executions that are started.
+func (r *Run) Running() []*Step {
+	return slices.DeleteFunc(append(r.holders(), r.Unreached()...), func(s *Step) bool { return s.State != Started })
+}
+
+// Stored returns the stored fields of the document: the start values, then the
+// writes of every committed step of the trace, in order.
+func (r *Run) Stored() versioning.Values {
+	stored := maps.Clone(r.values)
+	for _, s := range r.Unreached() {
+		stored.Write(s.Writes())
+	}
+	return stored
+}
+
+// Document returns the stored fields and the formulas over them.
+func (r *Run) Document() versioning.Values { return r.process.schema.Derive(r.Stored()) }
+
+// LastWriter returns the last step of the trace that wrote a stored field,
+// reached or not, or else the origin.
+func (r *Run) LastWriter(field string) *Step {
+	for _, s := range slices.Backward(r.Unreached()) {
+		if _, wrote := s.Writes()[field]; wrote {
+			return s
+		}
+	}
+	return cmp.Or(r.writers[field], r.Origin())
+}
+
+// Source returns the step that wrote a stored field which s read.
+func (r *Run) Source(s *Step, field string) *Step { return cmp.Or(s.sources[field], r.Origin()) }
+
+// Inputs returns what an execution of the activity would read if it started now.
+func (r *Run) Inputs(activity string) versioning.Values { return r.inputs(r.process.byKey[activity]) }
+
+// inputs reads from the steps that control has reached, so that a redo sees
+// the values of its own place and not those of a kept later step.
+func (r *Run) inputs(n *node) versioning.Values {
+	schema := r.process.schema
+	switch {
+	case n.readsAnything():
+		return schema.Derive(r.values)
+	case len(schema.Stored(n.names)) == len(n.names):
+		return r.values.Only(n.names)
+	default:
+		return schema.Derive(r.values).Only(n.names)
+	}
+}
+
+func (r *Run) sourcesNow(s *Step) map[string]*Step {
+	sources := map[string]*Step{}
+	for _, field := range r.Reads(s) {
+		if writer := r.writers[field]; writer != nil {
+			sources[field] = writer
+		}
+	}
+	return sources
+}

@@ -1,0 +1,77 @@
+// Package recovery works out how to mend a case after an incident: which fields
+// may be bad, which points are worth rolling back to, and what each remedy
+// would undo, redo and keep.
+//
+// The method is that of Gan and Bae, "Document recovery in a business process
+// using activity dependency", extended to loops, branches and overwritten
+// fields. docs/recovery.md describes it.
+//
+// The package is pure, and never changes the run that it is given.
+package recovery
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/process"
+)
+
+// Incident is what went wrong.
+type Incident struct {
+	// Step is the step that aborted, or a kept one that has come into doubt. It
+	// is nil for an incident that was only reported.
+	Step *process.Step
+	// Suspects are fields that someone believes to be bad.
+	Suspects []string
+}
+
+// subject returns the incident's step, if the trace still has it.
+func (in Incident) subject() *process.Step {
+	if in.Step == nil || !in.Step.InTrace() {
+		return nil
+	}
+	return in.Step
+}
+
+// aborted returns the incident's step, if it is an abort that is yet to be dealt with.
+func (in Incident) aborted() *process.Step {
+	if s := in.subject(); s != nil && s.State == process.Aborted {
+		return s
+	}
+	return nil
+}
+
+// writer returns the step to blame for a stored field: the aborted step's source
+// if it read the field, else the last writer of the trace, else the start of the case.
+func (in Incident) writer(run *process.Run, field string) *process.Step {
+	if s := in.aborted(); s != nil && slices.Contains(run.Reads(s), field) {
+		if source := run.Source(s, field); source.InTrace() || source.Kind == process.Origin {
+			return source
+		}
+	}
+	return run.LastWriter(field)
+}
+
+// storedBehind returns the stored fields that fields are, or are derived from.
+func storedBehind(run *process.Run, fields []string) []string {
+	schema := run.Process().Schema()
+	return schema.Stored(schema.WithInputs(fields))
+}
+
+// label names a field in a sentence.
+func label(run *process.Run, key string) string {
+	field, _ := run.Process().Schema().Field(key)
+	return "“" + field.Title() + "”"
+}
+
+// name names a step in a sentence.
+func name(s *process.Step) string {
+	switch s.Kind {
+	case process.Origin:
+		return "the start of the case"
+	case process.Decision:
+		return fmt.Sprintf("the decision “%s”", s.Title())
+	default:
+		return s.Title()
+	}
+}

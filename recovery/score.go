@@ -1,0 +1,95 @@
+package recovery
+
+import (
+	"cmp"
+	"math/big"
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/process"
+)
+
+// Candidate is a point to roll back to, with its figures. They are exact
+// fractions from 0 to 1, so that equal scores tie.
+type Candidate struct {
+	Execution *process.Step
+	// Reparability is the share of the bad fields that the execution, or any
+	// after it, may write: how much of the suspect data a rollback covers.
+	Reparability *big.Rat
+	// Reactivity is the share of all executions that are not redone: the work kept.
+	Reactivity *big.Rat
+	Score      *big.Rat
+	// Redo and Compensations count what a rollback to this point would cause.
+	Redo, Compensations int
+	Feasible            bool
+}
+
+// rank scores the candidates, and sorts the feasible ones first, then the
+// higher score, then the later execution.
+func rank(t *table, executions []*process.Step, bad []BadField, in Incident, beta *big.Rat) []Candidate {
+	points := candidates(t.run, in)
+	uncovered := map[string]bool{}
+	for _, b := range bad {
+		uncovered[b.Field] = true
+	}
+
+	ranked, followed := []Candidate{}, map[string]bool{}
+	var rollbacks []whatIf
+	for _, e := range slices.Backward(executions) {
+		if !followed[e.Node()] {
+			followed[e.Node()] = true
+			for _, field := range t.run.Process().Schema().WithDerived(t.run.MayWrite(e)) {
+				delete(uncovered, field)
+			}
+		}
+		if points[e] {
+			ranked = append(ranked, Candidate{Execution: e, Reparability: share(len(bad)-len(uncovered), len(bad))})
+			rollbacks = append(rollbacks, t.whatIf(in, Request{Remedy: Rollback, Point: e}))
+		}
+	}
+	for i, cost := range t.costs(rollbacks) {
+		c := &ranked[i]
+		c.Redo, c.Compensations, c.Feasible = cost.redo, cost.compensations, cost.feasible
+		c.Reactivity = share(len(executions)-cost.redo, len(executions))
+		c.Score = fBeta(c.Reparability, c.Reactivity, beta)
+	}
+
+	slices.SortStableFunc(ranked, func(a, b Candidate) int {
+		return cmp.Or(trueFirst(a.Feasible, b.Feasible), b.Score.Cmp(a.Score))
+	})
+	return ranked
+}
+
+// fBeta is the weighted harmonic mean of the two figures. A beta below 1
+// favours reparability, and one above 1 reactivity.
+func fBeta(reparability, reactivity, beta *big.Rat) *big.Rat {
+	if beta.Sign() == 0 {
+		return reparability
+	}
+	if reparability.Sign() == 0 || reactivity.Sign() == 0 {
+		return new(big.Rat)
+	}
+	squared := new(big.Rat).Mul(beta, beta)
+	above := new(big.Rat).Add(big.NewRat(1, 1), squared)
+	above.Mul(above, reparability).Mul(above, reactivity)
+	below := new(big.Rat).Mul(squared, reparability)
+	return above.Quo(above, below.Add(below, reactivity))
+}
+
+// share is part/whole. All of nothing is covered.
+func share(part, whole int) *big.Rat {
+	if whole == 0 {
+		return big.NewRat(1, 1)
+	}
+	return big.NewRat(int64(part), int64(whole))
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	default:
+		return 1
+	}
+}

@@ -1,0 +1,92 @@
+package casefile
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// carryOut applies a plan from its recorded sets. It never plans again.
+func (c *Case) carryOut(plan *Plan, e Event) error {
+	affected, err := c.steps(plan.Affected)
+	if err != nil {
+		return err
+	}
+	for _, row := range slices.Concat(plan.Undo, plan.Redo, plan.Keep, plan.Interrupt) {
+		if _, err := c.Execution(row.Execution); err != nil {
+			return err
+		}
+	}
+	for field, id := range plan.Writers {
+		if c.Run.Step(id) == nil {
+			return fmt.Errorf("there is no step %d", id)
+		}
+		c.Run.Correct(c.Run.Step(id), versioning.Values{field: plan.Fields[field]})
+	}
+	incident := c.Incidents[plan.Incident-1]
+
+	// A plan that only dismisses or skips leaves control where it is.
+	if len(affected) > 0 || len(plan.Writers) > 0 {
+		c.sendBack(plan, e)
+		c.Run.Rewind(affected)
+		c.completed = false
+	}
+	if plan.Remedy == recovery.Skip {
+		c.skip(incident.Step, plan, e)
+	}
+	c.addVersionIfChanged(e, Version{Plan: plan.Number}, c.versionBeforeUndo(plan))
+
+	c.resolve(e, plan, func(in *Incident) bool {
+		return in == incident || plan.Remedy == recovery.Cancel || slices.Contains(affected, in.Step)
+	})
+	for _, row := range plan.Undo {
+		if row.Compensate {
+			c.queueCompensation(c.Executions[row.Execution-1], e)
+		}
+	}
+	return nil
+}
+
+// sendBack tells each execution what the plan does with it.
+func (c *Case) sendBack(plan *Plan, e Event) {
+	for _, row := range slices.Concat(plan.Undo, plan.Interrupt, plan.Redo) {
+		x := c.Executions[row.Execution-1]
+		if x.SentBackBy, x.SentBackFor = plan, row.Reason; x.State == process.Started {
+			x.EndedAt = e.OccurredAt
+		}
+	}
+	again := map[string][]*Execution{}
+	for _, row := range plan.Redo {
+		again[row.Activity] = append(again[row.Activity], c.Executions[row.Execution-1])
+	}
+	for activity, executions := range again {
+		c.toRedo[activity] = append(executions, c.toRedo[activity]...)
+	}
+	for _, row := range plan.Keep {
+		if x := c.Executions[row.Execution-1]; row.Pinned {
+			c.Run.Pin(x.Step, row.Accepted)
+		}
+	}
+}
+
+// skip counts an aborted execution as committed. Given outputs are a sign that it did act.
+func (c *Case) skip(step *process.Step, plan *Plan, e Event) {
+	x := c.Executions[step.Number-1]
+	c.Run.Commit(step, plan.Fields, step.Acted || len(plan.Fields) > 0)
+	if x.Skipped = true; len(plan.Fields) > 0 {
+		x.version = c.addVersion(e, Version{Execution: x.Number, Plan: plan.Number}, 0)
+	}
+}
+
+// versionBeforeUndo returns the version before the earliest write that a plan undoes, or 0.
+func (c *Case) versionBeforeUndo(plan *Plan) (before int) {
+	for _, row := range plan.Undo {
+		if made := c.Executions[row.Execution-1].version; made > 0 && (before == 0 || made-1 < before) {
+			before = made - 1
+		}
+	}
+	return before
+}

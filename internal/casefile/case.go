@@ -1,0 +1,109 @@
+// Package casefile is one case: its events, the state that they fold to, and
+// the commands that decide which events come next.
+//
+// A command first checks, then emits. If it refuses it has emitted nothing. An
+// emitted event is folded in at once, by the same code that loads a stored
+// log, so a case in memory and the same case loaded again cannot differ.
+//
+// The package does no I/O. Package cases stores what it emits.
+package casefile
+
+import (
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// Status sums up a case.
+type Status string
+
+// The statuses.
+const (
+	Active       Status = "active"
+	Halted       Status = "halted"
+	Compensating Status = "compensating"
+	Resuming     Status = "resuming"
+	Completed    Status = "completed"
+	Cancelled    Status = "cancelled"
+)
+
+// Driver says who decides what runs next.
+type Driver string
+
+// The drivers.
+const (
+	Server Driver = "server"
+	Engine Driver = "engine"
+)
+
+// Identity is what never changes about a case.
+type Identity struct {
+	Key               string `json:"key,omitempty"`
+	Definition        string `json:"definition"`
+	DefinitionVersion int    `json:"definition_version"`
+	Driver            Driver `json:"driver"`
+}
+
+// Case is the state of one case. It is not safe for concurrent use, and only
+// its commands and [Case.Fold] may change it.
+type Case struct {
+	ID string
+	Identity
+	Process   *process.Process
+	Run       *process.Run
+	StartedAt time.Time
+
+	// Each of these is numbered from 1, in order.
+	Executions []*Execution
+	Incidents  []*Incident
+	Plans      []*Plan
+	Versions   []Version
+	History    versioning.History
+
+	// Open are the incidents that halt the case.
+	Open []*Incident
+	// Queue are the executions that are yet to be compensated. Only the first is due.
+	Queue []*Execution
+
+	completed, cancelled bool
+	// toRedo are, by activity, the executions that plans sent back and that have not come again.
+	toRedo map[string][]*Execution
+
+	seq     int
+	stamp   Stamp
+	emitted []Event
+	fault   error
+}
+
+// New returns a case with no events. Fold its log into it, or [Case.Begin] it.
+func New(id string, p *process.Process) *Case {
+	return &Case{ID: id, Process: p, toRedo: map[string][]*Execution{}}
+}
+
+// Seq returns the number of the case's last event.
+func (c *Case) Seq() int { return c.seq }
+
+// Status returns the status of the case.
+func (c *Case) Status() Status {
+	switch {
+	case len(c.Open) > 0 && !c.cancelled:
+		return Halted
+	case len(c.Queue) > 0:
+		return Compensating
+	case c.cancelled:
+		return Cancelled
+	case c.completed:
+		return Completed
+	default:
+		return Active
+	}
+}
+
+// Offers returns the work that can start, which is none unless the case is active.
+func (c *Case) Offers() ([]process.Offer, []process.Choice) {
+	if c.Status() != Active {
+		return nil, nil
+	}
+	return c.Run.Offers()
+}

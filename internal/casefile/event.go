@@ -1,0 +1,73 @@
+package casefile
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// Event is one entry of a case's log.
+type Event struct {
+	Seq int
+	Stamp
+	Fact    Fact
+	Payload Payload
+}
+
+// Stamp says who caused an event, and when.
+type Stamp struct {
+	Actor, OnBehalfOf      string
+	OccurredAt, RecordedAt time.Time
+}
+
+// Fact is the outline of an event: what happened to which step. It records the
+// outcome and not the request, so that it folds alike whatever newer code would decide.
+type Fact interface {
+	// Type names the kind of event in the log and in the API.
+	Type() string
+	apply(c *Case, e Event) error
+}
+
+// Payload is the part of an event that may hold personal data. It is stored
+// apart from the fact, and no fact needs it in order to fold.
+type Payload struct {
+	Values versioning.Values `json:"values,omitempty"`
+	// Before and After are the fields that a plan changes.
+	Before versioning.Values `json:"before,omitempty"`
+	After  versioning.Values `json:"after,omitempty"`
+	Note   string            `json:"note,omitempty"`
+}
+
+// Fold applies the next event of the log. After an error the case is unusable.
+func (c *Case) Fold(e Event) error {
+	if _, begins := e.Fact.(*caseStarted); e.Seq != c.seq+1 || begins != (e.Seq == 1) {
+		return fmt.Errorf("case %s: event %d (%s) cannot follow event %d", c.ID, e.Seq, e.Fact.Type(), c.seq)
+	}
+	if err := e.Fact.apply(c, e); err != nil {
+		return fmt.Errorf("case %s: event %d (%s) does not fit the events before it: %v", c.ID, e.Seq, e.Fact.Type(), err) //nolint:errorlint // a refusal here is no fault of the caller
+	}
+	c.seq = e.Seq
+	return nil
+}
+
+// As sets the stamp of the events that the next commands emit.
+func (c *Case) As(stamp Stamp) *Case {
+	c.stamp = stamp
+	return c
+}
+
+func (c *Case) emit(fact Fact, payload Payload) {
+	if c.fault == nil {
+		e := Event{Seq: c.seq + 1, Stamp: c.stamp, Fact: fact, Payload: payload}
+		c.emitted, c.fault = append(c.emitted, e), c.Fold(e)
+	}
+}
+
+// TakeEvents returns the events emitted since the last call. They are folded in
+// already: if they are not stored, or there is an error, drop the case.
+func (c *Case) TakeEvents() ([]Event, error) {
+	events := c.emitted
+	c.emitted = nil
+	return events, c.fault
+}

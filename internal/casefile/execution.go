@@ -1,0 +1,78 @@
+package casefile
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// Execution is one run of one activity, with what the case knows about it beyond its step.
+type Execution struct {
+	*process.Step
+	Assignee           string
+	StartedAt, EndedAt time.Time
+
+	// RedoOf is the execution that this one does again, or nil.
+	RedoOf *Execution
+	// SentBackBy is the plan that took it out of the trace, and SentBackFor that plan's reason.
+	SentBackBy  *Plan
+	SentBackFor string
+	// Skipped marks one that aborted and that a plan counted as committed.
+	Skipped bool
+	// Late are the outputs that came after it was interrupted. They are in no document.
+	Late versioning.Values
+	// Compensation is nil unless its effect has had to be undone.
+	Compensation *Compensation
+
+	effect  int // the number of the first execution that had its effect key
+	version int // of the document, if it made one
+}
+
+// Execution returns the execution with that number.
+func (c *Case) Execution(n int) (*Execution, error) { return numbered(c.Executions, n, "execution") }
+
+// EffectKey names the effect of e to the outside world, so that a bank can tell
+// a repeated request from a new one.
+func (c *Case) EffectKey(e *Execution) string { return fmt.Sprintf("%s-%d", c.ID, e.effect) }
+
+// Results returns the outputs that e reported, whether or not they were in time.
+func (e *Execution) Results() versioning.Values {
+	if e.Late != nil {
+		return e.Late
+	}
+	return e.Outputs
+}
+
+// mayEndLate reports whether e was interrupted, may have acted all the same, and has not said so yet.
+func (e *Execution) mayEndLate() bool {
+	acts := e.Activity().HasEffect() || e.Compensates != nil
+	return e.State == process.Cancelled && e.SentBackBy != nil && acts && e.Late == nil
+}
+
+// running returns an execution that is started.
+func (c *Case) running(n int) (*Execution, error) {
+	e, err := c.Execution(n)
+	switch {
+	case err != nil || e.State == process.Started:
+		return e, err
+	case c.cancelled:
+		return nil, c.refuseIfCancelled()
+	case e.State == process.Cancelled && e.SentBackBy != nil:
+		return nil, problem.New(problem.NotStarted, "%s was cancelled by plan %d. %s", e.Title(), e.SentBackBy.Number, e.SentBackFor)
+	case e.State == process.Cancelled:
+		return nil, problem.New(problem.NotStarted, "%s was released, and must be started again.", e.Title())
+	default:
+		return nil, problem.New(problem.NotStarted, "%s (execution %d) is already %s.", e.Title(), n, e.State)
+	}
+}
+
+// about says which execution an event is about. The activity is there for those who read the log.
+type about struct {
+	Execution int    `json:"execution"`
+	Activity  string `json:"activity"`
+}
+
+func (e *Execution) about() about { return about{e.Number, e.Node()} }

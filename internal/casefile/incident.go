@@ -1,0 +1,165 @@
+package casefile
+
+import (
+	"math/big"
+	"slices"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+)
+
+// The codes of the incidents that the server opens by itself.
+const (
+	codeNoFlow        = "backstitch.no_flow"
+	codeEndlessLoop   = "backstitch.endless_loop"
+	codeDeadlock      = "backstitch.deadlock"
+	codeInputsChanged = "backstitch.inputs_changed"
+	codeNotReached    = "backstitch.not_reached"
+	codeLateCommit    = "backstitch.late_commit"
+)
+
+// Incident is something that went wrong. It halts its case until a plan resolves it.
+type Incident struct {
+	recovery.Incident
+	Number       int
+	Code, Reason string
+	OpenedBy     string
+	OpenedAt     time.Time
+	// ResolvedAt is zero while it is open. ResolvedBy is nil if it needed no plan.
+	ResolvedAt time.Time
+	ResolvedBy *Plan
+	// Plans are those that were proposed for it.
+	Plans []*Plan
+}
+
+// IsOpen reports whether the incident is yet to be resolved.
+func (in *Incident) IsOpen() bool { return in.ResolvedAt.IsZero() }
+
+// Incident returns the incident with that number.
+func (c *Case) Incident(n int) (*Incident, error) { return numbered(c.Incidents, n, "incident") }
+
+// Diagnose diagnoses an open incident from the trace as it is now. A resolved one has no diagnosis.
+func (c *Case) Diagnose(in *Incident, beta *big.Rat) recovery.Diagnosis {
+	if !in.IsOpen() {
+		return recovery.Diagnosis{}
+	}
+	return recovery.Diagnose(c.Run, in.Incident, beta)
+}
+
+// Report is what someone says went wrong.
+type Report struct {
+	Reason, Code string
+	Suspects     []string
+	// EffectUnknown says of an abort that its effect may have taken place, as after a timeout.
+	EffectUnknown bool
+}
+
+func (c *Case) checkReport(r Report) error {
+	var f faults
+	checkNote("reason", r.Reason, "say what went wrong", &f)
+	checkName("code", r.Code, &f)
+	c.checkSuspects(r.Suspects, &f)
+	return f.err()
+}
+
+// Abort ends an execution without outputs and opens an incident.
+//
+// An interrupted execution has no work left to abort, but it can still report
+// that its effect is unknown. If that effect is compensable its compensation is
+// queued, and the incident is resolved from the outset.
+func (c *Case) Abort(n int, r Report) (*Incident, error) {
+	e, err := c.Execution(n)
+	late := err == nil && r.EffectUnknown && e.mayEndLate()
+	if err == nil && !late {
+		e, err = c.running(n)
+	}
+	if err == nil {
+		err = c.checkReport(r)
+	}
+	if err != nil {
+		return nil, err
+	}
+	opened := c.newIncident(e.Step, r.Code, r.Suspects)
+	if late {
+		c.endLate(e, Payload{}, true)
+		opened.Resolved = e.Compensation != nil
+	} else {
+		c.emit(&activityAborted{e.about(), r.EffectUnknown}, Payload{})
+	}
+	c.emit(opened, Payload{Note: r.Reason})
+	return c.Incident(opened.Incident)
+}
+
+// Report opens an incident although nothing aborted, even on a completed case.
+func (c *Case) Report(r Report) (*Incident, error) {
+	if err := c.refuseIfCancelled(); err != nil {
+		return nil, err
+	}
+	if err := c.checkReport(r); err != nil {
+		return nil, err
+	}
+	c.openIncident(nil, r.Code, r.Suspects, r.Reason)
+	return c.Incident(len(c.Incidents))
+}
+
+func (c *Case) openIncident(step *process.Step, code string, suspects []string, reason string) {
+	c.emit(c.newIncident(step, code, suspects), Payload{Note: reason})
+}
+
+func (c *Case) newIncident(step *process.Step, code string, suspects []string) *incidentOpened {
+	opened := &incidentOpened{Incident: len(c.Incidents) + 1, Code: code, Suspects: suspects}
+	if step != nil {
+		opened.Step = step.ID
+	}
+	return opened
+}
+
+// resolve resolves the open incidents that match.
+func (c *Case) resolve(e Event, by *Plan, matches func(*Incident) bool) {
+	for _, in := range c.Open {
+		if matches(in) {
+			in.ResolvedAt, in.ResolvedBy = e.OccurredAt, by
+		}
+	}
+	c.Open = slices.DeleteFunc(c.Open, func(in *Incident) bool { return !in.IsOpen() })
+}
+
+type activityAborted struct {
+	about
+	EffectUnknown bool `json:"effect_unknown,omitempty"`
+}
+
+func (*activityAborted) Type() string { return "activity.aborted" }
+
+func (f *activityAborted) apply(c *Case, e Event) error {
+	x, err := c.running(f.Execution)
+	if err != nil {
+		return err
+	}
+	c.Run.Abort(x.Step, f.EffectUnknown)
+	x.EndedAt = e.OccurredAt
+	c.noteChange(x.Title() + " aborted")
+	return nil
+}
+
+type incidentOpened struct {
+	Incident int      `json:"incident"`
+	Step     int      `json:"step,omitempty"`
+	Code     string   `json:"code,omitempty"`
+	Suspects []string `json:"suspects,omitempty"`
+	// Resolved marks one that is only for the record.
+	Resolved bool `json:"resolved,omitempty"`
+}
+
+func (*incidentOpened) Type() string { return "incident.opened" }
+
+func (f *incidentOpened) apply(c *Case, e Event) error {
+	in := &Incident{Number: len(c.Incidents) + 1, Code: f.Code, Reason: e.Payload.Note, OpenedBy: e.Actor, OpenedAt: e.OccurredAt}
+	if in.Suspects = f.Suspects; f.Step != 0 {
+		in.Step = c.Run.Step(f.Step)
+	}
+	c.Incidents, c.Open = append(c.Incidents, in), append(c.Open, in)
+	c.resolve(e, nil, func(other *Incident) bool { return other == in && f.Resolved })
+	return nil
+}

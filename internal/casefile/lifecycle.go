@@ -1,0 +1,56 @@
+package casefile
+
+import (
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/process"
+)
+
+// Begin starts a new case with its start values.
+func (c *Case) Begin(identity Identity, fields Input) error {
+	var f faults
+	checkName("key", identity.Key, &f)
+	values := c.values(fields, nil, &f)
+	if err := f.err(); err != nil {
+		return err
+	}
+	c.emit(&caseStarted{identity}, Payload{Values: values})
+	c.advance()
+	return nil
+}
+
+func (c *Case) refuseIfCancelled() error {
+	if c.cancelled {
+		return problem.New(problem.CaseCancelled, "This case was cancelled, which is final.")
+	}
+	return nil
+}
+
+type caseStarted struct{ Identity }
+
+func (*caseStarted) Type() string { return "case.started" }
+
+func (f *caseStarted) apply(c *Case, e Event) error {
+	c.Identity, c.StartedAt = f.Identity, e.OccurredAt
+	c.Run = process.NewRun(c.Process, e.Payload.Values)
+	c.addVersion(e, Version{}, 0)
+	return nil
+}
+
+type caseCompleted struct{}
+
+func (*caseCompleted) Type() string { return "case.completed" }
+
+func (*caseCompleted) apply(c *Case, _ Event) error {
+	c.completed = true
+	return nil
+}
+
+type caseCancelled struct{}
+
+func (*caseCancelled) Type() string { return "case.cancelled" }
+
+func (*caseCancelled) apply(c *Case, _ Event) error {
+	c.cancelled = true
+	c.Run.Stop()
+	return nil
+}

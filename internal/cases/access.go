@@ -1,0 +1,43 @@
+package cases
+
+import (
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+)
+
+// sees reports whether the actor may see the tasks of a group.
+func sees(actor accounts.Actor, group string) bool {
+	return actor.May(accounts.ReadCases) || (actor.May(accounts.DoTasks) && actor.InGroup(group))
+}
+
+func requireGroup(actor accounts.Actor, title, group string) error {
+	if actor.InGroup(group) {
+		return nil
+	}
+	return problem.New(problem.Forbidden, "%s is for the group “%s”, and %s is not in it.", title, group, actor.Name)
+}
+
+// requireOwn refuses an actor who may not end execution n: a task is its
+// assignee's, so that two clerks never fill in one form.
+func requireOwn(c *casefile.Case, actor accounts.Actor, n int) error {
+	e, err := c.Execution(n)
+	switch {
+	case err != nil || actor.May(accounts.DoAnyTask):
+		return err
+	case !actor.InGroup(e.Activity().Group):
+		return requireGroup(actor, e.Title(), e.Activity().Group)
+	case e.Assignee != actor.Name:
+		return problem.New(problem.Forbidden, "%s was started by %s, who must finish or release it.", e.Title(), e.Assignee)
+	default:
+		return nil
+	}
+}
+
+// requireOwnOrOperator is requireOwn for giving a task up, which an operator may do for an absent clerk.
+func requireOwnOrOperator(c *casefile.Case, actor accounts.Actor, n int) error {
+	if actor.May(accounts.Recover) {
+		return nil
+	}
+	return requireOwn(c, actor, n)
+}

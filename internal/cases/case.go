@@ -1,0 +1,145 @@
+package cases
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/internal/store"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// CaseSummary is a case in a list.
+type CaseSummary struct {
+	ID                string          `json:"id"`
+	Key               string          `json:"key"`
+	Definition        string          `json:"definition"`
+	DefinitionVersion int             `json:"definition_version"`
+	Driver            casefile.Driver `json:"driver" enum:"server,engine"`
+	Status            casefile.Status `json:"status" enum:"active,halted,compensating,resuming,completed,cancelled"`
+	StartedAt         time.Time       `json:"started_at"`
+}
+
+// Case is one run of a definition, with its document.
+type Case struct {
+	CaseSummary
+	Version int               `json:"version" doc:"The document's latest version."`
+	Fields  versioning.Values `json:"fields" doc:"The document. A field with no value is left out. Empty for a worker."`
+
+	Ready                []string `json:"ready" doc:"The activities that can start."`
+	Choices              []Choice `json:"choices" doc:"The branches that can be taken although no activity comes first on them."`
+	PendingCompensations []int    `json:"pending_compensations" doc:"Executions, in the order in which they are compensated."`
+	OpenIncidents        []int    `json:"open_incidents"`
+}
+
+// Choice is a way out of a gateway that has no guards.
+type Choice struct {
+	Gateway string `json:"gateway"`
+	To      string `json:"to"`
+	Name    string `json:"name"`
+}
+
+// Ref says which case something belongs to.
+type Ref struct {
+	Case              string `json:"case"`
+	CaseKey           string `json:"case_key"`
+	Definition        string `json:"definition"`
+	DefinitionVersion int    `json:"definition_version"`
+}
+
+func showRef(r store.Ref) Ref { return Ref{r.CaseID, r.CaseKey, r.Definition, r.DefinitionVersion} }
+
+// NewCase asks for a case.
+type NewCase struct {
+	Definition        string         `json:"definition"`
+	DefinitionVersion int            `json:"definition_version,omitempty" doc:"The latest if left out."`
+	Key               string         `json:"key,omitempty" doc:"Your own name for the case, unique within its definition."`
+	Fields            casefile.Input `json:"fields,omitempty" doc:"The start values."`
+}
+
+// StartCase starts a case that the server drives.
+func (s *Service) StartCase(ctx context.Context, actor accounts.Actor, req NewCase) (Case, error) {
+	if err := actor.Require(accounts.StartCases); err != nil {
+		return Case{}, err
+	}
+	p, version, err := s.Process(ctx, req.Definition, req.DefinitionVersion)
+	if err != nil {
+		return Case{}, err
+	}
+	id, err := uuid.NewV7()
+	if err != nil {
+		return Case{}, err
+	}
+	e := s.cache.lock(id.String())
+	defer s.cache.unlock(e)
+	e.file = casefile.New(e.id, p)
+	answer, _, err := attempt(ctx, s, actor, e, func(c *casefile.Case) (Case, error) {
+		identity := casefile.Identity{Key: req.Key, Definition: req.Definition, DefinitionVersion: version, Driver: casefile.Server}
+		return caseAfter(c, actor, c.Begin(identity, req.Fields))
+	})
+	if errors.Is(err, store.ErrDuplicate) {
+		err = problem.InField(problem.AlreadyExists, "key", "%s already has a case with the key %q.", p.Definition().Title(), req.Key)
+	}
+	return answer, err
+}
+
+// Case returns a case.
+func (s *Service) Case(ctx context.Context, actor accounts.Actor, id string) (Case, error) {
+	return read(ctx, s, actor, id, func(c *casefile.Case) (Case, error) { return showCase(c, actor), nil })
+}
+
+// Cases lists cases, newest first.
+func (s *Service) Cases(ctx context.Context, actor accounts.Actor, f Filter) (page Page[CaseSummary], err error) {
+	if err := actor.Require(accounts.ReadCases); err != nil {
+		return page, err
+	}
+	if err := f.requireStatus("active", "halted", "compensating", "resuming", "completed", "cancelled"); err != nil {
+		return page, err
+	}
+	return listedPage(ctx, f, store.Filter{}, s.store.Cases, summarizeCase)
+}
+
+func summarizeCase(row store.Case) CaseSummary {
+	return CaseSummary{
+		ID: row.CaseID, Key: row.CaseKey, Definition: row.Definition, DefinitionVersion: row.DefinitionVersion,
+		Driver: casefile.Driver(row.Driver), Status: casefile.Status(row.Status), StartedAt: row.StartedAt.Time,
+	}
+}
+
+// caseAfter is the answer of a command that answers with its case.
+func caseAfter(c *casefile.Case, actor accounts.Actor, err error) (Case, error) {
+	if err != nil {
+		return Case{}, err
+	}
+	return showCase(c, actor), nil
+}
+
+// showCase leaves the document out for a worker, who sees fields only as the inputs of a task.
+func showCase(c *casefile.Case, actor accounts.Actor) Case {
+	shown := Case{
+		CaseSummary: summarizeCase(caseRow(c)), Version: c.History.Len(),
+		Fields: versioning.Values{}, Ready: []string{}, Choices: []Choice{},
+		PendingCompensations: mapped(c.Queue, func(e *casefile.Execution) int { return e.Number }),
+		OpenIncidents:        mapped(c.Open, func(in *casefile.Incident) int { return in.Number }),
+	}
+	if actor.May(accounts.ReadCases) {
+		shown.Fields = c.Run.Document()
+	}
+	offers, choices := c.Offers()
+	for _, offer := range offers {
+		if sees(actor, c.Process.Activity(offer.Activity).Group) {
+			shown.Ready = append(shown.Ready, offer.Activity)
+		}
+	}
+	for _, choice := range choices {
+		if sees(actor, choice.Group) {
+			shown.Choices = append(shown.Choices, Choice{choice.Gateway, choice.To, choice.Title})
+		}
+	}
+	return shown
+}

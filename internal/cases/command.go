@@ -1,0 +1,102 @@
+package cases
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/internal/store"
+)
+
+// Each lost race means that another writer got through, so this many in a row is overload.
+const maxAttempts = 50
+
+// command runs decide on a case and stores what it emits. The answer is
+// returned only once that is durable.
+//
+// It decides on the cached case without asking the store first. If the case has
+// moved on, the append fails on the log's key and the command is decided again.
+func command[T any](
+	ctx context.Context, s *Service, actor accounts.Actor, need accounts.Permission, id string,
+	decide func(*casefile.Case) (T, error),
+) (none T, err error) {
+	if err := actor.Require(need); err != nil {
+		return none, err
+	}
+	e := s.cache.lock(id)
+	defer s.cache.unlock(e)
+
+	for range maxAttempts {
+		current := e.file == nil || e.shared
+		if current {
+			if _, err := s.catchUp(ctx, e); err != nil {
+				return none, err
+			}
+		}
+		answer, stored, err := attempt(ctx, s, actor, e, decide)
+		switch {
+		case errors.Is(err, store.ErrConflict):
+			e.shared = true
+		case stored || current || e.file == nil:
+			return answer, err
+		default: // a refusal, or nothing to do, holds only if the case has not moved on
+			if moved, fault := s.catchUp(ctx, e); fault != nil || !moved {
+				return answer, cmp.Or(fault, err)
+			}
+		}
+	}
+	return none, problem.New(problem.Unavailable, "Too many others are changing this case. Try again.")
+}
+
+// attempt decides once. The entry gets its case back only if that is what the store holds.
+func attempt[T any](
+	ctx context.Context, s *Service, actor accounts.Actor, e *entry, decide func(*casefile.Case) (T, error),
+) (answer T, stored bool, err error) {
+	file, now := e.file, s.now()
+	e.file = nil
+	before := listingOf(file)
+	answer, err = decide(file.As(casefile.Stamp{Actor: actor.Name, OccurredAt: now.Time, RecordedAt: now.Time}))
+	events, fault := file.TakeEvents()
+	if fault == nil && len(events) == 0 {
+		if file.Seq() > 0 {
+			e.file = file
+		}
+		return answer, false, err
+	}
+	if err = cmp.Or(fault, err); err != nil {
+		return answer, false, err
+	}
+
+	change := before.changeTo(file, now)
+	if change.Events, err = eventRows(file.ID, events); err != nil {
+		return answer, false, err
+	}
+	if change.Receipt, err = s.receipt(ctx, file.ID, answer); err != nil {
+		return answer, false, err
+	}
+	if err = s.store.Append(ctx, change); err != nil {
+		return answer, false, err
+	}
+	e.file = file
+	e.weigh(change.Events)
+	markAnswered(ctx)
+	return answer, true, nil
+}
+
+func eventRows(caseID string, events []casefile.Event) ([]store.Event, error) {
+	rows := make([]store.Event, len(events))
+	for i, e := range events {
+		fact, payload, err := e.Encode()
+		if err != nil {
+			return nil, err
+		}
+		rows[i] = store.Event{
+			CaseID: caseID, Seq: e.Seq, Type: e.Fact.Type(), Actor: e.Actor, OnBehalfOf: e.OnBehalfOf,
+			OccurredAt: store.At(e.OccurredAt), RecordedAt: store.At(e.RecordedAt), Fact: fact, Payload: payload,
+		}
+	}
+	return rows, nil
+}

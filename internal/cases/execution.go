@@ -1,0 +1,113 @@
+package cases
+
+import (
+	"context"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// Execution is one run of one activity.
+type Execution struct {
+	ID int `json:"id"`
+	Ref
+	Activity string        `json:"activity"`
+	State    process.State `json:"state" enum:"started,committed,aborted,undone,cancelled"`
+	Assignee string        `json:"assignee"`
+
+	Inputs      versioning.Values `json:"inputs"`
+	Outputs     versioning.Values `json:"outputs" doc:"As they were committed, whatever happened later."`
+	Corrections versioning.Values `json:"corrections,omitempty" doc:"Values that a plan put in the place of outputs."`
+	EffectKey   string            `json:"effect_key" doc:"The same across retries of an abort. Give it to whatever has the effect, as its idempotency key."`
+
+	RedoOf     *int   `json:"redo_of" doc:"The execution that this one does again."`
+	RedoReason string `json:"redo_reason,omitempty" doc:"Why that one was sent back."`
+	SentBackBy *int   `json:"sent_back_by,omitempty" doc:"The plan that undid, cancelled or retried this one."`
+	Skipped    bool   `json:"skipped,omitempty" doc:"It aborted, and a plan counted it as committed."`
+
+	Compensation *Compensation `json:"compensation,omitempty"`
+
+	StartedAt time.Time  `json:"started_at"`
+	EndedAt   *time.Time `json:"ended_at"`
+}
+
+// Start begins an execution of a ready activity, and assigns it to the actor.
+func (s *Service) Start(ctx context.Context, actor accounts.Actor, id, activity string) (Execution, error) {
+	return command(ctx, s, actor, accounts.DoTasks, id, func(c *casefile.Case) (Execution, error) {
+		if a := c.Process.Activity(activity); a != nil {
+			if err := requireGroup(actor, a.Title(), a.Group); err != nil {
+				return Execution{}, err
+			}
+		}
+		e, err := c.Start(activity)
+		if err != nil {
+			return Execution{}, err
+		}
+		return showExecution(c, actor, e), nil
+	})
+}
+
+// Commit ends an execution with its outputs.
+func (s *Service) Commit(ctx context.Context, actor accounts.Actor, id string, n int, outputs casefile.Input) (Case, error) {
+	return command(ctx, s, actor, accounts.DoTasks, id, func(c *casefile.Case) (Case, error) {
+		if err := requireOwn(c, actor, n); err != nil {
+			return Case{}, err
+		}
+		return caseAfter(c, actor, c.Commit(n, outputs))
+	})
+}
+
+// Release cancels an execution and offers its task again.
+func (s *Service) Release(ctx context.Context, actor accounts.Actor, id string, n int) (Case, error) {
+	return command(ctx, s, actor, accounts.DoTasks, id, func(c *casefile.Case) (Case, error) {
+		if err := requireOwnOrOperator(c, actor, n); err != nil {
+			return Case{}, err
+		}
+		return caseAfter(c, actor, c.Release(n))
+	})
+}
+
+// Execution returns one execution. A worker may see those of their groups.
+func (s *Service) Execution(ctx context.Context, actor accounts.Actor, id string, n int) (Execution, error) {
+	return inspect(ctx, s, id, func(c *casefile.Case) (Execution, error) {
+		e, err := c.Execution(n)
+		if err != nil {
+			return Execution{}, err
+		}
+		if !sees(actor, e.Activity().Group) {
+			return Execution{}, actor.Require(accounts.ReadCases)
+		}
+		return showExecution(c, actor, e), nil
+	})
+}
+
+// Executions lists a case's executions, oldest first.
+func (s *Service) Executions(ctx context.Context, actor accounts.Actor, id string, p Paging) (Page[Execution], error) {
+	return read(ctx, s, actor, id, func(c *casefile.Case) (Page[Execution], error) {
+		return numberedPage(p, c.Executions, func(e *casefile.Execution) Execution { return showExecution(c, actor, e) })
+	})
+}
+
+func showExecution(c *casefile.Case, actor accounts.Actor, e *casefile.Execution) Execution {
+	shown := Execution{
+		ID: e.Number, Ref: showRef(refRow(c)), Activity: e.Node(), State: e.State, Assignee: e.Assignee,
+		Inputs: e.Inputs, Outputs: e.Results(), EffectKey: c.EffectKey(e), Skipped: e.Skipped,
+		StartedAt: e.StartedAt, EndedAt: optional(e.EndedAt),
+	}
+	if shown.Outputs == nil {
+		shown.Outputs = versioning.Values{}
+	}
+	if e.RedoOf != nil {
+		shown.RedoOf, shown.RedoReason = new(e.RedoOf.Number), e.RedoOf.SentBackFor
+	}
+	if e.SentBackBy != nil {
+		shown.SentBackBy = new(e.SentBackBy.Number)
+	}
+	if actor.May(accounts.ReadCases) {
+		shown.Corrections, shown.Compensation = e.Corrections, showCompensation(e.Compensation)
+	}
+	return shown
+}

@@ -1,0 +1,173 @@
+package cases
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"math/big"
+	"regexp"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/internal/store"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// The statuses of an incident.
+const (
+	IncidentOpen     = "open"
+	IncidentResolved = "resolved"
+)
+
+// IncidentSummary is an incident in a list.
+type IncidentSummary struct {
+	ID int `json:"id"`
+	Ref
+	Status     string     `json:"status" enum:"open,resolved"`
+	Execution  *int       `json:"execution"`
+	Activity   *string    `json:"activity"`
+	Code       string     `json:"code"`
+	Reason     string     `json:"reason" doc:"In a list, its first 500 characters."`
+	OpenedAt   time.Time  `json:"opened_at"`
+	ResolvedAt *time.Time `json:"resolved_at"`
+}
+
+// Incident is something that went wrong, with its diagnosis while it is open.
+type Incident struct {
+	IncidentSummary
+	OpenedBy   string   `json:"opened_by"`
+	Suspects   []string `json:"suspects"`
+	Plans      []int    `json:"plans" doc:"The plans that were proposed for it."`
+	ResolvedBy *int     `json:"resolved_by" doc:"The plan that resolved it."`
+
+	Beta         json.Number            `json:"beta"`
+	Executions   int                    `json:"executions" doc:"How many executions the trace has."`
+	BadFields    []recovery.BadField    `json:"bad_fields"`
+	Candidates   []Candidate            `json:"candidates" doc:"Best first."`
+	Alternatives []recovery.Alternative `json:"alternatives"`
+}
+
+// Candidate is a point to roll back to. It was ranked by exact figures, of which these are the nearest floats.
+type Candidate struct {
+	Execution         int     `json:"execution"`
+	Activity          string  `json:"activity"`
+	Reparability      float64 `json:"reparability" doc:"The share of the bad fields that a rollback covers."`
+	Reactivity        float64 `json:"reactivity" doc:"The share of the executions that it keeps."`
+	Score             float64 `json:"score"`
+	Feasible          bool    `json:"feasible"`
+	RedoCount         int     `json:"redo_count"`
+	CompensationCount int     `json:"compensation_count"`
+}
+
+// Report says what went wrong.
+type Report struct {
+	Reason   string   `json:"reason"`
+	Code     string   `json:"code,omitempty" doc:"A code of your own. Dots make a hierarchy: network.timeout."`
+	Suspects []string `json:"suspects,omitempty" doc:"Fields that are believed to be bad."`
+}
+
+// Failure says why an execution cannot be completed.
+type Failure struct {
+	Report
+	EffectUnknown bool `json:"effect_unknown,omitempty" doc:"The effect may have taken place all the same, as after a timeout."`
+}
+
+// Abort ends an execution without outputs, and opens an incident.
+func (s *Service) Abort(ctx context.Context, actor accounts.Actor, id string, n int, f Failure) (Incident, error) {
+	return command(ctx, s, actor, accounts.DoTasks, id, func(c *casefile.Case) (Incident, error) {
+		if err := requireOwnOrOperator(c, actor, n); err != nil {
+			return Incident{}, err
+		}
+		in, err := c.Abort(n, casefile.Report{Reason: f.Reason, Code: f.Code, Suspects: f.Suspects, EffectUnknown: f.EffectUnknown})
+		if err != nil {
+			return Incident{}, err
+		}
+		return showIncident(c, actor, in, ""), nil
+	})
+}
+
+// Report opens an incident although nothing aborted.
+func (s *Service) Report(ctx context.Context, actor accounts.Actor, id string, r Report) (Incident, error) {
+	return command(ctx, s, actor, accounts.Recover, id, func(c *casefile.Case) (Incident, error) {
+		in, err := c.Report(casefile.Report{Reason: r.Reason, Code: r.Code, Suspects: r.Suspects})
+		if err != nil {
+			return Incident{}, err
+		}
+		return showIncident(c, actor, in, ""), nil
+	})
+}
+
+var betaPattern = regexp.MustCompile(`^(1000(\.0+)?|\d{1,3}(\.\d{1,30})?)$`)
+
+// Incident returns an incident, with its candidates ranked for beta, or for the
+// definition's if that is empty. It stores nothing.
+func (s *Service) Incident(ctx context.Context, actor accounts.Actor, id string, n int, beta string) (Incident, error) {
+	return read(ctx, s, actor, id, func(c *casefile.Case) (Incident, error) {
+		if beta != "" {
+			v, err := versioning.Parse(versioning.Decimal, beta)
+			if beta = v.String(); err != nil || !betaPattern.MatchString(beta) {
+				return Incident{}, problem.InField(problem.InvalidRequest, "beta", "Beta must be a number from 0 to 1000, with at most 30 decimals.")
+			}
+		}
+		in, err := c.Incident(n)
+		if err != nil {
+			return Incident{}, err
+		}
+		return showIncident(c, actor, in, json.Number(beta)), nil
+	})
+}
+
+// Incidents lists incidents, newest first.
+func (s *Service) Incidents(ctx context.Context, actor accounts.Actor, f Filter) (page Page[IncidentSummary], err error) {
+	if err := cmp.Or(actor.Require(accounts.ReadCases), f.requireStatus(IncidentOpen, IncidentResolved)); err != nil {
+		return page, err
+	}
+	return listedPage(ctx, f, store.Filter{}, s.store.Incidents, summarizeIncident)
+}
+
+// CaseIncidents lists a case's incidents, oldest first.
+func (s *Service) CaseIncidents(ctx context.Context, actor accounts.Actor, id string, p Paging) (Page[IncidentSummary], error) {
+	return read(ctx, s, actor, id, func(c *casefile.Case) (Page[IncidentSummary], error) {
+		return numberedPage(p, c.Incidents, func(in *casefile.Incident) IncidentSummary { return summarizeIncident(incidentRow(c, in)) })
+	})
+}
+
+func summarizeIncident(row store.Incident) IncidentSummary {
+	return IncidentSummary{
+		ID: row.Number, Ref: showRef(row.Ref), Status: row.Status, Execution: optional(row.Execution), Activity: optional(row.Activity),
+		Code: row.Code, Reason: row.Reason, OpenedAt: row.OpenedAt.Time, ResolvedAt: optional(row.ResolvedAt.Time),
+	}
+}
+
+// showIncident leaves the diagnosis out for a worker, since it is about the whole case.
+func showIncident(c *casefile.Case, actor accounts.Actor, in *casefile.Incident, beta json.Number) Incident {
+	shown := Incident{
+		IncidentSummary: summarizeIncident(incidentRow(c, in)), OpenedBy: in.OpenedBy, Suspects: list(in.Suspects),
+		Plans: mapped(in.Plans, func(p *casefile.Plan) int { return p.Number }),
+		Beta:  cmp.Or(beta, c.Process.Definition().Beta, "1"),
+	}
+	if shown.Reason = in.Reason; in.ResolvedBy != nil {
+		shown.ResolvedBy = new(in.ResolvedBy.Number)
+	}
+	var diagnosis recovery.Diagnosis
+	if exact, ok := new(big.Rat).SetString(string(shown.Beta)); ok && actor.May(accounts.ReadCases) {
+		diagnosis = c.Diagnose(in, exact)
+	}
+	shown.Executions, shown.BadFields, shown.Alternatives = diagnosis.Executions, list(diagnosis.BadFields), list(diagnosis.Alternatives)
+	shown.Candidates = mapped(diagnosis.Candidates, func(c recovery.Candidate) Candidate {
+		return Candidate{
+			Execution: c.Execution.Number, Activity: c.Execution.Node(),
+			Reparability: nearest(c.Reparability), Reactivity: nearest(c.Reactivity), Score: nearest(c.Score),
+			Feasible: c.Feasible, RedoCount: c.Redo, CompensationCount: c.Compensations,
+		}
+	})
+	return shown
+}
+
+func nearest(r *big.Rat) float64 {
+	f, _ := r.Float64()
+	return f
+}

@@ -1,0 +1,112 @@
+package cases
+
+import (
+	"context"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// Plan says what a remedy undoes, redoes and keeps.
+type Plan struct {
+	ID *int `json:"id" doc:"Null for a preview."`
+	Ref
+	Incident int                 `json:"incident"`
+	Status   casefile.PlanStatus `json:"status" enum:"proposed,applied,rejected,stale"`
+	Remedy   recovery.Remedy     `json:"remedy"`
+	Point    *int                `json:"point"`
+	Fields   versioning.Values   `json:"fields,omitempty"`
+	Feasible bool                `json:"feasible" doc:"False if it undoes or interrupts something irreversible."`
+
+	Changes   []versioning.Change `json:"changes"`
+	Undo      []casefile.PlanRow  `json:"undo" doc:"Last first."`
+	Redo      []casefile.PlanRow  `json:"redo"`
+	Keep      []casefile.PlanRow  `json:"keep"`
+	Interrupt []casefile.PlanRow  `json:"interrupt,omitempty" doc:"The running executions that a cancel stops."`
+
+	Overtaken  []string   `json:"overtaken_by,omitempty" doc:"What happened after a stale plan was made."`
+	ProposedBy string     `json:"proposed_by,omitempty"`
+	ProposedAt *time.Time `json:"proposed_at,omitempty"`
+	DecidedBy  string     `json:"decided_by,omitempty"`
+	DecidedAt  *time.Time `json:"decided_at,omitempty"`
+	Note       string     `json:"note,omitempty"`
+}
+
+// PlanRequest asks for a plan.
+type PlanRequest struct {
+	Remedy recovery.Remedy `json:"remedy" doc:"rollback, retry, correct, skip or cancel."`
+	Point  int             `json:"point,omitempty" doc:"The execution that a rollback goes back to."`
+	Fields casefile.Input  `json:"fields,omitempty" doc:"The corrected values, or the outputs of a skipped execution."`
+	Keep   []int           `json:"keep,omitempty" doc:"Committed executions to pin."`
+}
+
+// Approval approves a plan.
+type Approval struct {
+	Note               string `json:"note,omitempty"`
+	AcceptIrreversible bool   `json:"accept_irreversible,omitempty" doc:"With a note, applies a plan that is not feasible."`
+}
+
+// Propose makes a plan for an incident and stores it. The case does not change until it is approved.
+func (s *Service) Propose(ctx context.Context, actor accounts.Actor, id string, incident int, req PlanRequest) (Plan, error) {
+	return command(ctx, s, actor, accounts.Recover, id, withPlan(func(c *casefile.Case) (*casefile.Plan, error) {
+		return c.Propose(incident, casefile.PlanRequest(req))
+	}))
+}
+
+// Preview makes a plan and stores nothing.
+func (s *Service) Preview(ctx context.Context, actor accounts.Actor, id string, incident int, req PlanRequest) (Plan, error) {
+	if err := actor.Require(accounts.Recover); err != nil {
+		return Plan{}, err
+	}
+	return inspect(ctx, s, id, withPlan(func(c *casefile.Case) (*casefile.Plan, error) {
+		return c.Preview(incident, casefile.PlanRequest(req))
+	}))
+}
+
+// Approve applies a plan.
+func (s *Service) Approve(ctx context.Context, actor accounts.Actor, id string, n int, a Approval) (Plan, error) {
+	return command(ctx, s, actor, accounts.Recover, id, withPlan(func(c *casefile.Case) (*casefile.Plan, error) {
+		return c.Approve(n, a.Note, a.AcceptIrreversible)
+	}))
+}
+
+// Reject closes a plan and leaves its incident open.
+func (s *Service) Reject(ctx context.Context, actor accounts.Actor, id string, n int, note string) (Plan, error) {
+	return command(ctx, s, actor, accounts.Recover, id, withPlan(func(c *casefile.Case) (*casefile.Plan, error) { return c.Reject(n, note) }))
+}
+
+// Plan returns one plan.
+func (s *Service) Plan(ctx context.Context, actor accounts.Actor, id string, n int) (Plan, error) {
+	return read(ctx, s, actor, id, withPlan(func(c *casefile.Case) (*casefile.Plan, error) { return c.Plan(n) }))
+}
+
+// Plans lists a case's plans, oldest first.
+func (s *Service) Plans(ctx context.Context, actor accounts.Actor, id string, p Paging) (Page[Plan], error) {
+	return read(ctx, s, actor, id, func(c *casefile.Case) (Page[Plan], error) {
+		return numberedPage(p, c.Plans, func(plan *casefile.Plan) Plan { return showPlan(c, plan) })
+	})
+}
+
+// withPlan makes get answer with its plan.
+func withPlan(get func(*casefile.Case) (*casefile.Plan, error)) func(*casefile.Case) (Plan, error) {
+	return func(c *casefile.Case) (Plan, error) {
+		plan, err := get(c)
+		if err != nil {
+			return Plan{}, err
+		}
+		return showPlan(c, plan), nil
+	}
+}
+
+func showPlan(c *casefile.Case, p *casefile.Plan) Plan {
+	return Plan{
+		ID: optional(p.Number), Ref: showRef(refRow(c)), Incident: p.Incident, Status: p.Status,
+		Remedy: p.Remedy, Point: optional(p.Point), Fields: p.Fields, Feasible: p.Feasible,
+		Changes: p.Changes, Undo: list(p.Undo), Redo: list(p.Redo), Keep: list(p.Keep), Interrupt: p.Interrupt,
+		Overtaken: list(p.Overtaken), ProposedBy: p.ProposedBy, ProposedAt: optional(p.ProposedAt),
+		DecidedBy: p.DecidedBy, DecidedAt: optional(p.DecidedAt), Note: p.Note,
+	}
+}

@@ -1,0 +1,64 @@
+package cases
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// Version is the document as it once was. It never changes.
+type Version struct {
+	Number    int                 `json:"number"`
+	Parents   []int               `json:"parents" doc:"The version before, then the one that a plan went back to."`
+	Fields    versioning.Values   `json:"fields"`
+	Changes   []versioning.Change `json:"changes" doc:"How it differs from the version before."`
+	Author    string              `json:"author"`
+	Time      time.Time           `json:"time"`
+	Execution *int                `json:"execution"`
+	Plan      *int                `json:"plan"`
+}
+
+// Versions lists the versions of a case's document, oldest first.
+func (s *Service) Versions(ctx context.Context, actor accounts.Actor, id string, p Paging) (Page[Version], error) {
+	return read(ctx, s, actor, id, func(c *casefile.Case) (Page[Version], error) {
+		after, err := p.afterNumber()
+		page := Page[Version]{Items: showVersions(c, after, p.size())}
+		if last := after + len(page.Items); last < len(c.Versions) {
+			page.Next = new(strconv.Itoa(last))
+		}
+		return page, err
+	})
+}
+
+// Version returns one version of a case's document.
+func (s *Service) Version(ctx context.Context, actor accounts.Actor, id string, n int) (Version, error) {
+	return read(ctx, s, actor, id, func(c *casefile.Case) (Version, error) {
+		if n < 1 || n > len(c.Versions) {
+			return Version{}, problem.New(problem.NotFound, "This case has no version %d.", n)
+		}
+		return showVersions(c, n-1, 1)[0], nil
+	})
+}
+
+func showVersions(c *casefile.Case, after, limit int) []Version {
+	shown := []Version{}
+	var before versioning.Values
+	for n, stored := range c.History.From(after) {
+		fields, v := c.Process.Schema().Derive(stored), c.Versions[n-1]
+		if n > after {
+			shown = append(shown, Version{
+				Number: n, Parents: c.History.Parents(n), Fields: fields, Changes: versioning.Diff(before, fields),
+				Author: v.Author, Time: v.Time, Execution: optional(v.Execution), Plan: optional(v.Plan),
+			})
+		}
+		if before = fields; len(shown) == limit {
+			break
+		}
+	}
+	return shown
+}

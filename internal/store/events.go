@@ -1,0 +1,123 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+)
+
+// ErrConflict means that someone else wrote first. Nothing was stored: catch up and decide again.
+var ErrConflict = errors.New("written by someone else meanwhile")
+
+// rowsPerInsert keeps a statement under both databases' limits on parameters.
+const rowsPerInsert = 500
+
+// Event is one entry of a case's log.
+type Event struct {
+	CaseID                 string
+	Seq                    int
+	Type                   string
+	Actor, OnBehalfOf      string
+	OccurredAt, RecordedAt Time
+	Fact, Payload          string
+}
+
+// Change is all that one command does to one case.
+type Change struct {
+	CaseID string
+	Events []Event
+
+	// NewCase is set when the case begins, and Status when its status changes.
+	NewCase *Case
+	Status  string
+	// Incidents are added or replaced.
+	Incidents           []Incident
+	DropTasks, AddTasks []Task
+
+	Receipt *Receipt
+}
+
+// Append stores a change, whole or not at all, and returns once it is durable.
+// It returns [ErrConflict] if the log already has one of the events' numbers,
+// [ErrDuplicate] if a new case's key is taken, and [ErrAnswered] if the receipt's is.
+func (s *Store) Append(ctx context.Context, c Change) error {
+	return s.write(ctx, func(tx *gorm.DB) error {
+		// The events go first: they are the lock that orders writers of this case.
+		if err := insert(tx, c.Events); err != nil {
+			return ifDuplicate(err, ErrConflict)
+		}
+		if err := addReceipt(tx, c.Receipt); err != nil {
+			return err
+		}
+		return updateLists(tx, c)
+	})
+}
+
+func updateLists(tx *gorm.DB, c Change) error {
+	if c.NewCase != nil {
+		if err := tx.Create(c.NewCase).Error; err != nil {
+			return translate(err)
+		}
+	} else if c.Status != "" {
+		if err := affected(tx.Exec("UPDATE cases SET status = ? WHERE case_id = ?", c.Status, c.CaseID)); err != nil {
+			return err
+		}
+	}
+	for _, t := range c.DropTasks {
+		const drop = "DELETE FROM tasks WHERE case_id = ? AND kind = ? AND node = ? AND execution = ?"
+		if err := tx.Exec(drop, t.CaseID, t.Kind, t.Node, t.Execution).Error; err != nil {
+			return err
+		}
+	}
+	if err := insert(tx, c.AddTasks); err != nil {
+		return err
+	}
+	return insert(tx, c.Incidents, clause.OnConflict{
+		Columns:   []clause.Column{{Name: "case_id"}, {Name: "number"}},
+		DoUpdates: clause.AssignmentColumns([]string{"status", "resolved_at"}),
+	})
+}
+
+func insert[T any](tx *gorm.DB, rows []T, clauses ...clause.Expression) error {
+	for batch := range slices.Chunk(rows, rowsPerInsert) {
+		if err := tx.Clauses(clauses...).Create(&batch).Error; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func ifDuplicate(err, then error) error {
+	if isDuplicate(err) {
+		return then
+	}
+	return err
+}
+
+// Events returns a case's events after the given number, in order. A limit of
+// -1 means all, and then they end with a whole command.
+func (s *Store) Events(ctx context.Context, caseID string, after, limit int) ([]Event, error) {
+	var events []Event
+	err := s.read(ctx).Where("case_id = ? AND seq > ?", caseID, after).Order("seq").Limit(limit).Find(&events).Error
+	return events, err
+}
+
+// CaseIDs lists, in order, the cases that the log or any list knows of.
+func (s *Store) CaseIDs(ctx context.Context, after string, limit int) ([]string, error) {
+	var all []string
+	for _, table := range []string{"events", "cases", "incidents", "tasks"} {
+		var ids []string
+		err := s.read(ctx).Table(table).Distinct("case_id").Where("case_id > ?", after).
+			Order("case_id").Limit(limit).Pluck("case_id", &ids).Error
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, ids...)
+	}
+	slices.Sort(all)
+	all = slices.Compact(all)
+	return all[:min(limit, len(all))], nil
+}

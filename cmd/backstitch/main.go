@@ -1,0 +1,75 @@
+// Command backstitch is the process recovery server and its tools.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	Serve serveCmd `cmd:"" help:"Serve the API and the pages."`
+	Token tokenCmd `cmd:"" help:"Manage the tokens with which programs call the API."`
+	Check checkCmd `cmd:"" help:"Check a process definition, with no server."`
+
+	Version kong.VersionFlag `env:"-" help:"Print the version."`
+}
+
+// streams and a context.Context are what a command's Run method may ask for.
+type streams struct{ stdout, stderr io.Writer }
+
+// errReported ends the program with status 1 when the command has said why.
+var errReported = errors.New("already reported")
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal kills at once
+	os.Exit(run(ctx, os.Args[1:], streams{os.Stdout, os.Stderr}))
+}
+
+// run returns the exit status: 1 if the command failed, 2 if it was not understood.
+func run(ctx context.Context, args []string, out streams) int {
+	answered := false // by --help or --version
+	parser := kong.Must(&commands{},
+		kong.Name("backstitch"),
+		kong.Description("Backstitch recovers failed business processes, redoing only the work that was affected."),
+		kong.Vars{"version": "backstitch " + version()},
+		kong.DefaultEnvars("BACKSTITCH"),
+		kong.Writers(out.stdout, out.stderr),
+		kong.Exit(func(int) { answered = true }),
+		kong.Bind(out),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if answered {
+		return 0
+	} else if err != nil {
+		fmt.Fprintf(out.stderr, "backstitch: %v\nTry backstitch --help.\n", err)
+		return 2
+	}
+	if err := command.Run(); err != nil {
+		if !errors.Is(err, errReported) {
+			fmt.Fprintf(out.stderr, "backstitch: %v\n", err)
+		}
+		return 1
+	}
+	return 0
+}
+
+// version is the module's, which Go takes from the tag or commit that was built.
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		return build.Main.Version
+	}
+	return "(devel)"
+}

@@ -1,0 +1,28 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/backstitch-bpm/backstitch/web/ui"
+)
+
+type serveCmd struct {
+	Listen  string       `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Listen on this address. The default is ${default}."`
+	Storage storageFlags `embed:""`
+}
+
+func (c *serveCmd) Run(ctx context.Context, out streams) error {
+	return serve(ctx, out, c.Listen, c.Storage, func(s server) error {
+		secret, err := s.Accounts.SetupLink(ctx)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(out.stdout, "Backstitch is serving at %s\n", s.url)
+		if secret != "" {
+			fmt.Fprintf(out.stdout, "\nCreate the first admin with this link, which works once and for a day:\n\n  %s\n\n",
+				s.url+ui.SetupPath(secret))
+		}
+		return nil
+	})
+}

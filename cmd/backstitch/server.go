@@ -1,0 +1,82 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/store"
+	"github.com/backstitch-bpm/backstitch/web"
+)
+
+// drainTime is below the 30 seconds after which Kubernetes kills a process.
+const drainTime = 25 * time.Second
+
+// server is the parts of a server that has its store and its port.
+type server struct {
+	web.Config
+	// url is where a browser on this machine finds it, with no final slash.
+	url string
+}
+
+// serve answers requests until ctx ends, and then lets those under way finish.
+// Before the first it calls prepare; clients that connect meanwhile wait.
+func serve(ctx context.Context, out streams, address string, storage storageFlags, prepare func(server) error) error {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	defer listener.Close()
+
+	return storage.withStore(ctx, func(s *store.Store) error {
+		cfg := web.Config{
+			Store:    s,
+			Accounts: accounts.New(s),
+			Logger:   slog.New(slog.NewTextHandler(out.stderr, nil)),
+		}
+		if err := prepare(server{Config: cfg, url: baseURL(listener.Addr().(*net.TCPAddr))}); err != nil {
+			return err
+		}
+		return serveHTTP(ctx, listener, web.New(cfg), cfg.Logger)
+	})
+}
+
+func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
+	srv := &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       time.Minute,
+		WriteTimeout:      2 * time.Minute,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- srv.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+
+	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
+	defer cancel()
+	if err := srv.Shutdown(deadline); err != nil {
+		return errors.Join(fmt.Errorf("some requests were cut off: %w", err), srv.Close())
+	}
+	return nil
+}
+
+func baseURL(address *net.TCPAddr) string {
+	host := address.IP.String()
+	if address.IP.IsUnspecified() {
+		host = "localhost"
+	}
+	return "http://" + net.JoinHostPort(host, strconv.Itoa(address.Port))
+}

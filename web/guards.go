@@ -1,0 +1,66 @@
+package web
+
+import (
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+)
+
+const maxBody = 10 << 20
+
+// contentPolicy allows no inline script or style, and nothing from another site.
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
+	"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+func secureHeaders(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		header := c.Response().Header()
+		header.Set("Content-Security-Policy", contentPolicy)
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Referrer-Policy", "same-origin")
+		header.Set("Cross-Origin-Opener-Policy", "same-origin")
+		header.Set("Cache-Control", "no-store")
+		return next(c)
+	}
+}
+
+// limitBody refuses a body that says it is too long, and makes reading fail with
+// [http.MaxBytesError] for one that turns out to be.
+func limitBody(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		r := c.Request()
+		if r.ContentLength <= maxBody {
+			r.Body = http.MaxBytesReader(c.Response().Writer, r.Body, maxBody)
+			return next(c)
+		}
+		// Many clients read nothing until they have sent everything, and would see a
+		// broken pipe in place of the refusal.
+		if r.ContentLength <= 4*maxBody && r.Header.Get("Expect") == "" {
+			_, _ = io.Copy(io.Discard, r.Body) // the answer is the same if this fails
+		}
+		return &http.MaxBytesError{Limit: maxBody}
+	}
+}
+
+// checkURL refuses text that PostgreSQL cannot compare and SQLite can.
+func checkURL(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		address := c.Request().URL
+		query, err := url.QueryUnescape(address.RawQuery)
+		if err != nil {
+			return problem.New(problem.BadRequest, "the query has a %% that is not followed by two hex digits")
+		}
+		for _, text := range []string{address.Path, query} {
+			if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+				return problem.New(problem.BadRequest, "the address has a NUL character or is not valid UTF-8")
+			}
+		}
+		return next(c)
+	}
+}

@@ -1,0 +1,31 @@
+package ui
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+)
+
+// section is an entry of the main navigation.
+type section struct {
+	label, path string
+	needs       accounts.Permission
+}
+
+func sectionsFor(a accounts.Actor) []section {
+	return slices.DeleteFunc([]section{
+		{"Worklist", "/tasks", accounts.DoTasks},
+		{"Cases", "/cases", accounts.ReadCases},
+		{"Incidents", "/incidents", accounts.ReadCases},
+		{"Compensations", "/compensations", accounts.ReportCompensations},
+		{"Accounts", "/accounts", accounts.Administer},
+	}, func(s section) bool { return !a.May(s.needs) })
+}
+
+func (s section) contains(path string) bool { return strings.HasPrefix(path+"/", s.path+"/") }
+
+// home goes to the role's first section. Every role has one.
+func home(c echo.Context) error { return redirect(c, sectionsFor(actor(c))[0].path) }

@@ -1,0 +1,99 @@
+package ui
+
+import (
+	"context"
+	"crypto/rand"
+	"net/http"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+)
+
+const (
+	sessionCookie = "backstitch_session"
+	csrfCookie    = "backstitch_csrf"
+	flashCookie   = "backstitch_flash"
+)
+
+// visit is what every page knows about its request.
+type visit struct {
+	// actor is zero for someone who is not signed in.
+	actor accounts.Actor
+	path  string
+	csrf  string
+	flash string
+}
+
+type visitKey struct{}
+
+// visitOf returns the zero visit for a request that was never identified.
+func visitOf(ctx context.Context) visit {
+	v, _ := ctx.Value(visitKey{}).(visit)
+	return v
+}
+
+func actor(c echo.Context) accounts.Actor { return visitOf(c.Request().Context()).actor }
+
+// identify puts the visit into the request's context.
+func (h *handler) identify(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		r := c.Request()
+		v := visit{path: r.URL.Path, csrf: cookie(c, csrfCookie)}
+		if v.csrf == "" {
+			v.csrf = rand.Text()
+			setCookie(c, csrfCookie, v.csrf)
+		}
+		if secret := cookie(c, sessionCookie); secret != "" {
+			var err error
+			v.actor, err = h.accounts.Session(r.Context(), secret)
+			if err != nil && !problem.Is(err, problem.Unauthenticated) {
+				return err
+			}
+		}
+		c.SetRequest(r.WithContext(context.WithValue(r.Context(), visitKey{}, v)))
+		return next(c)
+	}
+}
+
+// enter hands the browser a new session in place of any it had, and goes on to next.
+func (h *handler) enter(c echo.Context, session, next string) error {
+	if old := cookie(c, sessionCookie); old != "" {
+		if err := h.accounts.SignOut(c.Request().Context(), old); err != nil {
+			return err
+		}
+	}
+	setCookie(c, sessionCookie, session)
+	return redirect(c, localPath(next))
+}
+
+// localPath returns next if no browser can read it as another site's address, and else "/".
+func localPath(next string) string {
+	misleads := func(r rune) bool { return r <= ' ' || r == '\\' || r == 0x7f }
+	if !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") || strings.ContainsFunc(next, misleads) {
+		return "/"
+	}
+	return next
+}
+
+func cookie(c echo.Context, name string) string {
+	found, err := c.Cookie(name)
+	if err != nil {
+		return ""
+	}
+	return found.Value
+}
+
+// setCookie lasts until the browser closes. An empty value deletes the cookie.
+func setCookie(c echo.Context, name, value string) {
+	maxAge := 0
+	if value == "" {
+		maxAge = -1
+	}
+	c.SetCookie(&http.Cookie{ //nolint:gosec // Secure would lose the cookie over plain HTTP.
+		Name: name, Value: value, Path: "/", MaxAge: maxAge,
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: c.Scheme() == "https",
+	})
+}

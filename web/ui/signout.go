@@ -1,0 +1,14 @@
+package ui
+
+import (
+	"github.com/labstack/echo/v4"
+)
+
+func (h *handler) signOut(c echo.Context) error {
+	if err := h.accounts.SignOut(c.Request().Context(), cookie(c, sessionCookie)); err != nil {
+		return err
+	}
+	setCookie(c, sessionCookie, "")
+	flash(c, "You have signed out.")
+	return redirect(c, "/sign-in")
+}

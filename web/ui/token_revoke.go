@@ -1,0 +1,34 @@
+package ui
+
+import (
+	"net/url"
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+)
+
+func revokePath(name string) string { return "/accounts/tokens/" + url.PathEscape(name) + "/revoke" }
+
+func (h *handler) showRevokeToken(c echo.Context) error {
+	name := param(c, "name")
+	tokens, err := h.accounts.Tokens(c.Request().Context())
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(tokens, func(t accounts.Token) bool { return t.Name == name }) {
+		return problem.New(problem.NotFound, "there is no token named %q", name)
+	}
+	return show(c, revokeTokenPage(name))
+}
+
+func (h *handler) revokeToken(c echo.Context) error {
+	name := param(c, "name")
+	if err := h.accounts.RevokeToken(c.Request().Context(), name); err != nil {
+		return err
+	}
+	flash(c, "Revoked the token %s.", name)
+	return redirect(c, "/accounts")
+}

@@ -1,0 +1,74 @@
+// Package ui is Backstitch's pages. They are rendered on the server and work
+// without JavaScript.
+//
+// Each action has a Go file that parses, calls and responds, and each page a
+// templ file. Run `make generate` after editing the latter.
+package ui
+
+import (
+	"net/http"
+	"net/url"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+)
+
+// Config is what the pages are made of.
+type Config struct {
+	Accounts *accounts.Service
+}
+
+type handler struct {
+	accounts *accounts.Service
+	throttle *throttle
+}
+
+// Mount adds the pages to e, and returns the function that shows an error as a page.
+func Mount(e *echo.Echo, cfg Config) (errorPage func(echo.Context, error) error) {
+	h := &handler{accounts: cfg.Accounts, throttle: newThrottle()}
+	e.Match([]string{http.MethodGet, http.MethodHead}, "/static/:file", serveStatic)
+
+	anyone := h.routes(e)
+	anyone.get("/sign-in", h.showSignIn)
+	anyone.post("/sign-in", h.signIn)
+	anyone.get("/sign-in/:secret", h.signInByLink)
+	anyone.post("/sign-out", h.signOut)
+	anyone.get("/set-up/:secret", h.showSetUp)
+	anyone.post("/set-up/:secret", h.setUp)
+
+	user := anyone.with(signedIn)
+	user.get("/", home)
+	user.get("/password", h.showChangePassword)
+	user.post("/password", h.changePassword)
+
+	admin := user.with(may(accounts.Administer))
+	admin.get("/accounts", h.showAccounts)
+	admin.get("/accounts/new-user", h.showNewUser)
+	admin.post("/accounts/new-user", h.createUser)
+	admin.get("/accounts/users/:name", h.showUser)
+	admin.post("/accounts/users/:name/access", h.setAccess)
+	admin.post("/accounts/users/:name/password", h.resetPassword)
+	admin.post("/accounts/users/:name/disable", h.disableUser)
+	admin.post("/accounts/users/:name/enable", h.enableUser)
+	admin.get("/accounts/new-token", h.showNewToken)
+	admin.post("/accounts/new-token", h.createToken)
+	admin.get("/accounts/tokens/:name/revoke", h.showRevokeToken)
+	admin.post("/accounts/tokens/:name/revoke", h.revokeToken)
+
+	return h.showError
+}
+
+// SetupPath is the address for a secret from [accounts.Service.SetupLink].
+func SetupPath(secret string) string { return "/set-up/" + secret }
+
+// SignInPath is the address for a secret from [accounts.Service.SignInLink].
+// Opening it signs in and goes on to the path next, which may be empty.
+func SignInPath(secret, next string) string { return withNext("/sign-in/"+secret, next) }
+
+func withNext(path, next string) string {
+	if next == "" || next == "/" {
+		return path
+	}
+	return path + "?next=" + url.QueryEscape(next)
+}

@@ -1,0 +1,77 @@
+package ui
+
+import (
+	"maps"
+	"net/url"
+	"strings"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+)
+
+func userPath(name string) string { return "/accounts/users/" + url.PathEscape(name) }
+
+func (h *handler) showUser(c echo.Context) error {
+	user, err := h.accounts.User(c.Request().Context(), param(c, "name"))
+	if err != nil {
+		return err
+	}
+	return show(c, userPage(user, form{Values: accessValues(user)}))
+}
+
+// changeUser runs one of the user page's actions. done has a verb for the user's name.
+func (h *handler) changeUser(c echo.Context, done string, change func(name string) error) error {
+	user, err := h.accounts.User(c.Request().Context(), param(c, "name"))
+	if err != nil {
+		return err
+	}
+	if err := change(user.Name); err != nil {
+		return refuse(c, err, func(f form) templ.Component {
+			values := accessValues(user) // for the forms that were not sent
+			maps.Copy(values, f.Values)
+			f.Values = values
+			return userPage(user, f)
+		})
+	}
+	flash(c, done, user.Name)
+	if user.ID == actor(c).ID {
+		return redirect(c, "/") // they may no longer be an admin
+	}
+	return redirect(c, "/accounts")
+}
+
+func (h *handler) setAccess(c echo.Context) error {
+	return h.changeUser(c, "Saved the role and groups of %s.", func(name string) error {
+		role, groups := access(posted(c))
+		return h.accounts.SetAccess(c.Request().Context(), name, role, groups)
+	})
+}
+
+func (h *handler) resetPassword(c echo.Context) error {
+	return h.changeUser(c, "Reset the password of %s, who must sign in again.", func(name string) error {
+		return h.accounts.SetPassword(c.Request().Context(), name, posted(c).Get("password"))
+	})
+}
+
+func (h *handler) disableUser(c echo.Context) error {
+	return h.changeUser(c, "Disabled %s.", func(name string) error {
+		return h.accounts.SetDisabled(c.Request().Context(), name, true)
+	})
+}
+
+func (h *handler) enableUser(c echo.Context) error {
+	return h.changeUser(c, "Enabled %s.", func(name string) error {
+		return h.accounts.SetDisabled(c.Request().Context(), name, false)
+	})
+}
+
+// access reads the controls of accessFields.
+func access(f form) (accounts.Role, []string) {
+	return accounts.Role(f.Get("role")), strings.Split(f.Get("groups"), "\n")
+}
+
+func accessValues(user accounts.User) url.Values {
+	return url.Values{"role": {string(user.Role)}, "groups": {strings.Join(user.Groups, "\n")}}
+}

@@ -1,0 +1,25 @@
+GOLANGCI_LINT ?= golangci-lint
+
+.PHONY: build generate test lint
+
+# Writes bin/backstitch.
+build:
+	CGO_ENABLED=0 go build -trimpath -o bin/backstitch ./cmd/backstitch
+
+# Turns .templ files into Go. Commit the result, so that building needs only Go.
+generate:
+	go tool templ fmt web
+	go tool templ generate
+
+# Runs every suite whose programs are installed, and says which it left out.
+test:
+	@scripts/test
+
+lint: node_modules
+	$(GOLANGCI_LINT) run
+	go vet ./...
+	npm run --silent lint
+
+node_modules: package-lock.json
+	npm ci
+	@touch $@

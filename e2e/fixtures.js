@@ -1,0 +1,98 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { AxeBuilder } from "@axe-core/playwright";
+import { test as base, expect } from "@playwright/test";
+
+export { expect };
+
+/**
+ * @typedef {object} Server
+ * @property {string} url Its address, with no final slash.
+ * @property {string} link The one-time link that it printed.
+ * @property {string} folder Its working folder.
+ *
+ * @typedef {{ command: "serve" | "demo", server: Server }} Fixtures
+ * @typedef {import("@playwright/test").Page} Page
+ */
+
+/**
+ * Gives each test a server of its own, and fails the test if a page breaks the
+ * content security policy or a script throws. `test.use({ command: "demo" })` runs the demo.
+ * @type {ReturnType<typeof base.extend<Fixtures>>}
+ */
+export const test = base.extend({
+  command: ["serve", { option: true }],
+
+  server: async ({ command }, use) => {
+    const folder = await mkdtemp(join(tmpdir(), "backstitch-e2e-"));
+    const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("BACKSTITCH_")));
+    const child = spawn(process.env.E2E_BINARY ?? "", [command, "--listen", "127.0.0.1:0"], {
+      cwd: folder,
+      env,
+      stdio: ["ignore", "pipe", "inherit"],
+    });
+    const exited = once(child, "exit");
+    try {
+      const link = await printedLink(child);
+      await use({ url: new URL(link).origin, link, folder });
+    } finally {
+      child.kill("SIGKILL"); // draining would wait for the browser's spare connections
+      await exited;
+      await rm(folder, { recursive: true });
+    }
+  },
+
+  baseURL: ({ server }, use) => use(server.url),
+
+  page: async ({ page }, use) => {
+    /** @type {string[]} */
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => {
+      if (message.text().includes("Content Security Policy")) faults.push(message.text());
+    });
+    await use(page);
+    expect(faults).toEqual([]);
+  },
+});
+
+/**
+ * @param {import("node:child_process").ChildProcess} child
+ * @returns {Promise<string>}
+ */
+function printedLink(child) {
+  return new Promise((resolve, reject) => {
+    let output = "";
+    child.stdout?.on("data", (chunk) => {
+      output += chunk;
+      const link = /(http:\/\/\S+\/(?:set-up|sign-in)\/\S+)\s/.exec(output);
+      if (link) resolve(link[1]);
+    });
+    child.on("exit", () => reject(new Error(`The server ended without printing a link:\n${output}`)));
+  });
+}
+
+/**
+ * Checks the page with axe in light on a desktop and in dark on a phone, where it
+ * must not scroll sideways. It needs JavaScript to be enabled.
+ * @param {Page} page
+ */
+export async function expectAccessible(page) {
+  const viewport = page.viewportSize() ?? { width: 1280, height: 720 };
+  const violations = async () => {
+    const results = await new AxeBuilder({ page }).setLegacyMode().analyze();
+    return results.violations.flatMap((rule) => rule.nodes.map((node) => `${rule.id}: ${node.html}`));
+  };
+  expect(await violations()).toEqual([]);
+
+  await page.emulateMedia({ colorScheme: "dark" });
+  await page.setViewportSize({ width: 360, height: 740 });
+  expect(await violations()).toEqual([]);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
+
+  await page.emulateMedia({ colorScheme: "light" });
+  await page.setViewportSize(viewport);
+}

@@ -118,7 +118,7 @@ func closure(keys []string, next func(string) []string) []string {
 		}
 	}
 	meet(keys)
-	for i := 0; i < len(all); i++ {
+	for i := 0; i < len(all); i++ { //nolint:intrange // all grows
 		meet(next(all[i]))
 	}
 	return all

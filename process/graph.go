@@ -24,7 +24,7 @@ func (p *Process) reach(d direction, stops func(*node) bool, from ...*node) ([]*
 	for _, n := range from {
 		enter(n)
 	}
-	for i := 0; i < len(all); i++ {
+	for i := 0; i < len(all); i++ { //nolint:intrange // all grows
 		if d == downstream {
 			for _, e := range all[i].out {
 				enter(e.to)

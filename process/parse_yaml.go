@@ -2,6 +2,7 @@ package process
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"strings"
@@ -81,27 +82,39 @@ func yamlRefusal(text []byte, err error) error {
 		return refusal("syntax", 1, "this is not valid YAML: %v", err)
 	}
 	lines := strings.Split(strings.TrimSuffix(string(text), "\n"), "\n")
-	line := min(max(fault.Mark.Line, 1), len(lines))
-	if fault.Mark.Line == 0 {
-		line = lineAt(text, fault.Mark.Index)
-	}
+	line := min(cmp.Or(fault.Mark.Line, lineAt(text, fault.Mark.Index)), len(lines))
 	if strings.Contains(fault.Message, "depth") {
 		return tooDeep(line)
 	}
-	content := lines[min(line, len(lines))-1]
-	switch indent := content[:len(content)-len(strings.TrimLeft(content, " \t\u00a0"))]; {
-	case strings.Contains(indent, "\t"):
-		return refusal("syntax", line, "this line is indented with a tab; YAML needs spaces")
-	case strings.Contains(indent, "\u00a0"):
-		return refusal("syntax", line, "this line is indented with no-break spaces; YAML needs ordinary ones")
+	// A stray character often shows only on the line after it.
+	for i := line; i > 0 && i >= line-2; i-- {
+		if cause := strayCause(lines[i-1]); cause != "" {
+			return refusal("syntax", i, "%s", cause)
+		}
 	}
 	advice := ""
 	if opened := fault.ContextMark.Line; opened > 0 && opened < line && !strings.Contains(fault.ContextMsg, "block") {
 		// What is left open is noticed only further down.
-		line, content = opened, lines[opened-1]
+		line = opened
 	}
-	if strings.Contains(content, "when:") || strings.Contains(content, "formula:") {
+	if content := lines[line-1]; strings.Contains(content, "when:") || strings.Contains(content, "formula:") {
 		advice = "; if the expression is the cause, put all of it in single quotes"
 	}
 	return refusal("syntax", line, "this is not valid YAML: %s%s", strings.TrimSpace(fault.Message+" "+fault.ContextMsg), advice)
+}
+
+// strayCause names what editors and web pages leave in a line that YAML cannot read.
+func strayCause(line string) string {
+	content := strings.TrimLeft(line, " \t\u00a0")
+	switch indent := line[:len(line)-len(content)]; {
+	case strings.Contains(indent, "\t"):
+		return "this line is indented with a tab; YAML needs spaces"
+	case strings.Contains(indent, "\u00a0"), strings.Contains(content, ":\u00a0"), strings.HasPrefix(content, "-\u00a0"):
+		return "this line has a no-break space where YAML needs an ordinary one"
+	case strings.HasPrefix(content, "```"):
+		return "this line is a Markdown code fence; remove it"
+	case strings.HasPrefix(content, "//"), strings.HasPrefix(content, "/*"):
+		return "JSON has no comments, and a comment in YAML starts with #"
+	}
+	return ""
 }

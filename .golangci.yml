@@ -11,7 +11,6 @@ linters:
     - forbidigo
     - gocritic
     - gosec
-    - intrange
     - modernize
     - nilerr
     - noctx

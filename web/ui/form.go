@@ -2,6 +2,7 @@ package ui
 
 import (
 	"cmp"
+	"maps"
 	"net/url"
 	"strings"
 
@@ -64,9 +65,7 @@ func (f form) control(fd field) templ.Attributes {
 	if describedBy != nil {
 		attrs["aria-describedby"] = strings.Join(describedBy, " ")
 	}
-	for name, value := range fd.Attrs {
-		attrs[name] = value
-	}
+	maps.Copy(attrs, fd.Attrs)
 	return attrs
 }
 

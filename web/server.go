@@ -10,7 +10,9 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/store"
+	"github.com/backstitch-bpm/backstitch/web/api"
 	"github.com/backstitch-bpm/backstitch/web/ui"
 )
 
@@ -18,6 +20,7 @@ import (
 type Config struct {
 	Store    *store.Store
 	Accounts *accounts.Service
+	Cases    *cases.Service
 	// Logger hears of the server's own faults. Nil means [slog.Default].
 	Logger *slog.Logger
 }
@@ -34,7 +37,8 @@ func New(cfg Config) http.Handler {
 	e.Match(probe, "/healthz", healthy)
 	e.Match(probe, "/readyz", ready(cfg.Store, cfg.Logger))
 
-	errorPage := ui.Mount(e, ui.Config{Accounts: cfg.Accounts})
+	api.Mount(e, api.Config{Accounts: cfg.Accounts, Cases: cfg.Cases, Logger: cfg.Logger})
+	errorPage := ui.Mount(e, ui.Config{Accounts: cfg.Accounts, Cases: cfg.Cases})
 	e.HTTPErrorHandler = answerError(cfg.Logger, errorPage)
 	return e
 }

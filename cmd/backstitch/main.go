@@ -15,9 +15,11 @@ import (
 )
 
 type commands struct {
-	Serve serveCmd `cmd:"" help:"Serve the API and the pages."`
-	Token tokenCmd `cmd:"" help:"Manage the tokens with which programs call the API."`
-	Check checkCmd `cmd:"" help:"Check a process definition, with no server."`
+	Demo   demoCmd   `cmd:"" help:"Serve an example with a failed case to recover."`
+	Serve  serveCmd  `cmd:"" help:"Serve the API and the pages."`
+	Token  tokenCmd  `cmd:"" help:"Manage the tokens with which programs call the API."`
+	Check  checkCmd  `cmd:"" help:"Check a process definition, with no server."`
+	Verify verifyCmd `cmd:"" help:"Check the stored data against its event log."`
 
 	Version kong.VersionFlag `env:"-" help:"Print the version."`
 }

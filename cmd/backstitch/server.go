@@ -8,9 +8,11 @@ import (
 	"net"
 	"net/http"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/web"
 )
@@ -38,13 +40,32 @@ func serve(ctx context.Context, out streams, address string, storage storageFlag
 		cfg := web.Config{
 			Store:    s,
 			Accounts: accounts.New(s),
+			Cases:    cases.New(s, cases.Config{}),
 			Logger:   slog.New(slog.NewTextHandler(out.stderr, nil)),
 		}
 		if err := prepare(server{Config: cfg, url: baseURL(listener.Addr().(*net.TCPAddr))}); err != nil {
 			return err
 		}
+		ctx, stop := context.WithCancel(ctx)
+		var chores sync.WaitGroup
+		defer chores.Wait()
+		defer stop()
+		chores.Go(func() { tidyHourly(ctx, cfg) })
 		return serveHTTP(ctx, listener, web.New(cfg), cfg.Logger)
 	})
+}
+
+// tidyHourly only frees space, so it does not matter which replica does it, or how often.
+func tidyHourly(ctx context.Context, cfg web.Config) {
+	for hours := time.Tick(time.Hour); ctx.Err() == nil; {
+		if err := cfg.Cases.ForgetOldAnswers(ctx); err != nil && ctx.Err() == nil {
+			cfg.Logger.WarnContext(ctx, "expired answers not removed", "error", err)
+		}
+		select {
+		case <-hours:
+		case <-ctx.Done():
+		}
+	}
 }
 
 func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {

@@ -12,11 +12,13 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
 )
 
 // Config is what the pages are made of.
 type Config struct {
 	Accounts *accounts.Service
+	Cases    *cases.Service
 }
 
 type handler struct {

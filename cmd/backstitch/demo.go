@@ -1,0 +1,44 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/demo"
+	"github.com/backstitch-bpm/backstitch/web/ui"
+)
+
+type demoCmd struct {
+	Listen string `default:"127.0.0.1:0" placeholder:"HOST:PORT" help:"Listen on this address. The default is a free port on loopback."`
+}
+
+// Run never opens a store that the user has, so a demo cannot touch real data.
+func (c *demoCmd) Run(ctx context.Context, out streams) error {
+	dir, err := os.MkdirTemp("", "backstitch-demo-")
+	if err != nil {
+		return err
+	}
+	err = serve(ctx, out, c.Listen, storageFlags{Data: dir}, func(s server) error {
+		user, err := s.Accounts.CreateUser(ctx, accounts.NewUser{Name: "demo", Role: accounts.Admin, Passwordless: true})
+		if err != nil {
+			return err
+		}
+		incident, err := demo.Load(ctx, s.Cases, user.Actor)
+		if err != nil {
+			return err
+		}
+		link, errLink := s.Accounts.SignInLink(ctx, user.Name)
+		token, errToken := s.Accounts.CreateToken(ctx, "demo-api", accounts.Admin, nil)
+		if err := errors.Join(errLink, errToken); err != nil {
+			return err
+		}
+		fmt.Fprintf(out.stdout, "A trip has failed: its tickets are sold out. Open this link to recover it:\n\n  %s\n\n"+
+			"The link signs you in, once. The API takes the token %s\nNothing is kept when you stop the demo with Ctrl-C.\n",
+			s.url+ui.SignInPath(link, fmt.Sprintf("/cases/%s/incidents/%d", incident.Case, incident.ID)), token)
+		return nil
+	})
+	return errors.Join(err, os.RemoveAll(dir))
+}

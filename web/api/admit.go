@@ -1,0 +1,46 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+)
+
+type actorKey struct{}
+
+// admit lets a request through to its route once it knows who is calling and that they may.
+func (a *api) admit(hc huma.Context, next func(huma.Context)) {
+	c := humaecho.UnwrapV4(hc)
+	ctx, err := a.identify(c.Request(), hc.Operation())
+	if err != nil {
+		c.Error(err)
+		return
+	}
+	// This is what curl sends unless it is told otherwise.
+	if header := c.Request().Header; header.Get("Content-Type") == "application/x-www-form-urlencoded" {
+		header.Set("Content-Type", "application/json")
+	}
+	next(huma.WithContext(hc, ctx))
+}
+
+func (a *api) identify(r *http.Request, op *huma.Operation) (context.Context, error) {
+	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return nil, problem.New(problem.Unauthenticated, "Send a token as Authorization: Bearer TOKEN. `backstitch token create` makes one.")
+	}
+	actor, err := a.Accounts.Authenticate(r.Context(), strings.TrimSpace(secret))
+	if err != nil {
+		return nil, err
+	}
+	need, _ := op.Metadata[needKey].(accounts.Permission)
+	if err := actor.Require(need); err != nil {
+		return nil, err
+	}
+	return withClaim(context.WithValue(r.Context(), actorKey{}, actor), r, actor, op.DefaultStatus)
+}

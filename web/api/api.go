@@ -1,0 +1,105 @@
+// Package api is Backstitch's JSON API. It only translates: every route calls
+// one method of the service, and answers with what that returns.
+package api
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"log/slog"
+	"reflect"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+const prefix = "/api/v1"
+
+// Config is what the API is made of.
+type Config struct {
+	Accounts *accounts.Service
+	Cases    *cases.Service
+	Logger   *slog.Logger
+}
+
+type api struct {
+	Config
+	huma huma.API
+}
+
+// Mount adds the API and its OpenAPI description to e.
+func Mount(e *echo.Echo, cfg Config) {
+	a := &api{Config: cfg, huma: humaecho.NewV4(e, humaConfig())}
+	a.huma.UseMiddleware(a.admit)
+	a.definitionRoutes()
+	a.caseRoutes()
+	a.executionRoutes()
+	a.incidentRoutes()
+	a.planRoutes()
+}
+
+func humaConfig() huma.Config {
+	schemas := huma.NewMapRegistry("#/components/schemas/", schemaName)
+	schemas.RegisterTypeAlias(reflect.TypeFor[versioning.Value](), reflect.TypeFor[json.RawMessage]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[json.Number](), reflect.TypeFor[float64]())
+	format := huma.Format{Marshal: marshal, Unmarshal: unmarshal}
+	return huma.Config{
+		OpenAPI: &huma.OpenAPI{
+			OpenAPI: "3.1.0",
+			Info: &huma.Info{
+				Title: "Backstitch", Version: "1",
+				Description: "Runs business processes, and recovers them by redoing only the work that a bad value affected.",
+			},
+			Components: &huma.Components{
+				Schemas:         schemas,
+				SecuritySchemes: map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}},
+			},
+			Security: []map[string][]string{{"token": {}}},
+		},
+		OpenAPIPath:                  prefix + "/openapi",
+		Formats:                      map[string]huma.Format{"application/json": format, "json": format},
+		DefaultFormat:                "application/json",
+		RejectUnknownQueryParameters: true, // a misspelt filter must not quietly match everything
+	}
+}
+
+func schemaName(t reflect.Type, hint string) string {
+	name := huma.DefaultSchemaNamer(t, hint)
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if t == reflect.TypeFor[failure]() {
+		return "Problem"
+	}
+	if item, paged := strings.CutPrefix(name, "Page"); paged {
+		return item + "Page"
+	}
+	return name
+}
+
+func marshal(w io.Writer, v any) error { return json.NewEncoder(w).Encode(v) }
+
+// unmarshal keeps numbers as text, so that none passes through a float, and
+// refuses the bytes that encoding/json would silently replace.
+func unmarshal(data []byte, v any) error {
+	if !utf8.Valid(data) {
+		return errors.New("it is not valid UTF-8")
+	}
+	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\uFEFF"))))
+	decoder.UseNumber()
+	if err := decoder.Decode(v); err != nil {
+		return err
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return errors.New("there is more after the first value")
+	}
+	return nil
+}

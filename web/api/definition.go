@@ -1,0 +1,36 @@
+package api
+
+import (
+	"context"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+)
+
+type (
+	defineRequest struct {
+		RawBody []byte `contentType:"application/yaml"`
+	}
+	definitionRequest struct {
+		Key     string `path:"key"`
+		Version int    `query:"version" doc:"The latest if left out."`
+	}
+)
+
+func (a *api) definitionRoutes() {
+	handle(a, route{id: "define", path: "POST /definitions", need: accounts.Administer,
+		summary: "Store a definition, in YAML or JSON, as the latest version of its process"},
+		func(ctx context.Context, actor accounts.Actor, in *defineRequest) (cases.DefinitionVersion, error) {
+			return a.Cases.Define(ctx, actor, in.RawBody)
+		})
+	handle(a, route{id: "listDefinitions", path: "GET /definitions", need: accounts.ReadDefinitions,
+		summary: "List the latest version of each process"},
+		func(ctx context.Context, actor accounts.Actor, in *cases.Paging) (cases.Page[cases.DefinitionSummary], error) {
+			return a.Cases.Definitions(ctx, actor, *in)
+		})
+	handle(a, route{id: "getDefinition", path: "GET /definitions/{key}", need: accounts.ReadDefinitions,
+		summary: "Get a definition"},
+		func(ctx context.Context, actor accounts.Actor, in *definitionRequest) (cases.DefinitionVersion, error) {
+			return a.Cases.Definition(ctx, actor, in.Key, in.Version)
+		})
+}

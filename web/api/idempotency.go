@@ -1,0 +1,77 @@
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"io"
+	"net/http"
+	"regexp"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+)
+
+const idempotencyHeader = "Idempotency-Key"
+
+var keyPattern = regexp.MustCompile(`^[ -~]{1,255}$`)
+
+// withClaim notes a POST's idempotency key, with a digest of what it asks.
+func withClaim(ctx context.Context, r *http.Request, caller accounts.Actor, status int) (context.Context, error) {
+	key := r.Header.Get(idempotencyHeader)
+	if key == "" || r.Method != http.MethodPost {
+		return ctx, nil
+	}
+	if !keyPattern.MatchString(key) {
+		return nil, problem.New(problem.InvalidRequest, "The Idempotency-Key must be at most 255 printable ASCII characters.")
+	}
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return nil, err
+	}
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	digest := sha256.Sum256(append([]byte(r.URL.RequestURI()+"\n"), body...))
+	return cases.WithClaim(ctx, &cases.Claim{Caller: caller, Key: key, Request: hex.EncodeToString(digest[:]), Status: status}), nil
+}
+
+// once calls run unless the request's key has been answered, and then returns a
+// [replay]. A refusal is not remembered: it changed nothing, so it may be tried again.
+func (a *api) once(ctx context.Context, caseID string, run func() (any, error)) error {
+	claim := cases.ClaimIn(ctx)
+	if claim == nil {
+		_, err := run()
+		return err
+	}
+	if err := a.replayIfAnswered(ctx, claim); err != nil {
+		return err
+	}
+	answer, err := run()
+	if err != nil { // perhaps because its twin, sent at the same time, got there first
+		return cmp.Or(a.replayIfAnswered(ctx, claim), err)
+	}
+	text, err := json.Marshal(answer)
+	if err != nil {
+		return err
+	}
+	return a.Cases.Remember(ctx, claim, caseID, cases.Answer{Status: claim.Status, JSON: string(text)})
+}
+
+func (a *api) replayIfAnswered(ctx context.Context, claim *cases.Claim) error {
+	answer, err := a.Cases.EarlierAnswer(ctx, claim)
+	if answer != nil {
+		return replay(*answer)
+	}
+	return err
+}
+
+// replay is a stored answer. It travels as an error because that is how a huma
+// handler sends a body that is not of its own type.
+type replay cases.Answer
+
+func (replay) Error() string                  { return "already answered" }
+func (r replay) GetStatus() int               { return r.Status }
+func (r replay) MarshalJSON() ([]byte, error) { return []byte(r.JSON), nil }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/internal/store/storetest"
 	"github.com/backstitch-bpm/backstitch/web"
@@ -29,7 +30,7 @@ type site struct {
 func eachSite(t *testing.T, test func(t *testing.T, s *site)) {
 	storetest.Each(t, func(t *testing.T, cfg store.Config) {
 		db := storetest.Open(t, cfg)
-		s := &site{t: t, Config: web.Config{Store: db, Accounts: accounts.New(db)}}
+		s := &site{t: t, Config: web.Config{Store: db, Accounts: accounts.New(db), Cases: cases.New(db, cases.Config{})}}
 		s.server = httptest.NewTLSServer(web.New(s.Config))
 		t.Cleanup(s.server.Close)
 		test(t, s)

@@ -23,12 +23,13 @@ type Config struct {
 
 type handler struct {
 	accounts *accounts.Service
+	cases    *cases.Service
 	throttle *throttle
 }
 
 // Mount adds the pages to e, and returns the function that shows an error as a page.
 func Mount(e *echo.Echo, cfg Config) (errorPage func(echo.Context, error) error) {
-	h := &handler{accounts: cfg.Accounts, throttle: newThrottle()}
+	h := &handler{accounts: cfg.Accounts, cases: cfg.Cases, throttle: newThrottle()}
 	e.Match([]string{http.MethodGet, http.MethodHead}, "/static/:file", serveStatic)
 
 	anyone := h.routes(e)
@@ -43,6 +44,7 @@ func Mount(e *echo.Echo, cfg Config) (errorPage func(echo.Context, error) error)
 	user.get("/", home)
 	user.get("/password", h.showChangePassword)
 	user.post("/password", h.changePassword)
+	h.mountCases(user)
 
 	admin := user.with(may(accounts.Administer))
 	admin.get("/accounts", h.showAccounts)

@@ -1,0 +1,84 @@
+import { expect, expectAccessible, test } from "./fixtures.js";
+import { doTask, expectPage, fill, follow, press } from "./steps.js";
+
+test.use({ command: "demo" });
+test.beforeEach(({ page, server }) => page.goto(server.link));
+
+for (const javaScriptEnabled of [true, false]) {
+  test.describe(javaScriptEnabled ? "with axe on each page" : "without JavaScript", () => {
+    test.use({ javaScriptEnabled });
+
+    test("the failed trip is recovered and its flight is never rebooked", async ({ page }) => {
+      const check = async () => javaScriptEnabled && expectAccessible(page);
+      /** @param {string} name */
+      const titlesIn = (name) => page.getByRole("list", { name }).getByRole("heading");
+
+      await expectPage(page, "Problem with Book tickets");
+      const casePath = new URL(page.url()).pathname.replace("/incidents/1", "");
+      await expect(page.getByText("Nothing has changed yet.")).toBeVisible();
+      await expect(page.getByRole("list", { name: "Ranked rollback points" }).getByRole("listitem")).toHaveText([
+        /Choose amusement.*Best choice.*88%.*50%.*0\.636/,
+        /Choose date.*100%.*38%.*0\.545/,
+        /Choose destination.*88%.*13%.*0\.219/,
+      ]);
+      await check();
+
+      await press(page, "Propose plan: go back to Choose amusement");
+      await expect(titlesIn("Undo")).toHaveText(["Book hotel", "Choose amusement"]);
+      await expect(titlesIn("Keep")).toContainText(["Book flight"]);
+      await check();
+      await press(page, "Approve and apply");
+      await expect(page.getByRole("heading", { name: "What happens next" })).toBeVisible();
+      await check();
+
+      await follow(page, "Open the compensation");
+      await expect(page.getByRole("heading", { level: 2 })).toHaveText(["Undo Book hotel"]);
+      await check();
+      await press(page, "Confirm done");
+
+      await doTask(page, "Choose amusement", { Amusement: "Sailing" });
+      await doTask(page, "Confirm trip");
+      await expect(page.getByRole("heading", { level: 3 })).toHaveText(["Book hotel", "Book tickets"]);
+      await check();
+      await doTask(page, "Book hotel", { Hotel: "Harbour View", "Hotel fees": "350.10" });
+      await doTask(page, "Book tickets", { "Ticket fees": "80.20" });
+      await doTask(page, "Audit trip", { Suggestions: "Check the tickets first." });
+
+      await page.goto(casePath);
+      await expect(page.getByText("Completed", { exact: true })).toBeVisible();
+      await expect(page.getByText("Harbour View")).toBeVisible();
+      await expect(page.getByRole("row", { name: "Book flight" })).toHaveText([/Done/]);
+      await expect(page.getByRole("row", { name: "Book hotel" })).toHaveText([/Undone/, /Done.*Redo/]);
+      await check();
+    });
+  });
+}
+
+test("beta changes the ranking, and the other remedies are accessible", async ({ page }) => {
+  await fill(page, { "Balance (β)": "0.4" });
+  await press(page, "Rank again");
+  await expect(page.getByRole("heading", { name: "Best choice" })).toContainText("Choose date");
+
+  for (const link of ["Choose values", "Give results", "Choose a task", "See the task"]) {
+    await follow(page, link);
+    await expectAccessible(page);
+    await page.goBack();
+  }
+  await follow(page, "Choose values");
+  await fill(page, { Amusement: "Hiking" });
+  await press(page, "Propose plan");
+  await expectPage(page, "Correct Amusement");
+});
+
+test("the lists and a case’s records are accessible", async ({ page }) => {
+  await follow(page, "Incidents");
+  await expectAccessible(page);
+  await follow(page, "Cases");
+  await expectAccessible(page);
+  await page.getByRole("link", { name: "Book a trip" }).click();
+  for (const link of ["Version 3", "Report a problem"]) {
+    await follow(page, link);
+    await expectAccessible(page);
+    await page.goBack();
+  }
+});

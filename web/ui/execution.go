@@ -1,0 +1,77 @@
+package ui
+
+import (
+	"slices"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// task is an execution with its activity.
+type task struct {
+	subject
+	run      cases.Execution
+	activity process.Activity
+}
+
+func (h *handler) loadTask(c echo.Context, id string, n int) (task, error) {
+	run, err := h.cases.Execution(c.Request().Context(), actor(c), id, n)
+	if err != nil {
+		return task{}, err
+	}
+	s, err := h.subjectOf(c, run.Ref)
+	if err != nil {
+		return task{}, err
+	}
+	return task{s, run, *s.Activity(run.Activity)}, nil
+}
+
+func (h *handler) addressedTask(c echo.Context) (task, error) {
+	id, n := numbered(c)
+	return h.loadTask(c, id, n)
+}
+
+func (h *handler) showExecution(c echo.Context) error {
+	t, err := h.addressedTask(c)
+	switch {
+	case err != nil:
+		return err
+	case t.run.State == process.Started && t.belongsTo(actor(c)):
+		return show(c, taskPage(t, t.editor().blank()))
+	default:
+		return show(c, executionPage(t))
+	}
+}
+
+// refuseTask shows the form again with all that was typed, whatever has become of the task.
+func refuseTask(c echo.Context, t task, err error) error {
+	return refuse(c, err, func(f form) templ.Component { return taskPage(t, f) })
+}
+
+func (t task) address() string { return t.pathTo("executions", t.run.ID) }
+
+func (t task) belongsTo(a accounts.Actor) bool {
+	return a.May(accounts.DoAnyTask) || (a.May(accounts.DoTasks) && a.InGroup(t.activity.Group) && t.run.Assignee == a.Name)
+}
+
+func (t task) editor() editor {
+	return editor{fields: t.storedFields(t.activity.Writes), given: t.run.Inputs, writesAll: t.activity.Writes != nil}
+}
+
+// readOnly returns the fields that the task reads and has no control for.
+func (t task) readOnly() []versioning.Field {
+	return where(t.fields(t.activity.Reads), func(f versioning.Field) bool {
+		return f.IsDerived() || (t.activity.Writes != nil && !slices.Contains(t.activity.Writes, f.Key))
+	})
+}
+
+// isOver reports whether a refusal means that sending the form again is of no use.
+func isOver(f form) bool {
+	return f.refusal != nil && slices.Contains([]problem.Code{problem.NotStarted, problem.CaseCancelled, problem.Forbidden}, f.refusal.Code)
+}

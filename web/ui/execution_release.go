@@ -1,0 +1,15 @@
+package ui
+
+import "github.com/labstack/echo/v4"
+
+func (h *handler) release(c echo.Context) error {
+	t, err := h.addressedTask(c)
+	if err != nil {
+		return err
+	}
+	if _, err := h.cases.Release(c.Request().Context(), actor(c), t.Case, t.run.ID); err != nil {
+		return refuseTask(c, t, err)
+	}
+	flash(c, "Released %.100s, for anyone in its group to start.", t.activity.Title())
+	return redirect(c, "/tasks")
+}

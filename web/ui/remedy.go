@@ -1,0 +1,49 @@
+package ui
+
+import (
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+)
+
+// propose makes the plan for a remedy that needs no values.
+func (h *handler) propose(c echo.Context) error {
+	d, err := h.loadDiagnosis(c, "")
+	if err != nil {
+		return err
+	}
+	f := posted(c)
+	req := cases.PlanRequest{Remedy: recovery.Remedy(f.Get("remedy")), Point: number(f.Get("point"))}
+	if err := h.openPlan(c, d.incident.ID, req); err != nil {
+		return refuse(c, err, func(f form) templ.Component { return incidentPage(d, f) })
+	}
+	return nil
+}
+
+// openPlan proposes a plan for the case in the address, and goes to its page.
+func (h *handler) openPlan(c echo.Context, incident int, req cases.PlanRequest) error {
+	plan, err := h.cases.Propose(c.Request().Context(), actor(c), param(c, "case"), incident, req)
+	if err != nil {
+		return err
+	}
+	return redirect(c, subject{Ref: plan.Ref}.pathTo("plans", *plan.ID))
+}
+
+func (h *handler) showRollback(c echo.Context) error {
+	d, err := h.loadDiagnosis(c, "")
+	if err != nil {
+		return err
+	}
+	if !d.isOpen() {
+		return redirect(c, d.address())
+	}
+	executions, err := caseList(c, "after", h.cases.Executions)
+	if err != nil {
+		return err
+	}
+	executions.items = where(executions.items, func(e cases.Execution) bool { return e.State == process.Committed })
+	return show(c, rollbackPage(d, executions))
+}

@@ -1,0 +1,37 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+func (h *handler) showVersion(c echo.Context) error {
+	id, n := numbered(c)
+	s, state, err := h.loadCase(c, id)
+	if err != nil {
+		return err
+	}
+	v, err := h.cases.Version(c.Request().Context(), actor(c), id, n)
+	if err != nil {
+		return err
+	}
+	return show(c, versionPage(s, v, state.Version))
+}
+
+// changedTitles names the first few fields that changed.
+func (s subject) changedTitles(changes []versioning.Change) string {
+	const named = 5
+	var titles []string
+	for _, change := range changes[:min(len(changes), named)] {
+		titles = append(titles, s.field(change.Field).Title())
+	}
+	if len(changes) > named {
+		return fmt.Sprintf("%s and %d more", strings.Join(titles, ", "), len(changes)-named)
+	}
+	return cmp.Or(strings.Join(titles, ", "), "Nothing")
+}

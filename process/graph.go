@@ -1,6 +1,6 @@
 package process
 
-import "slices"
+import "cmp"
 
 // direction is a way to follow flows.
 type direction bool
@@ -9,6 +9,20 @@ const (
 	downstream direction = true
 	upstream   direction = false
 )
+
+func (d direction) flows(n *node) []*edge {
+	if d == downstream {
+		return n.out
+	}
+	return n.in
+}
+
+func (d direction) across(e *edge) *node {
+	if d == downstream {
+		return e.to
+	}
+	return e.from
+}
 
 // reach returns, in the order met and as a set, the nodes that flows lead to
 // from the given ones, those included. It enters no node that stops.
@@ -25,14 +39,8 @@ func (p *Process) reach(d direction, stops func(*node) bool, from ...*node) ([]*
 		enter(n)
 	}
 	for i := 0; i < len(all); i++ { //nolint:intrange // all grows
-		if d == downstream {
-			for _, e := range all[i].out {
-				enter(e.to)
-			}
-		} else {
-			for _, e := range all[i].in {
-				enter(e.from)
-			}
+		for _, e := range d.flows(all[i]) {
+			enter(d.across(e))
 		}
 	}
 	return all, met
@@ -46,60 +54,15 @@ func (n *node) successors() []*node {
 	return next
 }
 
-// findMeets computes post-dominators as Cooper, Harvey and Kennedy compute
-// dominators. A node that cannot reach end meets there all the same.
+// findMeets sets each node's immediate post-dominator. A node that cannot reach
+// end meets there all the same.
 func (p *Process) findMeets() {
 	end := p.byKey[End]
-	order, rank := p.postorderFromEnd()
-	common := func(a, b *node) *node {
-		for a != b {
-			if rank[a.index] < rank[b.index] {
-				a = a.meet
-			} else {
-				b = b.meet
-			}
-		}
-		return a
-	}
-	for changed := true; changed; {
-		changed = false
-		for _, n := range slices.Backward(order[:len(order)-1]) {
-			var meet *node
-			for _, e := range n.out {
-				switch {
-				case e.to != end && e.to.meet == nil:
-				case meet == nil:
-					meet = e.to
-				default:
-					meet = common(meet, e.to)
-				}
-			}
-			changed, n.meet = changed || meet != n.meet, meet
+	for i, meet := range p.dominators(upstream, end) {
+		if p.nodes[i] != end {
+			p.nodes[i].meet = cmp.Or(meet, end)
 		}
 	}
-	for _, n := range p.nodes {
-		if n.meet == nil && n != end {
-			n.meet = end
-		}
-	}
-}
-
-// postorderFromEnd lists the nodes that can reach end, with end last, and gives each one's place.
-func (p *Process) postorderFromEnd() (order []*node, rank []int) {
-	rank = make([]int, len(p.nodes))
-	met := p.newNodeSet()
-	var visit func(*node)
-	visit = func(n *node) {
-		met.add(n)
-		for _, e := range n.in {
-			if !met.has(e.from) {
-				visit(e.from)
-			}
-		}
-		rank[n.index], order = len(order), append(order, n)
-	}
-	visit(p.byKey[End])
-	return order, rank
 }
 
 // findRegions finds what each decision governs, and which of its flows go round.
@@ -121,13 +84,18 @@ func (p *Process) findRegions() {
 	}
 }
 
+// findUpstreams finds, for each flow into an inclusive join, where a token that
+// it must wait for can be. The search stops at the join's dominator, where its
+// arms part: a token that comes by way of that is going round a loop, and
+// belongs to the next round.
 func (p *Process) findUpstreams() {
+	dominator := p.dominators(downstream, p.byKey[Start])
 	for _, n := range p.nodes {
 		if n.gateway != Inclusive || !n.joins() {
 			continue
 		}
 		for _, e := range n.in {
-			_, e.upstream = p.reach(upstream, func(m *node) bool { return m == n }, e.from)
+			_, e.upstream = p.reach(upstream, func(m *node) bool { return m == n || m == dominator[n.index] }, e.from)
 		}
 	}
 }

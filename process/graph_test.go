@@ -39,9 +39,9 @@ func TestShapeOfADecision(t *testing.T) {
 	}
 }
 
-func TestUpstreamStopsAtTheJoin(t *testing.T) {
+func TestUpstreamStopsAtTheJoinAndWhereItsArmsPart(t *testing.T) {
 	p := sketch{"", sketchX, sketchABC, "{key: j, type: inclusive}", "start>a start>b a>j b>j j>c c>a?x<3 c>end!"}.process(t)
-	for i, want := range []string{"[start a c c:split]", "[start b]"} {
+	for i, want := range []string{"[a c c:split]", "[b]"} {
 		var got []string
 		for _, n := range p.nodes {
 			if p.byKey["j"].in[i].upstream.has(n) {

@@ -68,11 +68,7 @@ func (m *marking) moveOne() bool {
 }
 
 // canJoin reports whether the join n, which has a token, waits for no other.
-//
-// An inclusive join waits for a token that can still reach one of its empty
-// flows, unless that token can also reach a full one: then it belongs to a
-// later round. This is BPMN's rule, and keeps two joins in one loop from
-// waiting for each other.
+// An inclusive join waits for the tokens that can still reach an empty flow.
 func (m marking) canJoin(n *node) bool {
 	full := map[*edge]bool{}
 	for _, t := range m {
@@ -84,25 +80,28 @@ func (m marking) canJoin(n *node) bool {
 		return len(full) == len(n.in)
 	}
 	return !slices.ContainsFunc(m, func(t token) bool {
-		reaches := func(isFull bool) bool {
-			return slices.ContainsFunc(n.in, func(e *edge) bool { return full[e] == isFull && e.upstream.has(t.at) })
-		}
-		return t.at != n && reaches(false) && !reaches(true)
+		return slices.ContainsFunc(n.in, func(e *edge) bool { return !full[e] && e.upstream.has(t.at) })
 	})
 }
 
-// join replaces one token of each full flow into n by a single token, which is
-// under only the decisions that all of them were under.
+// join replaces one token of each full flow into n by a single token.
+//
+// After a parallel join it is under only the decisions that all of them were
+// under. An inclusive join fires for any one arm, so what follows stands for as
+// long as the least conditional arm does, and is under that arm's decisions.
 func (m *marking) join(n *node) {
 	joined, taken := token{at: n}, map[*edge]bool{}
 	*m = slices.DeleteFunc(*m, func(t token) bool {
 		if t.at != n || t.via == nil || taken[t.via] {
 			return false
 		}
-		if len(taken) == 0 {
+		switch {
+		case len(taken) == 0, n.gateway == Inclusive && decisionsIn(t.under) < decisionsIn(joined.under):
 			joined.under = t.under
+		case n.gateway == Parallel:
+			joined.under = commonDecision(joined.under, t.under)
 		}
-		joined.under, taken[t.via] = commonDecision(joined.under, t.under), true
+		taken[t.via] = true
 		return true
 	})
 	*m = append(*m, joined)

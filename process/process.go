@@ -97,7 +97,7 @@ type edge struct {
 	// round to that gateway again before its branches meet.
 	returns bool
 	// upstream is, for a flow into an inclusive join, the nodes from which a
-	// token can reach it without passing the join.
+	// token can reach it in the same round.
 	upstream nodeSet
 }
 

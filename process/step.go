@@ -1,6 +1,10 @@
 package process
 
-import "github.com/backstitch-bpm/backstitch/versioning"
+import (
+	"maps"
+
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
 
 // Kind says what a step is.
 type Kind int
@@ -108,15 +112,23 @@ func (s *Step) isUnder(decision *Step) bool {
 
 // placeUnder puts the step under a decision, or under none.
 func (s *Step) placeUnder(decision *Step) {
-	s.Under, s.depth, s.round = decision, 0, nil
+	s.Under, s.depth, s.round = decision, decisionsIn(decision), nil
 	if decision != nil {
-		s.depth, s.round = decision.depth+1, decision.round
+		s.round = decision.round
 	}
 	for _, e := range s.flows {
 		if e.returns {
 			s.round = s
 		}
 	}
+}
+
+// decisionsIn counts a decision, which may be nil, and those that it is under.
+func decisionsIn(decision *Step) int {
+	if decision == nil {
+		return 0
+	}
+	return decision.depth + 1
 }
 
 // commonDecision returns the innermost decision that a and b both are, or are under.
@@ -136,10 +148,7 @@ func commonDecision(a, b *Step) *Step {
 // merged lays one write over another. Null entries stay, since they are writes too.
 func merged(below, above versioning.Values) versioning.Values {
 	both := make(versioning.Values, len(below)+len(above))
-	for _, writes := range []versioning.Values{below, above} {
-		for field, v := range writes {
-			both[field] = v
-		}
-	}
+	maps.Copy(both, below)
+	maps.Copy(both, above)
 	return both
 }

@@ -1,0 +1,101 @@
+package casefile_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"reflect"
+	"testing"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/process"
+)
+
+// TestMain fixes the seed of the property tests. -rapid.seed=0 draws a new one.
+func TestMain(m *testing.M) {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "1000", "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+	os.Exit(m.Run())
+}
+
+// failer is what testing.T and rapid.T have in common.
+type failer interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+func ok(t failer, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+}
+
+func must[T any](v T, err error) func(failer) T {
+	return func(t failer) T {
+		t.Helper()
+		ok(t, err)
+		return v
+	}
+}
+
+func same[T any](t failer, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Fatalf("%s:\n got %v\nwant %v", what, got, want)
+	}
+}
+
+func compile(t failer, def process.Definition) *process.Process {
+	t.Helper()
+	p := must(process.Compile(def))(t)
+	if errs := p.Check().Errors(); len(errs) > 0 {
+		t.Fatalf("%v", errs)
+	}
+	return p
+}
+
+var noon = time.Date(2027, 3, 1, 12, 0, 0, 0, time.UTC)
+
+func begin(t failer, p *process.Process, fields casefile.Input) *casefile.Case {
+	t.Helper()
+	c := casefile.New("c", p).As(casefile.Stamp{Actor: "clerk", OccurredAt: noon, RecordedAt: noon})
+	ok(t, c.Begin(casefile.Identity{Definition: p.Definition().Key, DefinitionVersion: 1, Driver: casefile.Server}, fields))
+	return c
+}
+
+// checkLogFoldsBack stores a case's events as text and loads a second case from them.
+func checkLogFoldsBack(t failer, c *casefile.Case) {
+	t.Helper()
+	loaded := casefile.New(c.ID, c.Process)
+	for _, e := range must(c.TakeEvents())(t) {
+		fact, payload, err := e.Encode()
+		ok(t, err)
+		stored := must(casefile.Decode(c.Process.Schema(), e.Fact.Type(), fact, payload))(t)
+		stored.Seq, stored.Stamp = e.Seq, e.Stamp
+		ok(t, loaded.Fold(stored))
+	}
+	same(t, "the case loaded from its log", describe(loaded), describe(c))
+}
+
+func describe(c *casefile.Case) []string {
+	offers, choices := c.Offers()
+	lines := []string{fmt.Sprint(c.Status(), c.Run.Document(), offers, choices, len(c.Open), len(c.Queue))}
+	for _, s := range c.Run.Trace() {
+		lines = append(lines, fmt.Sprint(s.ID, s.Node(), s.State, s.Writes()))
+	}
+	for _, e := range c.Executions {
+		lines = append(lines, fmt.Sprint(e.Node(), e.State, e.Inputs, e.Results(), c.EffectKey(e), e.Compensation))
+	}
+	for n, stored := range c.History.From(1) {
+		lines = append(lines, fmt.Sprint(stored, c.History.Parents(n), c.Versions[n-1]))
+	}
+	for _, p := range c.Plans {
+		lines = append(lines, fmt.Sprint(p.Status, p.Changes, p.Undo, p.Redo, p.Keep))
+	}
+	return lines
+}

@@ -1,0 +1,102 @@
+// Package processtest makes random processes for property tests, together with
+// a naive way to run them that shares no code with package process.
+package processtest
+
+import (
+	"fmt"
+	"hash/fnv"
+	"maps"
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/process"
+)
+
+// Range is how many values a field can have. It is small so that guards go both ways.
+const Range = 3
+
+// Doc is a document of integers. A null field is left out.
+type Doc map[string]int
+
+// World is a sound process with no conflicted field, whose activities are functions of their inputs.
+type World struct {
+	Definition process.Definition
+	// Start are the start values.
+	Start Doc
+	// Data are the stored fields that no loop counts in, so any value suits them.
+	Data []string
+	// Shunned are the first activities of the branches that nobody picks at a split with no guards.
+	Shunned map[string]bool
+
+	activities map[string]process.Activity
+	sums       map[string][]string // derived field → its terms
+	counts     map[string]func(Doc) Doc
+	root       block
+}
+
+// Call is one execution, as far as the outside world can tell it from another.
+type Call struct{ Activity, Inputs string }
+
+// CallOf describes an execution with those inputs.
+func CallOf(activity string, inputs Doc) Call { return Call{activity, fmt.Sprint(inputs)} }
+
+// Perform returns the outputs of an activity. It leaves some of its fields unwritten.
+func (w *World) Perform(activity string, inputs Doc) Doc {
+	if count := w.counts[activity]; count != nil {
+		return count(inputs)
+	}
+	outputs := Doc{}
+	for _, field := range w.activities[activity].Writes {
+		hash := fnv.New32a()
+		fmt.Fprint(hash, activity, field, inputs)
+		if n := int(hash.Sum32() >> 8); n%5 != 0 {
+			outputs[field] = n / 5 % Range
+		}
+	}
+	return outputs
+}
+
+// CleanRun runs the process once from its start values, with nothing going wrong.
+func (w *World) CleanRun() (Doc, map[Call]int) {
+	r := &cleanRun{w, maps.Clone(w.Start), map[Call]int{}}
+	w.root.run(r)
+	return w.Derive(r.stored), r.calls
+}
+
+// Derive returns the stored fields and the sums of them.
+func (w *World) Derive(stored Doc) Doc {
+	doc := maps.Clone(stored)
+	for sum, terms := range w.sums {
+		for _, term := range terms {
+			if v, set := stored[term]; set {
+				doc[sum] += v
+			}
+		}
+	}
+	return doc
+}
+
+type cleanRun struct {
+	*World
+	stored Doc
+	calls  map[Call]int
+}
+
+func (r *cleanRun) perform(activity string) {
+	inputs := r.Derive(r.stored)
+	maps.DeleteFunc(inputs, func(field string, _ int) bool { return !slices.Contains(r.activities[activity].Reads, field) })
+	r.calls[CallOf(activity, inputs)]++
+	maps.Copy(r.stored, r.Perform(activity, inputs))
+}
+
+// guard holds if its field has a value below its bound.
+type guard struct {
+	field string
+	below int
+}
+
+func (g guard) String() string { return fmt.Sprintf("%s < %d", g.field, g.below) }
+
+func (r *cleanRun) holds(g guard) bool {
+	v, set := r.Derive(r.stored)[g.field]
+	return set && v < g.below
+}

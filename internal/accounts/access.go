@@ -26,6 +26,11 @@ func checkName(name string) error {
 	return nil
 }
 
+func nameTaken(name string) error {
+	return problem.InField(problem.AlreadyExists, "name",
+		"there is already a user or token named %q; names are never reused, so that a history is never ambiguous", name)
+}
+
 // checkAccess returns the groups trimmed and sorted, without blanks or repeats.
 func checkAccess(role Role, groups []string) ([]string, error) {
 	if !slices.Contains(Roles(), role) {

@@ -44,7 +44,9 @@ func (s *Service) SetUp(ctx context.Context, secret, name, password string) (str
 	if err != nil {
 		return "", err
 	}
-	if err := s.store.AddFirstUser(ctx, hashSecret(secret), row); err != nil {
+	if err := s.store.AddFirstUser(ctx, hashSecret(secret), row); errors.Is(err, store.ErrDuplicate) {
+		return "", nameTaken(row.Name)
+	} else if err != nil {
 		return "", linkError(err)
 	}
 	return s.startSession(ctx, row)

@@ -41,8 +41,7 @@ func (s *Service) CreateToken(ctx context.Context, name string, role Role, group
 		Name: name, SecretHash: hashSecret(secret), Role: string(role), Groups: groups, CreatedAt: s.now(),
 	})
 	if errors.Is(err, store.ErrDuplicate) {
-		return "", problem.InField(problem.AlreadyExists, "name",
-			"there is or was a token named %q, and names are never reused", name)
+		return "", nameTaken(name)
 	} else if err != nil {
 		return "", err
 	}

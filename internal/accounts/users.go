@@ -39,14 +39,14 @@ func userFrom(row store.User) User {
 	}
 }
 
-// CreateUser adds a user. It refuses a name that any user has had.
+// CreateUser adds a user. It refuses a name that any user or token has had.
 func (s *Service) CreateUser(ctx context.Context, user NewUser) (User, error) {
 	row, err := s.newUserRow(ctx, user)
 	if err != nil {
 		return User{}, err
 	}
 	if err := s.store.AddUser(ctx, row); errors.Is(err, store.ErrDuplicate) {
-		return User{}, problem.InField(problem.AlreadyExists, "name", "there is already a user named %q", row.Name)
+		return User{}, nameTaken(row.Name)
 	} else if err != nil {
 		return User{}, err
 	}

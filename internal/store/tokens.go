@@ -16,9 +16,9 @@ type Token struct {
 	RevokedAt  Time
 }
 
-// AddToken returns [ErrDuplicate] if any token, even a revoked one, has the name.
+// AddToken returns [ErrDuplicate] if any user or token, even a revoked one, has the name.
 func (s *Store) AddToken(ctx context.Context, token Token) error {
-	return translate(s.write(ctx, func(tx *gorm.DB) error { return tx.Create(&token).Error }))
+	return translate(s.write(ctx, func(tx *gorm.DB) error { return addActor(tx, token.Name, &token) }))
 }
 
 // Tokens lists all tokens by name.

@@ -16,15 +16,15 @@ type User struct {
 	DisabledAt   Time
 }
 
-// AddUser returns [ErrDuplicate] if any user, even a disabled one, has the name.
+// AddUser returns [ErrDuplicate] if any user or token, even a disabled one, has the name.
 func (s *Store) AddUser(ctx context.Context, user User) error {
-	return translate(s.write(ctx, func(tx *gorm.DB) error { return tx.Create(&user).Error }))
+	return translate(s.write(ctx, func(tx *gorm.DB) error { return addActor(tx, user.Name, &user) }))
 }
 
 // AddFirstUser spends a set-up link on the user. It returns [ErrNotFound] if the
 // link is not live or there is a user already.
 func (s *Store) AddFirstUser(ctx context.Context, linkHash string, user User) error {
-	return s.write(ctx, func(tx *gorm.DB) error {
+	return translate(s.write(ctx, func(tx *gorm.DB) error {
 		if err := lockTable(tx, "users"); err != nil {
 			return err
 		}
@@ -33,8 +33,16 @@ func (s *Store) AddFirstUser(ctx context.Context, linkHash string, user User) er
 		if err := affected(tx.Exec(spend, linkHash, user.CreatedAt)); err != nil {
 			return err
 		}
-		return tx.Create(&user).Error
-	})
+		return addActor(tx, user.Name, &user)
+	}))
+}
+
+// addActor adds a user or a token, and keeps its name from any other of either.
+func addActor(tx *gorm.DB, name string, row any) error {
+	if err := tx.Exec("INSERT INTO actor_names (name) VALUES (LOWER(?))", name).Error; err != nil {
+		return err
+	}
+	return tx.Create(row).Error
 }
 
 // HasUsers reports whether any user was ever added.

@@ -3,6 +3,9 @@
 -- Times are microseconds since 1970. Users and tokens are never deleted, so a
 -- name in a case's history always means the same actor.
 
+-- Users and tokens share their names, which are kept here in lower case.
+CREATE TABLE actor_names (name TEXT PRIMARY KEY) STRICT;
+
 CREATE TABLE users (
     name          TEXT PRIMARY KEY,
     role          TEXT NOT NULL,

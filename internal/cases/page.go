@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -88,7 +89,7 @@ func listedPage[R interface{ Position() store.Position }, T any](
 	if f.After != "" {
 		query.After = &store.Position{}
 		text, err := base64.RawURLEncoding.DecodeString(f.After)
-		if at := query.After; err != nil || json.Unmarshal(text, at) != nil || !isText(at.CaseID+at.Node) || at.Number != int(int32(at.Number)) {
+		if at := query.After; err != nil || json.Unmarshal(text, at) != nil || !isText(at.CaseID+at.Node) || at.Number < 0 || at.Number > math.MaxInt32 {
 			return Page[T]{}, errBadCursor
 		}
 	}
@@ -102,10 +103,8 @@ func listedPage[R interface{ Position() store.Position }, T any](
 }
 
 func (f Filter) requireStatus(known ...string) error {
-	for _, status := range append(known, "") {
-		if f.Status == status {
-			return nil
-		}
+	if f.Status == "" || slices.Contains(known, f.Status) {
+		return nil
 	}
 	return problem.InField(problem.InvalidRequest, "status", "The status must be one of %s.", strings.Join(known, ", "))
 }

@@ -1,0 +1,28 @@
+package cases
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+)
+
+func TestTheCacheStaysWithinItsSize(t *testing.T) {
+	c := newCache(1000)
+	use := func(id string, file *casefile.Case, bytes int) {
+		e := c.lock(id)
+		e.file, e.bytes = file, bytes
+		c.unlock(e)
+	}
+	for i := range 50 {
+		use(fmt.Sprint(i), &casefile.Case{}, 300)
+		use(fmt.Sprint("unknown", i), nil, 0)
+	}
+	if got := fmt.Sprint(c.entries.Keys(), c.bytes); got != "[47 48 49] 900" {
+		t.Errorf("got %s", got)
+	}
+	use("49", &casefile.Case{}, 5000)
+	if got := fmt.Sprint(c.entries.Keys(), c.bytes); got != "[49] 5000" {
+		t.Errorf("with one large case: got %s", got)
+	}
+}

@@ -114,7 +114,7 @@ func (p page) lacks(texts ...string) {
 }
 
 func TestStartingACase(t *testing.T) {
-	eachSite(t, func(t *testing.T, s *site) {
+	eachSite(t, func(_ *testing.T, s *site) {
 		s.define(examples.Travel)
 		s.defineClaim()
 		b := s.signedIn(accounts.Worker, "travellers")

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -58,7 +59,7 @@ func (h *handler) whyNotPinned(c echo.Context, plan cases.Plan, execution int) (
 	if err == nil {
 		_, err = h.cases.Preview(c.Request().Context(), actor(c), plan.Case, plan.Incident, req)
 	}
-	if refusal := problem.From(err); refusal != nil {
+	if refusal, refused := errors.AsType[*problem.Error](err); refused {
 		return refusal.Message, nil
 	}
 	return "", err

@@ -132,7 +132,7 @@ func ranking(d diagnosis, f form) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = card("Go back to an earlier task", "The task is done again, with all that depends on it, and everything else is kept. The best choice covers most of the suspect data and keeps most of the work.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = card("Go back to an earlier task", "That task and all that depends on it are done again. The score balances suspect data covered against work kept.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -92,7 +92,15 @@ func readable(v versioning.Value) string {
 	return controlText(v)
 }
 
+// isStuck reports whether the server opened the incident because control could not go on.
+func isStuck(in cases.IncidentSummary) bool {
+	return in.Activity == nil && strings.HasPrefix(in.Code, "backstitch.")
+}
+
 func (s subject) incidentTitle(in cases.IncidentSummary) string {
+	if isStuck(in) {
+		return "The case cannot go on"
+	}
 	if in.Activity == nil {
 		return "A problem was reported"
 	}
@@ -120,7 +128,7 @@ func (s subject) planTitle(p cases.Plan) string {
 		return "Cancel the case"
 	default:
 		if len(p.Redo) == 0 {
-			return "Dismiss the incident"
+			return "Go on without changes"
 		}
 		return "Try again"
 	}

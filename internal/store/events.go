@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -37,7 +38,12 @@ type Change struct {
 	Incidents           []Incident
 	DropTasks, AddTasks []Task
 
+	Hooks   []Hook
 	Receipt *Receipt
+
+	// Notices reach each webhook that wants them in this order.
+	Notices []Notice
+	Jobs    []Job
 }
 
 // Append stores a change, whole or not at all, and returns once it is durable.
@@ -46,14 +52,45 @@ type Change struct {
 func (s *Store) Append(ctx context.Context, c Change) error {
 	return s.write(ctx, func(tx *gorm.DB) error {
 		// The events go first: they are the lock that orders writers of this case.
-		if err := insert(tx, c.Events); err != nil {
+		unheard, err := addEvents(tx, c.Events)
+		if err != nil {
 			return ifDuplicate(err, ErrConflict)
+		}
+		if err := addHooks(tx, c); err != nil {
+			return err
 		}
 		if err := addReceipt(tx, c.Receipt); err != nil {
 			return err
 		}
-		return updateLists(tx, c)
+		if err := updateLists(tx, c); err != nil {
+			return err
+		}
+		var jobs []Job
+		if !unheard {
+			if jobs, err = addDeliveries(tx, c.Notices); err != nil {
+				return err
+			}
+		}
+		return s.addJobs(tx, append(jobs, c.Jobs...))
 	})
+}
+
+// addEvents also reports whether it saw that there is no webhook. Asking in the
+// same statement costs no round trip and, unlike a cache, is never out of date.
+func addEvents(tx *gorm.DB, events []Event) (unheard bool, err error) {
+	const row = ", (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+	for batch := range slices.Chunk(events, rowsPerInsert) {
+		var values []any
+		for _, e := range batch {
+			values = append(values, e.CaseID, e.Seq, e.Type, e.Actor, e.OnBehalfOf, e.OccurredAt, e.RecordedAt, e.Fact, e.Payload)
+		}
+		statement := "INSERT INTO events (case_id, seq, type, actor, on_behalf_of, occurred_at, recorded_at, fact, payload) VALUES" +
+			strings.Repeat(row, len(batch))[1:] + " RETURNING NOT EXISTS (SELECT 1 FROM webhooks)"
+		if err := tx.Raw(statement, values...).Row().Scan(&unheard); err != nil {
+			return false, err
+		}
+	}
+	return unheard, nil
 }
 
 func updateLists(tx *gorm.DB, c Change) error {

@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"gorm.io/driver/postgres"
 	"gorm.io/gorm"
 )
@@ -18,16 +19,16 @@ import (
 const postgresConnections = 20
 
 func (s *Store) openPostgres(ctx context.Context, databaseURL string) error {
-	cfg, err := pgx.ParseConfig(databaseURL)
+	cfg, err := pgxpool.ParseConfig(databaseURL)
 	if err != nil {
 		// The parser's error quotes the URL, and cannot always find the password in a malformed one.
 		return errors.New("the database URL is not valid: it should look like " +
 			"postgres://USER:PASSWORD@HOST:5432/DATABASE, with special characters percent-encoded")
 	}
-	if cfg.ConnectTimeout == 0 {
-		cfg.ConnectTimeout = 10 * time.Second
+	if cfg.ConnConfig.ConnectTimeout == 0 {
+		cfg.ConnConfig.ConnectTimeout = 10 * time.Second
 	}
-	pool := stdlib.OpenDB(*cfg)
+	pool := stdlib.OpenDB(*cfg.ConnConfig.Copy())
 	s.pools = append(s.pools, pool)
 	pool.SetMaxOpenConns(postgresConnections)
 	pool.SetMaxIdleConns(postgresConnections)
@@ -44,6 +45,13 @@ func (s *Store) openPostgres(ctx context.Context, databaseURL string) error {
 		return fmt.Errorf("wait for other migrations: %w", err)
 	}
 	if err := migrate(ctx, pool, goose.DialectPostgres, "postgres"); err != nil {
+		return err
+	}
+	cfg.MinConns, cfg.MaxConns = 0, 1
+	if s.listener, err = pgxpool.NewWithConfig(ctx, cfg); err != nil {
+		return err
+	}
+	if err := s.openJobs(ctx, riverdatabasesql.NewWithPgxListener(pool, s.listener)); err != nil {
 		return err
 	}
 	s.writer, err = openGORM(postgres.New(postgres.Config{Conn: pool}))

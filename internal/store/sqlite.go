@@ -12,6 +12,7 @@ import (
 
 	gormsqlite "github.com/libtnb/sqlite"
 	"github.com/pressly/goose/v3"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"modernc.org/sqlite"
 	sqlitelib "modernc.org/sqlite/lib"
 )
@@ -49,6 +50,9 @@ func (s *Store) openSQLite(ctx context.Context, dir string) error {
 	}
 	s.pools = append(s.pools, writer)
 	if err := migrate(ctx, writer, goose.DialectSQLite3, "sqlite"); err != nil {
+		return err
+	}
+	if err := s.openJobs(ctx, riversqlite.New(writer)); err != nil {
 		return err
 	}
 	if s.writer, err = openGORM(gormsqlite.New(gormsqlite.Config{Conn: writer})); err != nil {

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/riverqueue/river/riverdriver"
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
 )
@@ -33,6 +35,12 @@ type Store struct {
 	// On PostgreSQL these are one pool.
 	reader, writer *gorm.DB
 	pools          []*sql.DB
+
+	jobDriver riverdriver.Driver[*sql.Tx]
+	// jobQueuer only inserts jobs, and is never started.
+	jobQueuer *JobClient
+	// listener is where River hears of new jobs on PostgreSQL. It connects only if jobs are worked.
+	listener *pgxpool.Pool
 }
 
 // Open connects to the database and brings its schema up to date. Processes
@@ -58,6 +66,9 @@ func Open(ctx context.Context, cfg Config) (*Store, error) {
 
 // Close waits for running statements and disconnects.
 func (s *Store) Close() error {
+	if s.listener != nil {
+		s.listener.Close()
+	}
 	var err error
 	for _, pool := range s.pools {
 		err = errors.Join(err, pool.Close())

@@ -1,0 +1,72 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/rivermigrate"
+	"gorm.io/gorm"
+)
+
+// JobCooldown is the least time between two wake-ups of a queue. PostgreSQL
+// commits the transactions that wake one in single file, so few of them may.
+const JobCooldown = 20 * time.Millisecond
+
+// Job is background work. It exists only if the transaction that queued it commits.
+type Job struct {
+	// Args are stored as JSON and outlive the job, so they hold ids and never a
+	// case's values. They choose their queue by implementing [river.JobArgsWithInsertOpts].
+	Args river.JobArgs
+	// At is the earliest time to run it. Zero means now.
+	At Time
+}
+
+// JobClient is River on either database.
+type JobClient = river.Client[*sql.Tx]
+
+// NewJobClient returns a client that can work the store's jobs. Stop it before closing the store.
+func (s *Store) NewJobClient(cfg *river.Config) (*JobClient, error) {
+	return river.NewClient(s.jobDriver, cfg)
+}
+
+// AddJobs queues jobs that go with no command, all or none.
+func (s *Store) AddJobs(ctx context.Context, jobs ...Job) error {
+	return s.write(ctx, func(tx *gorm.DB) error { return s.addJobs(tx, jobs) })
+}
+
+func (s *Store) addJobs(tx *gorm.DB, jobs []Job) error {
+	if len(jobs) == 0 {
+		return nil
+	}
+	sqlTx, ok := tx.Statement.ConnPool.(*sql.Tx)
+	if !ok {
+		return errors.New("jobs can be queued only in a transaction")
+	}
+	params := make([]river.InsertManyParams, len(jobs))
+	for i, job := range jobs {
+		params[i] = river.InsertManyParams{Args: job.Args, InsertOpts: &river.InsertOpts{ScheduledAt: job.At.Time}}
+	}
+	_, err := s.jobQueuer.InsertManyTx(tx.Statement.Context, sqlTx, params)
+	return err
+}
+
+// openJobs brings River's tables up to date. The caller holds the migration lock.
+func (s *Store) openJobs(ctx context.Context, driver riverdriver.Driver[*sql.Tx]) error {
+	silent := slog.New(slog.DiscardHandler)
+	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: silent})
+	if err != nil {
+		return fmt.Errorf("read the job queue's migrations: %w", err)
+	}
+	if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+		return fmt.Errorf("migrate the job queue: %w", err)
+	}
+	s.jobDriver = driver
+	s.jobQueuer, err = s.NewJobClient(&river.Config{Logger: silent, FetchCooldown: JobCooldown})
+	return err
+}

@@ -1,0 +1,66 @@
+package store
+
+import (
+	"context"
+
+	"github.com/riverqueue/river"
+	"gorm.io/gorm"
+)
+
+const webhookQueuePrefix = "webhook-"
+
+// Line is one case's undelivered notices to one webhook. Only its head, the
+// oldest, may be sent. A Line is also the arguments of a job that sends them.
+type Line struct {
+	WebhookID string `json:"webhook"`
+	CaseID    string `json:"case"`
+}
+
+// Kind implements [river.JobArgs].
+func (Line) Kind() string { return "deliver" }
+
+// InsertOpts implements [river.JobArgsWithInsertOpts].
+func (l Line) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{Queue: WebhookQueue(l.WebhookID)}
+}
+
+// WebhookQueue names the queue that holds a webhook's jobs and no others.
+func WebhookQueue(webhookID string) string { return webhookQueuePrefix + webhookID }
+
+// Head returns the oldest delivery of a line, or [ErrNotFound] if the line is empty.
+func (s *Store) Head(ctx context.Context, l Line) (Delivery, error) {
+	var d Delivery
+	// The status is written out so that the partial index is used.
+	err := s.read(ctx).Where("case_id = ? AND webhook_id = ? AND status <> 'delivered'", l.CaseID, l.WebhookID).
+		Order("number").Take(&d).Error
+	return d, translate(err)
+}
+
+// ClaimDelivery gives a delivery to a job until a time. It returns [ErrNotFound]
+// if the delivery has been claimed, attempted or resent since it was read.
+func (s *Store) ClaimDelivery(ctx context.Context, d Delivery, jobID int64, until Time) error {
+	return s.write(ctx, func(tx *gorm.DB) error {
+		return affected(tx.Exec(`
+			UPDATE deliveries SET job_id = ?, claimed_until = ?
+			WHERE number = ? AND job_id = ? AND status = ? AND attempts = ? AND claimed_until IS NOT DISTINCT FROM ?`,
+			jobID, until, d.Number, d.JobID, d.Status, d.Attempts, d.ClaimedUntil))
+	})
+}
+
+// RecordAttempt stores the outcome that d holds, and ends the job's claim. It stores
+// nothing but that end if the attempt failed and the delivery was resent meanwhile,
+// and nothing at all if another job has taken over.
+func (s *Store) RecordAttempt(ctx context.Context, d Delivery, jobID int64) error {
+	return s.write(ctx, func(tx *gorm.DB) error {
+		record := tx.Exec(`
+			UPDATE deliveries SET status = ?, attempts = ?, last_error = ?, last_attempt_at = ?, next_attempt_at = ?,
+				claimed_until = NULL
+			WHERE number = ? AND job_id = ? AND (attempts = ? OR ?)`,
+			d.Status, d.Attempts, d.LastError, d.LastAttemptAt, d.NextAttemptAt,
+			d.Number, jobID, d.Attempts-1, d.Status == Delivered)
+		if record.Error != nil || record.RowsAffected > 0 {
+			return record.Error
+		}
+		return tx.Exec("UPDATE deliveries SET claimed_until = NULL WHERE number = ? AND job_id = ?", d.Number, jobID).Error
+	})
+}

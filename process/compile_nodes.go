@@ -44,6 +44,9 @@ func (p *Process) addNode(n *node) {
 }
 
 func (c *compiler) checkActivity(path string, a Activity) {
+	if a.Group != "" {
+		c.checkKey(path+".group", "the group", a.Group)
+	}
 	if a.Effect != "" {
 		checkOneOf(&c.findingList, path+".effect", "effect", a.Effect, NoEffect, Compensable, Irreversible)
 	}

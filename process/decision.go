@@ -75,6 +75,9 @@ func (r *Run) Decide(gateway string, flows []int) (*Step, error) {
 		return nil, fmt.Errorf("the flows %v do not all leave the gateway %q", flows, gateway)
 	}
 	s := r.newStep(Decision, i)
+	if n.asks() {
+		s.Cause = r.tokens[i].before
+	}
 	if len(taken) == 0 {
 		s.State = Aborted
 		return s, nil

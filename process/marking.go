@@ -10,6 +10,8 @@ type token struct {
 	via *edge
 	// under is the innermost decision that the token is under.
 	under *Step
+	// before is the last execution that the token came through.
+	before *Step
 	// holder is the started or aborted step that has the token.
 	holder *Step
 }
@@ -19,12 +21,13 @@ type marking []token
 
 // leave takes token i from its node and sends one down each of flows.
 func (m *marking) leave(i int, flows []*edge, under *Step) {
+	before := (*m)[i].before
 	*m = slices.Delete(*m, i, i+1)
 	for _, e := range flows {
 		if e.to.key == End {
 			continue
 		}
-		t := token{at: e.to, under: under}
+		t := token{at: e.to, under: under, before: before}
 		for t.under != nil && t.under.node.meet == e.to {
 			t.under = t.under.Under
 		}
@@ -100,6 +103,9 @@ func (m *marking) join(n *node) {
 			joined.under = t.under
 		case n.gateway == Parallel:
 			joined.under = commonDecision(joined.under, t.under)
+		}
+		if joined.before == nil || (t.before != nil && t.before.ID > joined.before.ID) {
+			joined.before = t.before
 		}
 		taken[t.via] = true
 		return true

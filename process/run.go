@@ -85,6 +85,14 @@ func (r *Run) Start(activity string, chose []*Step) (*Step, error) {
 	return s, nil
 }
 
+// LapAt returns the lap that an execution of the activity would be in if it started now.
+func (r *Run) LapAt(activity string) Lap {
+	if i := r.tokens.free(r.process.byKey[activity]); i >= 0 && r.tokens[i].under != nil {
+		return r.tokens[i].under.lap
+	}
+	return 0
+}
+
 // newStep adds a started step that holds token i, and reads its inputs.
 func (r *Run) newStep(kind Kind, i int) *Step {
 	t := &r.tokens[i]
@@ -133,6 +141,7 @@ func (r *Run) moveOn(s *Step) {
 		r.tokens.leave(i, s.flows, s)
 	} else {
 		clear(r.decided)
+		r.tokens[i].before = s
 		r.tokens.leave(i, s.node.out, s.Under)
 	}
 	r.tokens.settle(r.process)

@@ -2,6 +2,7 @@ package process
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
@@ -42,7 +43,8 @@ type Step struct {
 	// Under is the innermost decision that the step is under. That one's Under
 	// is the next, and so on.
 	Under *Step
-	// Cause is, for a decision that no guard made, the execution that made it.
+	// Cause is, for a decision that no guard made, the execution that made it:
+	// the one that was started to take the branch, or else the one before.
 	Cause *Step
 
 	// Inputs and Outputs stay as they were, whatever happens later.
@@ -67,10 +69,18 @@ type Step struct {
 	flows   []*edge          // that a decision took
 	depth   int              // how many decisions it is under
 	round   *Step            // the innermost decision, itself included, that went round a loop
+	lap     Lap              // of the steps that are under it, or else its own
 	live    bool             // in the trace
 	reached bool             // by control, in the current enactment
 	rank    int              // in the old order, while it is not reached
 }
+
+// Lap tells one time round the loops from another. It is equal for an
+// execution and its redo, even if the decisions that went round were made anew.
+type Lap uint64
+
+// Lap returns the lap in which an execution ran.
+func (s *Step) Lap() Lap { return s.lap }
 
 // Node returns the key of the step's activity or gateway.
 func (s *Step) Node() string { return s.node.key }
@@ -112,14 +122,13 @@ func (s *Step) isUnder(decision *Step) bool {
 
 // placeUnder puts the step under a decision, or under none.
 func (s *Step) placeUnder(decision *Step) {
-	s.Under, s.depth, s.round = decision, decisionsIn(decision), nil
+	s.Under, s.depth, s.round, s.lap = decision, decisionsIn(decision), nil, 0
 	if decision != nil {
-		s.round = decision.round
+		s.round, s.lap = decision.round, decision.lap
 	}
-	for _, e := range s.flows {
-		if e.returns {
-			s.round = s
-		}
+	if slices.ContainsFunc(s.flows, func(e *edge) bool { return e.returns }) {
+		const prime = 1099511628211                         // FNV's
+		s.round, s.lap = s, (s.lap+Lap(s.node.index))*prime //nolint:gosec // an index is not negative
 	}
 }
 

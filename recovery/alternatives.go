@@ -53,6 +53,8 @@ func alternatives(t *table, in Incident) []Alternative {
 			a.Feasible, a.Reason = false, notCorrectable(run, key).Message
 		} else if cost.overtaken {
 			a.Feasible, a.Reason = false, overtaken(run, key, writer).Message
+		} else if s := in.aborted(); s != nil && slices.Contains(s.Activity().Writes, key) {
+			a.Reason += sentence(" The redo of %s may write over it.", name(s))
 		}
 		list = append(list, a)
 	}

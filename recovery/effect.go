@@ -8,11 +8,15 @@ import (
 )
 
 // standingEffect returns the effect that s has, or may have, left in the world.
+// An execution and the one that compensated it cancel out: undoing a refund
+// alone would leave the charge.
 func standingEffect(s *process.Step) process.Effect {
-	if activity := s.Activity(); activity.HasEffect() && s.Acted && !s.Compensated {
-		return activity.Effect
+	activity := s.Activity()
+	mayRefundTwice := s.State == process.Aborted && activity.Effect == process.Irreversible
+	if !activity.HasEffect() || !s.Acted || s.Compensated || (s.Compensates != nil && !mayRefundTwice) {
+		return process.NoEffect
 	}
-	return process.NoEffect
+	return activity.Effect
 }
 
 // blocks reports whether affecting s makes a plan infeasible: it would undo or

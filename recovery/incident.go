@@ -41,10 +41,10 @@ func (in Incident) aborted() *process.Step {
 	return nil
 }
 
-// writer returns the step to blame for a stored field: the aborted step's source
-// if it read the field, else the last writer of the trace, else the start of the case.
+// writer returns the step to blame for a stored field: the source of the
+// incident's step if it read the field, else the last writer of the trace, else the start of the case.
 func (in Incident) writer(run *process.Run, field string) *process.Step {
-	if s := in.aborted(); s != nil && slices.Contains(run.Reads(s), field) {
+	if s := in.subject(); s != nil && slices.Contains(run.Reads(s), field) {
 		if source := run.Source(s, field); source.InTrace() || source.Kind == process.Origin {
 			return source
 		}

@@ -184,7 +184,9 @@ func (p *pass) spreadToSettledEffects() {
 	next := 0
 	for _, pair := range p.settled {
 		for ; next <= pair[1]; next++ {
-			behind |= p.affected[next]
+			if p.rows[next].step.State == process.Committed { // what has not ended cannot have led there
+				behind |= p.affected[next]
+			}
 		}
 		p.affect(pair[0], behind, reason{ground: wasCompensatedBy, row: pair[1]})
 		p.affect(pair[1], behind, reason{ground: compensated, row: pair[0]})

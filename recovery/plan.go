@@ -60,11 +60,8 @@ func Propose(run *process.Run, in Incident, req Request) (*Plan, error) {
 		}
 		plan.Writers[field] = writer
 	}
-	for _, s := range req.Keep {
-		if p.conditional[t.rowOf[s]] != 0 && req.Remedy != Cancel {
-			return nil, refuse(CannotKeep, "Execution %d (%s) cannot be kept: it followed from %s, which is made again.",
-				s.Number, s.Title(), name(s.Under))
-		}
+	if refusal := p.checkPins(req); refusal != nil {
+		return nil, refusal
 	}
 	for i := 1; i < len(t.rows); i++ {
 		plan.add(p, i, req.Remedy)
@@ -72,6 +69,24 @@ func Propose(run *process.Run, in Incident, req Request) (*Plan, error) {
 	slices.Reverse(plan.Undo)
 	plan.Changes = versioning.Diff(run.Document(), plan.document(p, in, req))
 	return plan, nil
+}
+
+// checkPins refuses a pin that the new run could not honour. A cancel has no new run.
+func (p *pass) checkPins(req Request) *Refusal {
+	if req.Remedy == Cancel {
+		return nil
+	}
+	for _, s := range req.Keep {
+		if p.conditional[p.rowOf[s]] != 0 {
+			return refuse(CannotKeep, "Execution %d (%s) cannot be kept: it followed from a decision that is made again.", s.Number, s.Title())
+		}
+	}
+	for _, pair := range p.settled {
+		if s := p.rows[pair[0]].step; p.pinned[pair[0]] && s.Compensated && p.affected[pair[1]] != 0 {
+			return refuse(CannotKeep, "Execution %d (%s) cannot be kept: its effect was undone by %s.", s.Number, s.Title(), name(p.rows[pair[1]].step))
+		}
+	}
+	return nil
 }
 
 func (plan *Plan) add(p *pass, i int, remedy Remedy) {

@@ -112,7 +112,9 @@ func (f *stepsPassed) apply(c *Case, e Event) error {
 		}
 	}
 	// Parallel arms that write one field may be passed in another order than before.
-	c.addVersionIfChanged(e, Version{}, 0)
+	if c.applied != nil {
+		c.addVersionIfChanged(e, Version{Plan: c.applied.Number}, 0)
+	}
 	return nil
 }
 

@@ -27,6 +27,7 @@ func (c *Case) carryOut(plan *Plan, e Event) error {
 		c.Run.Correct(c.Run.Step(id), versioning.Values{field: plan.Fields[field]})
 	}
 	incident := c.Incidents[plan.Incident-1]
+	c.applied = plan
 
 	// A plan that only dismisses or skips leaves control where it is.
 	if len(affected) > 0 || len(plan.Writers) > 0 {
@@ -58,12 +59,8 @@ func (c *Case) sendBack(plan *Plan, e Event) {
 			x.EndedAt = e.OccurredAt
 		}
 	}
-	again := map[string][]*Execution{}
-	for _, row := range plan.Redo {
-		again[row.Activity] = append(again[row.Activity], c.Executions[row.Execution-1])
-	}
-	for activity, executions := range again {
-		c.toRedo[activity] = append(executions, c.toRedo[activity]...)
+	for _, row := range slices.Backward(plan.Redo) {
+		c.vacate(c.Executions[row.Execution-1])
 	}
 	for _, row := range plan.Keep {
 		if x := c.Executions[row.Execution-1]; row.Pinned {

@@ -67,8 +67,10 @@ type Case struct {
 	Queue []*Execution
 
 	completed, cancelled bool
-	// toRedo are, by activity, the executions that plans sent back and that have not come again.
-	toRedo map[string][]*Execution
+	// vacant are the executions that were sent back or released, until another takes their place.
+	vacant map[place][]*Execution
+	// applied is the last plan that was applied.
+	applied *Plan
 
 	seq     int
 	stamp   Stamp
@@ -78,7 +80,7 @@ type Case struct {
 
 // New returns a case with no events. Fold its log into it, or [Case.Begin] it.
 func New(id string, p *process.Process) *Case {
-	return &Case{ID: id, Process: p, toRedo: map[string][]*Execution{}}
+	return &Case{ID: id, Process: p, vacant: map[place][]*Execution{}}
 }
 
 // Seq returns the number of the case's last event.

@@ -101,9 +101,8 @@ func (f *activityReleased) apply(c *Case, e Event) error {
 		return err
 	}
 	c.Run.Release(x.Step, reopened)
-	if x.EndedAt = e.OccurredAt; x.RedoOf != nil {
-		c.toRedo[f.Activity] = slices.Insert(c.toRedo[f.Activity], 0, x.RedoOf)
-	}
+	x.EndedAt = e.OccurredAt
+	c.vacate(x)
 	c.noteChange(x.Title() + " was released")
 	return nil
 }

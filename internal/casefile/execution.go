@@ -27,8 +27,9 @@ type Execution struct {
 	// Compensation is nil unless its effect has had to be undone.
 	Compensation *Compensation
 
-	effect  int // the number of the first execution that had its effect key
-	version int // of the document, if it made one
+	effect  int   // the number of the first execution that had its effect key
+	chose   []int // the decisions that starting it made
+	version int   // of the document, if it made one
 }
 
 // Execution returns the execution with that number.

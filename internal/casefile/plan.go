@@ -142,9 +142,7 @@ func (c *Case) checkPlanRequest(incident int, req PlanRequest) (*Incident, recov
 		writer = c.Process.Activity(in.Step.Node())
 	}
 	request.Fields = c.values(req.Fields, writer, &f)
-	if req.Remedy == recovery.Correct {
-		c.requireValues(request.Fields, process.Activity{}, &f)
-	}
+	c.requireValues(request.Fields, process.Activity{}, &f) // of those that are given
 	return in, request, f.err()
 }
 

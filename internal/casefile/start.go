@@ -5,8 +5,6 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/process"
-	"github.com/backstitch-bpm/backstitch/recovery"
-	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
 const maxExecutions = 100_000
@@ -28,11 +26,19 @@ func (c *Case) Start(activity string) (*Execution, error) {
 			started.Chose = append(started.Chose, decision.ID)
 		}
 	}
+	return c.start(started)
+}
+
+// start emits the start of an execution, with what it takes over from the one that it follows.
+func (c *Case) start(started *activityStarted) (*Execution, error) {
 	started.Effect = started.Execution
-	if earlier := c.ToRedo(activity); earlier != nil {
-		started.RedoOf = earlier.Number
-		if earlier.isRetriedWith(c.Run.Inputs(activity)) {
+	if earlier := c.predecessor(started.Activity); earlier != nil {
+		started.Follows = earlier.Number
+		if c.asksTheSame(earlier, c.Run.Inputs(started.Activity)) {
 			started.Effect = earlier.effect
+		}
+		if earlier.SentBackBy == nil { // the choices that it made still stand, and are now this one's
+			started.Chose = append(started.Chose, earlier.chose...)
 		}
 	}
 	c.emit(started, Payload{})
@@ -40,24 +46,6 @@ func (c *Case) Start(activity string) (*Execution, error) {
 		return nil, c.fault
 	}
 	return c.Execution(started.Execution)
-}
-
-// ToRedo returns the execution that the activity's next one will do again, or nil.
-func (c *Case) ToRedo(activity string) *Execution {
-	if waiting := c.toRedo[activity]; len(waiting) > 0 {
-		return waiting[0]
-	}
-	return nil
-}
-
-// isRetriedWith reports whether doing e again with these inputs asks for the
-// same effect, and so keeps its key. Once an effect has been compensated it is
-// not the same: a bank would answer with the payment that it has refunded.
-func (e *Execution) isRetriedWith(inputs versioning.Values) bool {
-	if e.State != process.Aborted || (e.Compensation != nil && e.Compensation.Result == Done) {
-		return false
-	}
-	return e.SentBackBy.Remedy == recovery.Retry || len(versioning.Diff(e.Inputs, inputs)) == 0
 }
 
 // Choose takes the flow from a gateway with no guards to the node to. It is for
@@ -103,8 +91,9 @@ func (c *Case) notReady(activity string) error {
 type activityStarted struct {
 	about
 	// Chose are the decisions that starting it made.
-	Chose  []int `json:"chose,omitempty"`
-	RedoOf int   `json:"redo_of,omitempty"`
+	Chose []int `json:"chose,omitempty"`
+	// Follows is the execution that was sent back or released at the same place.
+	Follows int `json:"follows,omitempty"`
 	// Effect is the execution whose effect key it has.
 	Effect int `json:"effect"`
 }
@@ -120,12 +109,13 @@ func (f *activityStarted) apply(c *Case, e Event) error {
 	if err != nil {
 		return err
 	}
-	started := &Execution{Step: step, Assignee: e.Actor, StartedAt: e.OccurredAt, effect: f.Effect}
-	if f.RedoOf != 0 {
-		if started.RedoOf, err = c.Execution(f.RedoOf); err != nil {
+	started := &Execution{Step: step, Assignee: e.Actor, StartedAt: e.OccurredAt, effect: f.Effect, chose: f.Chose}
+	if f.Follows != 0 {
+		earlier, err := c.Execution(f.Follows)
+		if err != nil {
 			return err
 		}
-		c.toRedo[f.Activity] = slices.DeleteFunc(c.toRedo[f.Activity], func(x *Execution) bool { return x == started.RedoOf })
+		c.takePlace(started, earlier)
 	}
 	c.Executions = append(c.Executions, started)
 	c.noteChange(step.Title() + " started")

@@ -1,9 +1,12 @@
 package cases
 
 import (
+	"slices"
+
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/process"
 )
 
 // sees reports whether the actor may see the tasks of a group.
@@ -40,4 +43,14 @@ func requireOwnOrOperator(c *casefile.Case, actor accounts.Actor, n int) error {
 		return nil
 	}
 	return requireOwn(c, actor, n)
+}
+
+// seesOutputs reports whether the actor may see what e wrote. A worker sees
+// their own answers, and those that they are asked to give again.
+func seesOutputs(c *casefile.Case, actor accounts.Actor, e *casefile.Execution) bool {
+	return actor.May(accounts.ReadCases) || e.Assignee == actor.Name ||
+		slices.ContainsFunc(c.Run.Running(), func(s *process.Step) bool {
+			redo := c.Executions[s.Number-1]
+			return redo.RedoOf == e && redo.Assignee == actor.Name
+		})
 }

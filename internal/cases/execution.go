@@ -97,7 +97,7 @@ func showExecution(c *casefile.Case, actor accounts.Actor, e *casefile.Execution
 		Inputs: e.Inputs, Outputs: e.Results(), EffectKey: c.EffectKey(e), Skipped: e.Skipped,
 		StartedAt: e.StartedAt, EndedAt: optional(e.EndedAt),
 	}
-	if shown.Outputs == nil {
+	if shown.Outputs == nil || !seesOutputs(c, actor, e) {
 		shown.Outputs = versioning.Values{}
 	}
 	if e.RedoOf != nil {

@@ -1,0 +1,63 @@
+package casefile
+
+import (
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// place is where an execution ran, so that one pass of a loop never takes over from another.
+type place struct {
+	activity string
+	lap      process.Lap
+}
+
+// vacate notes that an execution has left its place, for another to take.
+func (c *Case) vacate(e *Execution) {
+	at := place{e.Node(), e.Lap()}
+	c.vacant[at] = slices.Insert(c.vacant[at], 0, e)
+}
+
+// predecessor returns the execution whose place the activity's next one takes, or nil.
+func (c *Case) predecessor(activity string) *Execution {
+	if left := c.vacant[place{activity, c.Run.LapAt(activity)}]; len(left) > 0 {
+		return left[0]
+	}
+	return nil
+}
+
+func (c *Case) takePlace(e, earlier *Execution) {
+	at := place{earlier.Node(), earlier.Lap()}
+	c.vacant[at] = slices.DeleteFunc(c.vacant[at], func(other *Execution) bool { return other == earlier })
+	if e.RedoOf = earlier; earlier.State == process.Cancelled && earlier.SentBackBy == nil {
+		e.RedoOf = earlier.RedoOf // a release is no attempt
+	}
+}
+
+// asksTheSame reports whether following e with these inputs asks for the same
+// effect, and so keeps its key.
+//
+// An effect that is compensated, or may yet be, is not the same: a bank would
+// answer with the payment that it refunds.
+func (c *Case) asksTheSame(e *Execution, inputs versioning.Values) bool {
+	plan := e.SentBackBy
+	switch {
+	case e.State == process.Undone, e.Compensation != nil && e.Compensation.Result != Waived:
+		return false
+	case e.State == process.Cancelled && plan != nil && e.Activity().Effect != process.Irreversible:
+		return false
+	case len(versioning.Diff(e.Inputs, inputs)) == 0:
+		return true
+	default: // parallel work may change what a retry reads, but a plan may not
+		return e.State == process.Aborted && (plan == nil || (plan.Remedy == recovery.Retry && !c.mendedSince(plan)))
+	}
+}
+
+// mendedSince reports whether a later plan has undone or corrected anything.
+func (c *Case) mendedSince(plan *Plan) bool {
+	return slices.ContainsFunc(c.Plans[plan.Number:], func(later *Plan) bool {
+		return later.Status == Applied && (len(later.Writers) > 0 || len(later.Changes) > 0)
+	})
+}

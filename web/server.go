@@ -12,6 +12,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/store"
+	"github.com/backstitch-bpm/backstitch/internal/webhooks"
 	"github.com/backstitch-bpm/backstitch/web/api"
 	"github.com/backstitch-bpm/backstitch/web/ui"
 )
@@ -21,6 +22,7 @@ type Config struct {
 	Store    *store.Store
 	Accounts *accounts.Service
 	Cases    *cases.Service
+	Webhooks *webhooks.Service
 	// Logger hears of the server's own faults. Nil means [slog.Default].
 	Logger *slog.Logger
 }
@@ -37,7 +39,7 @@ func New(cfg Config) http.Handler {
 	e.Match(probe, "/healthz", healthy)
 	e.Match(probe, "/readyz", ready(cfg.Store, cfg.Logger))
 
-	api.Mount(e, api.Config{Accounts: cfg.Accounts, Cases: cfg.Cases, Logger: cfg.Logger})
+	api.Mount(e, api.Config{Accounts: cfg.Accounts, Cases: cfg.Cases, Webhooks: cfg.Webhooks, Logger: cfg.Logger})
 	errorPage := ui.Mount(e, ui.Config{Accounts: cfg.Accounts, Cases: cfg.Cases})
 	e.HTTPErrorHandler = answerError(cfg.Logger, errorPage)
 	return e

@@ -13,7 +13,9 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/jobs"
 	"github.com/backstitch-bpm/backstitch/internal/store"
+	"github.com/backstitch-bpm/backstitch/internal/webhooks"
 	"github.com/backstitch-bpm/backstitch/web"
 )
 
@@ -27,8 +29,8 @@ type server struct {
 	url string
 }
 
-// serve answers requests until ctx ends, and then lets those under way finish.
-// Before the first it calls prepare; clients that connect meanwhile wait.
+// serve answers requests and works jobs until ctx ends, and then lets those under way finish.
+// Before the first request it calls prepare; clients that connect meanwhile wait.
 func serve(ctx context.Context, out streams, address string, storage storageFlags, prepare func(server) error) error {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {
@@ -43,13 +45,21 @@ func serve(ctx context.Context, out streams, address string, storage storageFlag
 			Cases:    cases.New(s, cases.Config{}),
 			Logger:   slog.New(slog.NewTextHandler(out.stderr, nil)),
 		}
+		cfg.Webhooks = webhooks.New(s, cfg.Cases, webhooks.Config{})
 		if err := prepare(server{Config: cfg, url: baseURL(listener.Addr().(*net.TCPAddr))}); err != nil {
 			return err
 		}
+		runner := jobs.New(s, cfg.Logger)
+		cfg.Webhooks.WorkOn(runner)
+
 		ctx, stop := context.WithCancel(ctx)
 		var chores sync.WaitGroup
 		defer chores.Wait()
+		defer runner.Wait()
 		defer stop()
+		if err := runner.Start(ctx); err != nil {
+			return err
+		}
 		chores.Go(func() { tidyHourly(ctx, cfg) })
 		return serveHTTP(ctx, listener, web.New(cfg), cfg.Logger)
 	})
@@ -60,6 +70,9 @@ func tidyHourly(ctx context.Context, cfg web.Config) {
 	for hours := time.Tick(time.Hour); ctx.Err() == nil; {
 		if err := cfg.Cases.ForgetOldAnswers(ctx); err != nil && ctx.Err() == nil {
 			cfg.Logger.WarnContext(ctx, "expired answers not removed", "error", err)
+		}
+		if err := cfg.Webhooks.ForgetOldDeliveries(ctx); err != nil && ctx.Err() == nil {
+			cfg.Logger.WarnContext(ctx, "old deliveries not removed", "error", err)
 		}
 		select {
 		case <-hours:

@@ -18,6 +18,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/webhooks"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
@@ -27,6 +28,7 @@ const prefix = "/api/v1"
 type Config struct {
 	Accounts *accounts.Service
 	Cases    *cases.Service
+	Webhooks *webhooks.Service
 	Logger   *slog.Logger
 }
 
@@ -44,6 +46,7 @@ func Mount(e *echo.Echo, cfg Config) {
 	a.executionRoutes()
 	a.incidentRoutes()
 	a.planRoutes()
+	a.webhookRoutes()
 }
 
 func humaConfig() huma.Config {

@@ -16,8 +16,10 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/jobs"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/internal/store/storetest"
+	"github.com/backstitch-bpm/backstitch/internal/webhooks"
 	"github.com/backstitch-bpm/backstitch/web"
 )
 
@@ -53,6 +55,7 @@ func serve(t *testing.T, cfg store.Config, skew *atomic.Int64) *site {
 	db := storetest.Open(t, cfg)
 	now := func() time.Time { return time.Now().Add(time.Duration(skew.Load())) }
 	s := &site{Config: web.Config{Store: db, Accounts: accounts.New(db), Cases: cases.New(db, cases.Config{Now: now})}, storage: cfg, skew: skew}
+	s.Webhooks = webhooks.New(db, s.Cases, webhooks.Config{FirstRetry: 10 * time.Millisecond, Attempts: 3})
 	server := httptest.NewServer(web.New(s.Config))
 	t.Cleanup(server.Close)
 	s.url = server.URL
@@ -62,6 +65,18 @@ func serve(t *testing.T, cfg store.Config, skew *atomic.Int64) *site {
 // replica is the same caller at another server on the same database, with nothing cached.
 func (c client) replica() client {
 	c.site = serve(c.t, c.storage, c.skew)
+	return c
+}
+
+// working has the caller's server work jobs, and so send deliveries, until the test ends.
+func (c client) working() client {
+	c.t.Helper()
+	runner := jobs.New(c.Store, nil)
+	c.Webhooks.WorkOn(runner)
+	if err := runner.Start(c.t.Context()); err != nil {
+		c.t.Fatal(err)
+	}
+	c.t.Cleanup(runner.Wait)
 	return c
 }
 

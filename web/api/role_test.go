@@ -20,7 +20,7 @@ func TestEachRoleOnEachRoute(t *testing.T) {
 		"worker engine operator": "startCase start commit abort release choose",
 		"engine operator":        "compensate",
 		"operator":               "report propose approve reject",
-		"":                       "define",
+		"":                       "registerWebhook listWebhooks getWebhook deleteWebhook listDeliveries resendDelivery define",
 	} {
 		for operation := range strings.FieldsSeq(operations) {
 			allowed[operation] = roles + " admin"
@@ -64,6 +64,7 @@ func TestAWorkerSeesOnlyTheirTasksAndFields(t *testing.T) {
 		admin.as(accounts.Operator).ok("POST "+e+"/release", nil).has(t, "ready", `["assess"]`)
 
 		colleague.run(path, "assess", `{"approved": true}`).has(t, "fields", "{}", "ready", "[]")
+		assessor.ok("GET "+path+"/executions/2", nil).has(t, "outputs", "{}")
 		payer.ok("POST "+payer.start(path, "pay")+"/abort", `{"reason": "no funds"}`).has(t, "bad_fields", "[]", "candidates", "[]")
 	})
 }

@@ -1,0 +1,44 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/webhooks"
+)
+
+type idRequest struct {
+	ID string `path:"id"`
+}
+
+func (a *api) webhookRoutes() {
+	handle(a, route{id: "registerWebhook", path: "POST /webhooks", need: accounts.Administer, status: http.StatusCreated,
+		summary: "Add a webhook and get its secret"},
+		func(ctx context.Context, actor accounts.Actor, in *struct{ Body webhooks.WebhookRequest }) (webhooks.Webhook, error) {
+			return a.Webhooks.Register(ctx, actor, in.Body)
+		})
+	handle(a, route{id: "listWebhooks", path: "GET /webhooks", need: accounts.Administer, summary: "List webhooks, oldest first"},
+		func(ctx context.Context, actor accounts.Actor, in *cases.Paging) (cases.Page[webhooks.Webhook], error) {
+			return a.Webhooks.Webhooks(ctx, actor, *in)
+		})
+	handle(a, route{id: "getWebhook", path: "GET /webhooks/{id}", need: accounts.Administer, summary: "Get a webhook"},
+		func(ctx context.Context, actor accounts.Actor, in *idRequest) (webhooks.Webhook, error) {
+			return a.Webhooks.Webhook(ctx, actor, in.ID)
+		})
+	handle(a, route{id: "deleteWebhook", path: "DELETE /webhooks/{id}", need: accounts.Administer,
+		summary: "Delete a webhook and its deliveries"},
+		func(ctx context.Context, actor accounts.Actor, in *idRequest) (webhooks.Webhook, error) {
+			return a.Webhooks.Delete(ctx, actor, in.ID)
+		})
+	handle(a, route{id: "listDeliveries", path: "GET /deliveries", need: accounts.Administer, summary: "List deliveries, newest first"},
+		func(ctx context.Context, actor accounts.Actor, in *webhooks.DeliveryFilter) (cases.Page[webhooks.Delivery], error) {
+			return a.Webhooks.Deliveries(ctx, actor, *in)
+		})
+	handle(a, route{id: "resendDelivery", path: "POST /deliveries/{id}/resend", need: accounts.Administer,
+		summary: "Send a delivery again"},
+		func(ctx context.Context, actor accounts.Actor, in *idRequest) (webhooks.Delivery, error) {
+			return a.Webhooks.Resend(ctx, actor, in.ID)
+		})
+}

@@ -1,0 +1,80 @@
+package api_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/store"
+)
+
+// No worker runs in this test, so nothing is sent.
+func TestKeepingWebhooks(t *testing.T) {
+	each(t, func(t *testing.T, admin client) {
+		admin.refused("422 invalid_request", "POST /webhooks", `{"url": "ftp://localhost"}`)
+		admin.refused("422 invalid_request", "POST /webhooks", `{"url": "http://localhost", "types": ["case.done"]}`)
+		admin.ok("GET /webhooks", nil).has(t, "items", "[]")
+
+		const request = `{"url": "http://me:hunter2@localhost/a", "types": ["plan.applied", "backstitch.plan.applied", "notification"]}`
+		made := admin.ok("POST /webhooks", request, "Idempotency-Key", "k").
+			has(t, "types", `["backstitch.plan.applied","backstitch.notification"]`, "url", "http://me:xxxxx@localhost/a")
+		if again := admin.replica().ok("POST /webhooks", request, "Idempotency-Key", "k"); again.String() != made.String() || made.at("secret").v == nil {
+			t.Errorf("got %s, then %s", made, again)
+		}
+		admin.ok("POST /webhooks", `{"url": "http://localhost/b"}`).has(t, "types", "[]")
+		if all := admin.every("/webhooks?limit=1"); len(all) != 2 || all[0].at("secret").v != nil {
+			t.Errorf("listed %v", all)
+		}
+		admin.refused("422 invalid_request", "GET /webhooks?after=x", nil)
+
+		path := "/webhooks/" + made.at("id").String()
+		admin.ok("GET "+path, nil).has(t, "secret", "null", "created_by", admin.name)
+		admin.notify("a")
+		admin.ok("DELETE "+path, nil).has(t, "secret", "null")
+		admin.refused("404 not_found", "GET "+path, nil)
+		admin.refused("404 not_found", "DELETE "+path, nil)
+		admin.ok("GET /deliveries?webhook="+made.at("id").String(), nil).has(t, "items", "[]")
+	})
+}
+
+func TestListingAndResendingDeliveries(t *testing.T) {
+	each(t, func(t *testing.T, admin client) {
+		arrived := make(chan string, 10)
+		receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { arrived <- r.Header.Get("webhook-id") }))
+		t.Cleanup(receiver.Close)
+		webhook := admin.ok("POST /webhooks", object{"url": receiver.URL}).at("id").String()
+		admin.notify("a")
+		admin.notify("b")
+
+		if all := admin.every("/deliveries?limit=1&status=pending&webhook=" + webhook); len(all) != 2 || all[0].at("case").String() != "b" {
+			t.Errorf("listed %v", all)
+		}
+		id := admin.ok("GET /deliveries?case=a", nil).
+			has(t, "items.*.type", `["backstitch.notification"]`, "items.0.attempts", "0", "items.0.last_error", "null").at("items.0.id").String()
+		admin.ok("GET /deliveries?status=failed", nil).has(t, "items", "[]")
+		admin.refused("422 invalid_request", "GET /deliveries?status=lost", nil)
+		admin.refused("422 invalid_request", "GET /deliveries?after=x", nil)
+		admin.refused("404 not_found", "POST /deliveries/x/resend", nil)
+		admin.ok("POST /deliveries/"+id+"/resend", nil, "Idempotency-Key", "k").has(t, "id", id, "status", "pending")
+		admin.refused("422 idempotency_key_reused", "POST /deliveries/x/resend", nil, "Idempotency-Key", "k")
+
+		admin.working()
+		for got := ""; got != id; {
+			select {
+			case got = <-arrived:
+			case <-time.After(10 * time.Second):
+				t.Fatal("no delivery came")
+			}
+		}
+	})
+}
+
+// notify queues a notice about a case that need not exist.
+func (c client) notify(caseID string) {
+	c.t.Helper()
+	notice := store.Notice{Type: "notification", Ref: store.Ref{CaseID: caseID}, Time: store.At(time.Now()), Data: func() any { return nil }}
+	if err := c.Store.Append(c.t.Context(), store.Change{Notices: []store.Notice{notice}}); err != nil {
+		c.t.Fatal(err)
+	}
+}

@@ -4,13 +4,58 @@ import "slices"
 
 // Reads returns the fields that s reads, with the inputs of the derived ones.
 // A step whose reads are unknown reads every field.
-func (r *Run) Reads(s *Step) []string { return r.reads(s.node) }
-
-func (r *Run) reads(n *node) []string {
-	if n.readsAnything() {
+func (r *Run) Reads(s *Step) []string {
+	switch {
+	case s.reads != nil:
+		return s.reads
+	case s.node.readsAnything():
 		return r.seen.fields
+	default:
+		return s.node.reads
 	}
-	return n.reads
+}
+
+// ReportReads records what a started execution really read, beside what its activity declares.
+func (r *Run) ReportReads(s *Step, fields []string) {
+	names, schema := slices.Concat(s.node.names, fields), r.process.schema
+	known := r.Reads(s)
+	s.reads = append([]string{}, schema.WithInputs(names)...)
+	for _, field := range s.reads {
+		if !slices.Contains(known, field) {
+			s.sources[field] = r.writers[field]
+		}
+	}
+	if !s.node.readsAnything() {
+		s.Inputs = merged(schema.Derive(r.values).Only(fields), s.Inputs)
+	}
+	s.Inputs = s.Inputs.Only(names)
+	if all := schema.WithInputs(slices.Concat(r.seen.reported[s.node], s.reads)); r.seen.reported[s.node] == nil || len(all) > len(r.seen.reported[s.node]) {
+		r.seen.reported[s.node], r.seen.conflicted = append([]string{}, all...), nil
+	}
+}
+
+// reads returns what any step at n has read, or may read.
+func (r *Run) reads(n *node) []string {
+	switch reported := r.seen.reported[n]; {
+	case n.readsAnything() && (reported == nil || r.seen.silent[n]):
+		return r.seen.fields
+	case reported != nil:
+		return reported
+	default:
+		return n.reads
+	}
+}
+
+// DecisionsOver returns the decisions that a step of the trace is under.
+func (r *Run) DecisionsOver(s *Step) (decisions []*Step) {
+	if s.Stray {
+		trace := r.Trace()
+		return slices.DeleteFunc(trace[:slices.Index(trace, s)], func(earlier *Step) bool { return earlier.Kind != Decision })
+	}
+	for d := s.Under; d != nil; d = d.Under {
+		decisions = append(decisions, d)
+	}
+	return decisions
 }
 
 // MayWrite returns the stored fields that may come out otherwise if s happens
@@ -56,15 +101,20 @@ func (n *node) readsAnything() bool { return n.activity != nil && n.activity.Rea
 type seenAccess struct {
 	fields     []string // every field: the declared ones, then any other that was written
 	undeclared map[*node][]string
-	conflicted []string // nil until it is asked for
+	reported   map[*node][]string // the reads that its executions reported
+	silent     map[*node]bool     // one of them committed without a report
+	conflicted []string           // nil until it is asked for
 }
 
 func (a *seenAccess) note(p *Process, s *Step) {
 	if a.undeclared == nil {
-		a.undeclared = map[*node][]string{}
+		a.undeclared, a.reported, a.silent = map[*node][]string{}, map[*node][]string{}, map[*node]bool{}
 		for _, f := range p.def.Fields {
 			a.fields = append(a.fields, f.Key)
 		}
+	}
+	if s.reads == nil && s.node.readsAnything() && !a.silent[s.node] {
+		a.silent[s.node], a.conflicted = true, nil
 	}
 	for _, field := range s.Outputs.Keys() {
 		if _, declared := p.schema.Field(field); !declared && !slices.Contains(a.fields, field) {

@@ -27,9 +27,7 @@ func (r *Run) NextDecision() (Verdict, bool) {
 		}
 		verdict := Verdict{Gateway: t.at.key, Endless: r.decided[t.at] >= maxIdleDecisions}
 		if !verdict.Endless {
-			for _, e := range r.evaluate(t.at) {
-				verdict.Flows = append(verdict.Flows, e.index)
-			}
+			verdict.Flows = flowIndexes(r.evaluate(t.at, t.under))
 		}
 		return verdict, true
 	}
@@ -41,8 +39,8 @@ func (r *Run) NextDecision() (Verdict, bool) {
 func (n *node) waitsForChoice() bool { return n.asks() && len(n.region) > 0 }
 
 // evaluate returns the flows that the gateway n takes with the values at hand.
-func (r *Run) evaluate(n *node) []*edge {
-	inputs := r.inputs(n)
+func (r *Run) evaluate(n *node, under *Step) []*edge {
+	inputs := r.inputs(n, r.valuesAt(n, under))
 	var taken, fallback []*edge
 	for _, e := range n.out {
 		switch {
@@ -64,7 +62,10 @@ func (r *Run) evaluate(n *node) []*edge {
 
 // Decide makes a new decision at a gateway that control has reached. With no
 // flows the decision is aborted, and keeps its token until a plan deals with it.
-func (r *Run) Decide(gateway string, flows []int) (*Step, error) {
+//
+// A decision that its guards do not explain depends on something unknown, so it
+// is made again whenever the execution before it is.
+func (r *Run) Decide(gateway string, flows []int, unexplained bool) (*Step, error) {
 	n := r.process.byKey[gateway]
 	i := r.tokens.free(n)
 	if i < 0 || !n.decides() {
@@ -74,8 +75,8 @@ func (r *Run) Decide(gateway string, flows []int) (*Step, error) {
 	if len(taken) != len(flows) {
 		return nil, fmt.Errorf("the flows %v do not all leave the gateway %q", flows, gateway)
 	}
-	s := r.newStep(Decision, i)
-	if n.asks() {
+	s := r.newStep(Decision, n, i)
+	if n.asks() || unexplained {
 		s.Cause = r.tokens[i].before
 	}
 	if len(taken) == 0 {

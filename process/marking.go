@@ -51,7 +51,7 @@ func (m *marking) settle(p *Process) {
 
 func (m *marking) moveOne() bool {
 	for i, t := range *m {
-		if t.via == nil && t.at.activity == nil && !t.at.decides() {
+		if t.isFree() && t.at.activity == nil && !t.at.decides() {
 			m.leave(i, t.at.out, t.under)
 			return true
 		}

@@ -33,6 +33,9 @@ func (r *Run) Offers() (offers []Offer, bare []Choice) {
 		case !t.isFree():
 		case t.at.activity != nil:
 			look.offers = append(look.offers, Offer{Activity: t.at.key})
+		case t.at.decides() && !t.at.waitsForChoice(): // an engine has yet to show which way it went
+			look.met = map[*node]bool{}
+			look.collect(r.tokens.only(i), nil)
 		case t.at.waitsForChoice():
 			for _, e := range t.at.out {
 				look.met = map[*node]bool{t.at: true}
@@ -77,14 +80,24 @@ type lookAhead struct {
 // down sends token i of m down the flow e and collects the offers that follow.
 // It reports whether every way on from there begins with an activity.
 func (l *lookAhead) down(m marking, i int, e *edge, via []Choice) bool {
-	via = append(slices.Clone(via), e.choice())
-	m = slices.Clone(m)
-	for j := range m { // what was there before is no result of this choice
-		m[j].holder = l.run.Origin()
-	}
-	l.take(&m, i, []*edge{e})
-	l.followGuards(&m)
+	m = m.only(i)
+	m.suppose(l.run.process, i, []*edge{e})
+	return l.collect(m, append(slices.Clone(via), e.choice()))
+}
 
+// only returns a copy of m in which no token but i is free.
+func (m marking) only(i int) marking {
+	m = slices.Clone(m)
+	for j := range m {
+		if j != i {
+			m[j].holder = &Step{}
+		}
+	}
+	return m
+}
+
+func (l *lookAhead) collect(m marking, via []Choice) bool {
+	l.followGuards(&m)
 	found, open := false, false
 	for j, t := range m {
 		switch {
@@ -108,16 +121,17 @@ func (l *lookAhead) followGuards(m *marking) {
 			continue
 		}
 		l.met[t.at] = true
-		if flows := l.run.evaluate(t.at); len(flows) > 0 {
-			l.take(m, i, flows)
+		if flows := l.run.evaluate(t.at, t.under); len(flows) > 0 {
+			m.suppose(l.run.process, i, flows)
 			i = -1
 		}
 	}
 }
 
-func (l *lookAhead) take(m *marking, i int, flows []*edge) {
+// suppose moves token i as if its gateway had decided on flows.
+func (m *marking) suppose(p *Process, i int, flows []*edge) {
 	decision := &Step{Kind: Decision, node: (*m)[i].at, flows: flows}
 	decision.placeUnder((*m)[i].under)
 	m.leave(i, flows, decision)
-	m.settle(l.run.process)
+	m.settle(p)
 }

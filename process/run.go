@@ -29,12 +29,14 @@ type Run struct {
 	// decided counts each gateway's decisions since any activity last ran.
 	decided map[*node]int
 	seen    seenAccess
+	// unknown are the activities that ran although the definition lacks them.
+	unknown map[string]*node
 }
 
 // NewRun begins to enact p with the given start values.
 func NewRun(p *Process, start versioning.Values) *Run {
 	origin := &Step{Kind: Origin, State: Committed, Outputs: start, node: p.byKey[Start], reached: true}
-	r := &Run{process: p, steps: []*Step{origin}, decided: map[*node]int{}}
+	r := &Run{process: p, steps: []*Step{origin}, decided: map[*node]int{}, unknown: map[string]*node{}}
 	r.seen.note(p, origin)
 	r.enact(nil)
 	return r
@@ -75,15 +77,23 @@ func (r *Run) Start(activity string, chose []*Step) (*Step, error) {
 	if i < 0 || n.activity == nil {
 		return nil, fmt.Errorf("control is not at the activity %q", activity)
 	}
-	s := r.newStep(Execution, i)
-	s.Compensates = r.lastUncompensated(n.activity.Compensates)
+	s := r.newExecution(n, i)
 	for _, decision := range chose {
 		decision.Cause = s
 	}
-	r.executions = append(r.executions, s)
-	s.Number = len(r.executions)
 	return s, nil
 }
+
+func (r *Run) newExecution(n *node, i int) *Step {
+	s := r.newStep(Execution, n, i)
+	s.Compensates = r.lastUncompensated(n.activity.Compensates)
+	r.executions = append(r.executions, s)
+	s.Number = len(r.executions)
+	return s
+}
+
+// RestsAt reports whether control is at the activity, so that it can start.
+func (r *Run) RestsAt(activity string) bool { return r.tokens.free(r.process.byKey[activity]) >= 0 }
 
 // LapAt returns the lap that an execution of the activity would be in if it started now.
 func (r *Run) LapAt(activity string) Lap {
@@ -93,13 +103,14 @@ func (r *Run) LapAt(activity string) Lap {
 	return 0
 }
 
-// newStep adds a started step that holds token i, and reads its inputs.
-func (r *Run) newStep(kind Kind, i int) *Step {
-	t := &r.tokens[i]
-	s := &Step{ID: len(r.steps), Kind: kind, State: Started, node: t.at, live: true, reached: true}
-	s.placeUnder(t.under)
-	s.Inputs, s.sources = r.inputs(t.at), r.sourcesNow(s)
-	t.holder, r.steps = s, append(r.steps, s)
+// newStep adds a started step at n that holds token i, and reads its inputs.
+func (r *Run) newStep(kind Kind, n *node, i int) *Step {
+	s := &Step{ID: len(r.steps), Kind: kind, State: Started, node: n, live: true, reached: true}
+	s.placeUnder(r.tokens[i].under)
+	r.tokens[i].holder, r.steps = s, append(r.steps, s)
+	s.fills = r.kept.hole(n, s.Under)
+	r.passFloating(r.kept.floatingBefore(n, s.Under))
+	s.Inputs, s.sources = r.inputs(n, r.values), r.sourcesNow(s)
 	return s
 }
 
@@ -136,10 +147,16 @@ func (r *Run) moveOn(s *Step) {
 	for field := range writes {
 		r.writers[field] = s
 	}
-	if i := r.tokens.heldBy(s); s.Kind == Decision {
+	if s.fills != nil {
+		s.fills.reached, s.fills = true, nil
+	}
+	switch i := r.tokens.heldBy(s); {
+	case s.floats, s.Kind == Gap:
+		r.tokens.leave(i, s.flows, s.Under)
+	case s.Kind == Decision:
 		r.decided[s.node]++
 		r.tokens.leave(i, s.flows, s)
-	} else {
+	default:
 		clear(r.decided)
 		r.tokens[i].before = s
 		r.tokens.leave(i, s.node.out, s.Under)
@@ -147,18 +164,21 @@ func (r *Run) moveOn(s *Step) {
 	r.tokens.settle(r.process)
 }
 
+// Doubt says that a started execution takes over from one whose effect may have taken place.
+func (r *Run) Doubt(s *Step) { s.Acted = true }
+
 // Abort ends a started execution without outputs. It keeps its token until a
 // plan deals with it. acted says that its effect may have taken place anyway.
-func (r *Run) Abort(s *Step, acted bool) { s.State, s.Acted = Aborted, acted }
+func (r *Run) Abort(s *Step, acted bool) { s.State, s.Acted = Aborted, s.Acted || acted }
 
-// Release cancels a started execution and offers its activity again. It also
-// takes back decisions, which [Run.Reopens] lists.
+// Release takes a started or aborted execution out of the trace and offers its
+// activity again. It also takes back decisions, which [Run.Reopens] lists.
 func (r *Run) Release(s *Step, decisions []*Step) {
-	if len(decisions) > 0 || !s.reached {
+	if len(decisions) > 0 || !s.reached || s.floats {
 		r.Rewind(append([]*Step{s}, decisions...))
 		return
 	}
-	s.State, s.live = Cancelled, false
+	s.drop()
 	r.tokens[r.tokens.heldBy(s)].holder = nil
 }
 

@@ -19,6 +19,12 @@ const (
 	Execution
 	// Decision is one passage through a gateway that chose among flows.
 	Decision
+	// Write is a write from outside any activity. It is never redone.
+	Write
+	// Undoing is an engine's word that it has compensated an execution itself.
+	Undoing
+	// Gap is a node that an engine must have gone past, or left, without a word.
+	Gap
 )
 
 // State is where a step is in its life.
@@ -47,7 +53,10 @@ type Step struct {
 	// the one that was started to take the branch, or else the one before.
 	Cause *Step
 
-	// Inputs and Outputs stay as they were, whatever happens later.
+	// Stray marks an execution that did not fit the graph. It is under every earlier decision.
+	Stray bool
+
+	// Inputs and Outputs stay as they were, whatever a plan does later.
 	Inputs, Outputs versioning.Values
 	// Corrections replace outputs for as long as the step is in the trace.
 	Corrections versioning.Values
@@ -66,7 +75,10 @@ type Step struct {
 
 	node    *node
 	sources map[string]*Step // stored field → its writer; the origin is left out
-	flows   []*edge          // that a decision took
+	reads   []string         // if they were reported; else the node says
+	floats  bool             // it has no place in the graph, only one in the trace
+	fills   *Step            // the step that left the trace at its place
+	flows   []*edge          // that a decision or a gap took
 	depth   int              // how many decisions it is under
 	round   *Step            // the innermost decision, itself included, that went round a loop
 	lap     Lap              // of the steps that are under it, or else its own
@@ -100,6 +112,9 @@ func (s *Step) Activity() Activity {
 // an abort that a plan has dealt with.
 func (s *Step) InTrace() bool { return s.live }
 
+// Reached reports whether control has come to the step in the current enactment.
+func (s *Step) Reached() bool { return s.reached }
+
 // Writes returns what the step puts in the document: its outputs, as corrected.
 // The caller must not change it.
 func (s *Step) Writes() versioning.Values {
@@ -130,6 +145,13 @@ func (s *Step) placeUnder(decision *Step) {
 		const prime = 1099511628211                         // FNV's
 		s.round, s.lap = s, (s.lap+Lap(s.node.index))*prime //nolint:gosec // an index is not negative
 	}
+}
+
+func lapUnder(decision *Step) Lap {
+	if decision == nil {
+		return 0
+	}
+	return decision.lap
 }
 
 // decisionsIn counts a decision, which may be nil, and those that it is under.

@@ -25,8 +25,13 @@ func (r *Run) holders() []*Step {
 }
 
 // Running returns the executions that are started.
-func (r *Run) Running() []*Step {
-	return slices.DeleteFunc(append(r.holders(), r.Unreached()...), func(s *Step) bool { return s.State != Started })
+func (r *Run) Running() []*Step { return r.unfinished(Started) }
+
+// Failed returns the aborted steps of the trace.
+func (r *Run) Failed() []*Step { return r.unfinished(Aborted) }
+
+func (r *Run) unfinished(state State) []*Step {
+	return slices.DeleteFunc(append(r.holders(), r.Unreached()...), func(s *Step) bool { return s.State != state })
 }
 
 // Stored returns the stored fields of the document: the start values, then the
@@ -57,19 +62,41 @@ func (r *Run) LastWriter(field string) *Step {
 func (r *Run) Source(s *Step, field string) *Step { return cmp.Or(s.sources[field], r.Origin()) }
 
 // Inputs returns what an execution of the activity would read if it started now.
-func (r *Run) Inputs(activity string) versioning.Values { return r.inputs(r.process.byKey[activity]) }
+func (r *Run) Inputs(activity string) versioning.Values {
+	n, t := r.activityNode(activity), token{}
+	if i := r.tokens.free(n); i >= 0 {
+		t = r.tokens[i]
+	}
+	return r.inputs(n, r.valuesAt(n, t.under))
+}
 
-// inputs reads from the steps that control has reached, so that a redo sees
-// the values of its own place and not those of a kept later step.
-func (r *Run) inputs(n *node) versioning.Values {
+// Reached returns the document as of where control is: without the kept steps that lie ahead.
+func (r *Run) Reached() versioning.Values { return r.process.schema.Derive(r.valuesAt(nil, nil)) }
+
+// valuesAt returns the stored fields as a step at n would find them. They come
+// from the steps that control has reached, so that a redo sees the values of
+// its own place and not those of a kept later step.
+func (r *Run) valuesAt(n *node, under *Step) versioning.Values {
+	due := r.kept.floatingBefore(n, under)
+	if len(due) == 0 {
+		return r.values
+	}
+	values := maps.Clone(r.values)
+	for _, s := range due {
+		values.Write(s.Writes())
+	}
+	return values
+}
+
+func (r *Run) inputs(n *node, stored versioning.Values) versioning.Values {
 	schema := r.process.schema
 	switch {
 	case n.readsAnything():
-		return schema.Derive(r.values)
+		return schema.Derive(stored)
 	case len(schema.Stored(n.names)) == len(n.names):
-		return r.values.Only(n.names)
+		return stored.Only(n.names)
 	default:
-		return schema.Derive(r.values).Only(n.names)
+		return schema.Derive(stored).Only(n.names)
 	}
 }
 

@@ -28,7 +28,7 @@ func badFields(run *process.Run, executions []*process.Step, in Incident) []BadF
 	add(in.Suspects, func() string { return "It was named as a suspect." })
 	if failed := in.subject(); len(in.Suspects) == 0 && failed != nil {
 		add(run.Reads(failed), func() string { return sentence("%s read it.", name(failed)) })
-		for d := failed.Under; d != nil; d = d.Under {
+		for _, d := range run.DecisionsOver(failed) {
 			add(run.Reads(d), func() string { return sentence("%s read it, and led to %s.", name(d), name(failed)) })
 		}
 	}

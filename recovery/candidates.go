@@ -26,6 +26,9 @@ func candidates(run *process.Run, in Incident) map[*process.Step]bool {
 			points[s] = true
 		}
 		stack = append(stack, s.Under, s.Cause)
+		if s.Stray {
+			stack = append(stack, run.DecisionsOver(s)...)
+		}
 		for _, field := range run.Reads(s) {
 			stack = append(stack, run.Source(s, field))
 		}

@@ -22,6 +22,7 @@ type pass struct {
 	// What one sweep carries along the trace.
 	dirty     []lanes // by field: its value may differ next time
 	dirtiedBy []int   // by field: the row that last made it so
+	decided   lanes   // an affected decision lies behind
 	begun     lanes   // an affected or corrected step lies behind
 
 	// These explain the outcome. They mean something for a single what-if only.
@@ -84,7 +85,7 @@ func (p *pass) affect(row int, in lanes, why reason) {
 func (p *pass) sweep() {
 	clear(p.dirty)
 	clear(p.accepted)
-	p.begun = 0
+	p.begun, p.decided = 0, 0
 	for i := range p.rows {
 		p.arrive(i)
 		p.depart(i)
@@ -105,6 +106,10 @@ func (p *pass) arrive(i int) {
 	}
 	p.conditional[i] = p.affected[r.under]
 	p.affect(i, p.conditional[i], reason{ground: isUnder, row: r.under})
+	if r.step.Stray {
+		p.conditional[i] |= p.decided
+		p.affect(i, p.decided, reason{ground: isStray})
+	}
 	p.affect(i, p.affected[r.cause], reason{ground: wasChosenBy, row: r.cause})
 }
 
@@ -146,6 +151,9 @@ func (p *pass) depart(i int) {
 		}
 	}
 	p.begun |= affected
+	if r.step.Kind == process.Decision {
+		p.decided |= affected
+	}
 	if len(p.corrected) > 0 {
 		for _, c := range p.corrected[i] {
 			p.dirty[c.field], p.dirtiedBy[c.field] = p.dirty[c.field]|c.in, i

@@ -15,6 +15,7 @@ const (
 	isTheSubject
 	caseIsCancelled
 	isUnder
+	isStray
 	wasChosenBy
 	readFromAffected
 	readCorrected
@@ -48,6 +49,8 @@ func (p *pass) whyAffected(i int) string {
 		return "The case is cancelled."
 	case isUnder:
 		return sentence("It followed from %s, which is made again.", name(other))
+	case isStray:
+		return "It does not fit the process, so it may have followed from a decision that is made again."
 	case readFromAffected:
 		return sentence("It read %s, which %s wrote.", field(), name(other))
 	case readCorrected:
@@ -80,7 +83,7 @@ func (p *pass) whyKept(i int) string {
 		return "It is pinned."
 	case len(p.rows[i].reads) == 0:
 		return "It read nothing."
-	case s.Activity().Reads == nil || len(s.Activity().Reads) > 4:
+	case s.Activity().Reads == nil || len(s.Activity().Reads) > 4 || len(p.rows[i].reads) > len(storedBehind(p.run, s.Activity().Reads)):
 		return "Nothing that it read changes."
 	default:
 		return sentence("It read only %s, which this plan leaves as it was.", p.labels(s.Activity().Reads))

@@ -54,7 +54,7 @@ func newTable(run *process.Run) *table {
 	for i := 1; i < len(t.rows); i++ {
 		r := &t.rows[i]
 		s := r.step
-		if _, known := mayWrite[s.Node()]; !known {
+		if _, known := mayWrite[s.Node()]; !known || s.Node() == "" {
 			mayWrite[s.Node()] = t.indexes(run.MayWrite(s))
 		}
 		r.mayWrite, r.wrote = mayWrite[s.Node()], t.indexes(s.Writes().Keys())

@@ -13,6 +13,7 @@ import (
 type History struct {
 	versions []version
 	latest   Values
+	written  Values // the fields that any version had
 }
 
 type version struct {
@@ -24,16 +25,22 @@ type version struct {
 // A secondParent other than 0 is the version that this one goes back to.
 func (h *History) Add(stored Values, secondParent int) int {
 	if h.latest == nil {
-		h.latest = Values{}
+		h.latest, h.written = Values{}, Values{}
 	}
 	writes := delta(h.latest, stored)
 	h.latest.Write(writes)
+	for key := range writes {
+		h.written[key] = Value{}
+	}
 	h.versions = append(h.versions, version{writes, secondParent})
 	return len(h.versions)
 }
 
 // Len returns the number of the latest version.
 func (h *History) Len() int { return len(h.versions) }
+
+// Fields returns the fields that have had a value in any version.
+func (h *History) Fields() []string { return h.written.Keys() }
 
 // IsLatest reports whether the latest version holds exactly the stored values.
 func (h *History) IsLatest(stored Values) bool { return maps.Equal(h.latest, stored) }

@@ -13,8 +13,13 @@ import (
 func (c *Case) advance() {
 	for c.fault == nil && !c.cancelled {
 		c.passKeptSteps()
+		if c.Driver == Engine { // what happens next is for it to say
+			c.announce()
+			return
+		}
 		verdict, found := c.Run.NextDecision()
 		if !found {
+			c.announce()
 			c.conclude()
 			return
 		}
@@ -84,6 +89,8 @@ type decisionMade struct {
 	Gateway string `json:"gateway"`
 	// Flows are indexes into the definition's flows. None means that the gateway is stuck.
 	Flows []int `json:"flows"`
+	// Unexplained marks an engine's decision that the guards do not account for.
+	Unexplained bool `json:"unexplained,omitempty"`
 
 	step *process.Step // set by apply
 }
@@ -91,7 +98,7 @@ type decisionMade struct {
 func (*decisionMade) Type() string { return "decision.made" }
 
 func (f *decisionMade) apply(c *Case, _ Event) (err error) {
-	f.step, err = c.Run.Decide(f.Gateway, f.Flows)
+	f.step, err = c.Run.Decide(f.Gateway, f.Flows, f.Unexplained)
 	return err
 }
 

@@ -27,16 +27,20 @@ func (c *Case) carryOut(plan *Plan, e Event) error {
 		c.Run.Correct(c.Run.Step(id), versioning.Values{field: plan.Fields[field]})
 	}
 	incident := c.Incidents[plan.Incident-1]
-	c.applied = plan
+	c.applied, plan.appliedAt = plan, e.Seq
+	before := c.Run.Trace()
 
 	// A plan that only dismisses or skips leaves control where it is.
-	if len(affected) > 0 || len(plan.Writers) > 0 {
+	rewinds := len(affected) > 0 || len(plan.Writers) > 0
+	if rewinds {
 		c.sendBack(plan, e)
 		c.Run.Rewind(affected)
-		c.completed = false
 	}
 	if plan.Remedy == recovery.Skip {
 		c.skip(incident.Step, plan, e)
+	}
+	if rewinds || plan.Remedy == recovery.Skip {
+		c.beginRecovery(plan, before)
 	}
 	c.addVersionIfChanged(e, Version{Plan: plan.Number}, c.versionBeforeUndo(plan))
 

@@ -24,6 +24,8 @@ func (c *Case) Approve(n int, note string, acceptIrreversible bool) (*Plan, erro
 	switch {
 	case plan.Status == Rejected:
 		return nil, problem.New(problem.PlanClosed, "Plan %d was rejected by %s.", n, plan.DecidedBy)
+	case c.Missing() != 0:
+		return nil, c.missingEvents()
 	case plan.Status == Stale:
 		return nil, problem.New(problem.PlanStale, "The case has changed since plan %d was made: %s. Make a new plan.",
 			n, strings.Join(plan.Overtaken, "; "))

@@ -72,6 +72,17 @@ type Case struct {
 	// applied is the last plan that was applied.
 	applied *Plan
 
+	// recovery lasts from a plan until the case runs again. ready is the last that was announced.
+	recovery, ready *pendingRecovery
+
+	// These are for a case that an engine drives.
+	Deviations     []Deviation
+	hasStartValues bool
+	byEngineID     map[string]*Execution
+	replays        map[string][]*Execution // by activity, in trace order
+	counted        int                     // the last caseseq with no gap before it
+	held           map[int]heldHook
+
 	seq     int
 	stamp   Stamp
 	emitted []Event
@@ -80,7 +91,10 @@ type Case struct {
 
 // New returns a case with no events. Fold its log into it, or [Case.Begin] it.
 func New(id string, p *process.Process) *Case {
-	return &Case{ID: id, Process: p, vacant: map[place][]*Execution{}}
+	return &Case{
+		ID: id, Process: p, vacant: map[place][]*Execution{},
+		byEngineID: map[string]*Execution{}, replays: map[string][]*Execution{}, held: map[int]heldHook{},
+	}
 }
 
 // Seq returns the number of the case's last event.
@@ -95,6 +109,8 @@ func (c *Case) Status() Status {
 		return Compensating
 	case c.cancelled:
 		return Cancelled
+	case c.recovery != nil:
+		return Resuming
 	case c.completed:
 		return Completed
 	default:
@@ -107,5 +123,9 @@ func (c *Case) Offers() ([]process.Offer, []process.Choice) {
 	if c.Status() != Active {
 		return nil, nil
 	}
-	return c.Run.Offers()
+	offers, choices := c.Run.Offers()
+	if c.Driver == Engine {
+		return offers, nil
+	}
+	return offers, choices
 }

@@ -17,7 +17,10 @@ var newFact = func() map[string]func() Fact {
 		blank[decisionMade], blank[stepsPassed],
 		blank[incidentOpened],
 		blank[planProposed], blank[planApplied], blank[planRejected],
-		blank[compensationReported],
+		blank[compensationReported], blank[recoveryReady], blank[fieldsChanged], blank[activityAssigned],
+
+		blank[startValuesSet], blank[caseResumed], blank[hookHeld], blank[hooksCounted], blank[Deviation], blank[nodePassedOver],
+		blank[readsReported], blank[activityReplayed], blank[activityOvertaken], blank[attemptSuperseded], blank[effectUndone],
 	} {
 		byType[blank().Type()] = blank
 	}

@@ -1,6 +1,7 @@
 package casefile
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -45,6 +46,10 @@ func (c *Case) Release(n int) error {
 	if err != nil {
 		return err
 	}
+	if e.EngineID != "" { // the engine goes on waiting for it, whoever does it
+		c.emit(&activityAssigned{e.about(), ""}, Payload{})
+		return nil
+	}
 	c.emit(&activityReleased{e.about(), stepIDs(c.Run.Reopens(e.Step))}, Payload{})
 	c.advance()
 	return nil
@@ -53,11 +58,10 @@ func (c *Case) Release(n int) error {
 // endLate records that an interrupted execution acted, or may have.
 func (c *Case) endLate(e *Execution, payload Payload, aborted bool) {
 	effect := e.Activity().Effect
-	c.emit(&activityEndedLate{about: e.about(), Aborted: aborted, Compensate: effect == process.Compensable}, payload)
+	c.emit(&activityEndedLate{about: e.about(), Aborted: aborted, Compensate: effect == process.Compensable && !slices.Contains(c.Queue, e)}, payload)
 	if effect == process.Irreversible && !aborted {
 		c.openIncident(e.Step, codeLateCommit, nil, fmt.Sprintf(
-			"%s was cancelled by plan %d but went through, and cannot be undone. Make sure that it is not done twice.",
-			e.Title(), e.SentBackBy.Number))
+			"%s was cancelled but went through, and cannot be undone. Make sure that it is not done twice.", e.Title()))
 	}
 	if e.Compensates != nil && !aborted { // it has done what the plan queued in its place
 		if target := c.Executions[e.Compensates.Number-1]; slices.Contains(c.Queue, target) {
@@ -76,6 +80,12 @@ func (f *activityCommitted) apply(c *Case, e Event) error {
 		return err
 	}
 	c.Run.Commit(x.Step, e.Payload.Values, true)
+	if x.Assignee == "" || e.OnBehalfOf != "" {
+		x.Assignee = cmp.Or(e.OnBehalfOf, e.Actor)
+	}
+	if c.Driver == Engine && !x.byEngine && x.EngineID == "" {
+		x.replay, c.replays[x.Node()] = offered, append(c.replays[x.Node()], x) // done here before the engine came to it
+	}
 	if x.EndedAt = e.OccurredAt; len(e.Payload.Values) > 0 {
 		x.version = c.addVersion(e, Version{Execution: x.Number}, 0)
 	}

@@ -57,6 +57,13 @@ func (c *Case) As(stamp Stamp) *Case {
 	return c
 }
 
+// For adds to the stamp the person for whom the actor speaks, and when it happened if that is known.
+func (c *Case) For(person string, occurredAt time.Time) {
+	if c.stamp.OnBehalfOf = person; !occurredAt.IsZero() {
+		c.stamp.OccurredAt = occurredAt
+	}
+}
+
 func (c *Case) emit(fact Fact, payload Payload) {
 	if c.fault == nil {
 		e := Event{Seq: c.seq + 1, Stamp: c.stamp, Fact: fact, Payload: payload}
@@ -70,4 +77,19 @@ func (c *Case) TakeEvents() ([]Event, error) {
 	events := c.emitted
 	c.emitted = nil
 	return events, c.fault
+}
+
+// Subject returns the number of the execution, incident or plan that an event
+// of one of the types that webhooks tell of is about, or 0.
+func (e Event) Subject() int {
+	switch f := e.Fact.(type) {
+	case *activityCommitted:
+		return f.Execution
+	case *incidentOpened:
+		return f.Incident
+	case *planApplied:
+		return f.Plan
+	default:
+		return 0
+	}
 }

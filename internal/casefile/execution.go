@@ -14,6 +14,8 @@ type Execution struct {
 	*process.Step
 	Assignee           string
 	StartedAt, EndedAt time.Time
+	// EngineID is an engine's own id for it.
+	EngineID string
 
 	// RedoOf is the execution that this one does again, or nil.
 	RedoOf *Execution
@@ -27,9 +29,11 @@ type Execution struct {
 	// Compensation is nil unless its effect has had to be undone.
 	Compensation *Compensation
 
-	effect  int   // the number of the first execution that had its effect key
-	chose   []int // the decisions that starting it made
-	version int   // of the document, if it made one
+	effect   int  // the number of the first execution that had its effect key
+	byEngine bool // which reported its start
+	replay   replayState
+	chose    []int // the decisions that starting it made
+	version  int   // of the document, if it made one
 }
 
 // Execution returns the execution with that number.
@@ -63,7 +67,7 @@ func (c *Case) running(n int) (*Execution, error) {
 		return nil, c.refuseIfCancelled()
 	case e.State == process.Cancelled && e.SentBackBy != nil:
 		return nil, problem.New(problem.NotStarted, "%s was cancelled by plan %d. %s", e.Title(), e.SentBackBy.Number, e.SentBackFor)
-	case e.State == process.Cancelled:
+	case e.State == process.Cancelled && c.Driver == Server:
 		return nil, problem.New(problem.NotStarted, "%s was released, and must be started again.", e.Title())
 	default:
 		return nil, problem.New(problem.NotStarted, "%s (execution %d) is already %s.", e.Title(), n, e.State)

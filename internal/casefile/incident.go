@@ -16,6 +16,7 @@ const (
 	codeDeadlock      = "backstitch.deadlock"
 	codeInputsChanged = "backstitch.inputs_changed"
 	codeNotReached    = "backstitch.not_reached"
+	codeRepeated      = "backstitch.repeated"
 	codeLateCommit    = "backstitch.late_commit"
 )
 
@@ -80,15 +81,21 @@ func (c *Case) Abort(n int, r Report) (*Incident, error) {
 	if err != nil {
 		return nil, err
 	}
+	return c.abort(e, r), c.fault
+}
+
+// abort returns nil only after a fault.
+func (c *Case) abort(e *Execution, r Report) *Incident {
 	opened := c.newIncident(e.Step, r.Code, r.Suspects)
-	if late {
-		c.endLate(e, Payload{}, true)
-		opened.Resolved = e.Compensation != nil
+	if e.State == process.Started {
+		c.emit(&activityAborted{about: e.about(), EffectUnknown: r.EffectUnknown}, Payload{})
 	} else {
-		c.emit(&activityAborted{e.about(), r.EffectUnknown}, Payload{})
+		c.endLate(e, Payload{}, true)
+		opened.Resolved = e.Activity().Effect != process.Irreversible
 	}
 	c.emit(opened, Payload{Note: r.Reason})
-	return c.Incident(opened.Incident)
+	in, _ := c.Incident(opened.Incident)
+	return in
 }
 
 // Report opens an incident although nothing aborted, even on a completed case.
@@ -128,6 +135,9 @@ func (c *Case) resolve(e Event, by *Plan, matches func(*Incident) bool) {
 type activityAborted struct {
 	about
 	EffectUnknown bool `json:"effect_unknown,omitempty"`
+	// WillRetry marks an engine's failed attempt. It opens no incident, so it has the code itself.
+	WillRetry bool   `json:"will_retry,omitempty"`
+	Code      string `json:"code,omitempty"`
 }
 
 func (*activityAborted) Type() string { return "activity.aborted" }

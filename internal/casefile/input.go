@@ -46,13 +46,19 @@ func (f *faults) err() error {
 	return &f.Error
 }
 
+// field returns a field that the definition declares, or that an engine has added to this case.
+func (c *Case) field(key string) (versioning.Field, bool) {
+	field, declared := c.Process.Schema().Field(key)
+	return field, declared || slices.Contains(c.History.Fields(), key)
+}
+
 // values checks input against the document. If writer is not nil, it may only
 // hold fields which that activity writes.
 func (c *Case) values(input Input, writer *process.Activity, f *faults) versioning.Values {
 	keys, fields := slices.Sorted(maps.Keys(input)), []versioning.Field{}
 	for _, key := range keys {
-		switch field, declared := c.Process.Schema().Field(key); {
-		case !declared:
+		switch field, exists := c.field(key); {
+		case !exists:
 			f.add(problem.NotWritable, key, "There is no field %.80q in %s.", key, c.Process.Definition().Title())
 		case field.IsDerived():
 			f.add(problem.NotWritable, key, "“%s” is computed from other fields and cannot be written.", field.Title())
@@ -64,15 +70,19 @@ func (c *Case) values(input Input, writer *process.Activity, f *faults) versioni
 	}
 	values := make(versioning.Values, len(fields))
 	for _, field := range fields {
-		v, err := field.Decode(input[field.Key])
-		if errors.Is(err, versioning.ErrLimit) {
-			f.add(problem.LimitExceeded, field.Key, "“%s” %v.", field.Title(), err)
-		} else if err != nil {
-			f.add(problem.InvalidValue, field.Key, "“%s” %v.", field.Title(), err)
-		}
-		values[field.Key] = v
+		values[field.Key] = decodeValue(field, input[field.Key], f)
 	}
 	return values
+}
+
+func decodeValue(field versioning.Field, raw []byte, f *faults) versioning.Value {
+	v, err := field.Decode(raw)
+	if errors.Is(err, versioning.ErrLimit) {
+		f.add(problem.LimitExceeded, field.Key, "“%s” %v.", field.Title(), err)
+	} else if err != nil {
+		f.add(problem.InvalidValue, field.Key, "“%s” %v.", field.Title(), err)
+	}
+	return v
 }
 
 // requireValues adds a fault for each required field that an activity writes and has left empty.
@@ -92,7 +102,7 @@ func (c *Case) requireValues(outputs versioning.Values, writer process.Activity,
 
 func (c *Case) checkSuspects(suspects []string, f *faults) {
 	for _, key := range suspects {
-		if _, declared := c.Process.Schema().Field(key); !declared {
+		if _, exists := c.field(key); !exists {
 			f.add(problem.InvalidValue, "suspects", "There is no field %.80q in %s to suspect.", key, c.Process.Definition().Title())
 		}
 	}

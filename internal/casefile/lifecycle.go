@@ -32,7 +32,9 @@ func (*caseStarted) Type() string { return "case.started" }
 func (f *caseStarted) apply(c *Case, e Event) error {
 	c.Identity, c.StartedAt = f.Identity, e.OccurredAt
 	c.Run = process.NewRun(c.Process, e.Payload.Values)
-	c.addVersion(e, Version{}, 0)
+	if c.Driver == Server {
+		c.addVersion(e, Version{}, 0)
+	}
 	return nil
 }
 
@@ -41,7 +43,7 @@ type caseCompleted struct{}
 func (*caseCompleted) Type() string { return "case.completed" }
 
 func (*caseCompleted) apply(c *Case, _ Event) error {
-	c.completed = true
+	c.completed, c.recovery = true, nil
 	return nil
 }
 
@@ -49,8 +51,13 @@ type caseCancelled struct{}
 
 func (*caseCancelled) Type() string { return "case.cancelled" }
 
-func (*caseCancelled) apply(c *Case, _ Event) error {
-	c.cancelled = true
+func (*caseCancelled) apply(c *Case, e Event) error {
+	c.noteChange("the case was cancelled")
+	c.resolve(e, nil, func(*Incident) bool { return true })
+	for _, s := range c.Run.Running() {
+		c.Executions[s.Number-1].EndedAt = e.OccurredAt
+	}
+	c.cancelled, c.recovery = true, nil
 	c.Run.Stop()
 	return nil
 }

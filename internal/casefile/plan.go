@@ -35,6 +35,8 @@ type Plan struct {
 	Note                  string
 	// Overtaken says what happened to the trace after a stale plan was made.
 	Overtaken []string
+
+	appliedAt int // the number of the event
 }
 
 // PlanRow is what a plan does with one execution, and why.

@@ -33,6 +33,8 @@ func (c *Case) takePlace(e, earlier *Execution) {
 	c.vacant[at] = slices.DeleteFunc(c.vacant[at], func(other *Execution) bool { return other == earlier })
 	if e.RedoOf = earlier; earlier.State == process.Cancelled && earlier.SentBackBy == nil {
 		e.RedoOf = earlier.RedoOf // a release is no attempt
+	} else if earlier.SentBackBy == nil && earlier.Acted && !earlier.Compensated {
+		c.Run.Doubt(e.Step) // its engine retried it, and no plan has dealt with its effect
 	}
 }
 
@@ -57,7 +59,7 @@ func (c *Case) asksTheSame(e *Execution, inputs versioning.Values) bool {
 
 // mendedSince reports whether a later plan has undone or corrected anything.
 func (c *Case) mendedSince(plan *Plan) bool {
-	return slices.ContainsFunc(c.Plans[plan.Number:], func(later *Plan) bool {
-		return later.Status == Applied && (len(later.Writers) > 0 || len(later.Changes) > 0)
+	return slices.ContainsFunc(c.Plans, func(later *Plan) bool {
+		return later.appliedAt > plan.appliedAt && (len(later.Writers) > 0 || len(later.Changes) > 0)
 	})
 }

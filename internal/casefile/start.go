@@ -10,23 +10,40 @@ import (
 const maxExecutions = 100_000
 
 // Start begins an execution of a ready activity, assigned to whoever starts it.
+// If an engine has started one that is nobody's yet, they get that.
 func (c *Case) Start(activity string) (*Execution, error) {
+	if e := c.runningFor(Hook{Activity: activity}); e != nil && e.Assignee == "" {
+		c.emit(&activityAssigned{e.about(), c.stamp.Actor}, Payload{})
+		return e, nil
+	}
 	offers, _ := c.Offers()
 	i := slices.IndexFunc(offers, func(o process.Offer) bool { return o.Activity == activity })
 	if i < 0 {
 		return nil, c.notReady(activity)
 	}
-	if len(c.Executions) >= maxExecutions {
-		return nil, problem.New(problem.LimitExceeded, "This case is at the limit of 100,000 executions.")
+	if err := c.roomForExecution(); err != nil {
+		return nil, err
 	}
 
 	started := &activityStarted{about: about{len(c.Executions) + 1, activity}}
+	if c.Driver == Engine {
+		moves, _ := c.Run.Route(activity, false)
+		c.follow(moves)
+		return c.start(started)
+	}
 	for _, choice := range offers[i].Via {
 		if decision := c.choose(choice); decision != nil {
 			started.Chose = append(started.Chose, decision.ID)
 		}
 	}
 	return c.start(started)
+}
+
+func (c *Case) roomForExecution() error {
+	if len(c.Executions) >= maxExecutions {
+		return problem.New(problem.LimitExceeded, "This case is at the limit of 100,000 executions.")
+	}
+	return nil
 }
 
 // start emits the start of an execution, with what it takes over from the one that it follows.
@@ -96,6 +113,12 @@ type activityStarted struct {
 	Follows int `json:"follows,omitempty"`
 	// Effect is the execution whose effect key it has.
 	Effect int `json:"effect"`
+
+	ByEngine bool   `json:"by_engine,omitempty"`
+	EngineID string `json:"engine_execution,omitempty"`
+	Stray    bool   `json:"stray,omitempty"`
+	// Repeats is a kept execution that the engine has run again.
+	Repeats int `json:"repeats,omitempty"`
 }
 
 func (*activityStarted) Type() string { return "activity.started" }
@@ -105,11 +128,21 @@ func (f *activityStarted) apply(c *Case, e Event) error {
 	if err != nil {
 		return err
 	}
-	step, err := c.Run.Start(f.Activity, chose)
-	if err != nil {
+	started := &Execution{Assignee: e.Actor, StartedAt: e.OccurredAt, effect: f.Effect, chose: f.Chose, byEngine: f.ByEngine}
+	if f.Stray {
+		started.Step = c.Run.StartStray(f.Activity)
+	} else if started.Step, err = c.Run.Start(f.Activity, chose); err != nil {
 		return err
 	}
-	started := &Execution{Step: step, Assignee: e.Actor, StartedAt: e.OccurredAt, effect: f.Effect, chose: f.Chose}
+	if c.name(started, f.EngineID); f.ByEngine {
+		started.Assignee = e.OnBehalfOf
+	}
+	if kept, err := c.Execution(f.Repeats); err == nil {
+		kept.replay = repeated
+	}
+	if c.recovery != nil && f.Follows != 0 {
+		c.recovery.begun = true
+	}
 	if f.Follows != 0 {
 		earlier, err := c.Execution(f.Follows)
 		if err != nil {
@@ -118,6 +151,22 @@ func (f *activityStarted) apply(c *Case, e Event) error {
 		c.takePlace(started, earlier)
 	}
 	c.Executions = append(c.Executions, started)
-	c.noteChange(step.Title() + " started")
+	c.noteChange(started.Title() + " started")
 	return nil
+}
+
+type activityAssigned struct {
+	about
+	// Assignee is empty if anyone in the activity's group may take it.
+	Assignee string `json:"assignee"`
+}
+
+func (*activityAssigned) Type() string { return "activity.assigned" }
+
+func (f *activityAssigned) apply(c *Case, _ Event) error {
+	x, err := c.running(f.Execution)
+	if err == nil {
+		x.Assignee = f.Assignee
+	}
+	return err
 }

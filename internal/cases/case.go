@@ -3,9 +3,8 @@ package cases
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
-
-	"github.com/google/uuid"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
@@ -35,6 +34,10 @@ type Case struct {
 	Choices              []Choice `json:"choices" doc:"The branches that can be taken although no activity comes first on them."`
 	PendingCompensations []int    `json:"pending_compensations" doc:"Executions, in the order in which they are compensated."`
 	OpenIncidents        []int    `json:"open_incidents"`
+
+	Deviations   []casefile.Deviation `json:"deviations,omitempty" doc:"What its engine did that the definition does not allow for."`
+	MissingEvent int                  `json:"missing_event,omitempty" doc:"The caseseq that held events are waiting for."`
+	Resume       *Resumption          `json:"resume,omitempty" doc:"How its engine is to go on, while the case is resuming."`
 }
 
 // Choice is a way out of a gateway that has no guards.
@@ -67,23 +70,12 @@ func (s *Service) StartCase(ctx context.Context, actor accounts.Actor, req NewCa
 	if err := actor.Require(accounts.StartCases); err != nil {
 		return Case{}, err
 	}
-	p, version, err := s.Process(ctx, req.Definition, req.DefinitionVersion)
-	if err != nil {
-		return Case{}, err
-	}
-	id, err := uuid.NewV7()
-	if err != nil {
-		return Case{}, err
-	}
-	e := s.cache.lock(id.String())
-	defer s.cache.unlock(e)
-	e.file = casefile.New(e.id, p)
-	answer, _, err := attempt(ctx, s, actor, e, func(c *casefile.Case) (Case, error) {
-		identity := casefile.Identity{Key: req.Key, Definition: req.Definition, DefinitionVersion: version, Driver: casefile.Server}
+	identity := casefile.Identity{Key: req.Key, Definition: req.Definition, DefinitionVersion: req.DefinitionVersion, Driver: casefile.Server}
+	answer, err := create(ctx, s, actor, identity, func(c *casefile.Case, identity casefile.Identity) (Case, error) {
 		return caseAfter(c, actor, c.Begin(identity, req.Fields))
 	})
 	if errors.Is(err, store.ErrDuplicate) {
-		err = problem.InField(problem.AlreadyExists, "key", "%s already has a case with the key %q.", p.Definition().Title(), req.Key)
+		err = problem.InField(problem.AlreadyExists, "key", "There is already a case of %q with the key %q.", req.Definition, req.Key)
 	}
 	return answer, err
 }
@@ -128,7 +120,10 @@ func showCase(c *casefile.Case, actor accounts.Actor) Case {
 		OpenIncidents:        mapped(c.Open, func(in *casefile.Incident) int { return in.Number }),
 	}
 	if actor.May(accounts.ReadCases) {
-		shown.Fields = c.Run.Document()
+		shown.Fields, shown.Deviations, shown.MissingEvent = c.Run.Document(), slices.Clip(c.Deviations), c.Missing()
+		if shown.Status == casefile.Resuming {
+			shown.Resume = new(showResumption(c))
+		}
 	}
 	offers, choices := c.Offers()
 	for _, offer := range offers {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/google/uuid"
+
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
@@ -51,6 +53,27 @@ func command[T any](
 	return none, problem.New(problem.Unavailable, "Too many others are changing this case. Try again.")
 }
 
+// create is command for a new case, at the latest version of its definition
+// unless the identity names one. It returns [store.ErrDuplicate] if the key is taken.
+func create[T any](
+	ctx context.Context, s *Service, actor accounts.Actor, identity casefile.Identity,
+	begin func(*casefile.Case, casefile.Identity) (T, error),
+) (none T, err error) {
+	p, version, err := s.Process(ctx, identity.Definition, identity.DefinitionVersion)
+	if err != nil {
+		return none, err
+	}
+	id, err := uuid.NewV7()
+	if err != nil {
+		return none, err
+	}
+	e := s.cache.lock(id.String())
+	defer s.cache.unlock(e)
+	e.file, identity.DefinitionVersion = casefile.New(e.id, p), version
+	answer, _, err := attempt(ctx, s, actor, e, func(c *casefile.Case) (T, error) { return begin(c, identity) })
+	return answer, err
+}
+
 // attempt decides once. The entry gets its case back only if that is what the store holds.
 func attempt[T any](
 	ctx context.Context, s *Service, actor accounts.Actor, e *entry, decide func(*casefile.Case) (T, error),
@@ -71,6 +94,10 @@ func attempt[T any](
 	}
 
 	change := before.changeTo(file, now)
+	change.Notices = notices(file, events, before, now)
+	if more, ok := any(answer).(interface{ addTo(*store.Change) }); ok {
+		more.addTo(&change)
+	}
 	if change.Events, err = eventRows(file.ID, events); err != nil {
 		return answer, false, err
 	}

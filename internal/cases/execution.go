@@ -14,9 +14,11 @@ import (
 type Execution struct {
 	ID int `json:"id"`
 	Ref
-	Activity string        `json:"activity"`
-	State    process.State `json:"state" enum:"started,committed,aborted,undone,cancelled"`
-	Assignee string        `json:"assignee"`
+	Activity        string        `json:"activity"`
+	State           process.State `json:"state" enum:"started,committed,aborted,undone,cancelled"`
+	Assignee        string        `json:"assignee"`
+	EngineExecution string        `json:"engine_execution,omitempty" doc:"The engine's own id for it."`
+	Deviations      []string      `json:"deviations,omitempty" doc:"How it strayed from the definition."`
 
 	Inputs      versioning.Values `json:"inputs"`
 	Outputs     versioning.Values `json:"outputs" doc:"As they were committed, whatever happened later."`
@@ -93,7 +95,7 @@ func (s *Service) Executions(ctx context.Context, actor accounts.Actor, id strin
 
 func showExecution(c *casefile.Case, actor accounts.Actor, e *casefile.Execution) Execution {
 	shown := Execution{
-		ID: e.Number, Ref: showRef(refRow(c)), Activity: e.Node(), State: e.State, Assignee: e.Assignee,
+		ID: e.Number, Ref: showRef(refRow(c)), Activity: e.Node(), State: e.State, Assignee: e.Assignee, EngineExecution: e.EngineID,
 		Inputs: e.Inputs, Outputs: e.Results(), EffectKey: c.EffectKey(e), Skipped: e.Skipped,
 		StartedAt: e.StartedAt, EndedAt: optional(e.EndedAt),
 	}
@@ -108,6 +110,11 @@ func showExecution(c *casefile.Case, actor accounts.Actor, e *casefile.Execution
 	}
 	if actor.May(accounts.ReadCases) {
 		shown.Corrections, shown.Compensation = e.Corrections, showCompensation(e.Compensation)
+		for _, d := range c.Deviations {
+			if d.Execution == e.Number {
+				shown.Deviations = append(shown.Deviations, d.What)
+			}
+		}
 	}
 	return shown
 }

@@ -18,13 +18,14 @@ type listing struct {
 	tasks     []store.Task    // without their times
 	incidents int
 	open      []*casefile.Incident
+	due       request
 }
 
 func listingOf(c *casefile.Case) listing {
 	if c.Seq() == 0 {
 		return listing{}
 	}
-	return listing{c.Status(), taskRows(c), len(c.Incidents), slices.Clone(c.Open)}
+	return listing{c.Status(), taskRows(c), len(c.Incidents), slices.Clone(c.Open), dueRequest(c)}
 }
 
 // changeTo returns the writes that bring the lists up to the case.
@@ -85,7 +86,11 @@ func taskRows(c *casefile.Case) []store.Task {
 	add := func(kind TaskKind, node, group string, execution int, assignee string) {
 		tasks = append(tasks, store.Task{Ref: refRow(c), Kind: string(kind), Node: node, Group: group, Execution: execution, Assignee: assignee})
 	}
-	offers, choices := c.Offers()
+	var offers []process.Offer
+	var choices []process.Choice
+	if c.Driver == casefile.Server { // an engine's activity is a task only once the engine has started it
+		offers, choices = c.Offers()
+	}
 	for _, offer := range offers {
 		add(ActivityTask, offer.Activity, c.Process.Activity(offer.Activity).Group, 0, "")
 	}

@@ -34,6 +34,8 @@ const (
 	PlanClosed         Code = "plan_closed"
 	CompensationNotDue Code = "compensation_not_due"
 	CaseCancelled      Code = "case_cancelled"
+	EventsMissing      Code = "events_missing"
+	WrongDriver        Code = "wrong_driver"
 
 	TooLarge Code = "too_large"
 
@@ -71,7 +73,7 @@ func (c Code) Status() int {
 	case MethodNotAllowed:
 		return http.StatusMethodNotAllowed
 	case AlreadyExists, NotReady, NotStarted, IncidentClosed, PlanStale, PlanBlocked, PlanClosed,
-		CompensationNotDue, CaseCancelled:
+		CompensationNotDue, CaseCancelled, EventsMissing, WrongDriver:
 		return http.StatusConflict
 	case TooLarge:
 		return http.StatusRequestEntityTooLarge

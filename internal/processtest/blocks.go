@@ -1,6 +1,10 @@
 package processtest
 
-import "github.com/backstitch-bpm/backstitch/process"
+import (
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/process"
+)
 
 // block is a piece of graph with one way in and one way out, and what running it means.
 type block struct {
@@ -32,6 +36,14 @@ func (r *cleanRun) all(blocks ...block) {
 	for _, b := range blocks {
 		b.run(r)
 	}
+}
+
+func (r *cleanRun) sideBySide(arms ...block) {
+	if r.reverse() {
+		arms = slices.Clone(arms)
+		slices.Reverse(arms)
+	}
+	r.all(arms...)
 }
 
 func (g *generator) sequence(s scope) block { return g.chain(g.block(s), g.block(s)) }
@@ -85,7 +97,7 @@ func (g *generator) parallel(s scope) block {
 		g.flow(arm.exit, join)
 		arms = append(arms, arm)
 	}
-	return block{fork, join, func(r *cleanRun) { r.all(arms...) }}
+	return block{fork, join, func(r *cleanRun) { r.sideBySide(arms...) }}
 }
 
 func (g *generator) inclusive(s scope) block {
@@ -186,7 +198,7 @@ func (g *generator) earlyMeeting(s scope) block {
 		g.flow(arms[i].exit, join)
 	}
 	return block{fork, join, func(r *cleanRun) {
-		if r.all(arms[:]...); r.holds(calls[0]) || r.holds(calls[1]) {
+		if r.sideBySide(arms[:]...); r.holds(calls[0]) || r.holds(calls[1]) {
 			shared.run(r)
 		}
 	}}

@@ -57,9 +57,20 @@ func (w *World) Perform(activity string, inputs Doc) Doc {
 
 // CleanRun runs the process once from its start values, with nothing going wrong.
 func (w *World) CleanRun() (Doc, map[Call]int) {
-	r := &cleanRun{w, maps.Clone(w.Start), map[Call]int{}}
+	calls := map[Call]int{}
+	doc, _ := w.Enact(w.Start, func() bool { return false }, func(activity string, inputs Doc) (Doc, bool) {
+		calls[CallOf(activity, inputs)]++
+		return w.Perform(activity, inputs), true
+	})
+	return doc, calls
+}
+
+// Enact is a naive engine. It runs one activity at a time until the end, or until
+// one fails. Parallel arms run one after the other, backward whenever reverse says so.
+func (w *World) Enact(start Doc, reverse func() bool, perform func(activity string, inputs Doc) (outputs Doc, ok bool)) (doc Doc, ok bool) {
+	r := &cleanRun{World: w, stored: maps.Clone(start), reverse: reverse, do: perform}
 	w.root.run(r)
-	return w.Derive(r.stored), r.calls
+	return w.Derive(r.stored), !r.failed
 }
 
 // Derive returns the stored fields and the sums of them.
@@ -77,15 +88,21 @@ func (w *World) Derive(stored Doc) Doc {
 
 type cleanRun struct {
 	*World
-	stored Doc
-	calls  map[Call]int
+	stored  Doc
+	reverse func() bool
+	do      func(string, Doc) (Doc, bool)
+	failed  bool
 }
 
 func (r *cleanRun) perform(activity string) {
+	if r.failed {
+		return
+	}
 	inputs := r.Derive(r.stored)
 	maps.DeleteFunc(inputs, func(field string, _ int) bool { return !slices.Contains(r.activities[activity].Reads, field) })
-	r.calls[CallOf(activity, inputs)]++
-	maps.Copy(r.stored, r.Perform(activity, inputs))
+	outputs, ok := r.do(activity, inputs)
+	maps.Copy(r.stored, outputs)
+	r.failed = !ok
 }
 
 // guard holds if its field has a value below its bound.
@@ -98,5 +115,5 @@ func (g guard) String() string { return fmt.Sprintf("%s < %d", g.field, g.below)
 
 func (r *cleanRun) holds(g guard) bool {
 	v, set := r.Derive(r.stored)[g.field]
-	return set && v < g.below
+	return set && v < g.below && !r.failed
 }

@@ -1,8 +1,49 @@
 package store
 
-import "gorm.io/gorm"
+import (
+	"context"
+	"errors"
 
-// Hook is an event that an engine sent.
-type Hook struct{}
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+)
 
-func addHooks(*gorm.DB, Change) error { return nil }
+// ErrHeard means that an engine's event has been answered before. Nothing was stored.
+var ErrHeard = errors.New("already heard")
+
+// Hook is the answer that an engine's event got, and gets again for ever.
+type Hook struct {
+	// Digest stands for the event's source and id, which may be of any length.
+	Digest string
+	CaseID string
+	Answer string
+	// Drained marks one that was held. Nobody waits for its answer, so an earlier one simply stands.
+	Drained bool `gorm:"-"`
+}
+
+// Hook returns an earlier answer, or [ErrNotFound].
+func (s *Store) Hook(ctx context.Context, digest string) (Hook, error) {
+	var h Hook
+	err := s.read(ctx).Take(&h, "digest = ?", digest).Error
+	return h, translate(err)
+}
+
+// CaseID returns the id of the case with that key, or [ErrNotFound].
+func (s *Store) CaseID(ctx context.Context, definition, key string) (string, error) {
+	var c Case
+	err := s.read(ctx).Select("case_id").Take(&c, "case_key = ? AND case_key <> '' AND definition = ?", key, definition).Error
+	return c.CaseID, translate(err)
+}
+
+func addHooks(tx *gorm.DB, c Change) error {
+	for _, h := range c.Hooks {
+		result := tx.Clauses(clause.OnConflict{DoNothing: true}).Create(&h)
+		if result.Error != nil {
+			return result.Error
+		}
+		if result.RowsAffected == 0 && !h.Drained {
+			return ErrHeard
+		}
+	}
+	return nil
+}

@@ -109,13 +109,14 @@ func (s *Store) Incidents(ctx context.Context, f Filter) (rows []Incident, err e
 	return rows, err
 }
 
-// Tasks lists tasks, oldest first. Their status is "ready" or "started".
+// Tasks lists tasks, oldest first. One is "ready" while it is nobody's, even if
+// an engine has "started" it.
 func (s *Store) Tasks(ctx context.Context, f Filter) (rows []Task, err error) {
 	query := s.list(ctx, f, "since").Order("since, case_id, node, execution").
 		Scopes(equal("kind", f.Kind), equal("node", f.Activity), equal("assignee", f.Assignee))
 	switch f.Status {
 	case "ready":
-		query = query.Where("execution = 0")
+		query = query.Where("assignee = ''")
 	case "started":
 		query = query.Where("execution <> 0")
 	}

@@ -46,6 +46,7 @@ func Mount(e *echo.Echo, cfg Config) {
 	a.executionRoutes()
 	a.incidentRoutes()
 	a.planRoutes()
+	a.eventRoutes()
 	a.webhookRoutes()
 }
 
@@ -90,14 +91,18 @@ func schemaName(t reflect.Type, hint string) string {
 
 func marshal(w io.Writer, v any) error { return json.NewEncoder(w).Encode(v) }
 
-// unmarshal keeps numbers as text, so that none passes through a float, and
+func unmarshal(data []byte, v any) error { return decode(data, v, false) }
+
+// decode keeps numbers as text, so that none passes through a float, and
 // refuses the bytes that encoding/json would silently replace.
-func unmarshal(data []byte, v any) error {
+func decode(data []byte, v any, knownKeysOnly bool) error {
 	if !utf8.Valid(data) {
 		return errors.New("it is not valid UTF-8")
 	}
 	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\uFEFF"))))
-	decoder.UseNumber()
+	if decoder.UseNumber(); knownKeysOnly {
+		decoder.DisallowUnknownFields()
+	}
 	if err := decoder.Decode(v); err != nil {
 		return err
 	}

@@ -30,6 +30,8 @@ func (a *api) failure(ctx context.Context, operation string, err error) error {
 	return &failure{*doc}
 }
 
+var errTooDeep = problem.New(problem.LimitExceeded, "The request is over the limit of 64 levels of nesting.")
+
 // Huma makes its own refusals through this variable and no other way.
 func init() { huma.NewError = malformed } //nolint:gochecknoinits // see above
 
@@ -51,7 +53,7 @@ func malformed(status int, message string, errs ...error) huma.StatusError {
 	case status == http.StatusRequestEntityTooLarge:
 		refusal = problem.New(problem.TooLarge, "The request is over the limit of 10 MB.")
 	case strings.Contains(refusal.Message, "exceeded max depth"):
-		refusal = problem.New(problem.LimitExceeded, "The request is over the limit of 64 levels of nesting.")
+		refusal = errTooDeep
 	case status == http.StatusUnsupportedMediaType:
 		refusal = problem.New(problem.UnsupportedMediaType, "Send the body as application/json.")
 	case status != http.StatusUnprocessableEntity:

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"regexp"
@@ -34,12 +35,14 @@ func withClaim(ctx context.Context, r *http.Request, caller accounts.Actor, stat
 		return nil, err
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
-	digest := sha256.Sum256(append([]byte(r.URL.RequestURI()+"\n"), body...))
+	asked := fmt.Appendf(nil, "%q %q %q\n", r.URL.RequestURI(), r.Header.Get("ce-source"), r.Header.Get("ce-id"))
+	digest := sha256.Sum256(append(asked, body...))
 	return cases.WithClaim(ctx, &cases.Claim{Caller: caller, Key: key, Request: hex.EncodeToString(digest[:]), Status: status}), nil
 }
 
 // once calls run unless the request's key has been answered, and then returns a
 // [replay]. A refusal is not remembered: it changed nothing, so it may be tried again.
+// Nor is a nil answer.
 func (a *api) once(ctx context.Context, caseID string, run func() (any, error)) error {
 	claim := cases.ClaimIn(ctx)
 	if claim == nil {
@@ -52,6 +55,9 @@ func (a *api) once(ctx context.Context, caseID string, run func() (any, error)) 
 	answer, err := run()
 	if err != nil { // perhaps because its twin, sent at the same time, got there first
 		return cmp.Or(a.replayIfAnswered(ctx, claim), err)
+	}
+	if answer == nil {
+		return nil
 	}
 	text, err := json.Marshal(answer)
 	if err != nil {

@@ -18,6 +18,7 @@ func TestEachRoleOnEachRoute(t *testing.T) {
 		"viewer engine operator": "listCases getCase listVersions getVersion listHistory getEvent listExecutions " +
 			"listIncidents listCaseIncidents getIncident listPlans getPlan",
 		"worker engine operator": "startCase start commit abort release choose",
+		"engine":                 "sendEvents",
 		"engine operator":        "compensate",
 		"operator":               "report propose approve reject",
 		"":                       "registerWebhook listWebhooks getWebhook deleteWebhook listDeliveries resendDelivery define",

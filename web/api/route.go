@@ -54,6 +54,12 @@ func handle[In, Out any](a *api, r route, call func(context.Context, accounts.Ac
 		answer := &response[Out]{Status: op.DefaultStatus}
 		run := func() (_ any, err error) {
 			answer.Body, err = call(ctx, actor, in)
+			if varying, ok := any(answer.Body).(interface{ outcome() (int, bool) }); ok {
+				var provisional bool
+				if answer.Status, provisional = varying.outcome(); provisional {
+					return nil, err
+				}
+			}
 			return answer.Body, err
 		}
 		var err error

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/a-h/templ"
@@ -29,7 +30,8 @@ func (h *handler) loadTask(c echo.Context, id string, n int) (task, error) {
 	if err != nil {
 		return task{}, err
 	}
-	return task{s, run, *s.Activity(run.Activity)}, nil
+	// An engine may run an activity that the definition lacks.
+	return task{s, run, *cmp.Or(s.Activity(run.Activity), &process.Activity{Key: run.Activity})}, nil
 }
 
 func (h *handler) addressedTask(c echo.Context) (task, error) {
@@ -57,7 +59,7 @@ func refuseTask(c echo.Context, t task, err error) error {
 func (t task) address() string { return t.pathTo("executions", t.run.ID) }
 
 func (t task) belongsTo(a accounts.Actor) bool {
-	return a.May(accounts.DoAnyTask) || (a.May(accounts.DoTasks) && a.InGroup(t.activity.Group) && t.run.Assignee == a.Name)
+	return a.May(accounts.DoAnyTask) || (a.May(accounts.DoTasks) && a.InGroup(t.activity.Group) && (t.run.Assignee == a.Name || t.run.Assignee == ""))
 }
 
 func (t task) editor() editor {

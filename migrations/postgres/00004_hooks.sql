@@ -1,0 +1,9 @@
+-- +goose Up
+
+-- The answers that engines' events got. They never expire, so that no
+-- redelivery, however late, is taken for a new event.
+CREATE TABLE hooks (
+    digest  TEXT COLLATE "C" PRIMARY KEY, -- of the event's source and id
+    case_id TEXT COLLATE "C" NOT NULL,
+    answer  TEXT NOT NULL -- JSON
+);

@@ -1,0 +1,121 @@
+package process
+
+import "slices"
+
+// place is where in an enactment a step happens: a node, and which time round
+// the loops. It leaves out the other decisions that the step is under, because
+// after an inclusive join those depend on which arms ran.
+type place struct {
+	node  *node
+	round *Step
+}
+
+func placeOf(n *node, under *Step) place {
+	if under == nil {
+		return place{node: n}
+	}
+	return place{n, under.round}
+}
+
+// keptSteps are the steps that control is yet to pass through.
+//
+// Most wait at their place in the graph. A floating one has only its place in
+// the old order, and is passed just before whatever came after it. That may be
+// a redo, so if any step floats, the order also keeps the holes that dropped
+// steps have left.
+type keptSteps struct {
+	order    []*Step
+	waiting  map[place][]*Step
+	floating bool
+}
+
+func newKeptSteps(order []*Step) keptSteps {
+	k := keptSteps{order: order, waiting: map[place][]*Step{}}
+	if k.floating = slices.ContainsFunc(order, func(s *Step) bool { return s.live && s.floats }); !k.floating {
+		k.order = slices.DeleteFunc(order, func(s *Step) bool { return !s.live })
+	}
+	for i, s := range k.order {
+		s.reached, s.rank = false, i
+		if at := placeOf(s.node, s.Under); s.live && !s.floats {
+			k.waiting[at] = append(k.waiting[at], s)
+		}
+	}
+	return k
+}
+
+// at returns the kept step that t has arrived at, or nil.
+func (k *keptSteps) at(t token) *Step {
+	if queue := k.waiting[placeOf(t.at, t.under)]; t.isFree() && len(queue) > 0 {
+		return queue[0]
+	}
+	return nil
+}
+
+func (k *keptSteps) leaveQueue(t token) {
+	at := placeOf(t.at, t.under)
+	if k.waiting[at] = k.waiting[at][1:]; len(k.waiting[at]) == 0 {
+		delete(k.waiting, at)
+	}
+}
+
+// trim drops what can no longer matter, so that later commits do not pay for an old plan.
+func (k *keptSteps) trim() {
+	if k.floating && !slices.ContainsFunc(k.order, func(s *Step) bool { return s.live && s.floats && !s.reached }) {
+		k.floating, k.order = false, slices.DeleteFunc(k.order, func(s *Step) bool { return !s.live })
+	}
+	for len(k.order) > 0 && k.order[0].reached {
+		k.order = k.order[1:]
+	}
+}
+
+// outstanding returns the kept steps that are not reached and the holes that are not filled.
+func (k *keptSteps) outstanding() []*Step {
+	return slices.DeleteFunc(slices.Clone(k.order), func(s *Step) bool { return s.reached })
+}
+
+// find returns the kept step or hole that a step at n would be, or nil.
+func (k *keptSteps) find(n *node, under *Step) *Step {
+	if !k.floating {
+		return nil
+	}
+	for _, s := range k.order {
+		if !s.reached && s.node == n && lapUnder(s.Under) == lapUnder(under) {
+			return s
+		}
+	}
+	return nil
+}
+
+func (k *keptSteps) hole(n *node, under *Step) *Step {
+	if s := k.find(n, under); s != nil && !s.live {
+		return s
+	}
+	return nil
+}
+
+// floatingBefore returns the floating steps that come before a step at n. For
+// work that the old trace did not have, these are all that wait for nothing.
+func (k *keptSteps) floatingBefore(n *node, under *Step) []*Step {
+	if !k.floating {
+		return nil
+	}
+	if s := k.find(n, under); s != nil {
+		return k.floatingBelow(s.rank)
+	}
+	for _, s := range k.order {
+		mayNeverCome := !s.live && (s.floats || (s.Under != nil && !s.Under.live))
+		if !s.reached && !s.floats && !mayNeverCome {
+			return k.floatingBelow(s.rank)
+		}
+	}
+	return k.floatingBelow(k.order[len(k.order)-1].rank + 1)
+}
+
+func (k *keptSteps) floatingBelow(rank int) (steps []*Step) {
+	for i := 0; k.floating && i < len(k.order) && k.order[i].rank < rank; i++ {
+		if s := k.order[i]; s.live && s.floats && !s.reached {
+			steps = append(steps, s)
+		}
+	}
+	return steps
+}

@@ -1,0 +1,152 @@
+package api
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+)
+
+// cloudEvent is a CloudEvents 1.0 event. Attributes that it does not name are ignored.
+type cloudEvent struct {
+	SpecVersion string          `json:"specversion" enum:"1.0"`
+	ID          string          `json:"id"`
+	Source      string          `json:"source"`
+	Type        string          `json:"type" example:"backstitch.activity.committed"`
+	Subject     string          `json:"subject" doc:"The case's key."`
+	Time        string          `json:"time,omitempty"`
+	CaseSeq     scalar          `json:"caseseq,omitempty" doc:"1, 2, … within the case. An event that comes early is held."`
+	Data        json.RawMessage `json:"data,omitempty"`
+	DataBase64  []byte          `json:"data_base64,omitempty"`
+}
+
+// eventData is the data of any type of event.
+type eventData struct {
+	Definition        string `json:"definition"`
+	DefinitionVersion int    `json:"definition_version,omitempty"`
+	Actor             string `json:"actor,omitempty" doc:"The person who did it."`
+
+	Activity  string         `json:"activity,omitempty"`
+	Execution scalar         `json:"execution,omitempty" doc:"The engine's own id for one run of the activity."`
+	Outputs   casefile.Input `json:"outputs,omitempty"`
+	Fields    casefile.Input `json:"fields,omitempty"`
+	Reads     []string       `json:"reads,omitempty"`
+
+	Reason        string   `json:"reason,omitempty"`
+	Code          scalar   `json:"code,omitempty"`
+	Suspects      []string `json:"suspects,omitempty"`
+	EffectUnknown bool     `json:"effect_unknown,omitempty"`
+	WillRetry     bool     `json:"will_retry,omitempty"`
+
+	Result  casefile.Result  `json:"result,omitempty" enum:"done,failed"`
+	Plan    int              `json:"plan,omitempty"`
+	Replays casefile.Replays `json:"replays,omitempty" enum:"all,from_point,none"`
+}
+
+// scalar is text that an engine may also send as a number.
+type scalar string
+
+func (s *scalar) UnmarshalJSON(raw []byte) error {
+	if raw[0] == '-' || (raw[0] >= '0' && raw[0] <= '9') {
+		*s = scalar(raw)
+		return nil
+	}
+	return json.Unmarshal(raw, (*string)(s))
+}
+
+// binaryEvent reads an event whose attributes are in headers and whose data is the body.
+func binaryEvent(header func(string) string, body []byte) cloudEvent {
+	attribute := func(name string) string {
+		if text, err := url.PathUnescape(header("ce-" + name)); err == nil {
+			return text
+		}
+		return header("ce-" + name)
+	}
+	return cloudEvent{
+		SpecVersion: attribute("specversion"), ID: attribute("id"), Source: attribute("source"), Type: attribute("type"),
+		Subject: attribute("subject"), Time: attribute("time"), CaseSeq: scalar(attribute("caseseq")), Data: body,
+	}
+}
+
+func (e cloudEvent) read() (event cases.EngineEvent, err error) {
+	invalid := func(field, format string, args ...any) (cases.EngineEvent, error) {
+		return event, problem.InField(problem.InvalidRequest, field, format, args...)
+	}
+	if e.SpecVersion != "1.0" {
+		return invalid("specversion", `The event's specversion must be "1.0".`)
+	}
+	for _, attribute := range [][2]string{{"id", e.ID}, {"source", e.Source}, {"type", e.Type}, {"subject", e.Subject}} {
+		if attribute[1] == "" {
+			return invalid(attribute[0], "The event has no %s.", attribute[0])
+		}
+	}
+	typ, ours := strings.CutPrefix(e.Type, "backstitch.")
+	if !ours {
+		return invalid("type", `The type %.80q does not begin with "backstitch.".`, e.Type)
+	}
+	if e.Time != "" {
+		if event.Time, err = time.Parse(time.RFC3339, e.Time); err != nil || event.Time.UTC().Year() < 1 || event.Time.UTC().Year() > 9999 {
+			return invalid("time", "The event's time must be like 2027-03-01T09:30:00Z.")
+		}
+	}
+	if e.CaseSeq != "" {
+		seq, err := strconv.ParseInt(string(e.CaseSeq), 10, 32)
+		if event.Seq = int(seq); err != nil || seq < 1 {
+			return invalid("caseseq", "The caseseq must be a whole number from 1 up.")
+		}
+	}
+
+	var d eventData
+	if e.Data == nil {
+		e.Data = e.DataBase64
+	}
+	if len(bytes.TrimSpace(e.Data)) > 0 {
+		if err := decodeEvent(e.Data, &d, "data"); err != nil {
+			return event, err
+		}
+	}
+	switch ends := typ == string(casefile.HookCommitted); {
+	case d.Definition == "":
+		return invalid("definition", "The event has no data.definition.")
+	case ends && len(d.Fields) > 0, !ends && len(d.Outputs) > 0:
+		return invalid("outputs", "Only a commit has data.outputs, and it has no data.fields.")
+	case ends:
+		d.Fields = d.Outputs
+	}
+	event.Hook = casefile.Hook{
+		Source: e.Source, ID: e.ID, Type: casefile.HookType(typ), Seq: event.Seq,
+		Activity: d.Activity, Execution: string(d.Execution), Reads: d.Reads,
+		Code: string(d.Code), Suspects: d.Suspects, EffectUnknown: d.EffectUnknown, WillRetry: d.WillRetry,
+		Result: d.Result, Plan: d.Plan, Replays: d.Replays,
+	}
+	event.Key, event.Definition, event.DefinitionVersion = e.Subject, d.Definition, d.DefinitionVersion
+	event.Person, event.Values, event.Reason = d.Actor, d.Fields, d.Reason
+	return event, nil
+}
+
+// decodeEvent reads a part of a request. An unknown key in the data is refused,
+// since a misspelt "outputs" would otherwise be a commit that wrote nothing.
+func decodeEvent(raw []byte, v any, part string) error {
+	err := decode(raw, v, part == "data")
+	mistyped, isMistyped := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case err == nil:
+		return nil
+	case isMistyped:
+		field := strings.TrimSuffix(part+"."+mistyped.Field, ".")
+		return problem.InField(problem.InvalidRequest, field, "The %s cannot be a JSON %s.", field, strings.Fields(mistyped.Value)[0])
+	case strings.Contains(err.Error(), "exceeded max depth"):
+		return errTooDeep
+	case strings.Contains(err.Error(), "unknown field"):
+		return problem.New(problem.InvalidRequest, "The data has an %.120s.", strings.TrimPrefix(err.Error(), "json: "))
+	default:
+		return problem.New(problem.BadRequest, "The %s is not JSON: %v.", part, err)
+	}
+}

@@ -1,0 +1,113 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"reflect"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+)
+
+type eventRequest struct {
+	RawBody []byte `contentType:"application/cloudevents+json"`
+	header  func(string) string
+}
+
+// Resolve implements [huma.Resolver].
+func (r *eventRequest) Resolve(ctx huma.Context) []error {
+	r.header = ctx.Header
+	return nil
+}
+
+// heard is the answer to one event or to a batch.
+type heard struct {
+	json.RawMessage
+	status int
+	// provisional says that the same request may be answered otherwise later.
+	provisional bool
+}
+
+func (h heard) outcome() (status int, provisional bool) { return h.status, h.provisional }
+
+// Schema implements [huma.SchemaProvider].
+func (heard) Schema(r huma.Registry) *huma.Schema {
+	return r.Schema(reflect.TypeFor[cases.HookAnswer](), true, "")
+}
+
+func (a *api) eventRoutes() {
+	handle(a, route{id: "sendEvents", path: "POST /events", need: accounts.SendEvents,
+		summary: "Report what an engine does, as a structured or binary CloudEvent or a batch of them"}, a.receive)
+
+	schemas := a.huma.OpenAPI().Components.Schemas
+	event := schemas.Schema(reflect.TypeFor[cloudEvent](), false, "")
+	event.Properties["data"], event.AdditionalProperties = schemas.Schema(reflect.TypeFor[eventData](), true, ""), true
+	ref := schemas.Schema(reflect.TypeFor[cloudEvent](), true, "")
+	a.huma.OpenAPI().Paths[prefix+"/events"].Post.RequestBody.Content = map[string]*huma.MediaType{
+		"application/cloudevents+json":       {Schema: ref},
+		"application/cloudevents-batch+json": {Schema: &huma.Schema{Type: huma.TypeArray, Items: ref}},
+	}
+}
+
+func (a *api) receive(ctx context.Context, actor accounts.Actor, in *eventRequest) (heard, error) {
+	// Each event is applied once by its own id, so no receipt need share its transaction.
+	ctx = cases.WithClaim(ctx, nil)
+	structured := bytes.HasPrefix([]byte(in.header("Content-Type")), []byte("application/cloudevents"))
+	switch {
+	case in.header("ce-specversion") != "" && !structured:
+		return a.receiveOne(ctx, actor, binaryEvent(in.header, in.RawBody))
+	case bytes.HasPrefix(bytes.TrimLeft(in.RawBody, " \t\r\n\uFEFF"), []byte("[")):
+		return a.receiveBatch(ctx, actor, in.RawBody)
+	default:
+		return a.receiveStructured(ctx, actor, in.RawBody)
+	}
+}
+
+func (a *api) receiveStructured(ctx context.Context, actor accounts.Actor, raw []byte) (heard, error) {
+	var e cloudEvent
+	if err := decodeEvent(raw, &e, "event"); err != nil {
+		return heard{}, err
+	}
+	return a.receiveOne(ctx, actor, e)
+}
+
+func (a *api) receiveOne(ctx context.Context, actor accounts.Actor, e cloudEvent) (heard, error) {
+	event, err := e.read()
+	if err != nil {
+		return heard{}, err
+	}
+	answer, err := a.Cases.Receive(ctx, actor, event)
+	if answer.Held {
+		return heard{answer.JSON, http.StatusAccepted, true}, err
+	}
+	return heard{answer.JSON, http.StatusOK, answer.Action == casefile.Wait}, err
+}
+
+// receiveBatch applies each event by itself. An item is that event's answer or problem, with its status.
+func (a *api) receiveBatch(ctx context.Context, actor accounts.Actor, raw []byte) (batch heard, err error) {
+	var events []json.RawMessage
+	if err := decodeEvent(raw, &events, "batch"); err != nil {
+		return batch, err
+	}
+	items := make([]any, len(events))
+	for i, event := range events {
+		answer, err := a.receiveStructured(ctx, actor, event)
+		if ctx.Err() != nil {
+			return batch, ctx.Err()
+		} else if err != nil {
+			items[i] = a.failure(ctx, "sendEvents", err)
+		} else {
+			items[i] = json.RawMessage(fmt.Sprintf(`{"status":%d,%s`, answer.status, answer.RawMessage[1:]))
+		}
+		batch.provisional = batch.provisional || answer.provisional || err != nil
+	}
+	batch.status = http.StatusOK
+	batch.RawMessage, err = json.Marshal(map[string]any{"items": items})
+	return batch, err
+}

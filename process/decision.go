@@ -3,6 +3,8 @@ package process
 import (
 	"fmt"
 	"slices"
+
+	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
 // A gateway that decides this often with no activity in between is in a loop
@@ -39,8 +41,10 @@ func (r *Run) NextDecision() (Verdict, bool) {
 func (n *node) waitsForChoice() bool { return n.asks() && len(n.region) > 0 }
 
 // evaluate returns the flows that the gateway n takes with the values at hand.
-func (r *Run) evaluate(n *node, under *Step) []*edge {
-	inputs := r.inputs(n, r.valuesAt(n, under))
+func (r *Run) evaluate(n *node, under *Step) []*edge { return r.guardsChoose(n, r.valuesAt(n, under)) }
+
+func (r *Run) guardsChoose(n *node, stored versioning.Values) []*edge {
+	inputs := r.inputs(n, stored)
 	var taken, fallback []*edge
 	for _, e := range n.out {
 		switch {

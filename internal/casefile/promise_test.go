@@ -110,12 +110,12 @@ func (s *siege) move() bool {
 }
 
 func (s *siege) right(e *casefile.Execution) processtest.Doc {
-	return s.world.Perform(e.Node(), processtest.DocOf(e.Inputs))
+	return s.world.Perform(e.Node(), s.inputs(e))
 }
 
 func (s *siege) act(e *casefile.Execution) {
 	if e.Activity().HasEffect() {
-		s.effects[e.Number] = processtest.CallOf(e.Node(), processtest.DocOf(e.Inputs))
+		s.effects[e.Number] = processtest.CallOf(e.Node(), s.inputs(e))
 	}
 }
 
@@ -241,7 +241,7 @@ func (s *siege) checkOutcome() {
 	live, effects := map[processtest.Call]int{}, map[processtest.Call]int{}
 	for _, e := range s.c.Executions {
 		if e.InTrace() {
-			live[processtest.CallOf(e.Node(), processtest.DocOf(e.Inputs))]++
+			live[processtest.CallOf(e.Node(), s.inputs(e))]++
 		}
 	}
 	same(s.t, "the executions that stand", live, calls)
@@ -263,4 +263,9 @@ func (s *siege) logIfFailed() {
 		fact, payload, _ := e.Encode()
 		s.t.Log(e.Fact.Type(), fact, payload)
 	}
+}
+
+// inputs leaves out what an execution was given but does not read.
+func (s *siege) inputs(e *casefile.Execution) processtest.Doc {
+	return processtest.DocOf(e.Inputs.Only(s.world.Reads(e.Node())))
 }

@@ -117,3 +117,6 @@ func (r *cleanRun) holds(g guard) bool {
 	v, set := r.Derive(r.stored)[g.field]
 	return set && v < g.below && !r.failed
 }
+
+// Reads returns the fields that an activity reads.
+func (w *World) Reads(activity string) []string { return w.activities[activity].Reads }

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/labstack/echo/v4"
 
@@ -32,6 +33,9 @@ func (h *handler) loadProgress(c echo.Context, id string) (p progress, err error
 }
 
 func (p progress) summary() string {
+	if p.state.MissingEvent != 0 {
+		return fmt.Sprintf("The engine's event number %d has not arrived. Later ones are held, and no plan can be approved until it does.", p.state.MissingEvent)
+	}
 	switch p.state.Status {
 	case casefile.Halted:
 		return "The case is halted. Nothing new starts until its incidents are resolved."

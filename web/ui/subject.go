@@ -97,3 +97,11 @@ func number(text string) int {
 }
 
 func can(ctx context.Context, p accounts.Permission) bool { return visitOf(ctx).actor.May(p) }
+
+// documentFields returns the declared fields, then any that an engine has added to the document.
+func (s subject) documentFields(doc versioning.Values) []versioning.Field {
+	return slices.Concat(s.allFields(), where(s.fieldsIn(doc), func(f versioning.Field) bool {
+		_, declared := s.Schema().Field(f.Key)
+		return !declared
+	}))
+}

@@ -237,7 +237,7 @@ func versionPage(s subject, v cases.Version, latest int) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = valueSections(s.allFields(), v.Fields).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = valueSections(s.documentFields(v.Fields), v.Fields).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

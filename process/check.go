@@ -15,6 +15,7 @@ func (p *Process) Check() Findings {
 	c.checkConflicts()
 	c.checkFieldUse()
 	c.checkOptions()
+	c.checkDiagram()
 	return c.sorted()
 }
 
@@ -27,14 +28,14 @@ type checker struct {
 func (p *Process) declared() []*node { return p.nodes[2 : 2+len(p.def.Activities)+len(p.def.Gateways)] }
 
 func (c *checker) checkReach() {
-	_, reachable := c.reach(downstream, nil, c.byKey[Start])
+	_, reachable := c.reach(downstream, nil, c.entries()...)
 	_, ends := c.reach(upstream, nil, c.byKey[End])
 	for _, n := range c.declared() {
 		switch {
 		case !reachable.has(n):
-			c.fail("unreachable", n.path, `no path from "start" reaches %q`, n.key)
+			c.fault("unreachable", n.path, `no path from "start" reaches %q`, n.key)
 		case !ends.has(n):
-			c.fail("no_way_out", n.path, `no path leads from %q to "end", so a case that gets there never completes`, n.key)
+			c.fault("no_way_out", n.path, `no path leads from %q to "end", so a case that gets there never completes`, n.key)
 		}
 	}
 }
@@ -44,7 +45,7 @@ func (c *checker) checkSoundness() {
 		if f.code == "unchecked" {
 			c.warn(f.code, f.at.path, "%s", f.message)
 		} else {
-			c.fail(f.code, f.at.path, "%s", f.message)
+			c.fault(f.code, f.at.path, "%s", f.message)
 		}
 	}
 }
@@ -53,12 +54,13 @@ func (c *checker) checkFlows() {
 	for _, n := range c.nodes {
 		alwaysTaken := func(e *edge) bool { return e.guard == nil }
 		switch {
+		case n.needsNoFlow() && !n.decides():
 		case len(n.out) == 1 && c.isImplicit(n.out[0]) && n.out[0].to.key == End:
 			c.warn("implicit_end", n.path, `no flow leaves %q, so it leads to "end"`, n.key)
 		case n.decides() && !slices.ContainsFunc(n.out, alwaysTaken):
 			c.warn("no_default", n.path,
 				"%q has no default flow, so an incident opens if none of its guards holds", c.authorsKey(n))
-		case n.gateway != "" && len(n.in) == 1 && len(n.out) == 1 && !c.isImplicit(n.in[0]):
+		case n.gateway != "" && n.event == "" && len(n.in) == 1 && len(n.out) == 1 && !c.isImplicit(n.in[0]):
 			c.warn("pass_through", n.path, "the gateway %q has one flow in and one out, so it does nothing", n.key)
 		}
 	}
@@ -81,7 +83,7 @@ func (c *checker) checkSpheres() {
 	}
 	for i, a := range c.def.Activities {
 		for _, sphere := range withoutRepeats(a.Spheres) {
-			if members[sphere] == 1 {
+			if members[sphere] == 1 && !a.MultiInstance {
 				c.warn("lone_sphere", itemPath("activities", i)+".spheres",
 					"%q is the only member of the sphere %q, so the sphere does nothing", a.Key, sphere)
 			}

@@ -38,6 +38,7 @@ func Compile(def Definition) (*Process, error) {
 	c.compileHeader()
 	c.compileFields()
 	c.compileNodes()
+	c.checkImportedParts()
 	c.compileFlows()
 	if len(c.errors) > 0 {
 		return nil, c.sorted()

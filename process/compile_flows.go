@@ -16,6 +16,7 @@ func (c *compiler) compileFlows() {
 	}
 	for _, n := range c.nodes {
 		c.settleFallback(n)
+		c.checkJudged(n)
 	}
 	if len(c.errors) > 0 {
 		return
@@ -34,6 +35,7 @@ func (c *compiler) compileFlows() {
 func (c *compiler) compileFlow(path string, f Flow) {
 	e := &edge{name: f.Name, from: c.flowEnd(path, "from", f.From), to: c.flowEnd(path, "to", f.To), fallback: f.Default}
 	c.addEdge(e)
+	c.compileCondition(path, f, e.from)
 	if f.From == End {
 		c.fail("invalid_flow", path+".from", `no flow can leave "end"`)
 	}

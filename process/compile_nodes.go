@@ -10,7 +10,7 @@ func (c *compiler) compileNodes() {
 	}
 	for i := range c.def.Activities {
 		a := &c.def.Activities[i]
-		c.declareNode("an activity", &node{key: a.Key, title: a.Title(), path: itemPath("activities", i), activity: a})
+		c.declareNode("an activity", &node{key: a.Key, title: a.Title(), path: itemPath("activities", i), activity: a.binding()})
 	}
 	for i, g := range c.def.Gateways {
 		path := itemPath("gateways", i)

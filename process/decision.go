@@ -37,8 +37,8 @@ func (r *Run) NextDecision() (Verdict, bool) {
 }
 
 // waitsForChoice reports whether someone must say which way n goes. Nobody is
-// asked to choose between branches that have no work on them.
-func (n *node) waitsForChoice() bool { return n.asks() && len(n.region) > 0 }
+// asked to choose between branches that have no work on them, unless there is a condition to judge.
+func (n *node) waitsForChoice() bool { return n.asks() && (len(n.region) > 0 || n.judged) }
 
 // evaluate returns the flows that the gateway n takes with the values at hand.
 func (r *Run) evaluate(n *node, under *Step) []*edge { return r.guardsChoose(n, r.valuesAt(n, under)) }
@@ -98,7 +98,7 @@ func (r *Run) Decide(gateway string, flows []int, unexplained bool) (*Step, erro
 func (r *Run) Reopens(s *Step) []*Step {
 	var choice *Step
 	for id := s.ID - 1; r.steps[id].Kind == Decision; id-- {
-		if r.steps[id].Cause == s {
+		if r.steps[id].chosenBy == s {
 			choice = r.steps[id]
 		}
 	}

@@ -37,6 +37,12 @@ type Definition struct {
 	Gateways   []Gateway          `json:"gateways"`
 	Flows      []Flow             `json:"flows"`
 
+	// Imported marks a graph from another tool. Its faults are only warnings.
+	Imported bool `json:"imported,omitempty"`
+	// EngineOnly says why only an engine can drive a case of the process.
+	EngineOnly []string `json:"engine_only,omitempty"`
+	Diagram    *Diagram `json:"diagram,omitempty"`
+
 	// lines maps a path such as "flows[2].when" to its line in the source.
 	lines map[string]int
 }
@@ -64,12 +70,20 @@ type Activity struct {
 	// Reads and Writes are nil when they are unknown, and empty for none.
 	Reads  []string `json:"reads,omitzero"`
 	Writes []string `json:"writes,omitzero"`
+	// ReadsMore and WritesMore make a set a lower bound, which a run treats as unknown.
+	ReadsMore  bool `json:"reads_more,omitempty"`
+	WritesMore bool `json:"writes_more,omitempty"`
 
 	Effect Effect `json:"effect,omitempty"`
 	// Spheres name sets of activities that are undone together or not at all.
 	Spheres []string `json:"spheres,omitempty"`
 	// Compensates is the activity whose effect this one undoes.
 	Compensates string `json:"compensates,omitempty"`
+
+	// MultiInstance lets an engine run the activity many times for one arrival.
+	MultiInstance bool `json:"multi_instance,omitempty"`
+	// Anytime lets an engine run it wherever control is.
+	Anytime bool `json:"anytime,omitempty"`
 }
 
 // Title is what people call the activity.
@@ -93,6 +107,10 @@ type Gateway struct {
 	Key  string      `json:"key"`
 	Name string      `json:"name,omitempty"`
 	Type GatewayType `json:"type"`
+	// Event is set if the gateway stands for an event, and is drawn as one.
+	Event Event `json:"event,omitempty"`
+	// Watches is the activity on whose boundary events the gateway decides.
+	Watches string `json:"watches,omitempty"`
 }
 
 // GatewayType says how a gateway splits and joins.
@@ -114,4 +132,8 @@ type Flow struct {
 	When string `json:"when,omitempty"`
 	// Default marks the flow that is taken when no other is.
 	Default bool `json:"default,omitempty"`
+	// Condition is a test in words or in another language, which a person or an
+	// engine judges. Reads are the fields that it names.
+	Condition string   `json:"condition,omitempty"`
+	Reads     []string `json:"reads,omitempty"`
 }

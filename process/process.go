@@ -49,6 +49,10 @@ type node struct {
 	gateway  GatewayType // empty unless it is one
 	in, out  []*edge
 
+	event   Event
+	watches *node // the activity on whose boundary events it decides
+	judged  bool  // a flow out of it has a condition that is no guard
+
 	// names are the fields that an activity declares it reads, or that a
 	// gateway's guards name. reads adds the inputs of the derived ones.
 	names, reads []string

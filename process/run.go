@@ -79,7 +79,9 @@ func (r *Run) Start(activity string, chose []*Step) (*Step, error) {
 	}
 	s := r.newExecution(n, i)
 	for _, decision := range chose {
-		decision.Cause = s
+		if decision.chosenBy = s; decision.Cause == nil || !decision.node.followsOutcome() {
+			decision.Cause = s
+		}
 	}
 	return s, nil
 }

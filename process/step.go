@@ -52,6 +52,8 @@ type Step struct {
 	// Cause is, for a decision that no guard made, the execution that made it:
 	// the one that was started to take the branch, or else the one before.
 	Cause *Step
+	// chosenBy is the execution that was started to take a decision's branch.
+	chosenBy *Step
 
 	// Stray marks an execution that did not fit the graph. It is under every earlier decision.
 	Stray bool

@@ -1,0 +1,118 @@
+package process
+
+import (
+	"slices"
+	"strings"
+)
+
+// Event says what a gateway stands for in the model that it was imported from.
+type Event string
+
+// The events. Control passes through one as through any gateway of its type.
+const (
+	StartEvent        Event = "start"
+	IntermediateEvent Event = "intermediate"
+	BoundaryEvent     Event = "boundary"
+	EndEvent          Event = "end"
+)
+
+// WithLines returns d with the source line of each path, such as "flows[2]",
+// so that findings can name the lines of a format that [Parse] does not read.
+func (d Definition) WithLines(lines map[string]int) Definition {
+	d.lines = lines
+	return d
+}
+
+// binding returns a as a run treats it: a set that is only a lower bound is unknown.
+func (a *Activity) binding() *Activity {
+	if !a.ReadsMore && !a.WritesMore {
+		return a
+	}
+	b := *a
+	if a.ReadsMore {
+		b.Reads = nil
+	}
+	if a.WritesMore {
+		b.Writes = nil
+	}
+	return &b
+}
+
+func (c *compiler) checkImportedParts() {
+	for i, reason := range c.def.EngineOnly {
+		if strings.TrimSpace(reason) == "" {
+			c.fail("missing", itemPath("engine_only", i), "engine_only needs a reason in words")
+		}
+	}
+	for i, g := range c.def.Gateways {
+		path := itemPath("gateways", i)
+		if g.Event != "" {
+			checkOneOf(&c.findingList, path+".event", "event", g.Event, StartEvent, IntermediateEvent, BoundaryEvent, EndEvent)
+		}
+		if g.Watches != "" && c.Activity(g.Watches) == nil {
+			c.fail("unknown_name", path+".watches", "%s watches %s, which is not an activity%s",
+				quoted(g.Key), quoted(g.Watches), c.hint(g.Watches, c.nodeKeys))
+		}
+		if n := c.byKey[g.Key]; n != nil {
+			n.event, n.watches = g.Event, c.byKey[g.Watches]
+		}
+	}
+}
+
+// compileCondition takes in a flow's condition, which a person or an engine judges.
+func (c *compiler) compileCondition(path string, f Flow, from *node) {
+	if f.Condition == "" && len(f.Reads) == 0 {
+		return
+	}
+	if from.key != "" && from.gateway != Exclusive {
+		c.fail("invalid_flow", path+".condition", "only a flow out of an exclusive gateway can have a condition or reads")
+	}
+	c.checkFieldNames(path, f.From, "reads", f.Reads)
+	from.judged, from.names = true, append(from.names, f.Reads...)
+}
+
+func (c *compiler) checkJudged(n *node) {
+	if n.judged && n.guarded() {
+		c.fail("invalid_flow", n.path, "a person judges the conditions at %q, so none of its flows can have a guard", n.key)
+	}
+}
+
+// followsOutcome reports whether n's choice hangs on how the execution before
+// it turned out, and not just on whoever starts the next.
+func (n *node) followsOutcome() bool { return n.judged || n.watches != nil }
+
+// entries returns the nodes at which work can begin: the start, and what needs no flow to lead to it.
+func (p *Process) entries() []*node {
+	entries := []*node{p.byKey[Start]}
+	for _, n := range p.declared() {
+		if n.needsNoFlow() {
+			entries = append(entries, n)
+		}
+	}
+	return entries
+}
+
+func (n *node) needsNoFlow() bool {
+	if a := n.activity; a != nil {
+		return a.Anytime || (a.Compensates != "" && len(n.in) == 0)
+	}
+	return n.event == StartEvent && len(n.in) == 0
+}
+
+// fault reports a graph that can get stuck or do work twice. That is only a
+// warning if the graph is another tool's, which is taken as it is.
+func (c *checker) fault(code, path, format string, args ...any) {
+	if c.def.Imported || len(c.def.EngineOnly) > 0 {
+		c.warn(code, path, format, args...)
+	} else {
+		c.fail(code, path, format, args...)
+	}
+}
+
+// InArm reports whether the node lies in an arm of a parallel split, so that other work may run beside it.
+func (p *Process) InArm(key string) bool {
+	return slices.ContainsFunc(p.forks, func(f *fork) bool {
+		_, arms := p.reach(downstream, func(n *node) bool { return n == f.at || n == f.at.meet }, f.at.successors()...)
+		return p.byKey[key] != nil && arms.has(p.byKey[key])
+	})
+}

@@ -15,11 +15,16 @@ generate:
 test:
 	@scripts/test
 
-lint: node_modules
+lint: node_modules connectors/bpmn-engine/node_modules
 	$(GOLANGCI_LINT) run
 	go vet ./...
+	cd connectors/temporal && $(GOLANGCI_LINT) run && go vet ./...
 	npm run --silent lint
 
 node_modules: package-lock.json
 	npm ci
+	@touch $@
+
+connectors/bpmn-engine/node_modules: connectors/bpmn-engine/package-lock.json
+	cd $(@D) && npm ci
 	@touch $@

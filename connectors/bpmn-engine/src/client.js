@@ -1,0 +1,102 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { parse, stringify } from "./json.js";
+
+/** @import { Values } from "./json.js" */
+
+const requestTimeout = 30_000;
+
+/** An answer that is not a 2xx. */
+class Refusal extends Error {
+  /**
+   * @param {number} status
+   * @param {string} body An RFC 9457 problem, unless a proxy wrote it.
+   */
+  constructor(status, body) {
+    super(`Backstitch answered ${status}: ${body}`);
+    this.name = "Refusal";
+    this.status = status;
+  }
+}
+
+/** Talks to Backstitch about the cases of one definition. */
+export class Client {
+  #options;
+
+  /** @param {{ url: string, token: string, definition: string, onRetry: (error: unknown) => void }} options */
+  constructor(options) {
+    this.#options = options;
+  }
+
+  /**
+   * Sends an event until it is answered or refused.
+   * @param {string} key The case's key.
+   * @param {string} type What follows "backstitch.".
+   * @param {Values} data
+   * @param {string} id
+   */
+  send(key, type, data, id = randomUUID()) {
+    const { definition } = this.#options;
+    return this.#request("/events", {
+      specversion: "1.0",
+      id,
+      source: "bpmn-engine",
+      type: `backstitch.${type}`,
+      subject: key,
+      data: { definition, ...data },
+    });
+  }
+
+  /**
+   * Asks whether to run an activity, for as long as the answer is to wait. The signal ends only that
+   * waiting: a request in flight may have started the execution, so its answer is always awaited.
+   * @param {string} key
+   * @param {{ activity: string, execution: string }} data
+   * @param {AbortSignal} signal
+   * @returns {Promise<Values>} The answer, whose action is "wait" only if the signal was aborted.
+   */
+  async ask(key, data, signal) {
+    const id = randomUUID();
+    for (let round = 0; !signal.aborted; round++) {
+      const answer = await this.send(key, "activity.started", data, id);
+      if (answer.action !== "wait") return answer;
+      await sleep(backoff(round), undefined, { signal }).catch(() => {});
+    }
+    return { action: "wait" };
+  }
+
+  /** @param {string} path */
+  get(path) {
+    return this.#request(path);
+  }
+
+  /**
+   * @param {string} path
+   * @param {Values} [event]
+   * @returns {Promise<Values>}
+   */
+  async #request(path, event) {
+    const url = new URL(`${this.#options.url.replace(/\/$/, "")}/api/v1${path}`);
+    const headers = new Headers({ authorization: `Bearer ${this.#options.token}` });
+    if (event) headers.set("content-type", "application/cloudevents+json");
+    const init = event ? { method: "POST", headers, body: stringify(event) } : { headers };
+
+    for (let round = 0; ; round++) {
+      try {
+        const response = await fetch(url, { ...init, signal: AbortSignal.timeout(requestTimeout) });
+        const body = await response.text();
+        if (response.ok) return parse(body);
+        throw new Refusal(response.status, body);
+      } catch (error) {
+        if (error instanceof Refusal && error.status < 500 && error.status !== 429) throw error;
+        this.#options.onRetry(error);
+      }
+      await sleep(backoff(round));
+    }
+  }
+}
+
+/** @param {number} round */
+function backoff(round) {
+  return Math.min(100 * 2 ** round, 5000);
+}

@@ -1,0 +1,101 @@
+import { EventEmitter, once } from "node:events";
+import { readFileSync } from "node:fs";
+import { text } from "node:stream/consumers";
+import { Connector } from "../src/index.js";
+import { listen, root, startServer } from "./server.js";
+
+/**
+ * @import { IncomingMessage } from "node:http"
+ * @import { TestContext } from "node:test"
+ * @import { Options } from "../src/index.js"
+ */
+
+/**
+ * Joins a connector to a real server. Its events pass through a relay, which tells the test of each and can
+ * lose answers. Each webhook delivery reaches it three times: twice at once, and again afterwards.
+ * @param {TestContext} t
+ * @param {Pick<Options, "engine" | "compensations">} options
+ */
+export async function rig(t, options) {
+  const { url, token, api } = await startServer(t);
+  await api("/definitions", readFileSync(new URL("examples/travel.yaml", root), "utf8"));
+
+  const progress = new EventEmitter();
+  /** @type {Set<string>} */
+  const happened = new Set();
+  /** @param {string} what */
+  const mark = (what) => {
+    happened.add(what);
+    progress.emit(what);
+  };
+  /** @type {Map<string, "drop" | "503">} Answers to lose, once each. */
+  const faults = new Map();
+
+  const relay = await listen(t, async (request, response) => {
+    const body = await text(request);
+    const answer = await forward(request, url + request.url, body).catch(() => ({ status: 410, body: "{}" }));
+    const event = body && JSON.parse(body);
+    const what = event && `${event.data.activity} ${JSON.parse(answer.body).action ?? event.type.split(".").pop()}`;
+    const fault = faults.get(what);
+    faults.delete(what);
+    if (fault === "drop") response.destroy();
+    else if (fault === "503") response.writeHead(503).end();
+    else response.writeHead(answer.status).end(answer.body);
+    mark(what);
+  });
+  const connector = new Connector({ ...options, url: relay, token, definition: "travel" });
+
+  const repeater = await listen(t, async (request, response) => {
+    const body = await text(request);
+    const deliver = () => forward(request, receiver, body).catch(() => ({ status: 410 }));
+    await Promise.all([deliver(), deliver()]);
+    response.writeHead((await deliver()).status).end();
+    mark(JSON.parse(body).type);
+  });
+  const { secret } = await api("/webhooks", { url: repeater });
+  const receiver = await listen(t, connector.webhook(secret));
+
+  return {
+    api,
+    connector,
+    faults,
+    receiver,
+
+    /** @param {string} what An activity and its event or answer ("book_hotel committed"), or a webhook's type. */
+    async until(what) {
+      if (!happened.has(what)) await once(progress, what);
+    },
+
+    /** @returns {Promise<Record<string, any>>} The variables of the next run to end, which must complete. */
+    completion: () =>
+      new Promise((resolve, reject) => {
+        connector.once("completed", (_, variables) => resolve(variables));
+        connector.once("failed", (_, error) => reject(error));
+      }),
+
+    /**
+     * Applies a remedy to the case's open incident.
+     * @param {string} id
+     * @param {object} [remedy] By default, a rollback to the best candidate.
+     */
+    async approve(id, remedy) {
+      const path = `/cases/${id}/incidents/${(await api(`/cases/${id}`)).open_incidents[0]}`;
+      remedy ??= { remedy: "rollback", point: (await api(path)).candidates[0].execution };
+      const plan = await api(`${path}/plans`, remedy);
+      await api(`/cases/${id}/plans/${plan.id}/approve`, {});
+    },
+  };
+}
+
+/**
+ * @param {IncomingMessage} request
+ * @param {string} url
+ * @param {string} body
+ */
+async function forward(request, url, body) {
+  const headers = Object.entries(request.headers)
+    .filter(([name]) => /^(authorization|content-type|webhook-)/.test(name))
+    .map(([name, value]) => /** @type {[string, string]} */ ([name, String(value)]));
+  const response = await fetch(url, { method: request.method, headers, body: body || undefined });
+  return { status: response.status, body: await response.text() };
+}

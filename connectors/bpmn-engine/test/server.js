@@ -1,0 +1,80 @@
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { after } from "node:test";
+import { parse } from "../src/json.js";
+
+/**
+ * @import { RequestListener } from "node:http"
+ * @import { AddressInfo } from "node:net"
+ * @import { TestContext } from "node:test"
+ */
+
+export const root = new URL("../../..", import.meta.url);
+
+const folder = mkdtempSync(join(tmpdir(), "backstitch-bpmn-"));
+after(() => rmSync(folder, { recursive: true }));
+
+const binary = process.env.BACKSTITCH_TEST_BINARY ?? join(folder, "backstitch");
+if (!process.env.BACKSTITCH_TEST_BINARY) {
+  execFileSync("go", ["build", "-o", binary, "./cmd/backstitch"], { cwd: root, stdio: "inherit" });
+}
+
+/**
+ * Starts a Backstitch server with an empty store, for the length of the test.
+ * @param {TestContext} t
+ */
+export async function startServer(t) {
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("BACKSTITCH_")));
+  const options = { cwd: mkdtempSync(join(folder, "server-")), env };
+  /** @param {string} role */
+  const newToken = (role) => execFileSync(binary, ["token", "create", role, "--role", role], options).toString().trim();
+  const [admin, token] = [newToken("admin"), newToken("engine")];
+
+  const child = spawn(binary, ["serve", "--listen", "127.0.0.1:0"], { ...options, stdio: ["ignore", "pipe", "inherit"] });
+  const exited = once(child, "exit");
+  t.after(async () => {
+    child.kill("SIGKILL");
+    await exited;
+  });
+  const [line] = await once(createInterface(child.stdout), "line");
+  const url = line.slice(line.indexOf("http://"));
+
+  /**
+   * Calls the API as an admin: a POST if there is a body.
+   * @param {string} path
+   * @param {object | string} [body] A string is YAML.
+   */
+  async function api(path, body) {
+    const isYAML = typeof body === "string";
+    const response = await fetch(`${url}/api/v1${path}`, {
+      method: body ? "POST" : "GET",
+      headers: { authorization: `Bearer ${admin}`, "content-type": isYAML ? "application/yaml" : "application/json" },
+      body: isYAML ? body : JSON.stringify(body),
+    });
+    const text = await response.text();
+    assert.ok(response.ok, `${path}: ${text}`);
+    return parse(text);
+  }
+  return { url, token, api };
+}
+
+/**
+ * Serves on loopback for the length of the test, and returns the address.
+ * @param {TestContext} t
+ * @param {RequestListener} listener
+ */
+export async function listen(t, listener) {
+  const server = createServer(listener).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  t.after(() => {
+    server.close();
+    server.closeAllConnections();
+  });
+  return `http://127.0.0.1:${/** @type {AddressInfo} */ (server.address()).port}`;
+}

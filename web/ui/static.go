@@ -53,6 +53,9 @@ func staticPath(name string) string { return "/static/" + staticNames[name] }
 
 func serveStatic(c echo.Context) error {
 	name := c.Param("file")
+	if hashed, ok := staticNames[name]; ok && path.Ext(name) == ".js" {
+		return c.Redirect(http.StatusFound, "/static/"+hashed) // a module imports another by its plain name
+	}
 	content, ok := staticContent[name]
 	if !ok {
 		return echo.ErrNotFound

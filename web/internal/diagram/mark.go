@@ -1,0 +1,53 @@
+package diagram
+
+// Mark says what has happened to an activity, or what a plan does with it. The zero Mark says nothing.
+type Mark string
+
+// The marks of a plan, and then those of a running case.
+const (
+	Failed     Mark = "failed"
+	FailedRedo Mark = "failed-redo"
+	UndoRedo   Mark = "undo-redo"
+	Undo       Mark = "undo"
+	Redo       Mark = "redo"
+	Keep       Mark = "keep"
+	Done       Mark = "done"
+	Running    Mark = "running"
+	Ready      Mark = "ready"
+)
+
+// Marks are in the order of a legend.
+var Marks = []Mark{Failed, FailedRedo, UndoRedo, Undo, Redo, Keep, Done, Running, Ready}
+
+// Look is how a mark is told from the others without colour.
+type Look struct {
+	Word, Meaning string
+	// Icon is the path of a line drawing 12 units square.
+	Icon    string
+	Hatched bool
+}
+
+const (
+	crossIcon = "M2.5 2.5l7 7M9.5 2.5l-7 7"
+	backIcon  = "M4 1.5L1.5 4 4 6.5M1.5 4h5.75a3.25 3.25 0 0 1 0 6.5H4"
+	againIcon = "M10.5 1.5v3h-3M10.2 4.5A4.4 4.4 0 1 0 10.2 7.6"
+	tickIcon  = "M1.5 6.5l3 3 6-7"
+)
+
+var looks = map[Mark]Look{
+	Failed:     {Word: "Failed", Meaning: "where it went wrong", Icon: crossIcon},
+	FailedRedo: {Word: "Failed, redo", Meaning: "went wrong, and is tried again", Icon: crossIcon},
+	UndoRedo:   {Word: "Undo, redo", Meaning: "taken back, then done again", Icon: backIcon, Hatched: true},
+	Undo:       {Word: "Undo", Meaning: "taken back", Icon: backIcon, Hatched: true},
+	Redo:       {Word: "Redo", Meaning: "done again", Icon: againIcon},
+	Keep:       {Word: "Keep", Meaning: "stands as it is", Icon: tickIcon},
+	Done:       {Word: "Done", Meaning: "finished", Icon: tickIcon},
+	Running:    {Word: "Running", Meaning: "in progress", Icon: "M3 1.5l7 4.5-7 4.5z"},
+	Ready:      {Word: "Ready", Meaning: "can be started", Icon: "M1.5 6h9M7 2.5L10.5 6 7 9.5"},
+}
+
+// Look returns the mark's word, icon and pattern.
+func (m Mark) Look() Look { return looks[m] }
+
+// TagWidth is the room that the mark's icon and word need.
+func (m Mark) TagWidth() int { return 26 + textWidth(m.Look().Word)*3/4 }

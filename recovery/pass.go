@@ -108,7 +108,10 @@ func (p *pass) arrive(i int) {
 	p.affect(i, p.conditional[i], reason{ground: isUnder, row: r.under})
 	if r.step.Stray {
 		p.conditional[i] |= p.decided
-		p.affect(i, p.decided, reason{ground: isStray})
+		for _, abort := range r.after {
+			p.conditional[i] |= p.affected[abort]
+		}
+		p.affect(i, p.conditional[i], reason{ground: isStray})
 	}
 	p.affect(i, p.affected[r.cause], reason{ground: wasChosenBy, row: r.cause})
 }

@@ -60,6 +60,9 @@ func Propose(run *process.Run, in Incident, req Request) (*Plan, error) {
 		}
 		plan.Writers[field] = writer
 	}
+	if req.Remedy == Skip && p.affected[t.rowOf[in.Step]] != 0 {
+		return nil, refuse(InvalidRemedy, "%s cannot be skipped, because what it rests on has been compensated. Retry it instead.", in.Step.Title())
+	}
 	if refusal := p.checkPins(req); refusal != nil {
 		return nil, refusal
 	}

@@ -50,7 +50,7 @@ func (p *pass) whyAffected(i int) string {
 	case isUnder:
 		return sentence("It followed from %s, which is made again.", name(other))
 	case isStray:
-		return "It does not fit the process, so it may have followed from a decision that is made again."
+		return "It does not fit the process, so it may have followed from something that is done again."
 	case readFromAffected:
 		return sentence("It read %s, which %s wrote.", field(), name(other))
 	case readCorrected:

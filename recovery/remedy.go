@@ -74,6 +74,13 @@ func (t *table) whatIf(in Incident, req Request) whatIf {
 		}
 	case Skip:
 	}
+	if failed := in.aborted(); failed != nil { // what an engine undid because of the failure cannot be kept
+		for _, pair := range t.settled {
+			if undoing := t.rows[pair[1]].step; undoing.Kind == process.Undoing && undoing.ID > failed.ID {
+				sow(undoing, isTheSubject)
+			}
+		}
+	}
 	return w
 }
 

@@ -28,6 +28,8 @@ type row struct {
 	reads           []read
 	mayWrite, wrote []int
 	under, cause    int
+	// after are, for a stray, the aborts that its engine went on from. They come later in the trace.
+	after []int
 }
 
 type read struct {
@@ -50,6 +52,7 @@ func newTable(run *process.Run) *table {
 		t.rowOf[s], t.rows = len(t.rows), append(t.rows, row{step: s})
 	}
 
+	failed := run.Failed()
 	mayWrite := map[string][]int{} // by node: a decision's region may be large
 	for i := 1; i < len(t.rows); i++ {
 		r := &t.rows[i]
@@ -63,6 +66,11 @@ func newTable(run *process.Run) *table {
 			// A difference that an earlier plan's pin accepted stays accepted.
 			if field := t.field(key); !slices.Contains(s.Accepted, key) {
 				r.reads = append(r.reads, read{field, t.rowOf[run.Source(s, key)], t.conflicted[field]})
+			}
+		}
+		for _, abort := range failed {
+			if s.Stray && abort.ID < s.ID {
+				r.after = append(r.after, t.rowOf[abort])
 			}
 		}
 		for _, name := range s.Activity().Spheres {

@@ -45,8 +45,14 @@ func (c *Case) passKeptSteps() {
 		c.emit(&passed, Payload{})
 	}
 	for _, d := range doubts {
-		c.openIncident(d.step, codeInputsChanged, d.fields, fmt.Sprintf(
-			"%s was kept, but a value that it read has since been written by an activity that does not declare it.", d.step.Title()))
+		c.doubt(d.step, d.fields)
+	}
+}
+
+// doubt opens an incident on a kept step if any of the fields that it read have drifted.
+func (c *Case) doubt(s *process.Step, drift []string) {
+	if len(drift) > 0 {
+		c.openIncident(s, codeInputsChanged, drift, fmt.Sprintf("%s was kept, but a value that it read has changed in a way that no plan foresaw.", s.Title()))
 	}
 }
 

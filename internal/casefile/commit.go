@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
@@ -58,6 +59,9 @@ func (c *Case) Release(n int) error {
 // endLate records that an interrupted execution acted, or may have.
 func (c *Case) endLate(e *Execution, payload Payload, aborted bool) {
 	effect := e.Activity().Effect
+	if c.cancelled && (c.applied == nil || c.applied.Remedy != recovery.Cancel) {
+		effect = process.NoEffect // an engine's own cancellation undoes nothing
+	}
 	c.emit(&activityEndedLate{about: e.about(), Aborted: aborted, Compensate: effect == process.Compensable && !slices.Contains(c.Queue, e)}, payload)
 	if effect == process.Irreversible && !aborted {
 		c.openIncident(e.Step, codeLateCommit, nil, fmt.Sprintf(

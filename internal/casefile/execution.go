@@ -29,11 +29,13 @@ type Execution struct {
 	// Compensation is nil unless its effect has had to be undone.
 	Compensation *Compensation
 
-	effect   int  // the number of the first execution that had its effect key
-	byEngine bool // which reported its start
-	replay   replayState
-	chose    []int // the decisions that starting it made
-	version  int   // of the document, if it made one
+	effect    int        // the number of the first execution that had its effect key
+	retry     *Execution // the next attempt at its effect
+	announced bool       // an engine asked before it ran
+	byEngine  bool       // which reported its start
+	replay    replayState
+	chose     []int // the decisions that starting it made
+	version   int   // of the document, if it made one
 }
 
 // Execution returns the execution with that number.
@@ -55,6 +57,11 @@ func (e *Execution) Results() versioning.Values {
 func (e *Execution) mayEndLate() bool {
 	acts := e.Activity().HasEffect() || e.Compensates != nil
 	return e.State == process.Cancelled && e.SentBackBy != nil && acts && e.Late == nil
+}
+
+// leftOpen reports whether e ended without outputs, and has reported none since.
+func (e *Execution) leftOpen() bool {
+	return e.Late == nil && (e.State == process.Aborted || (e.State == process.Cancelled && e.Activity().HasEffect()))
 }
 
 // running returns an execution that is started.

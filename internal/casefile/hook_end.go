@@ -8,7 +8,6 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/process"
-	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
@@ -60,13 +59,22 @@ func (c *Case) endOf(h Hook, outputs versioning.Values) (*Execution, Reply, erro
 	if known != nil && known.Node() != h.Activity {
 		return nil, Reply{}, problem.InField(problem.InvalidRequest, "execution", "The execution %q is one of %s, not of %q.", h.Execution, known.Title(), h.Activity)
 	}
+	// The attempts at one effect end together: whichever commits, it has happened once.
+	for known != nil && known.retry != nil && h.Type == HookCommitted {
+		if known = known.retry; known.State == process.Started {
+			return known, Reply{}, nil
+		}
+	}
+	if known == nil {
+		c.noticeRestart(h.Activity)
+	}
 	if e := c.runningFor(h); e != nil && (known == nil || known == e) {
 		return e, Reply{}, nil
 	}
 	switch overtaken := c.isFromOldRun(h, known); {
-	case known != nil && acted && (known.mayEndLate() || (overtaken && known.State == process.Aborted && known.Late == nil)):
+	case known != nil && acted && (known.mayEndLate() || (overtaken && known.leftOpen())):
 		return known, Reply{}, nil
-	case known != nil && (known.State != process.Aborted || overtaken):
+	case known != nil && (known.State != process.Aborted || overtaken || known.retry != nil):
 		return unchanged(known, fmt.Sprintf("That execution is already %s.", known.State))
 	case overtaken && !acted:
 		return unchanged(nil, "It belongs to the run that a plan has overtaken.")
@@ -103,31 +111,6 @@ func (c *Case) endOf(h Hook, outputs versioning.Values) (*Execution, Reply, erro
 	return e, Reply{}, nil
 }
 
-// isFromOldRun reports whether an end that was never announced belongs to the
-// run that a plan has overtaken, and so may rest on undone values. Some engines
-// carry on without saying that they have resumed, so work that is plainly
-// the redo, or that read nothing which changed, is taken as new.
-func (c *Case) isFromOldRun(h Hook, known *Execution) bool {
-	r := c.recovery
-	if c.cancelled || r == nil || r.begun {
-		return c.cancelled
-	}
-	if known != nil { // an abort that went through after all
-		return known.SentBackBy != nil && (known.SentBackBy.Remedy != recovery.Retry || known.Compensation != nil)
-	}
-	if _, found := c.Run.Route(h.Activity, false); !found && c.nextReplay(h.Activity) == nil {
-		return true
-	}
-	if slices.ContainsFunc(r.redo, func(row PlanRow) bool { return row.Activity == h.Activity }) {
-		return len(c.Queue) > 0
-	}
-	reads := h.Reads
-	if a := c.Process.Activity(h.Activity); reads == nil && a != nil {
-		reads = a.Reads
-	}
-	return slices.ContainsFunc(r.changed, func(field string) bool { return reads == nil || slices.Contains(reads, field) })
-}
-
 func (c *Case) reportReads(e *Execution, reads []string) {
 	if reads == nil {
 		return
@@ -160,7 +143,10 @@ func (c *Case) hookCompensated(h Hook, note string) (Reply, error) {
 	case slices.Contains(c.Queue, e):
 		c.emit(&compensationReported{e.about(), result}, Payload{Note: note})
 	case e.InTrace() && e.Acted && !e.Compensated && result == Done:
-		c.emit(&effectUndone{e.about()}, Payload{Note: note})
+		kept := e.replay == awaited || (e.replay == offered && c.recovery != nil)
+		if c.emit(&effectUndone{e.about()}, Payload{Note: note}); kept {
+			c.openIncident(e.Step, codeCompensated, nil, fmt.Sprintf("%s was kept, but the engine has since undone its effect.", e.Title()))
+		}
 	default:
 		return Reply{Execution: e, Note: "It has no effect that is waiting to be undone."}, nil
 	}

@@ -17,6 +17,8 @@ func (c *Case) hookStarted(h Hook) (Reply, error) {
 		return Reply{Action: Reuse, Execution: known, Values: known.Writes(), Note: "That execution has already committed."}, nil
 	case known != nil && known.State != process.Aborted: // its outputs must not come back
 		return Reply{Action: Reuse, Execution: known, Note: fmt.Sprintf("That execution is %s. A new run needs a new id.", known.State)}, nil
+	case known != nil && (!known.announced || known.retry != nil): // not a retry under the same id, but a start that came late
+		return Reply{Action: Wait, Execution: known, Note: "That execution has already aborted. A new run needs a new id."}, nil
 	case c.cancelled:
 		return Reply{}, c.refuseIfCancelled()
 	case status != Active && status != Completed:
@@ -29,6 +31,9 @@ func (c *Case) hookStarted(h Hook) (Reply, error) {
 	e, placed := c.runningFor(h), false
 	if e == nil || e.byEngine { // else a person has started it here
 		e, placed = c.locate(h.Activity)
+	}
+	if e != nil && e.Floats() && !e.Reached() && !slices.ContainsFunc(c.Incidents, func(in *Incident) bool { return in.Step == e.Step }) {
+		c.doubt(e.Step, c.Run.Drift(e.Step))
 	}
 	switch {
 	case len(c.Open) > 0: // a kept step on the way has come into doubt
@@ -104,7 +109,9 @@ func (c *Case) failedAttempt(activity string) *Execution {
 // startForEngine starts an execution where control rests, or else as a stray.
 // It returns nil only after a fault.
 func (c *Case) startForEngine(h Hook, placed bool) *Execution {
-	e, err := c.start(&activityStarted{about: about{len(c.Executions) + 1, h.Activity}, EngineID: h.Execution, ByEngine: true, Stray: !placed})
+	e, err := c.start(&activityStarted{
+		about: about{len(c.Executions) + 1, h.Activity}, EngineID: h.Execution, ByEngine: true, Announced: h.Type == HookStarted, Stray: !placed,
+	})
 	switch {
 	case err != nil || placed:
 	case c.Process.Activity(h.Activity) == nil:

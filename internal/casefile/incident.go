@@ -16,6 +16,7 @@ const (
 	codeDeadlock      = "backstitch.deadlock"
 	codeInputsChanged = "backstitch.inputs_changed"
 	codeNotReached    = "backstitch.not_reached"
+	codeCompensated   = "backstitch.compensated"
 	codeRepeated      = "backstitch.repeated"
 	codeLateCommit    = "backstitch.late_commit"
 )
@@ -26,7 +27,9 @@ type Incident struct {
 	Number       int
 	Code, Reason string
 	OpenedBy     string
-	OpenedAt     time.Time
+	// Assignee is who had its execution when it opened.
+	Assignee string
+	OpenedAt time.Time
 	// ResolvedAt is zero while it is open. ResolvedBy is nil if it needed no plan.
 	ResolvedAt time.Time
 	ResolvedBy *Plan
@@ -168,6 +171,9 @@ func (f *incidentOpened) apply(c *Case, e Event) error {
 	in := &Incident{Number: len(c.Incidents) + 1, Code: f.Code, Reason: e.Payload.Note, OpenedBy: e.Actor, OpenedAt: e.OccurredAt}
 	if in.Suspects = f.Suspects; f.Step != 0 {
 		in.Step = c.Run.Step(f.Step)
+	}
+	if in.Step != nil && in.Step.Kind == process.Execution {
+		in.Assignee = c.Executions[in.Step.Number-1].Assignee
 	}
 	c.Incidents, c.Open = append(c.Incidents, in), append(c.Open, in)
 	c.resolve(e, nil, func(other *Incident) bool { return other == in && f.Resolved })

@@ -31,6 +31,9 @@ func (c *Case) predecessor(activity string) *Execution {
 func (c *Case) takePlace(e, earlier *Execution) {
 	at := place{earlier.Node(), earlier.Lap()}
 	c.vacant[at] = slices.DeleteFunc(c.vacant[at], func(other *Execution) bool { return other == earlier })
+	if e.effect == earlier.effect {
+		earlier.retry = e
+	}
 	if e.RedoOf = earlier; earlier.State == process.Cancelled && earlier.SentBackBy == nil {
 		e.RedoOf = earlier.RedoOf // a release is no attempt
 	} else if earlier.SentBackBy == nil && earlier.Acted && !earlier.Compensated {
@@ -46,7 +49,7 @@ func (c *Case) takePlace(e, earlier *Execution) {
 func (c *Case) asksTheSame(e *Execution, inputs versioning.Values) bool {
 	plan := e.SentBackBy
 	switch {
-	case e.State == process.Undone, e.Compensation != nil && e.Compensation.Result != Waived:
+	case e.State == process.Undone, e.Compensated, e.Compensation != nil && e.Compensation.Result != Waived:
 		return false
 	case e.State == process.Cancelled && plan != nil && e.Activity().Effect != process.Irreversible:
 		return false

@@ -131,6 +131,9 @@ func (c *Case) hookResumed(h Hook) (Reply, error) {
 		return Reply{}, err
 	case h.Plan != 0 && plan.Status != Applied:
 		return Reply{}, problem.New(problem.NotReady, "Plan %d has not been applied.", h.Plan)
+	case r == nil && h.Replays == ReplaysAll && c.ready != nil && c.Status() == Active && (h.Plan == 0 || plan == c.ready.plan):
+		c.emit(&caseResumed{c.ready.plan.Number, ReplaysAll}, Payload{}) // it has restarted once more
+		return Reply{}, nil
 	case r == nil:
 		return Reply{Note: "The case is not waiting for the engine to resume."}, nil
 	case h.Plan != 0 && plan.appliedAt < r.plan.appliedAt:

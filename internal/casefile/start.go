@@ -114,9 +114,10 @@ type activityStarted struct {
 	// Effect is the execution whose effect key it has.
 	Effect int `json:"effect"`
 
-	ByEngine bool   `json:"by_engine,omitempty"`
-	EngineID string `json:"engine_execution,omitempty"`
-	Stray    bool   `json:"stray,omitempty"`
+	ByEngine  bool   `json:"by_engine,omitempty"`
+	Announced bool   `json:"announced,omitempty"`
+	EngineID  string `json:"engine_execution,omitempty"`
+	Stray     bool   `json:"stray,omitempty"`
 	// Repeats is a kept execution that the engine has run again.
 	Repeats int `json:"repeats,omitempty"`
 }
@@ -128,7 +129,7 @@ func (f *activityStarted) apply(c *Case, e Event) error {
 	if err != nil {
 		return err
 	}
-	started := &Execution{Assignee: e.Actor, StartedAt: e.OccurredAt, effect: f.Effect, chose: f.Chose, byEngine: f.ByEngine}
+	started := &Execution{Assignee: e.Actor, StartedAt: e.OccurredAt, effect: f.Effect, chose: f.Chose, byEngine: f.ByEngine, announced: f.Announced}
 	if f.Stray {
 		started.Step = c.Run.StartStray(f.Activity)
 	} else if started.Step, err = c.Run.Start(f.Activity, chose); err != nil {

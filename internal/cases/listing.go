@@ -76,7 +76,7 @@ func incidentRow(c *casefile.Case, in *casefile.Incident) store.Incident {
 		row.Status, row.ResolvedAt = IncidentResolved, store.At(in.ResolvedAt)
 	}
 	if in.Step != nil && in.Step.Kind == process.Execution {
-		row.Execution, row.Activity, row.Assignee = in.Step.Number, in.Step.Node(), c.Executions[in.Step.Number-1].Assignee
+		row.Execution, row.Activity, row.Assignee = in.Step.Number, in.Step.Node(), in.Assignee
 	}
 	return row
 }

@@ -1,0 +1,91 @@
+package casefile_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+)
+
+// driven is a → b → c → d under an engine. b and c have effects, and c needs nothing from b.
+func driven(t *testing.T) story {
+	s := story{follow(t, sketch(t, "{key: a, reads: [], writes: [x]}, {key: b, reads: [x], writes: [y], effect: compensable}, "+
+		"{key: c, reads: [], writes: [z], effect: compensable}, {key: d, reads: [y, z], writes: []}", "start>a>b>c>d>end")), t}
+	t.Cleanup(func() { checkLogFoldsBack(t, s.Case) })
+	return s
+}
+
+// hear takes hooks such as "+b1" (commit), "?b1" (start), "!b1" (abort), "~b1" (time out and retry),
+// "-b1" (compensate) or "all" (resume). It returns the last reply.
+func (s story) hear(hooks string) (reply casefile.Reply) {
+	s.t.Helper()
+	types := map[byte]casefile.HookType{
+		'+': casefile.HookCommitted, '?': casefile.HookStarted, '!': casefile.HookAborted, '~': casefile.HookAborted, '-': casefile.HookCompensated,
+	}
+	for text := range strings.FieldsSeq(hooks) {
+		h := casefile.Hook{Type: types[text[0]], Activity: text[1:2], Execution: text[1:], WillRetry: text[0] == '~', EffectUnknown: text[0] == '~'}
+		outputs := values(map[string]string{"+a": "x=1", "+b": "y=1", "+c": "z=1"}[text[:2]])
+		if h.Type == "" {
+			h = casefile.Hook{Type: casefile.HookCaseResumed, Replays: casefile.Replays(text)}
+		}
+		reply = must(s.Receive(h, outputs, ""))(s.t)[0]
+	}
+	return reply
+}
+
+func TestWhatAnEngineCompensatedIsNotReused(t *testing.T) {
+	s := driven(t)
+	s.hear("+a1 +b1 !c1 -b1")
+	same(t, "redone", activities(s.apply(retry).Redo), "b c")
+	same(t, "b", s.hear("all ?a2 ?b2").Action, casefile.Run)
+
+	s = driven(t)
+	s.hear("+a1 +b1 !c1")
+	s.apply(retry)
+	s.hear("all -b1")
+	s.is("halted backstitch.compensated")
+}
+
+func TestTheAttemptsAtOneEffect(t *testing.T) {
+	s := driven(t)
+	first := s.hear("+a1 ?b1").Execution
+	second := s.hear("~b1 -b1 ?b2").Execution
+	same(t, "a new key after a refund", s.EffectKey(first) != s.EffectKey(second), true)
+	s.hear("~b2 ?b3 +b2 +b3")
+	same(t, "a start that comes late", s.hear("?b2").Action, casefile.Wait)
+	same(t, "executions", len(s.Executions), 4)
+	s.is("active c")
+}
+
+func TestWhatAnEngineDidAfterAFailureIsRedoneWithIt(t *testing.T) {
+	s := driven(t)
+	s.hear("+a1 !b1 +c1 +d1")
+	same(t, "redone", activities(s.apply(retry).Redo), "c d b")
+}
+
+func TestASlowSiblingEndsAfterTheResume(t *testing.T) {
+	s := driven(t)
+	s.hear("+a1 !b1")
+	s.apply(retry)
+	s.hear("from_point +c1")
+	s.is("compensating")
+	same(t, "the document", s.Run.Document().Keys(), []string{"x"})
+}
+
+func TestARestartThatIsNotAnnouncedOrIsRepeated(t *testing.T) {
+	s := driven(t)
+	s.hear("+a1 !b1")
+	s.apply(retry)
+	s.hear("+a2 +b2")
+	s.is("active c")
+	same(t, "b after one more restart", s.hear("all ?a3 ?b3").Action, casefile.Reuse)
+}
+
+func TestACommitAfterTheEnginesCancellationIsOnRecord(t *testing.T) {
+	s := driven(t)
+	b := s.hear("+a1 ?b1").Execution
+	must(s.Receive(casefile.Hook{Type: casefile.HookCaseCancelled}, nil, ""))(t)
+	s.hear("+b1")
+	s.is("cancelled")
+	same(t, "its outputs", b.Results().Keys(), []string{"y"})
+}

@@ -78,7 +78,8 @@ func (c *compiler) compileExpression(path, subject, source string, t versioning.
 // stay nil if they are unknown.
 func (p *Process) resolveAccess() {
 	for _, n := range p.nodes {
-		if a := n.activity; a != nil {
+		if n.activity != nil {
+			a := p.def.Activities[n.index-2] // with its lower bounds
 			n.names, n.writes = withoutRepeats(a.Reads), p.schema.Stored(withoutRepeats(a.Writes))
 		}
 		for _, e := range n.out {

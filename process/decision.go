@@ -81,7 +81,7 @@ func (r *Run) Decide(gateway string, flows []int, unexplained bool) (*Step, erro
 	}
 	s := r.newStep(Decision, n, i)
 	if n.asks() || unexplained {
-		s.Cause = r.tokens[i].before
+		s.Cause = r.causeAt(n, r.tokens[i])
 	}
 	if len(taken) == 0 {
 		s.State = Aborted

@@ -36,8 +36,12 @@ func (r *Run) StartStray(activity string) *Step {
 	if n != r.process.byKey[activity] {
 		r.unknown[activity] = n
 	}
+	before := r.latestExecution()
 	s := r.newExecution(n, r.float())
 	s.floats, s.Stray = true, true
+	if n.activity.Anytime && n.activity.Compensates == "" { // whatever started it may not happen again
+		s.Cause = before
+	}
 	return s
 }
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"reflect"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -23,16 +22,12 @@ const (
 //
 // The definition remembers its lines, so that later findings can name them.
 func Parse(data []byte) (Definition, error) {
-	root, err := readTree(data)
+	var def Definition
+	lines, err := Unmarshal(data, &def)
 	if err != nil {
 		return Definition{}, err
 	}
-	d := &decoder{findingList: findingList{lines: map[string]int{"": root.Line}}}
-	def := Definition{lines: d.lines}
-	if d.decode(root, reflect.ValueOf(&def).Elem(), ""); len(d.errors) > 0 {
-		return Definition{}, d.sorted()
-	}
-	return def, nil
+	return def.WithLines(lines), nil
 }
 
 // readTree reads either format as a YAML syntax tree.
@@ -46,7 +41,7 @@ func readTree(data []byte) (*yaml.Node, error) {
 	}
 	switch trimmed := bytes.TrimSpace(text); {
 	case bytes.HasPrefix(trimmed, []byte("<")):
-		return nil, refusal("syntax", 1, "this looks like XML, but a definition is YAML or JSON")
+		return nil, refusal("syntax", 1, "this looks like XML, but a definition is YAML or JSON; BPMN is imported")
 	case !bytes.HasPrefix(trimmed, []byte("{")):
 		return readYAML(text)
 	}

@@ -92,6 +92,8 @@ func (s *search) fire(join *node, joins map[*node]bool) bool {
 			return s.fire(t.at, joins)
 		case t.at.decides() && !t.at.asks() && !s.decided[t.at] && len(s.run.guardsChoose(t.at, s.values)) > 0:
 			return s.decide(i, s.run.guardsChoose(t.at, s.values)[0])
+		case t.at.asks() && t.at.flowTo(join) != nil:
+			return s.decide(i, t.at.flowTo(join))
 		default:
 			return s.gap(i, nil)
 		}
@@ -176,6 +178,13 @@ func (s *search) distances(goal *node, flows []*edge) map[*node]int64 {
 		}
 	}
 	return distance
+}
+
+func (n *node) flowTo(to *node) *edge {
+	if i := slices.IndexFunc(n.out, func(e *edge) bool { return e.to == to }); i >= 0 {
+		return n.out[i]
+	}
+	return nil
 }
 
 func flowIndexes(flows []*edge) (indexes []int) {

@@ -102,7 +102,7 @@ func (m marking) successors() (next []marking) {
 // outcomes lists the sets of flows that n can take.
 func (n *node) outcomes() (sets [][]*edge) {
 	if !n.decides() {
-		return [][]*edge{n.out}
+		return [][]*edge{slices.DeleteFunc(slices.Clone(n.out), (*edge).rearms)}
 	}
 	var always, guarded []*edge
 	for _, e := range n.out {

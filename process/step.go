@@ -117,6 +117,10 @@ func (s *Step) InTrace() bool { return s.live }
 // Reached reports whether control has come to the step in the current enactment.
 func (s *Step) Reached() bool { return s.reached }
 
+// ReportedReads returns what an execution read, or nil if no engine has said.
+// The caller must not change it.
+func (s *Step) ReportedReads() []string { return s.reads }
+
 // Writes returns what the step puts in the document: its outputs, as corrected.
 // The caller must not change it.
 func (s *Step) Writes() versioning.Values {

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/backstitch-bpm/backstitch/process"
@@ -15,9 +17,12 @@ import (
 const maxCheckBytes = 11 << 20
 
 type checkCmd struct {
-	File         string `arg:"" help:"A definition in YAML or JSON, or - for standard input."`
+	File         string `arg:"" help:"A definition in YAML, JSON or BPMN, or - for standard input."`
 	JSON         bool   `name:"json" help:"Print the definition and the findings as JSON."`
 	Dependencies bool   `help:"Also list the control, read, anti-read, write and value dependencies."`
+	Overlay      string `placeholder:"FILE" help:"The overlay of a BPMN file, if it is not NAME.overlay.yaml beside it."`
+
+	blamed string // the file that the findings are about, if it is not File
 }
 
 // checkedDefinition is a definition that compiled, and what there is to say about it.
@@ -33,19 +38,11 @@ func (c *checkCmd) Run(out streams) error {
 	if err != nil {
 		return err
 	}
-	items := []checkedDefinition{}
-	p, err := compileSource(source)
-	findings, refused := errors.AsType[process.Findings](err)
-	if err != nil && !refused {
+	items, findings, err := c.check(source)
+	if refusal, refused := errors.AsType[process.Findings](err); refused {
+		items, findings = []checkedDefinition{}, refusal
+	} else if err != nil {
 		return err
-	}
-	if !refused {
-		findings = p.Check()
-		item := checkedDefinition{Definition: p.Definition(), Warnings: findings.Warnings()}
-		if c.Dependencies {
-			item.Dependencies = append([]process.Dependency{}, p.Dependencies()...)
-		}
-		items = append(items, item)
 	}
 	write := c.writeText
 	if c.JSON {
@@ -64,7 +61,11 @@ func (c *checkCmd) read() ([]byte, error) {
 	if c.File == "-" {
 		return io.ReadAll(io.LimitReader(os.Stdin, maxCheckBytes))
 	}
-	file, err := os.Open(c.File)
+	return readLimited(c.File)
+}
+
+func readLimited(path string) ([]byte, error) {
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -72,12 +73,33 @@ func (c *checkCmd) read() ([]byte, error) {
 	return source, errors.Join(err, file.Close())
 }
 
-func compileSource(source []byte) (*process.Process, error) {
+func (c *checkCmd) check(source []byte) (items []checkedDefinition, findings process.Findings, err error) {
+	if c.isBPMN(source) {
+		items, err = c.importBPMN(source)
+		for _, item := range items {
+			findings = append(findings, item.Warnings...)
+		}
+		slices.SortStableFunc(findings, func(a, b process.Finding) int { return a.Line - b.Line })
+		return items, slices.Compact(findings), err // each item repeats what is said of the whole file
+	}
 	def, err := process.Parse(source)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return process.Compile(def)
+	p, err := process.Compile(def)
+	if err != nil {
+		return nil, nil, err
+	}
+	findings = p.Check()
+	return []checkedDefinition{c.item(p, findings.Warnings())}, findings, nil
+}
+
+func (c *checkCmd) item(p *process.Process, warnings process.Findings) checkedDefinition {
+	item := checkedDefinition{Definition: p.Definition(), Warnings: warnings}
+	if c.Dependencies {
+		item.Dependencies = append([]process.Dependency{}, p.Dependencies()...)
+	}
+	return item
 }
 
 func (*checkCmd) writeJSON(w io.Writer, items []checkedDefinition, findings process.Findings) error {
@@ -93,7 +115,7 @@ func (*checkCmd) writeJSON(w io.Writer, items []checkedDefinition, findings proc
 func (c *checkCmd) writeText(w io.Writer, items []checkedDefinition, findings process.Findings) error {
 	var text strings.Builder
 	for _, f := range findings {
-		fmt.Fprintf(&text, "%s:%d: %s: %s\n", c.File, f.Line, f.Severity, f.Message)
+		fmt.Fprintf(&text, "%s:%d: %s: %s\n", cmp.Or(c.blamed, c.File), f.Line, f.Severity, f.Message)
 	}
 	for _, item := range items {
 		for _, d := range item.Dependencies {

@@ -21,6 +21,7 @@ var newFact = func() map[string]func() Fact {
 
 		blank[startValuesSet], blank[caseResumed], blank[hookHeld], blank[hooksCounted], blank[Deviation], blank[nodePassedOver],
 		blank[readsReported], blank[activityReplayed], blank[activityOvertaken], blank[attemptSuperseded], blank[effectUndone],
+		blank[activityInterrupted],
 	} {
 		byType[blank().Type()] = blank
 	}

@@ -60,13 +60,14 @@ func (c *Case) locate(activity string) (e *Execution, placed bool) {
 	if e := c.nextReplay(activity); e != nil && e.replay == awaited && (e.Reached() || (e.Floats() && c.Run.ComesNext(e.Step))) {
 		return e, false
 	}
+	c.followBoundary(activity)
 	for _, jump := range []bool{false, true} {
 		if failed := c.failedAttempt(activity); failed != nil {
 			c.emit(&attemptSuperseded{failed.about()}, Payload{})
 			c.passKeptSteps()
 		}
 		// One execution out of place may be a race. Two in a row mean that the engine has left us behind.
-		if last := len(c.Executions) - 1; jump && (last < 0 || !c.Executions[last].Floats()) {
+		if last := len(c.Executions) - 1; jump && (last < 0 || !c.Executions[last].Floats() || c.Process.NeedsNoPlace(activity)) {
 			break
 		}
 		if moves, found := c.Run.Route(activity, jump); found {
@@ -113,7 +114,7 @@ func (c *Case) startForEngine(h Hook, placed bool) *Execution {
 		about: about{len(c.Executions) + 1, h.Activity}, EngineID: h.Execution, ByEngine: true, Announced: h.Type == HookStarted, Stray: !placed,
 	})
 	switch {
-	case err != nil || placed:
+	case err != nil || placed || c.Process.NeedsNoPlace(h.Activity):
 	case c.Process.Activity(h.Activity) == nil:
 		c.deviate(e, "The definition has no activity %q.", h.Activity)
 	default:

@@ -1,0 +1,92 @@
+package bpmn
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/backstitch-bpm/backstitch/process"
+)
+
+func TestEncodings(t *testing.T) {
+	plain := model(`<task id="a" name="Prüfen"/>`)
+	latin := strings.ReplaceAll(plain, "ü", "\xfc")
+	wide, err := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(`<?xml version="1.1" encoding="UTF-16"?>` + plain)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for source, warns := range map[string]string{
+		"\uFEFF" + plain: "!encoding",
+		wide:             "!encoding",
+		`<?xml version="1.0" encoding="ISO-8859-1"?>` + latin: "!encoding",
+		`<?xml version="1.0" encoding="UTF-8"?>` + latin:      "encoding",
+	} {
+		i := imported(t, source, Overlay{})
+		if expect(t, i, warns); i.Title("a") != "Prüfen" || !IsXML([]byte(source)) {
+			t.Errorf("%.50q: got %q", source, i.Title("a"))
+		}
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	whole := model("\n" + tasks)
+	for source, want := range map[string]string{
+		"":                    "line 1: this is not BPMN",
+		"\n<html/>":           "line 2: this is not BPMN 2.0",
+		whole[:len(whole)-30]: "line 3: the file ends before",
+		whole + "\n" + whole:  "line 4: a second XML document",
+		model(""):             "line 1: the file has no process with an activity",
+		`<!DOCTYPE d [<!ENTITY x "y">]>` + model(`<task id="a" name="&x;"/>`): "entities are never expanded",
+		model(strings.Repeat("<subProcess>", 70)):                             "64 levels",
+	} {
+		if _, err := Read([]byte(source)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.40q: got %v, want %s", source, err, want)
+		}
+	}
+}
+
+func TestProcessIDThatCannotBeAKey(t *testing.T) {
+	i := imported(t, strings.Replace(model(tasks, "s a b e"), `id="p"`, `id="sales/orders"`, 1), Overlay{})
+	if i.Definition().Key != "sales_orders" || i.Warnings[0].Line != 2 {
+		t.Errorf("got %q and %v", i.Definition().Key, i.Warnings)
+	}
+}
+
+// FuzzImport expects whatever can be read to import, or else to be over a limit.
+func FuzzImport(f *testing.F) {
+	for _, test := range structures {
+		f.Add(test.source)
+	}
+	for contents := range accesses {
+		f.Add(model(contents))
+	}
+	for condition := range guards {
+		f.Add(model(tasks+when("a", "b", condition), "s a e"))
+	}
+	f.Fuzz(func(t *testing.T, source string) {
+		file, err := Read([]byte(source))
+		if err != nil {
+			if findings, ok := errors.AsType[process.Findings](err); !ok || findings[0].Line < 1 {
+				t.Fatalf("%v has no line", err)
+			}
+			return
+		}
+		for _, key := range file.Keys() {
+			mustImport(t, file, key)
+		}
+	})
+}
+
+func mustImport(t *testing.T, file *File, key string) {
+	t.Helper()
+	i, err := file.Import(key, Overlay{})
+	if findings, refused := errors.AsType[process.Findings](err); refused && findings[0].Code == codeLimit {
+		return
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	checkRoundTrip(t, i.Definition())
+	process.NewRun(i.Process, nil).Offers()
+}

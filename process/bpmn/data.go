@@ -1,0 +1,131 @@
+package bpmn
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// access is what a file shows of the variables that a part uses.
+type access struct{ reads, writes set }
+
+// set is some names. It is a promise only if something in the file keeps the
+// activity to them, and nothing lets it past that.
+type set struct {
+	names           []string
+	bounded, leaked bool
+}
+
+func (s *set) add(names ...string) {
+	for _, name := range names {
+		if name = toKey(name); name != "" {
+			s.names = append(s.names, name)
+		}
+	}
+}
+
+// result returns nil for a set with no names, and says whether there may be more than those.
+func (s *set) result() (names []string, more bool) {
+	if len(s.names) == 0 {
+		return nil, false
+	}
+	return distinct(s.names), !s.bounded || s.leaked
+}
+
+// readData finds what p reads and writes. It is called for a subprocess before its contents.
+func (b *builder) readData(p *part) {
+	a := &p.access
+	b.readAssociations(p.el, a)
+	b.readExtensions(p.el, a)
+	if marker := p.el.first("multiInstanceLoopCharacteristics"); marker != nil {
+		if collection := b.collectionOf(marker); collection != nil {
+			a.reads.add(collection.names()...)
+		}
+	}
+	if owner := p.scope.owner; owner != nil { // what is mapped into a subprocess may reach its contents under other names
+		a.reads.add(owner.access.reads.names...)
+		a.reads.bounded = a.reads.bounded && len(a.reads.names) > len(owner.access.reads.names)
+		a.writes.leaked = a.writes.leaked || len(owner.access.writes.names) > 0
+	}
+	a.reads.names = distinct(a.reads.names)
+	for _, name := range a.reads.names {
+		b.fields.declare(name, "")
+	}
+	for _, name := range a.writes.names {
+		b.fields.declare(name, "").written = true
+	}
+	if p.activity != nil {
+		p.activity.Reads, p.activity.ReadsMore = a.reads.result()
+		p.activity.Writes, p.activity.WritesMore = a.writes.result()
+	}
+}
+
+// readAssociations reads BPMN's own data flow. It binds an activity, except on
+// the engines that ignore it and show every variable to every task.
+func (b *builder) readAssociations(el *element, a *access) {
+	binds := b.engine == "" || b.engine == jbpm
+	for _, side := range []struct {
+		set                    *set
+		association, ref, item string
+	}{
+		{&a.reads, "dataInputAssociation", "sourceRef", "dataInput"},
+		{&a.writes, "dataOutputAssociation", "targetRef", "dataOutput"},
+	} {
+		associations := el.all(side.association)
+		for _, association := range associations {
+			refs := []string{association.attr(side.ref)}
+			for _, ref := range association.all(side.ref) {
+				refs = append(refs, ref.text())
+			}
+			for _, assignment := range association.all("assignment") {
+				if target := assignment.first("to").text(); side.set == &a.writes && placeholder.MatchString(target) {
+					side.set.add(newExpression(target, "").names()...)
+				}
+			}
+			for _, ref := range slices.DeleteFunc(refs, func(ref string) bool { return ref == "" }) {
+				name := b.variable(b.find(ref), el)
+				if b.find(ref) == nil && b.engine != "" { // an engine lets a variable go undeclared
+					name = ref
+				}
+				side.set.add(name)
+				side.set.bounded, side.set.leaked = binds, side.set.leaked || name == ""
+			}
+		}
+		if len(associations) == 0 && b.engine != jbpm {
+			for _, item := range el.first("ioSpecification").all(side.item) {
+				side.set.add(item.label())
+			}
+		}
+	}
+}
+
+// state is how a diagram shows the state of a data object, after its name.
+var state = regexp.MustCompile(`\s*\[[^\]]*\]$`)
+
+// variable declares the variable that a data element stands for, and returns
+// its name. It returns "" for anything else, and for what is private to user.
+func (b *builder) variable(el, user *element) string {
+	if !el.is("dataObject", "dataObjectReference", "dataStore", "dataStoreReference", "property", "dataInput", "dataOutput") {
+		return ""
+	}
+	if el.parent.is("ioSpecification") && el.parent.parent.isActivity() && (user == nil || el.parent.parent == user) {
+		return ""
+	}
+	data := cmp.Or(b.find(cmp.Or(el.attr("dataObjectRef"), el.attr("dataStoreRef"))), el)
+	name := data.label()
+	if name == data.id() { // a tool's stand-in for no name
+		name = cmp.Or(el.label(), name)
+	}
+	if name = toKey(cmp.Or(state.ReplaceAllString(cmp.Or(name, el.label()), ""), data.id())); name == "" {
+		return ""
+	}
+	item := b.find(data.attr("itemSubjectRef"))
+	t := typeNamed(cmp.Or(item.attr("structureRef"), data.attr("itemSubjectRef")))
+	if data.isTrue("isCollection") || item.isTrue("isCollection") {
+		t = versioning.JSON
+	}
+	b.fields.declare(name, t)
+	return name
+}

@@ -1,0 +1,139 @@
+package bpmn
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// Overlay is what a person knows and a BPMN file does not say. It goes by keys,
+// so it still applies after the diagram has changed.
+type Overlay struct {
+	Activities map[string]ActivityOverlay `json:"activities,omitempty"`
+	Fields     map[string]FieldOverlay    `json:"fields,omitempty"`
+}
+
+// ActivityOverlay replaces what was inferred. A set that it gives is complete; a nil one is left as it was.
+type ActivityOverlay struct {
+	Reads  []string       `json:"reads,omitzero"`
+	Writes []string       `json:"writes,omitzero"`
+	Effect process.Effect `json:"effect,omitempty"`
+}
+
+// FieldOverlay replaces a field's inferred type, options or label.
+type FieldOverlay struct {
+	Type    versioning.Type `json:"type,omitempty"`
+	Options []string        `json:"options,omitempty"`
+	Label   string          `json:"label,omitempty"`
+}
+
+// ParseOverlay reads an overlay in YAML or JSON. Its error is [process.Findings].
+func ParseOverlay(data []byte) (Overlay, error) {
+	var o Overlay
+	lines, err := process.Unmarshal(data, &o)
+	if err != nil {
+		return Overlay{}, err
+	}
+	var faults process.Findings
+	fault := func(path, format string, args ...any) {
+		faults = append(faults, process.Finding{
+			Severity: process.SeverityError, Code: "invalid_value", Path: path, Line: lines[path], Message: fmt.Sprintf(format, args...),
+		})
+	}
+	for _, key := range slices.Sorted(maps.Keys(o.Activities)) {
+		a := o.Activities[key]
+		if !slices.Contains([]process.Effect{"", process.NoEffect, process.Compensable, process.Irreversible}, a.Effect) {
+			fault("activities."+key+".effect", "unknown effect %.80q; use none, compensable or irreversible", a.Effect)
+		}
+		for _, name := range slices.Concat(a.Reads, a.Writes) {
+			if name == "" || name != toKey(name) {
+				fault("activities."+key, "%.80q cannot be the key of a field", name)
+			}
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(o.Fields)) {
+		if f := o.Fields[key]; f.Type != "" && !slices.Contains(versioning.Types(), f.Type) {
+			fault("fields."+key+".type", "unknown field type %.80q; use one of %v", f.Type, versioning.Types())
+		} else if f.Type == versioning.Choice && len(f.Options) == 0 {
+			fault("fields."+key+".type", "the choice %.80q needs options", key)
+		}
+	}
+	if len(faults) > 0 {
+		return Overlay{}, faults
+	}
+	return o, nil
+}
+
+// Share divides an overlay for the whole file among its processes, by key. An
+// entry goes to each process that has its activity or field, or else to the first.
+func (f *File) Share(o Overlay) (map[string]Overlay, error) {
+	shares := map[string]Overlay{}
+	strayActivities, strayFields := maps.Clone(o.Activities), maps.Clone(o.Fields)
+	for _, key := range f.keys {
+		b, err := f.build(key)
+		if err != nil {
+			return nil, err
+		}
+		share := Overlay{map[string]ActivityOverlay{}, map[string]FieldOverlay{}}
+		for _, n := range b.nodes {
+			if entry, found := o.Activities[n.key]; found && n.activity != nil {
+				share.Activities[n.key] = entry
+				delete(strayActivities, n.key)
+			}
+		}
+		b.apply(share)
+		for _, field := range b.fields.list {
+			if entry, found := o.Fields[field.Key]; found {
+				share.Fields[field.Key] = entry
+				delete(strayFields, field.Key)
+			}
+		}
+		shares[key] = share
+	}
+	maps.Copy(shares[f.keys[0]].Activities, strayActivities)
+	maps.Copy(shares[f.keys[0]].Fields, strayFields)
+	return shares, nil
+}
+
+func (b *builder) apply(o Overlay) {
+	unused := maps.Clone(o.Activities)
+	for _, n := range b.nodes {
+		entry, found := o.Activities[n.key]
+		if !found || n.activity == nil {
+			continue
+		}
+		delete(unused, n.key)
+		a := n.activity
+		if entry.Reads != nil {
+			a.Reads, a.ReadsMore = distinct(entry.Reads), false
+		}
+		if entry.Writes != nil {
+			a.Writes, a.WritesMore = distinct(entry.Writes), false
+		}
+		a.Effect = cmp.Or(entry.Effect, a.Effect)
+		for _, name := range slices.Concat(entry.Reads, entry.Writes) {
+			b.fields.declare(name, "")
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(unused)) {
+		b.warn("stale_overlay", b.root, "the overlay has an entry for %.200q, which is not an activity of the process", key)
+	}
+	for _, key := range slices.Sorted(maps.Keys(o.Fields)) {
+		if key == "" || key != toKey(key) {
+			b.warn("stale_overlay", b.root, "the overlay has a field %.200q, which cannot be a key", key)
+			continue
+		}
+		if !b.fields.has(key) {
+			b.warn("stale_overlay", b.root, "the overlay has a field %q, which nothing in the process names", key)
+		}
+		entry, f := o.Fields[key], b.fields.declare(key, "")
+		f.Type, f.Label = cmp.Or(entry.Type, f.Type), cmp.Or(entry.Label, f.Label)
+		if len(entry.Options) > 0 {
+			f.Type, f.Options = cmp.Or(entry.Type, versioning.Choice), entry.Options
+		}
+	}
+}

@@ -72,6 +72,9 @@ func (s *Service) StartCase(ctx context.Context, actor accounts.Actor, req NewCa
 	}
 	identity := casefile.Identity{Key: req.Key, Definition: req.Definition, DefinitionVersion: req.DefinitionVersion, Driver: casefile.Server}
 	answer, err := create(ctx, s, actor, identity, func(c *casefile.Case, identity casefile.Identity) (Case, error) {
+		if err := refuseEngineOnly(c.Process); err != nil {
+			return Case{}, err
+		}
 		return caseAfter(c, actor, c.Begin(identity, req.Fields))
 	})
 	if errors.Is(err, store.ErrDuplicate) {

@@ -49,6 +49,7 @@ const (
 	NotCorrectable      Code = "not_correctable"
 	CorrectionOvertaken Code = "correction_overtaken"
 	CannotKeep          Code = "cannot_keep"
+	EngineOnly          Code = "engine_only"
 	LimitExceeded       Code = "limit_exceeded"
 	KeyReused           Code = "idempotency_key_reused"
 

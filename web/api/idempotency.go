@@ -35,6 +35,9 @@ func withClaim(ctx context.Context, r *http.Request, caller accounts.Actor, stat
 		return nil, err
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
+	if boundary := boundaryOf(r.Header.Get("Content-Type")); boundary != "" { // a client draws a new one for each try
+		body = bytes.ReplaceAll(body, []byte("--"+boundary), []byte("--"))
+	}
 	asked := fmt.Appendf(nil, "%q %q %q\n", r.URL.RequestURI(), r.Header.Get("ce-source"), r.Header.Get("ce-id"))
 	digest := sha256.Sum256(append(asked, body...))
 	return cases.WithClaim(ctx, &cases.Claim{Caller: caller, Key: key, Request: hex.EncodeToString(digest[:]), Status: status}), nil

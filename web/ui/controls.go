@@ -37,7 +37,7 @@ func (e editor) control(f form, fd versioning.Field) templ.Component {
 	case versioning.Text:
 		return growingField(f, c)
 	case versioning.JSON:
-		c.Help, c.Attrs = strings.TrimSpace(c.Help+" Written as JSON."), templ.Attributes{"class": "code", "spellcheck": "false"}
+		c.Help, c.Attrs = strings.TrimSpace(c.Help+" Plain text, a number or JSON."), templ.Attributes{"class": "code", "spellcheck": "false"}
 		return textareaField(f, c)
 	case versioning.Boolean:
 		return selectField(f, c, []option{{Label: "Not answered"}, {Value: "true", Label: "Yes"}, {Value: "false", Label: "No"}})

@@ -21,6 +21,7 @@ func sectionsFor(a accounts.Actor) []section {
 		{"Cases", "/cases", accounts.ReadCases},
 		{"Incidents", "/incidents", accounts.ReadCases},
 		{"Compensations", "/compensations", accounts.ReportCompensations},
+		{"Import", "/definitions/import", accounts.Administer},
 		{"Accounts", "/accounts", accounts.Administer},
 	}, func(s section) bool { return !a.May(s.needs) })
 }

@@ -128,6 +128,8 @@ func typedJSON(t versioning.Type, typed string) (json.RawMessage, error) {
 	switch {
 	case trimmed == "":
 		return json.RawMessage("null"), nil
+	case t == versioning.JSON && !json.Valid([]byte(trimmed)) && !strings.ContainsAny(trimmed[:1], `{["`):
+		return json.Marshal(plainLines(trimmed)) // plain words need no quotes
 	case t == versioning.JSON, t == versioning.Boolean:
 		return json.RawMessage(trimmed), nil
 	case t == versioning.Text, t == versioning.Choice:

@@ -60,7 +60,7 @@ func (c *checker) checkFlows() {
 		case n.decides() && !slices.ContainsFunc(n.out, alwaysTaken):
 			c.warn("no_default", n.path,
 				"%q has no default flow, so an incident opens if none of its guards holds", c.authorsKey(n))
-		case n.gateway != "" && n.event == "" && len(n.in) == 1 && len(n.out) == 1 && !c.isImplicit(n.in[0]):
+		case n.gateway != "" && n.event == "" && !c.def.Imported && len(n.in) == 1 && len(n.out) == 1 && !c.isImplicit(n.in[0]):
 			c.warn("pass_through", n.path, "the gateway %q has one flow in and one out, so it does nothing", n.key)
 		}
 	}

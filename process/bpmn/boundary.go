@@ -62,6 +62,9 @@ func (b *builder) findCompensations() {
 	}
 	b.parts = slices.DeleteFunc(b.parts, func(p *part) bool { return gone[p.node] })
 	b.nodes = slices.DeleteFunc(b.nodes, func(n *node) bool { return gone[n] })
+	for _, s := range b.scopes {
+		s.parts = slices.DeleteFunc(s.parts, func(p *part) bool { return gone[p.node] })
+	}
 }
 
 // compensate makes host compensable. A subprocess is undone as a whole, so its

@@ -79,12 +79,11 @@ func (b *builder) joinEnds(s *scope) {
 
 func (b *builder) leave(p *part) {
 	conditional := slices.ContainsFunc(p.leaving, func(s *sequence) bool { return s.el.first("conditionExpression").text() != "" })
-	from := p.exit
-	if !p.el.isGateway() && (conditional || (len(p.leaving) > 1 && from.activity == nil)) {
+	from, fallback := p.exit, lookUp(flowsByID(p.leaving), p.el.attr("default"))
+	if !p.el.isGateway() && (conditional || (len(p.leaving) > 1 && (from.activity == nil || fallback != nil))) {
 		from = b.helper(p.node, "split", "After "+p.el.title(), process.Inclusive)
 		b.link(p.exit, from, "")
 	}
-	fallback := lookUp(flowsByID(p.leaving), p.el.attr("default"))
 	for _, s := range p.leaving {
 		f := b.link(from, s.to.entry, s.el.label())
 		if f.el, f.Default = s.el, s == fallback && len(p.leaving) > 1; s != fallback {

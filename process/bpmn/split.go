@@ -103,7 +103,8 @@ func (b *builder) keepCondition(f *flow, x *expression) {
 // settleInclusive gives each flow that no guard can decide a question of its own: is it taken?
 func (b *builder) settleInclusive(n *node) {
 	others := slices.DeleteFunc(slices.Clone(n.out), func(f *flow) bool { return f.Default })
-	drawnOnly := !n.helper && !b.executable && len(n.out) > 1 && !slices.ContainsFunc(n.out, func(f *flow) bool { return f.test != nil })
+	chooses := !n.helper || len(others) < len(n.out) // after an activity, only a default shows that there is a choice
+	drawnOnly := chooses && !b.executable && len(n.out) > 1 && !slices.ContainsFunc(n.out, func(f *flow) bool { return f.test != nil })
 	switch {
 	case !drawnOnly && !slices.ContainsFunc(n.out, (*flow).isUntranslated):
 		return
@@ -112,7 +113,7 @@ func (b *builder) settleInclusive(n *node) {
 		b.settleExclusive(n)
 		return
 	case drawnOnly:
-		b.warn("person_decides", n.el, "the inclusive gateway %q has no conditions, so a person takes or leaves each flow", n.el.title())
+		b.warn("person_decides", n.el, "the split at %q has no conditions, so a person takes or leaves each flow", n.el.title())
 	}
 	join := cmp.Or(joinAfter(n), n.scope.close)
 	for _, f := range n.out {

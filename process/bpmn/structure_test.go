@@ -44,8 +44,11 @@ var structures = []struct {
 		[]string{"start>c", "!unreachable", "simplified"}},
 	{"compensation", model(tasks+`<boundaryEvent id="x" attachedToRef="a"><compensateEventDefinition/></boundaryEvent>
 		<association sourceRef="x" targetRef="b"/>`, "s a e"), []string{"!unreachable", "runs"}},
+	{"only a loop", model(`<boundaryEvent id="x" attachedToRef="a"><compensateEventDefinition/></boundaryEvent><task id="a"/>`, "a a"),
+		[]string{"start>a", "no_way_out", "!runs"}},
 	{"mixed conditions", model(tasks+`<exclusiveGateway id="x"/>`+when("x", "a", "${n > 1}")+when("x", "b", "${rules.allow(n)}"), "s x"),
 		[]string{"x>a ${n > 1}", "x>b ${rules.allow(n)}", "person_decides", "runs"}},
+	{"bare default", model(`<task id="a" default="a-c"/><task id="b"/><task id="c"/>`, "a b", "a c"), []string{"a:split>b", "a:split>c", "runs"}},
 	{"words", model(tasks+`<exclusiveGateway id="x"/>`+when("x", "a", "Yes")+when("x", "b", "No"), "s x"), []string{"x>a Yes", "runs"}},
 	{"inclusive", model(tasks+`<inclusiveGateway id="o"/><inclusiveGateway id="j"/>`, "s o a j e", "o b j"),
 		[]string{"o>o:take", "o:take>a", "o:take>j", "runs"}},

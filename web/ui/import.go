@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/problem"
@@ -45,13 +44,12 @@ func (h *handler) importFile(c echo.Context) error {
 	if err := errors.Join(errFile, errOverlay); err != nil {
 		return err
 	}
-	again := func(f form) templ.Component { return importPage(f) }
 	if len(file) == 0 {
-		return refuse(c, problem.InField(problem.InvalidRequest, "file", "choose a BPMN file that is not empty"), again)
+		return refuse(c, problem.InField(problem.InvalidRequest, "file", "choose a BPMN file that is not empty"), importPage)
 	}
 	imported, err := h.cases.Import(c.Request().Context(), actor(c), file, overlay)
 	if err != nil {
-		return refuse(c, withLines(err), again)
+		return refuse(c, withLines(err), importPage)
 	}
 	return show(c, importedPage(imported.Items))
 }

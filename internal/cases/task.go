@@ -35,8 +35,9 @@ type Task struct {
 // TaskFilter narrows the list of tasks.
 type TaskFilter struct {
 	Filter
-	Kind TaskKind `query:"kind" enum:"activity,choice,compensation" doc:"activity if left out."`
-	Mine bool     `query:"mine" doc:"Only the tasks of the caller's groups. A worker gets no others in any case."`
+	Kind  TaskKind `query:"kind" enum:"activity,choice,compensation" doc:"activity if left out."`
+	Mine  bool     `query:"mine" doc:"Only the tasks of the caller's groups. A worker gets no others in any case."`
+	Group string   `query:"group" doc:"Only the tasks of this group."`
 }
 
 // Tasks lists tasks of one kind, oldest first. Their status is ready or started.
@@ -55,6 +56,12 @@ func (s *Service) Tasks(ctx context.Context, actor accounts.Actor, f TaskFilter)
 	}
 	if (f.Mine || !actor.May(accounts.ReadCases)) && !actor.May(accounts.DoAnyTask) {
 		query.Groups = append([]string{""}, actor.Groups...)
+	}
+	if f.Group != "" {
+		if query.Groups != nil && !actor.InGroup(f.Group) {
+			return Page[Task]{Items: []Task{}}, nil
+		}
+		query.Groups = []string{f.Group}
 	}
 	return listedPage(ctx, f.Filter, query, s.store.Tasks, func(t store.Task) Task {
 		return Task{showRef(t.Ref), TaskKind(t.Kind), t.Node, t.Group, t.Since.Time, t.Execution, t.Assignee}

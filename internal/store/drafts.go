@@ -1,0 +1,53 @@
+package store
+
+import (
+	"context"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+)
+
+// Draft is what one person has typed into the form of one execution.
+type Draft struct {
+	CaseID    string `gorm:"primaryKey"`
+	Execution int    `gorm:"primaryKey;autoIncrement:false"`
+	UserName  string `gorm:"primaryKey"`
+	Form      string
+	SavedAt   Time
+}
+
+// SaveDraft stores a draft in place of any earlier one.
+func (s *Store) SaveDraft(ctx context.Context, d Draft) error {
+	return s.write(ctx, func(tx *gorm.DB) error { return tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&d).Error })
+}
+
+// Draft returns a draft, or [ErrNotFound].
+func (s *Store) Draft(ctx context.Context, userName, caseID string, execution int) (Draft, error) {
+	var d Draft
+	err := s.read(ctx).Take(&d, "case_id = ? AND execution = ? AND user_name = ?", caseID, execution, userName).Error
+	return d, translate(err)
+}
+
+// Drafts lists a user's drafts, latest first, without their forms.
+func (s *Store) Drafts(ctx context.Context, userName string, limit int) ([]Draft, error) {
+	var list []Draft
+	err := s.read(ctx).Omit("form").Where("user_name = ?", userName).Order("saved_at DESC").Limit(limit).Find(&list).Error
+	return list, err
+}
+
+// DropDraft deletes one person's draft for an execution, or everyone's if userName is empty.
+func (s *Store) DropDraft(ctx context.Context, userName, caseID string, execution int) error {
+	return s.write(ctx, func(tx *gorm.DB) error {
+		return tx.Scopes(equal("user_name", userName)).Delete(&Draft{}, "case_id = ? AND execution = ?", caseID, execution).Error
+	})
+}
+
+// DropDrafts deletes all of a user's drafts.
+func (s *Store) DropDrafts(ctx context.Context, userName string) error {
+	return s.write(ctx, func(tx *gorm.DB) error { return tx.Delete(&Draft{}, "user_name = ?", userName).Error })
+}
+
+// PruneDrafts deletes the drafts that were last saved before a time.
+func (s *Store) PruneDrafts(ctx context.Context, before Time) error {
+	return s.write(ctx, func(tx *gorm.DB) error { return tx.Delete(&Draft{}, "saved_at < ?", before).Error })
+}

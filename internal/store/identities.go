@@ -1,0 +1,53 @@
+package store
+
+import (
+	"context"
+
+	"gorm.io/gorm"
+)
+
+// Identity binds a person at an OpenID Connect provider to a user.
+type Identity struct {
+	Issuer, Subject string
+	UserName        string
+}
+
+// AddIdentity returns [ErrDuplicate] if the identity is bound, or its user has another from that issuer.
+func (s *Store) AddIdentity(ctx context.Context, id Identity) error {
+	return translate(s.write(ctx, func(tx *gorm.DB) error { return tx.Create(&id).Error }))
+}
+
+// AddUserWithIdentity stores both or neither. It returns [ErrDuplicate] if the name or the identity is taken.
+func (s *Store) AddUserWithIdentity(ctx context.Context, user User, issuer, subject string) error {
+	return translate(s.write(ctx, func(tx *gorm.DB) error {
+		if err := addActor(tx, user.Name, &user); err != nil {
+			return err
+		}
+		return tx.Create(&Identity{issuer, subject, user.Name}).Error
+	}))
+}
+
+// IdentityUser returns the user to whom an identity is bound, or [ErrNotFound].
+func (s *Store) IdentityUser(ctx context.Context, issuer, subject string) (User, error) {
+	const bound = "name = (SELECT user_name FROM identities WHERE issuer = ? AND subject = ?)"
+	var user User
+	err := s.read(ctx).Take(&user, bound, issuer, subject).Error
+	return user, translate(err)
+}
+
+// Issuers lists the providers at which a user has an identity.
+func (s *Store) Issuers(ctx context.Context, userName string) ([]string, error) {
+	var issuers []string
+	err := s.read(ctx).Model(&Identity{}).Where("user_name = ?", userName).Order("issuer").Pluck("issuer", &issuers).Error
+	return issuers, err
+}
+
+// DropIdentities unbinds a user from every provider and ends their sessions.
+func (s *Store) DropIdentities(ctx context.Context, userName string) error {
+	return s.write(ctx, func(tx *gorm.DB) error {
+		if err := tx.Delete(&Identity{}, "user_name = ?", userName).Error; err != nil {
+			return err
+		}
+		return tx.Delete(&Session{}, "user_name = ?", userName).Error
+	})
+}

@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build generate test lint
+.PHONY: build generate screenshot test lint
 
 # Writes bin/backstitch.
 build:
@@ -10,6 +10,11 @@ build:
 generate:
 	go tool templ fmt web
 	go tool templ generate
+
+# Writes docs/incident.png from the demo.
+screenshot: node_modules
+	npx playwright test --config e2e/screenshot/config.js
+	go run e2e/screenshot/shrink.go docs/incident.png
 
 # Runs every suite whose programs are installed, and says which it left out.
 test:

@@ -24,10 +24,13 @@ for (const javaScriptEnabled of [true, false]) {
       await check();
 
       await press(page, "Propose plan: go back to Choose amusement");
-      await expect(titlesIn("Undo")).toHaveText(["Book hotel", "Choose amusement"]);
+      await expect(titlesIn("Actions")).toHaveText([
+        ...["Book hotel", "Choose amusement"],
+        ...["Choose amusement", "Confirm trip", "Book hotel", "Book tickets"],
+      ]);
       await expect(titlesIn("Keep")).toContainText(["Book flight"]);
       await check();
-      await press(page, "Approve and apply");
+      await press(page, "Approve: undo 2 tasks and redo 4 tasks");
       await expect(page.getByRole("heading", { name: "What happens next" })).toBeVisible();
       await check();
 
@@ -59,12 +62,13 @@ test("beta changes the ranking, and the other remedies are accessible", async ({
   await press(page, "Rank again");
   await expect(page.getByRole("heading", { name: "Best choice" })).toContainText("Choose date");
 
-  for (const link of ["Choose values", "Give results", "Choose a task", "See the task"]) {
+  await follow(page, "Skip the failed task");
+  for (const link of ["correct other values", "Give results", "go back to any finished task", "See the task"]) {
     await follow(page, link);
     await expectAccessible(page);
     await page.goBack();
   }
-  await follow(page, "Choose values");
+  await follow(page, "correct other values");
   await fill(page, { Amusement: "Hiking" });
   await press(page, "Propose plan");
   await expectPage(page, "Correct Amusement");

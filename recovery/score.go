@@ -21,6 +21,8 @@ type Candidate struct {
 	// Redo and Compensations count what a rollback to this point would cause.
 	Redo, Compensations int
 	Feasible            bool
+	// Distance counts the candidates that are later in the trace. Of equal scores, the lowest ranks first.
+	Distance int
 }
 
 // rank scores the candidates, and sorts the feasible ones first, then the
@@ -42,7 +44,7 @@ func rank(t *table, executions []*process.Step, bad []BadField, in Incident, bet
 			}
 		}
 		if points[e] {
-			ranked = append(ranked, Candidate{Execution: e, Reparability: share(len(bad)-len(uncovered), len(bad))})
+			ranked = append(ranked, Candidate{Execution: e, Distance: len(ranked), Reparability: share(len(bad)-len(uncovered), len(bad))})
 			rollbacks = append(rollbacks, t.whatIf(in, Request{Remedy: Rollback, Point: e}))
 		}
 	}

@@ -60,6 +60,7 @@ type Candidate struct {
 	Feasible          bool    `json:"feasible"`
 	RedoCount         int     `json:"redo_count"`
 	CompensationCount int     `json:"compensation_count"`
+	Distance          int     `json:"distance" doc:"How many candidates are later in the trace. Of equal scores, the lowest ranks first."`
 }
 
 // Report says what went wrong.
@@ -120,14 +121,6 @@ func (s *Service) Incident(ctx context.Context, actor accounts.Actor, id string,
 	})
 }
 
-// Incidents lists incidents, newest first.
-func (s *Service) Incidents(ctx context.Context, actor accounts.Actor, f Filter) (page Page[IncidentSummary], err error) {
-	if err := cmp.Or(actor.Require(accounts.ReadCases), f.requireStatus(IncidentOpen, IncidentResolved)); err != nil {
-		return page, err
-	}
-	return listedPage(ctx, f, store.Filter{}, s.store.Incidents, summarizeIncident)
-}
-
 // CaseIncidents lists a case's incidents, oldest first.
 func (s *Service) CaseIncidents(ctx context.Context, actor accounts.Actor, id string, p Paging) (Page[IncidentSummary], error) {
 	return read(ctx, s, actor, id, func(c *casefile.Case) (Page[IncidentSummary], error) {
@@ -161,7 +154,7 @@ func showIncident(c *casefile.Case, actor accounts.Actor, in *casefile.Incident,
 		return Candidate{
 			Execution: c.Execution.Number, Activity: c.Execution.Node(),
 			Reparability: nearest(c.Reparability), Reactivity: nearest(c.Reactivity), Score: nearest(c.Score),
-			Feasible: c.Feasible, RedoCount: c.Redo, CompensationCount: c.Compensations,
+			Feasible: c.Feasible, RedoCount: c.Redo, CompensationCount: c.Compensations, Distance: c.Distance,
 		}
 	})
 	return shown

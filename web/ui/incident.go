@@ -1,9 +1,9 @@
 package ui
 
 import (
-	"cmp"
+	"fmt"
 	"net/http"
-	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -14,8 +14,9 @@ import (
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
-// The ranking shows this many candidates, and the rollback page has every execution.
-const shownCandidates = 20
+// The ranking shows some candidates, and holds more for its script to bring
+// forward. The rollback page has every execution.
+const shownCandidates, sentCandidates = 20, 200
 
 // diagnosis is an incident with what its pages show around it.
 type diagnosis struct {
@@ -55,15 +56,21 @@ func (h *handler) loadDiagnosis(c echo.Context, beta string) (d diagnosis, err e
 
 func (h *handler) showIncident(c echo.Context) error {
 	f, status := queried(c), http.StatusOK
-	d, err := h.loadDiagnosis(c, strings.TrimSpace(f.Get("beta")))
+	beta := askedBeta(f)
+	d, err := h.loadDiagnosis(c, beta)
 	if problem.Is(err, problem.InvalidRequest) {
-		f.refusal, status = problem.From(err), problem.InvalidRequest.Status()
+		beta, f.refusal, status = "", problem.From(err), problem.InvalidRequest.Status()
 		d, err = h.loadDiagnosis(c, "")
 	}
 	if err != nil {
 		return err
 	}
-	return render(c, status, incidentPage(d, f))
+	o, err := h.loadOutlook(c, d, f)
+	if err != nil {
+		return err
+	}
+	o.beta = beta
+	return render(c, status, incidentPage(o, f))
 }
 
 func (d diagnosis) address() string { return d.pathTo("incidents", d.incident.ID) }
@@ -81,15 +88,17 @@ func (d diagnosis) asSeen(document versioning.Values) versioning.Values {
 	return seen
 }
 
-// betaForm holds what was typed, or else the beta in use.
-func (d diagnosis) betaForm(f form) form {
-	return form{Values: url.Values{"beta": {cmp.Or(f.Get("beta"), string(d.incident.Beta))}}, refusal: f.refusal}
-}
-
-func candidateCost(c cases.Candidate) string {
+// candidateCost also numbers the execution, if its activity is a candidate more than once.
+func (d diagnosis) candidateCost(c cases.Candidate) string {
 	cost := "Redoes " + count(c.RedoCount, "task")
 	if c.CompensationCount > 0 {
-		cost += ", needs " + count(c.CompensationCount, "compensation")
+		cost += ", reverses " + count(c.CompensationCount, "effect")
+	}
+	if slices.ContainsFunc(d.incident.Candidates, func(o cases.Candidate) bool { return o.Activity == c.Activity && o != c }) {
+		cost += fmt.Sprintf(" · execution %d", c.Execution)
 	}
 	return cost
 }
+
+// lowerFirst takes a phrase that begins with an English word of ours.
+func lowerFirst(phrase string) string { return strings.ToLower(phrase[:1]) + phrase[1:] }

@@ -1,34 +1,147 @@
 package ui
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
 )
 
-type incidentList = paged[entry[cases.IncidentSummary]]
+const shownGroups = 20
 
-// showIncidents pages the open and the resolved ones apart, so that no open one is buried.
-func (h *handler) showIncidents(c echo.Context) error {
-	lists := map[string]incidentList{}
-	statuses := []string{cases.IncidentOpen, cases.IncidentResolved}
-	if status := c.QueryParam("status"); status != "" {
-		statuses = []string{status}
+var ageOptions = []option{{Label: "Any time"}, {Value: "1h", Label: "In the last hour"}, {Value: "24h", Label: "In the last day"}, {Value: "168h", Label: "In the last week"}}
+
+// inbox is the groups that match a filter. If it selects one group, that has a page of all its incidents.
+type inbox struct {
+	cases.Inbox
+	filter    cases.IncidentFilter
+	form      form
+	groups    []inboxGroup
+	pager     pager
+	processes []option
+}
+
+type inboxGroup struct {
+	subject
+	cases.IncidentGroup
+	activity  string
+	incidents []cases.IncidentSummary
+}
+
+func incidentFilterOf(c echo.Context) (f cases.IncidentFilter, err error) {
+	f = cases.IncidentFilter{Filter: filterOf(c), Search: c.QueryParam("q"), Exact: c.QueryParam("exact") == "true"}
+	f.Activity, f.Status = c.QueryParam("activity"), cmp.Or(f.Status, cases.IncidentOpen)
+	if within := c.QueryParam("within"); within != "" {
+		var d time.Duration
+		d, err = time.ParseDuration(within)
+		f.Since = time.Now().Add(-d).Truncate(time.Minute)
+	} else if since := c.QueryParam("since"); since != "" {
+		f.Since, err = time.Parse(time.RFC3339, since)
 	}
-	for _, status := range statuses {
-		filter := filterOf(c)
-		filter.Status, filter.Paging = status, paging(c, status)
-		page, err := h.cases.Incidents(c.Request().Context(), actor(c), filter)
+	if err != nil {
+		return f, problem.New(problem.InvalidRequest, "The time in the address cannot be read. Write within=24h or since=2027-03-01T09:00:00Z.")
+	}
+	return f, nil
+}
+
+func (h *handler) showIncidents(c echo.Context) (err error) {
+	box := inbox{form: queried(c)}
+	if box.filter, err = incidentFilterOf(c); err != nil {
+		return err
+	}
+	if box.processes, err = h.processOptions(c); err != nil {
+		return err
+	}
+	err = h.loadInbox(c, &box)
+	if refusal := problem.From(err); refusal != nil {
+		box.form.refusal = refusal
+		return render(c, refusal.Code.Status(), incidentsPage(box))
+	} else if err != nil {
+		return err
+	}
+	return show(c, incidentsPage(box))
+}
+
+func (h *handler) loadInbox(c echo.Context, box *inbox) (err error) {
+	ctx, f := c.Request().Context(), box.filter
+	if f.Limit = shownGroups; box.isOneGroup() {
+		f.After = ""
+	}
+	if box.Inbox, err = h.cases.Inbox(ctx, actor(c), f); err != nil {
+		return err
+	}
+	box.pager = pagerOf(c, "after", box.Next)
+	for _, g := range box.Items {
+		s, err := h.subjectOf(c, cases.Ref{Definition: g.Definition, DefinitionVersion: g.DefinitionVersion})
 		if err != nil {
 			return err
 		}
-		if lists[status], err = entries(h, c, status, page, func(in cases.IncidentSummary) cases.Ref { return in.Ref }); err != nil {
-			return err
-		}
+		box.groups = append(box.groups, inboxGroup{s, g, *cmp.Or(g.Activity, new("")), g.Latest})
 	}
-	processes, err := h.processOptions(c)
-	if err != nil {
+	if box.isOneGroup() && len(box.groups) == 1 {
+		page, err := h.cases.SearchIncidents(ctx, actor(c), box.filter)
+		box.groups[0].incidents, box.pager = page.Items, pagerOf(c, "after", page.Next)
 		return err
 	}
-	return show(c, incidentsPage(lists, processes, queried(c)))
+	return nil
+}
+
+func (box inbox) isOneGroup() bool { return box.filter.Exact && box.filter.Definition != "" }
+
+func (box inbox) isNarrowed() bool {
+	f := box.filter
+	return strings.TrimSpace(f.Search)+f.Definition+f.Activity+f.Code+f.Key+f.After != "" || !f.Since.IsZero()
+}
+
+// activityOptions offers the activities of the groups on the page.
+func (box inbox) activityOptions() []option {
+	options := []option{{Label: "Any"}}
+	add := func(key, title string) {
+		if !slices.ContainsFunc(options, func(o option) bool { return o.Value == key }) {
+			options = append(options, option{Value: key, Label: title})
+		}
+	}
+	for _, g := range box.groups {
+		add(g.activity, g.Title(g.activity))
+	}
+	add(box.filter.Activity, box.filter.Activity)
+	return options
+}
+
+// groupPath lists all of a group, under the filters that are in force.
+func (box inbox) groupPath(g inboxGroup) string {
+	query := maps.Clone(box.form.Values)
+	maps.Copy(query, g.query())
+	query.Set("exact", "true")
+	query.Del("after")
+	return "/incidents?" + query.Encode()
+}
+
+func (box inbox) batchPath(g inboxGroup) string {
+	query := g.query()
+	if since := box.filter.Since; !since.IsZero() {
+		query.Set("since", since.UTC().Format(time.RFC3339))
+	}
+	return "/batches/new?" + query.Encode()
+}
+
+func (g inboxGroup) query() url.Values {
+	return url.Values{"definition": {g.IncidentGroup.Definition}, "activity": {g.activity}, "code": {g.Code}}
+}
+
+func (g inboxGroup) id() string { return fmt.Sprintf("group-%x", g.query().Encode()) }
+
+func (g inboxGroup) title() string {
+	if g.activity != "" {
+		return g.Title(g.activity)
+	}
+	return g.incidentTitle(cases.IncidentSummary{Code: g.Code})
 }

@@ -1,8 +1,6 @@
 package ui
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/a-h/templ"
@@ -13,15 +11,19 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/process"
-	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
 // review is a plan with the present state of its case.
 type review struct {
 	progress
-	plan cases.Plan
+	course  cases.Course
+	plan    cases.Plan
+	actions []planAction
 	// irreversible are the rows that make the plan infeasible.
 	irreversible []obstacle
+	// renewed is what a stale plan's remedy would do now, unless unrenewable says why it cannot.
+	renewed     cases.Plan
+	unrenewable string
 }
 
 // obstacle is an irreversible execution that a plan would undo or interrupt.
@@ -33,36 +35,39 @@ type obstacle struct {
 
 func (h *handler) loadReview(c echo.Context) (r review, err error) {
 	id, n := numbered(c)
-	if r.plan, err = h.cases.Plan(c.Request().Context(), actor(c), id, n); err != nil {
+	if r.course, err = h.cases.Course(c.Request().Context(), actor(c), id, n); err != nil {
 		return r, err
 	}
 	if r.progress, err = h.loadProgress(c, id); err != nil {
 		return r, err
 	}
-	for _, row := range slices.Concat(r.plan.Undo, r.plan.Redo, r.plan.Interrupt) {
-		if !row.Irreversible || slices.ContainsFunc(r.irreversible, func(o obstacle) bool { return o.Execution == row.Execution }) {
-			continue
-		}
+	r.plan = r.course.Plan
+	r.actions = r.runOrder()
+	for _, row := range irreversibleRows(r.plan) {
 		o := obstacle{PlanRow: row}
 		if r.plan.Status == casefile.Proposed && actor(c).May(accounts.Recover) {
-			if o.unpinnable, err = h.whyNotPinned(c, r.plan, row.Execution); err != nil {
+			if _, o.unpinnable, err = h.previewAgain(c, r.plan, row.Execution); err != nil {
 				return r, err
 			}
 		}
 		r.irreversible = append(r.irreversible, o)
 	}
-	return r, nil
+	if r.plan.Status == casefile.Stale && r.incidentIsOpen() {
+		r.renewed, r.unrenewable, err = h.previewAgain(c, r.plan)
+	}
+	return r, err
 }
 
-func (h *handler) whyNotPinned(c echo.Context, plan cases.Plan, execution int) (string, error) {
-	req, err := requestOf(plan, execution)
+// previewAgain returns what a plan's remedy would do now with more pins, or else why it is refused.
+func (h *handler) previewAgain(c echo.Context, plan cases.Plan, pins ...int) (again cases.Plan, refused string, err error) {
+	req, err := requestOf(plan, pins...)
 	if err == nil {
-		_, err = h.cases.Preview(c.Request().Context(), actor(c), plan.Case, plan.Incident, req)
+		again, err = h.cases.Explore(c.Request().Context(), actor(c), plan.Case, plan.Incident, req)
 	}
-	if refusal, refused := errors.AsType[*problem.Error](err); refused {
-		return refusal.Message, nil
+	if refusal := problem.From(err); refusal != nil {
+		return again, refusal.Message, nil
 	}
-	return "", err
+	return again, "", err
 }
 
 func (h *handler) showPlan(c echo.Context) error {
@@ -89,18 +94,5 @@ func (r review) incidentIsOpen() bool { return slices.Contains(r.state.OpenIncid
 func (r review) needsFourEyes() bool { return r.Process.Definition().Approval == process.FourEyes }
 
 func (r review) mayApprove(a accounts.Actor) bool {
-	return a.May(accounts.Recover) && (!r.needsFourEyes() || r.plan.ProposedBy != a.Name)
-}
-
-// consequence says in a sentence or two what approval does.
-func (r review) consequence() string {
-	p := r.plan
-	text := fmt.Sprintf("Approving undoes %s, redoes %d and keeps %d.", count(len(p.Undo), "task"), len(p.Redo), len(p.Keep))
-	if p.Remedy == recovery.Cancel {
-		text = fmt.Sprintf("Approving undoes %s and ends the case for good.", count(len(p.Undo), "task"))
-	}
-	if n := len(where(p.Undo, func(row casefile.PlanRow) bool { return row.Compensate })); n > 0 {
-		text += fmt.Sprintf(" Someone must then confirm %s.", count(n, "compensation"))
-	}
-	return text
+	return r.plan.Status == casefile.Proposed && a.May(accounts.Recover) && (!r.needsFourEyes() || r.plan.ProposedBy != a.Name)
 }

@@ -1,16 +1,27 @@
 package ui
 
 import (
+	"slices"
+	"strconv"
+
 	"github.com/labstack/echo/v4"
 
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 )
 
 func (h *handler) approve(c echo.Context) error {
 	id, n := numbered(c)
 	f := posted(c)
-	plan, err := h.cases.Approve(c.Request().Context(), actor(c), id, n,
-		cases.Approval{Note: plainLines(f.Get("note")), AcceptIrreversible: f.Has("accept_irreversible")})
+	plan, err := h.cases.Plan(c.Request().Context(), actor(c), id, n)
+	if err != nil {
+		return err
+	}
+	unacknowledged := slices.ContainsFunc(irreversibleRows(plan), func(row casefile.PlanRow) bool {
+		return !slices.Contains(f.Values["acknowledge"], strconv.Itoa(row.Execution))
+	})
+	plan, err = h.cases.Approve(c.Request().Context(), actor(c), id, n,
+		cases.Approval{Note: plainLines(f.Get("note")), AcceptIrreversible: !plan.Feasible && !unacknowledged})
 	if err != nil {
 		return h.refusePlan(c, err)
 	}

@@ -12,8 +12,11 @@ import (
 func TestRankingFollowsBeta(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		incident, b := s.haltedTrip().path+"/incidents/1", s.signedIn(accounts.Viewer)
-		best := regexp.MustCompile(`<h3>([\w ]+?) *<span[^>]*>Best choice`)
-		for query, want := range map[string]string{"": "Choose amusement", "?beta=0.4": "Choose date"} {
+		best := regexp.MustCompile(`>([\w ]+)</a> *<span[^>]*>Best choice`)
+		for query, want := range map[string]string{
+			"": "Choose amusement", "?beta=0.4": "Choose date",
+			"?was=1&beta=1&slider=0.4": "Choose date", "?was=1&beta=2&slider=0.4": "Choose amusement",
+		} {
 			if got := best.FindStringSubmatch(b.get(incident + query).html); got == nil || got[1] != want {
 				t.Errorf("%q: the best is %q, want %s", query, got, want)
 			}
@@ -61,9 +64,10 @@ func TestIrreversibleStaleAndFourEyes(t *testing.T) {
 
 		own := proposer.get(plan(1))
 		own.is(http.StatusOK, "four eyes", "Pin it: Pay out", "Irreversible", "Interrupted")
-		own.lacks("Approve and apply")
+		own.lacks("Approve: ")
 		proposer.post(plan(1)).is(http.StatusForbidden, "someone other than operator")
 		approver.post(plan(1), "note", "My grounds").is(http.StatusConflict, "which is irreversible", "My grounds")
+		approver.post(plan(1), "note", "My grounds", "acknowledge", "1").is(http.StatusConflict, "which is irreversible")
 		approver.post(plan(1)+"/reject").is(http.StatusUnprocessableEntity, `id="field-note-fault"`)
 		proposer.post(plan(1)+"/again", "keep", "2").goesTo(plan(2))
 		approver.post(plan(1)+"/reject", "note", "Pinned instead").goesTo(r.path + "/incidents/1")

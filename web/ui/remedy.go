@@ -17,10 +17,15 @@ func (h *handler) propose(c echo.Context) error {
 	}
 	f := posted(c)
 	req := cases.PlanRequest{Remedy: recovery.Remedy(f.Get("remedy")), Point: number(f.Get("point"))}
-	if err := h.openPlan(c, d.incident.ID, req); err != nil {
-		return refuse(c, err, func(f form) templ.Component { return incidentPage(d, f) })
+	refusal := h.openPlan(c, d.incident.ID, req)
+	if refusal == nil {
+		return nil
 	}
-	return nil
+	o, err := h.loadOutlook(c, d, form{})
+	if err != nil {
+		return err
+	}
+	return refuse(c, refusal, func(f form) templ.Component { return incidentPage(o, f) })
 }
 
 // openPlan proposes a plan for the case in the address, and goes to its page.

@@ -50,4 +50,4 @@ var looks = map[Mark]Look{
 func (m Mark) Look() Look { return looks[m] }
 
 // TagWidth is the room that the mark's icon and word need.
-func (m Mark) TagWidth() int { return 26 + textWidth(m.Look().Word)*3/4 }
+func (m Mark) TagWidth() int { return 28 + textWidth(m.Look().Word)*7/8 }

@@ -1,0 +1,98 @@
+// Keeps the [data-live] parts of a page up to date, by fetching the page again.
+
+const interval = 3000;
+const control = /** @type {HTMLElement} */ (document.getElementById("live"));
+const [state, toggle] = control.children;
+let paused = false;
+
+/**
+ * Makes part like fresh, but leaves the focused element and its ancestors in place.
+ * @param {Element} part
+ * @param {Element} fresh
+ */
+function patch(part, fresh) {
+  if (part.isEqualNode(fresh) || part === document.activeElement) return;
+  const held = [...part.children].find((child) => child.contains(document.activeElement));
+  if (!held) {
+    part.replaceChildren(...fresh.childNodes);
+    return;
+  }
+  const twin = held.id
+    ? [...fresh.children].find((child) => child.id === held.id)
+    : fresh.children[[...part.children].indexOf(held)];
+  const [nodes, freshNodes] = [[...part.childNodes], [...fresh.childNodes]];
+  if (twin?.tagName !== held.tagName) return;
+  for (const node of nodes) if (node !== held) node.remove();
+  held.before(...freshNodes.slice(0, freshNodes.indexOf(twin)));
+  held.after(...freshNodes.slice(freshNodes.indexOf(twin) + 1));
+  patch(held, twin);
+}
+
+/**
+ * Patches a part, and keeps what the reader has opened, scrolled or selected in it.
+ * @param {Element} part
+ * @param {Element} fresh
+ */
+function update(part, fresh) {
+  const selection = getSelection();
+  if (selection && !selection.isCollapsed && part.contains(selection.anchorNode)) return;
+  const folds = part.querySelectorAll("details");
+  fresh.querySelectorAll("details").forEach((fold, i) => (fold.open = folds[i]?.open ?? fold.open));
+  const views = () => [...part.querySelectorAll(".diagram-view, .table")];
+  const scrolled = views().map((view) => ({ left: view.scrollLeft, top: view.scrollTop }));
+  patch(part, fresh);
+  views().forEach((view, i) => view.scrollTo(scrolled[i]));
+}
+
+/** @param {string} text */
+function say(text) {
+  if (state.textContent !== text) state.textContent = text;
+  control.toggleAttribute("data-on", text === "Live");
+}
+
+/** @returns {Promise<boolean>} Whether there is more to come. */
+async function poll() {
+  const response = await fetch(control.dataset.source ?? "", {
+    headers: { "Backstitch-Poll": "1" },
+    signal: AbortSignal.timeout(30_000),
+  });
+  if (!response.ok) throw new Error(response.statusText);
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (paused) return true;
+  if (response.redirected) {
+    say("Signed out. Reload to go on.");
+    return true;
+  }
+  say("Live");
+  let behind = false;
+  for (const part of document.querySelectorAll("[data-live]")) {
+    const fresh = page.getElementById(part.id) ?? page.createElement("div");
+    const wanted = fresh.textContent;
+    update(part, fresh);
+    behind ||= part.textContent !== wanted;
+  }
+  return behind || page.getElementById("live") !== null;
+}
+
+async function tick() {
+  const began = performance.now();
+  try {
+    if (!paused && !document.hidden && !(await poll())) {
+      say("Up to date");
+      return;
+    }
+  } catch {
+    say("No answer. Trying again…");
+  }
+  // A slow server is asked less often.
+  setTimeout(tick, Math.max(interval, Math.min(5 * (performance.now() - began), 30_000)));
+}
+
+toggle.addEventListener("click", () => {
+  paused = !paused;
+  toggle.textContent = paused ? "Resume" : "Pause";
+  say(paused ? "Paused" : "Live");
+});
+control.hidden = false;
+say("Live");
+setTimeout(tick, interval);

@@ -75,6 +75,9 @@ func incidentRow(c *casefile.Case, in *casefile.Incident) store.Incident {
 	if !in.IsOpen() {
 		row.Status, row.ResolvedAt = IncidentResolved, store.At(in.ResolvedAt)
 	}
+	if plan := in.ResolvedBy; plan != nil && plan.Incident == in.Number {
+		row.Kept, row.Redone = len(plan.Keep), len(plan.Redo)
+	}
 	if in.Step != nil && in.Step.Kind == process.Execution {
 		row.Execution, row.Activity, row.Assignee = in.Step.Number, in.Step.Node(), in.Assignee
 	}

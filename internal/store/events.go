@@ -40,6 +40,8 @@ type Change struct {
 
 	Hooks   []Hook
 	Receipt *Receipt
+	// BatchCase is the result of the batch that made the change. It must have had none.
+	BatchCase *BatchCase
 
 	// Notices reach each webhook that wants them in this order.
 	Notices []Notice
@@ -60,6 +62,9 @@ func (s *Store) Append(ctx context.Context, c Change) error {
 			return err
 		}
 		if err := addReceipt(tx, c.Receipt); err != nil {
+			return err
+		}
+		if err := settleBatchCase(tx, c.BatchCase); err != nil {
 			return err
 		}
 		if err := updateLists(tx, c); err != nil {
@@ -114,7 +119,7 @@ func updateLists(tx *gorm.DB, c Change) error {
 	}
 	return insert(tx, c.Incidents, clause.OnConflict{
 		Columns:   []clause.Column{{Name: "case_id"}, {Name: "number"}},
-		DoUpdates: clause.AssignmentColumns([]string{"status", "resolved_at"}),
+		DoUpdates: clause.AssignmentColumns([]string{"status", "resolved_at", "kept", "redone"}),
 	})
 }
 

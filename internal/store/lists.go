@@ -30,6 +30,8 @@ type Incident struct {
 	Activity, Assignee   string
 	Code, Reason         string
 	OpenedAt, ResolvedAt Time
+	// Kept and Redone count the executions of the plan that was made for it and resolved it.
+	Kept, Redone int
 }
 
 // Task is something that waits for someone.

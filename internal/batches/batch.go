@@ -1,0 +1,119 @@
+package batches
+
+import (
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/store"
+)
+
+// The statuses of a batch.
+const (
+	Proposed = store.BatchProposed
+	Running  = "running"
+	Done     = "done"
+	Rejected = store.BatchRejected
+)
+
+// Result is how one case fares in a batch.
+type Result string
+
+// The results. Only Ready ever changes, and only Applied has changed the case.
+const (
+	Ready   Result = store.BatchCaseReady
+	Applied Result = "applied"
+	Stale   Result = "stale"   // it changed after the preview
+	Blocked Result = "blocked" // its plan is not feasible
+	Refused Result = "refused" // the remedy does not fit it
+	Failed  Result = "failed"  // through the server's own fault
+)
+
+// Results lists every result.
+func Results() []Result { return []Result{Ready, Applied, Stale, Blocked, Refused, Failed} }
+
+// Batch is one remedy for many cases.
+type Batch struct {
+	ID     string `json:"id"`
+	Status string `json:"status" enum:"proposed,running,done,rejected"`
+	BatchRequest
+	FourEyes bool `json:"four_eyes" doc:"Someone other than the proposer must approve it."`
+
+	Total  int            `json:"total" doc:"How many cases were selected."`
+	Counts map[Result]int `json:"counts" doc:"How many have each result."`
+	Groups []BatchGroup   `json:"groups" doc:"The cases that fare alike, the largest group first."`
+
+	ProposedBy string     `json:"proposed_by"`
+	ProposedAt time.Time  `json:"proposed_at"`
+	DecidedBy  string     `json:"decided_by,omitempty"`
+	DecidedAt  *time.Time `json:"decided_at,omitempty"`
+	Note       string     `json:"note,omitempty"`
+}
+
+// Name is the end of the id, by which the history of each case refers to the batch.
+func (b Batch) Name() string { return "Batch " + b.ID[len(b.ID)-8:] }
+
+// BatchOutcome is what a batch does with a case.
+type BatchOutcome struct {
+	Result Result      `json:"result" enum:"ready,applied,stale,blocked,refused,failed"`
+	Detail string      `json:"detail,omitempty" doc:"Why it is not applied, or what to know if it is."`
+	Effect BatchEffect `json:"effect" doc:"As it was previewed."`
+}
+
+// BatchGroup counts the cases with one outcome.
+type BatchGroup struct {
+	Definition        string `json:"definition"`
+	DefinitionVersion int    `json:"definition_version"`
+	BatchOutcome
+	Cases int `json:"cases"`
+}
+
+// BatchCase is one case of a batch.
+type BatchCase struct {
+	cases.Ref
+	Incidents []int `json:"incidents" doc:"The open incidents that were selected."`
+	BatchOutcome
+	Plan *int `json:"plan" doc:"The first plan that the batch applied to it."`
+}
+
+// showBatch takes the groups of any batches, and counts those of its own.
+func showBatch(row store.Batch, groups []store.BatchGroup) (Batch, error) {
+	b := Batch{
+		ID: row.ID, Status: row.Status, FourEyes: row.FourEyes, Counts: map[Result]int{}, Groups: []BatchGroup{},
+		ProposedBy: row.ProposedBy, ProposedAt: row.ProposedAt.Time, DecidedBy: row.DecidedBy, Note: row.Note,
+	}
+	err := json.Unmarshal([]byte(row.Request), &b.BatchRequest)
+	if !row.DecidedAt.IsZero() {
+		b.DecidedAt = &row.DecidedAt.Time
+	}
+	for _, result := range Results() {
+		b.Counts[result] = 0
+	}
+	for _, g := range groups {
+		if g.BatchID == row.ID {
+			group := BatchGroup{g.Definition, g.DefinitionVersion, BatchOutcome{Result: Result(g.Status), Detail: g.Detail}, g.Cases}
+			err = errors.Join(err, json.Unmarshal([]byte(g.Effect), &group.Effect))
+			b.Groups, b.Total = append(b.Groups, group), b.Total+g.Cases
+			b.Counts[group.Result] += g.Cases
+		}
+	}
+	if row.Status == store.BatchApproved {
+		if b.Status = Done; b.Counts[Ready] > 0 {
+			b.Status = Running
+		}
+	}
+	return b, err
+}
+
+func showCase(row store.BatchCase) (BatchCase, error) {
+	c := BatchCase{
+		Ref:          cases.Ref{Case: row.CaseID, CaseKey: row.CaseKey, Definition: row.Definition, DefinitionVersion: row.DefinitionVersion},
+		BatchOutcome: BatchOutcome{Result: Result(row.Status), Detail: row.Detail},
+	}
+	if row.Plan != 0 {
+		c.Plan = &row.Plan
+	}
+	err := errors.Join(json.Unmarshal([]byte(row.Incidents), &c.Incidents), json.Unmarshal([]byte(row.Effect), &c.Effect))
+	return c, err
+}

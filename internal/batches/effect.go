@@ -1,0 +1,65 @@
+package batches
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+)
+
+// BatchEffect outlines the plans for one case. It names each activity and field once, and holds no values.
+type BatchEffect struct {
+	Undo         []string `json:"undo,omitempty"`
+	Redo         []string `json:"redo,omitempty"`
+	Compensate   []string `json:"compensate,omitempty"`
+	Irreversible []string `json:"irreversible,omitempty" doc:"The activities that block it."`
+	Changes      []string `json:"changes,omitempty" doc:"The fields that change."`
+
+	RedoCount         int `json:"redo_count"`
+	KeepCount         int `json:"keep_count"`
+	CompensationCount int `json:"compensation_count"`
+}
+
+func effectOf(plans []*casefile.Plan) (e BatchEffect) {
+	add := func(names *[]string, name string, wanted bool) {
+		if wanted && !slices.Contains(*names, name) {
+			*names = append(*names, name)
+		}
+	}
+	for _, plan := range plans {
+		for _, row := range plan.Undo {
+			add(&e.Undo, row.Activity, true)
+			if add(&e.Compensate, row.Activity, row.Compensate); row.Compensate {
+				e.CompensationCount++
+			}
+		}
+		for _, row := range plan.Redo {
+			add(&e.Redo, row.Activity, true)
+		}
+		for _, row := range slices.Concat(plan.Undo, plan.Redo, plan.Interrupt) {
+			add(&e.Irreversible, row.Activity, row.Irreversible)
+		}
+		for _, change := range plan.Changes {
+			add(&e.Changes, change.Field, true)
+		}
+		e.RedoCount, e.KeepCount = e.RedoCount+len(plan.Redo), len(plan.Keep)
+	}
+	return e
+}
+
+// digestOf sums up what plans do, without their wording. An unchanged case could
+// still be planned differently by a release that was installed after the preview.
+func digestOf(plans []*casefile.Plan) (string, error) {
+	var parts []any
+	for _, plan := range plans {
+		parts = append(parts, plan.Incident, plan.Point, plan.Affected, plan.Writers, plan.Changes)
+		for _, row := range plan.Undo {
+			parts = append(parts, row.Execution, row.Compensate)
+		}
+	}
+	text, err := json.Marshal(parts)
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:]), err
+}

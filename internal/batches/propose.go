@@ -1,0 +1,118 @@
+package batches
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/internal/store"
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+)
+
+// Count returns how many cases a request selects, whatever its remedy.
+func (s *Service) Count(ctx context.Context, actor accounts.Actor, req BatchRequest) (int, error) {
+	if err := actor.Require(accounts.Recover); err != nil {
+		return 0, err
+	}
+	found, err := s.selected(ctx, req)
+	return len(found), err
+}
+
+// Propose previews a remedy on each selected case, and stores that as a batch. No case changes.
+func (s *Service) Propose(ctx context.Context, actor accounts.Actor, req BatchRequest) (Batch, error) {
+	if err := actor.Require(accounts.Recover); err != nil {
+		return Batch{}, err
+	}
+	if err := req.check(); err != nil {
+		return Batch{}, err
+	}
+	id, errID := uuid.NewV7()
+	request, errRequest := json.Marshal(req)
+	if errRequest != nil {
+		return Batch{}, problem.InField(problem.InvalidValue, "fields", "A value is not valid JSON.")
+	}
+	found, err := s.selected(ctx, req)
+	if err = errors.Join(err, errID); err != nil {
+		return Batch{}, err
+	}
+	if len(found) == 0 {
+		return Batch{}, problem.New(problem.InvalidRequest, "No case matches the selection.")
+	}
+
+	row := store.Batch{ID: id.String(), Status: store.BatchProposed, Request: string(request), ProposedBy: actor.Name, ProposedAt: store.At(s.cases.Now())}
+	items := make([]store.BatchCase, len(found))
+	for i, m := range found {
+		c, err := s.cases.Rehearse(ctx, actor, m.Case)
+		if err != nil {
+			return Batch{}, err
+		}
+		// The approver is left nameless, so that four eyes do not stop the preview.
+		if items[i], err = preview(c, &treatment{BatchRequest: req, incidents: m.Incidents, proposer: actor.Name, now: row.ProposedAt.Time}); err != nil {
+			return Batch{}, err
+		}
+		items[i].BatchID, items[i].Number = row.ID, i+1
+		row.FourEyes = row.FourEyes || (items[i].Status == store.BatchCaseReady && c.Process.Definition().Approval == process.FourEyes)
+	}
+
+	batch, err := showBatch(row, grouped(items))
+	if err != nil {
+		return Batch{}, err
+	}
+	receipt, err := s.cases.Receipt(ctx, "", batch)
+	if err != nil {
+		return Batch{}, err
+	}
+	return batch, s.store.AddBatch(ctx, row, items, receipt)
+}
+
+// preview uses up the copy c.
+func preview(c *casefile.Case, t *treatment) (store.BatchCase, error) {
+	item := store.BatchCase{
+		Ref: store.Ref{CaseID: c.ID, CaseKey: c.Key, Definition: c.Definition, DefinitionVersion: c.DefinitionVersion},
+		Seq: c.Seq(), Status: string(Ready),
+	}
+	err := t.run(c)
+	if _, fault := c.TakeEvents(); fault != nil {
+		return item, fault
+	}
+	switch refusal := problem.From(err); {
+	case problem.Is(err, problem.PlanBlocked):
+		item.Status, item.Detail = string(Blocked), "It would undo something irreversible, which a batch never does. Recover it on its own."
+	case refusal != nil:
+		item.Status, item.Detail, t.plans = string(Refused), storable(refusal.Message), nil
+	case err != nil:
+		return item, err
+	case len(c.Open) > 0:
+		item.Detail = "Another incident keeps the case halted."
+	case t.Remedy == recovery.Retry && effectOf(t.plans).RedoCount == 0:
+		item.Detail = "No task failed, so the incident is only closed."
+	}
+	incidents, errIncidents := json.Marshal(t.incidents)
+	effect, errEffect := json.Marshal(effectOf(t.plans))
+	item.Incidents, item.Effect = string(incidents), string(effect)
+	item.Digest, err = digestOf(t.plans)
+	return item, errors.Join(err, errIncidents, errEffect)
+}
+
+// grouped gives the groups that the store will give once it has the cases.
+func grouped(items []store.BatchCase) (groups []store.BatchGroup) {
+	place := map[store.BatchGroup]int{}
+	for _, c := range items {
+		g := store.BatchGroup{
+			BatchID: c.BatchID, Definition: c.Definition, DefinitionVersion: c.DefinitionVersion, Status: c.Status, Detail: c.Detail, Effect: c.Effect,
+		}
+		if _, seen := place[g]; !seen {
+			place[g], groups = len(groups), append(groups, g)
+		}
+		groups[place[g]].Cases++
+	}
+	slices.SortStableFunc(groups, func(a, b store.BatchGroup) int { return b.Cases - a.Cases })
+	return groups
+}

@@ -1,0 +1,113 @@
+package batches
+
+import (
+	"slices"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+)
+
+const (
+	// codeWrongResult is the code of the incidents that a batch reports.
+	codeWrongResult = "batch.wrong_result"
+	maxPlansPerCase = 50
+)
+
+// treatment gives one case its remedy through the ordinary commands. The
+// preview runs it on a copy and the job on the case itself, so the two cannot differ.
+type treatment struct {
+	BatchRequest
+	incidents                []int
+	proposer, approver, note string
+	now                      time.Time
+
+	// plans are those that it made. After a refusal the last may not have been applied.
+	plans []*casefile.Plan
+}
+
+// run may have emitted events before it refuses. The case must then be dropped.
+func (t *treatment) run(c *casefile.Case) error {
+	if t.Committed != nil {
+		return t.recall(c)
+	}
+	for _, n := range t.incidents {
+		if in, err := c.Incident(n); err != nil || !in.IsOpen() {
+			continue
+		}
+		var point *casefile.Execution
+		if t.Remedy == recovery.Rollback {
+			done := standing(c, t.To)
+			if len(done) == 0 {
+				return problem.New(problem.InvalidRemedy, "%s has not been done in this case.", c.Process.Title(t.To))
+			}
+			point = done[len(done)-1]
+		}
+		// A retry or a skip mends one failure. The other remedies are about the case, and are given once.
+		if err := t.mend(c, n, point); err != nil || (t.Remedy != recovery.Retry && t.Remedy != recovery.Skip) {
+			return err
+		}
+	}
+	if len(t.plans) == 0 {
+		return problem.New(problem.IncidentClosed, "Its incident is already resolved.")
+	}
+	return nil
+}
+
+// recall reports the first wrong result and mends it. A rollback goes on until
+// none stands, since one pass of a loop need not depend on the pass before.
+func (t *treatment) recall(c *casefile.Case) error {
+	for f := t.Committed; ; {
+		done := standing(c, f.Activity)
+		i := slices.IndexFunc(done, func(e *casefile.Execution) bool {
+			return !e.Skipped && !e.EndedAt.Before(f.From.Truncate(time.Microsecond)) && e.EndedAt.Before(f.Until)
+		})
+		switch {
+		case i < 0 && len(t.plans) == 0:
+			return problem.New(problem.InvalidRemedy, "That result has been undone already.")
+		case i < 0:
+			return nil
+		case len(t.plans) == maxPlansPerCase:
+			return problem.New(problem.LimitExceeded, "It would take more than %d plans.", maxPlansPerCase)
+		}
+		suspects := slices.DeleteFunc(done[i].Outputs.Keys(), func(key string) bool { return done[i].Outputs[key].IsNull() })
+		in, err := t.as(c, t.proposer).Report(casefile.Report{Reason: f.Reason, Code: codeWrongResult, Suspects: suspects})
+		if err != nil {
+			return err
+		}
+		if err := t.mend(c, in.Number, done[i]); err != nil || t.Remedy != recovery.Rollback {
+			return err
+		}
+	}
+}
+
+// mend never accepts an irreversible effect: that takes a look at the case itself.
+func (t *treatment) mend(c *casefile.Case, incident int, point *casefile.Execution) error {
+	request := casefile.PlanRequest{Remedy: t.Remedy, Fields: t.Fields}
+	if t.Remedy == recovery.Rollback {
+		request.Point = point.Number
+	}
+	plan, err := t.as(c, t.proposer).Propose(incident, request)
+	if err != nil {
+		return err
+	}
+	t.plans = append(t.plans, plan)
+	_, err = t.as(c, t.approver).Approve(plan.Number, t.note, false)
+	return err
+}
+
+func (t *treatment) as(c *casefile.Case, name string) *casefile.Case {
+	return c.As(casefile.Stamp{Actor: name, OccurredAt: t.now, RecordedAt: t.now})
+}
+
+// standing returns the committed executions of an activity, in trace order.
+func standing(c *casefile.Case, activity string) (executions []*casefile.Execution) {
+	for _, s := range c.Run.Trace() {
+		if s.Kind == process.Execution && s.State == process.Committed && s.Node() == activity {
+			executions = append(executions, c.Executions[s.Number-1])
+		}
+	}
+	return executions
+}

@@ -1,0 +1,136 @@
+package batches
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/internal/store"
+	"github.com/backstitch-bpm/backstitch/recovery"
+)
+
+const (
+	// maxSelected keeps a preview within the time of one request.
+	maxSelected  = 5000
+	maxNoteRunes = 2000
+)
+
+// BatchRequest selects cases in one of two ways, and names their remedy.
+type BatchRequest struct {
+	Incidents *IncidentSelection `json:"incidents,omitempty" doc:"Selects the cases with such an open incident."`
+	Committed *CommitSelection   `json:"committed,omitempty" doc:"Selects the cases with such a commit, and reports an incident in each."`
+
+	Remedy recovery.Remedy `json:"remedy" doc:"rollback, retry, correct, skip or cancel."`
+	To     string          `json:"to,omitempty" doc:"With incidents, the activity whose last execution a rollback goes back to."`
+	Fields casefile.Input  `json:"fields,omitempty" doc:"The corrected values, or the outputs of the skipped executions."`
+}
+
+// IncidentSelection matches open incidents. An empty field narrows nothing.
+type IncidentSelection struct {
+	Definition string    `json:"definition,omitempty"`
+	Activity   string    `json:"activity,omitempty"`
+	Code       string    `json:"code,omitempty" doc:"It also matches the codes below it."`
+	Since      time.Time `json:"since,omitzero" required:"false"`
+}
+
+// CommitSelection matches the executions whose results have proved wrong.
+type CommitSelection struct {
+	Definition string    `json:"definition"`
+	Activity   string    `json:"activity"`
+	From       time.Time `json:"from"`
+	Until      time.Time `json:"until" doc:"A commit at this very time is left out."`
+	Reason     string    `json:"reason" doc:"What was wrong. It becomes the reason of each incident."`
+}
+
+func invalid(field, message string) error {
+	return problem.InField(problem.InvalidRequest, field, "%s", message)
+}
+
+// check refuses what could fit no case. Whether the remedy fits each is for the preview to find.
+func (r BatchRequest) check() error {
+	misfit := func(field, message string) error { return problem.InField(problem.InvalidRemedy, field, "%s", message) }
+	goesBack := r.Remedy == recovery.Rollback && r.Committed == nil
+	switch {
+	case (r.Incidents == nil) == (r.Committed == nil):
+		return invalid("incidents", "Select cases either by incidents or by committed.")
+	case !slices.Contains([]recovery.Remedy{recovery.Rollback, recovery.Retry, recovery.Correct, recovery.Skip, recovery.Cancel}, r.Remedy):
+		return misfit("remedy", "Choose a remedy: rollback, retry, correct, skip or cancel.")
+	case r.Committed != nil && (r.Remedy == recovery.Retry || r.Remedy == recovery.Skip):
+		return misfit("remedy", "Nothing failed in these cases, so there is nothing to retry or skip.")
+	case goesBack && r.To == "":
+		return misfit("to", "Choose the activity to go back to.")
+	case !goesBack && r.To != "":
+		return misfit("to", "Only a rollback of incidents takes an activity to go back to.")
+	case r.Remedy == recovery.Correct && len(r.Fields) == 0:
+		return misfit("fields", "A correction needs at least one field with its new value.")
+	case r.Remedy != recovery.Correct && r.Remedy != recovery.Skip && len(r.Fields) > 0:
+		return misfit("fields", "Only correct and skip take fields.")
+	case r.Committed != nil:
+		return checkNote("reason", r.Committed.Reason, "Say what was wrong with the results.")
+	default:
+		return nil
+	}
+}
+
+// checkNote refuses a blank note with need, unless that is empty.
+func checkNote(field, text, need string) error {
+	switch {
+	case need != "" && strings.TrimSpace(text) == "":
+		return invalid(field, need)
+	case utf8.RuneCountInString(text) > maxNoteRunes:
+		return problem.InField(problem.LimitExceeded, field, "The %s is over the limit of %d characters.", field, maxNoteRunes)
+	case text != storable(text):
+		return invalid(field, "The "+field+" is not plain text.")
+	default:
+		return nil
+	}
+}
+
+// match is a case that a request selects, with those of its incidents that match.
+type match struct {
+	Case      string
+	Incidents []int
+}
+
+func (s *Service) selected(ctx context.Context, r BatchRequest) (found []match, err error) {
+	matches := 0
+	if f := r.Committed; f != nil {
+		if !f.From.Before(f.Until) || f.From.IsZero() {
+			return nil, invalid("until", "Give two times, the second later than the first.")
+		}
+		var ids []string
+		ids, err = s.store.CasesThatCommitted(ctx, storable(f.Definition), f.Activity, store.At(f.From), store.At(f.Until), maxSelected+1)
+		for _, id := range ids {
+			found = append(found, match{id, []int{}})
+		}
+		matches = len(ids)
+	} else if f := r.Incidents; f != nil {
+		var rows []store.Incident
+		rows, err = s.store.Incidents(ctx, store.Filter{
+			Status: "open", Definition: storable(f.Definition), Activity: storable(f.Activity), Code: storable(f.Code),
+			Since: store.At(f.Since), Limit: maxSelected + 1,
+		})
+		found, matches = byCase(rows), len(rows)
+	}
+	if matches > maxSelected {
+		return nil, problem.New(problem.LimitExceeded, "The selection is over the limit of %d for one batch. Narrow it.", maxSelected)
+	}
+	return found, err
+}
+
+// byCase takes incidents newest first, and puts the case that has waited longest first.
+func byCase(incidents []store.Incident) (found []match) {
+	place := map[string]int{}
+	for _, in := range slices.Backward(incidents) {
+		i, seen := place[in.CaseID]
+		if !seen {
+			i, place[in.CaseID], found = len(found), len(found), append(found, match{Case: in.CaseID})
+		}
+		found[i].Incidents = append(found[i].Incidents, in.Number)
+	}
+	return found
+}

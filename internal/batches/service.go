@@ -1,0 +1,125 @@
+// Package batches applies one remedy to many cases. A batch is previewed on
+// copies of its cases, approved once, and then applied by a job, with one
+// command for each case. That command stores the case's result too, so no crash
+// or second replica can apply a case twice or leave it half done.
+package batches
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/internal/store"
+)
+
+// Service keeps batches. It has no state of its own, and any number of
+// services, in any number of processes, may share the store.
+type Service struct {
+	store *store.Store
+	cases *cases.Service
+}
+
+// New returns a service on the store. It applies nothing until [Service.WorkOn] is called.
+func New(s *store.Store, c *cases.Service) *Service { return &Service{store: s, cases: c} }
+
+var errBadCursor = problem.InField(problem.InvalidRequest, "after", "The cursor is not one that this list gave as next.")
+
+// Batch returns a batch with its progress.
+func (s *Service) Batch(ctx context.Context, actor accounts.Actor, id string) (Batch, error) {
+	row, err := s.find(ctx, actor, accounts.ReadCases, id)
+	if err != nil {
+		return Batch{}, err
+	}
+	return s.show(ctx, row)
+}
+
+// Batches lists batches, newest first.
+func (s *Service) Batches(ctx context.Context, actor accounts.Actor, p cases.Paging) (page cases.Page[Batch], err error) {
+	if err := actor.Require(accounts.ReadCases); err != nil {
+		return page, err
+	}
+	if p.After != "" && uuid.Validate(p.After) != nil {
+		return page, errBadCursor
+	}
+	rows, err := s.store.Batches(ctx, p.After, p.Size()+1)
+	if err != nil {
+		return page, err
+	}
+	if len(rows) > p.Size() {
+		rows, page.Next = rows[:p.Size()], new(rows[p.Size()-1].ID)
+	}
+	ids := make([]string, len(rows))
+	for i, row := range rows {
+		ids[i] = row.ID
+	}
+	groups, err := s.store.BatchGroups(ctx, ids...)
+	page.Items = make([]Batch, len(rows))
+	for i, row := range rows {
+		var fault error
+		page.Items[i], fault = showBatch(row, groups)
+		err = errors.Join(err, fault)
+	}
+	return page, err
+}
+
+// CaseFilter narrows the list of a batch's cases.
+type CaseFilter struct {
+	cases.Paging
+	Result Result `query:"result" enum:"ready,applied,stale,blocked,refused,failed"`
+}
+
+// Cases lists what a batch does with each of its cases, in the order in which it applies them.
+func (s *Service) Cases(ctx context.Context, actor accounts.Actor, id string, f CaseFilter) (page cases.Page[BatchCase], err error) {
+	if _, err := s.find(ctx, actor, accounts.ReadCases, id); err != nil {
+		return page, err
+	}
+	if f.Result != "" && !slices.Contains(Results(), f.Result) {
+		return page, problem.InField(problem.InvalidRequest, "result", "There is no result %.80q.", f.Result)
+	}
+	after, err := strconv.ParseUint("0"+f.After, 10, 31)
+	if err != nil {
+		return page, errBadCursor
+	}
+	rows, err := s.store.BatchCases(ctx, id, string(f.Result), int(after), f.Size()+1)
+	if len(rows) > f.Size() {
+		rows, page.Next = rows[:f.Size()], new(strconv.Itoa(rows[f.Size()-1].Number))
+	}
+	page.Items = make([]BatchCase, len(rows))
+	for i, row := range rows {
+		var fault error
+		page.Items[i], fault = showCase(row)
+		err = errors.Join(err, fault)
+	}
+	return page, err
+}
+
+func (s *Service) find(ctx context.Context, actor accounts.Actor, need accounts.Permission, id string) (store.Batch, error) {
+	if err := actor.Require(need); err != nil {
+		return store.Batch{}, err
+	}
+	row, err := s.store.Batch(ctx, storable(id))
+	if errors.Is(err, store.ErrNotFound) {
+		err = problem.New(problem.NotFound, "There is no batch %.80q.", id)
+	}
+	return row, err
+}
+
+func (s *Service) show(ctx context.Context, row store.Batch) (Batch, error) {
+	groups, err := s.store.BatchGroups(ctx, row.ID)
+	if err != nil {
+		return Batch{}, err
+	}
+	return showBatch(row, groups)
+}
+
+// storable replaces what a text column of PostgreSQL cannot hold.
+func storable(text string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\uFFFD"), "\uFFFD")
+}

@@ -1,0 +1,117 @@
+package batches
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/jobs"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/internal/store"
+)
+
+const (
+	// turn is how long a job goes on before it lets a shutdown go first.
+	turn = 2 * time.Second
+	// patience is the attempt from which a case that cannot be applied is given up, so that its batch can end.
+	patience = 5
+)
+
+// application is the job that applies a batch.
+type application struct {
+	Batch string `json:"batch"`
+}
+
+func (application) Kind() string { return "apply_batch" }
+
+var errStale = problem.New(problem.PlanStale, "The case changed after the preview, so it was left alone.")
+
+// WorkOn has the runner apply the batches that are approved.
+func (s *Service) WorkOn(r *jobs.Runner) { jobs.Add(r, s.work) }
+
+// work is safe to repeat, and to run twice at once: each case leaves the result ready only once.
+func (s *Service) work(ctx context.Context, job *river.Job[application]) error {
+	row, err := s.store.Batch(ctx, job.Args.Batch)
+	if err != nil {
+		return err
+	}
+	batch, err := showBatch(row, nil)
+	if err != nil {
+		return err
+	}
+	items, err := s.store.BatchCases(ctx, batch.ID, store.BatchCaseReady, 0, -1)
+	if err != nil {
+		return err
+	}
+	began, advanced := time.Now(), false
+	for _, item := range items {
+		if advanced && err == nil && time.Since(began) > turn {
+			return river.JobSnooze(0)
+		}
+		fault := s.apply(ctx, batch, item)
+		if fault != nil && job.Attempt >= patience {
+			fault = errors.Join(fault, s.settle(ctx, item, Failed, "The server could not apply the plan. Its log says why."))
+		}
+		if fault != nil {
+			err = errors.Join(err, fmt.Errorf("batch %s: case %s: %w", batch.ID, item.CaseID, fault))
+		}
+		if advanced = advanced || fault == nil; ctx.Err() != nil {
+			return errors.Join(err, ctx.Err())
+		}
+	}
+	return err
+}
+
+func (s *Service) apply(ctx context.Context, batch Batch, item store.BatchCase) error {
+	var incidents []int
+	if err := json.Unmarshal([]byte(item.Incidents), &incidents); err != nil {
+		return err
+	}
+	// The approver's role was checked when they approved.
+	approver := accounts.Actor{Name: batch.DecidedBy, Role: accounts.Operator}
+	err := s.cases.ApplyInBatch(ctx, approver, item.CaseID, func(c *casefile.Case) (store.BatchCase, error) {
+		if c.Seq() != item.Seq {
+			return item, errStale
+		}
+		t := treatment{
+			BatchRequest: batch.BatchRequest, incidents: incidents, proposer: batch.ProposedBy, approver: batch.DecidedBy,
+			note: strings.TrimSpace(batch.Name() + ". " + batch.Note), now: s.cases.Now(),
+		}
+		if err := t.run(c); err != nil {
+			return item, err
+		}
+		digest, err := digestOf(t.plans)
+		if err == nil && digest != item.Digest {
+			err = errStale
+		}
+		applied := item
+		applied.Status, applied.Plan = string(Applied), t.plans[0].Number
+		return applied, err
+	})
+	switch refusal := problem.From(err); {
+	case errors.Is(err, store.ErrNotFound):
+		return nil
+	case refusal == nil || refusal.Code == problem.Unavailable:
+		return err
+	case refusal.Code == problem.PlanStale:
+		return s.settle(ctx, item, Stale, refusal.Message)
+	default:
+		return s.settle(ctx, item, Refused, refusal.Message)
+	}
+}
+
+// settle records why a case was not applied, unless another worker has given it its result.
+func (s *Service) settle(ctx context.Context, item store.BatchCase, result Result, detail string) error {
+	item.Status, item.Detail = string(result), storable(detail)
+	if err := s.store.SettleBatchCase(ctx, item); !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	return nil
+}

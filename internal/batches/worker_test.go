@@ -1,0 +1,124 @@
+package batches
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/store"
+	"github.com/backstitch-bpm/backstitch/internal/store/storetest"
+	"github.com/backstitch-bpm/backstitch/recovery"
+)
+
+// No pass of this loop depends on the one before.
+const weighing = `
+key: weighing
+fields: [{key: weight, type: integer}, {key: more, type: boolean}]
+activities: [{key: weigh, reads: [], writes: [weight]}, {key: ask, reads: [], writes: [more]}]
+gateways: [{key: again, type: exclusive}]
+flows: [{from: start, to: weigh}, {from: weigh, to: ask}, {from: ask, to: again}, {from: again, to: weigh, when: more}, {from: again, to: end}]`
+
+var admin = accounts.Actor{Name: "admin", Role: accounts.Admin}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// approved returns a batch that recalls both weighings of each of n completed cases.
+func approved(ctx context.Context, s *Service, n int) Batch {
+	must(s.cases.Define(ctx, admin, []byte(weighing)))
+	for range n {
+		id := must(s.cases.StartCase(ctx, admin, cases.NewCase{Definition: "weighing"})).ID
+		for _, step := range [][3]string{{"weigh", "weight", "1"}, {"ask", "more", "true"}, {"weigh", "weight", "2"}, {"ask", "more", "false"}} {
+			must(s.cases.Commit(ctx, admin, id, must(s.cases.Start(ctx, admin, id, step[0])).ID, casefile.Input{step[1]: []byte(step[2])}))
+		}
+	}
+	batch := must(s.Propose(ctx, admin, BatchRequest{Remedy: recovery.Rollback, Committed: &CommitSelection{
+		Definition: "weighing", Activity: "weigh", From: time.Now().Add(-time.Hour), Until: time.Now().Add(time.Hour), Reason: "The scale was off.",
+	}}))
+	return must(s.Approve(ctx, admin, batch.ID, ""))
+}
+
+func open(t *testing.T, cfg store.Config, now func() time.Time) *Service {
+	db := storetest.Open(t, cfg)
+	return New(db, cases.New(db, cases.Config{Now: now}))
+}
+
+func workToTheEnd(ctx context.Context, s *Service, batch Batch) error {
+	for {
+		err := s.work(ctx, &river.Job[application]{JobRow: &rivertype.JobRow{Attempt: 1}, Args: application{batch.ID}})
+		if _, snoozed := errors.AsType[*rivertype.JobSnoozeError](err); !snoozed {
+			return err
+		}
+	}
+}
+
+func TestARestartAndTwoReplicasApplyEachCaseOnce(t *testing.T) {
+	const n = 12
+	storetest.Each(t, func(t *testing.T, cfg store.Config) {
+		ctx, s := t.Context(), open(t, cfg, nil)
+		batch := approved(ctx, s, n)
+
+		// The first server dies in the middle of a case's command.
+		dying, kill := context.WithCancel(ctx)
+		defer kill()
+		ticks := 0
+		doomed := open(t, cfg, func() time.Time {
+			if ticks++; ticks == 8 {
+				kill()
+			}
+			return time.Now()
+		})
+		err := workToTheEnd(dying, doomed, batch)
+		if b := must(s.Batch(ctx, admin, batch.ID)); err == nil || b.Status != Running || b.Counts[Applied] == 0 {
+			t.Fatalf("after the crash the batch is %s with %v: %v", b.Status, b.Counts, err)
+		}
+
+		var replicas sync.WaitGroup
+		for _, replica := range []*Service{open(t, cfg, nil), open(t, cfg, nil)} {
+			replicas.Go(func() {
+				if err := workToTheEnd(ctx, replica, batch); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		replicas.Wait()
+
+		if b := must(s.Batch(ctx, admin, batch.ID)); b.Status != Done || b.Counts[Applied] != n {
+			t.Errorf("the batch is %s with %v", b.Status, b.Counts)
+		}
+		for _, item := range must(s.Cases(ctx, admin, batch.ID, CaseFilter{})).Items {
+			c := must(s.cases.Rehearse(ctx, admin, item.Case))
+			if len(c.Incidents) != 2 || len(c.Plans) != 2 || len(c.Open) != 0 || len(standing(c, "weigh")) != 0 || len(standing(c, "ask")) != 2 {
+				t.Errorf("a case has %d incidents, %d plans and %d weighings", len(c.Incidents), len(c.Plans), len(standing(c, "weigh")))
+			}
+		}
+		must(s.cases.Verify(ctx, func(id, what string) { t.Errorf("case %s: %s", id, what) }))
+	})
+}
+
+func TestAPlanThatDiffersFromItsPreviewIsNotApplied(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, cfg store.Config) {
+		ctx, s := t.Context(), open(t, cfg, nil)
+		batch := approved(ctx, s, 1)
+		item := must(s.store.BatchCases(ctx, batch.ID, "", 0, 1))[0]
+		item.Digest = "of another release"
+		if err := s.apply(ctx, batch, item); err != nil {
+			t.Fatal(err)
+		}
+		if c := must(s.cases.Case(ctx, admin, item.CaseID)); c.Status != casefile.Completed || must(s.Batch(ctx, admin, batch.ID)).Counts[Stale] != 1 {
+			t.Errorf("the case is %s", c.Status)
+		}
+	})
+}

@@ -1,0 +1,118 @@
+package store
+
+import (
+	"context"
+
+	"gorm.io/gorm"
+)
+
+// The stored statuses of a batch.
+const (
+	BatchProposed = "proposed"
+	BatchApproved = "approved"
+	BatchRejected = "rejected"
+)
+
+// BatchCaseReady is the status of a case that its batch is yet to apply.
+const BatchCaseReady = "ready"
+
+// Batch is one remedy for many cases.
+type Batch struct {
+	ID, Status, Request   string
+	FourEyes              bool
+	ProposedBy, DecidedBy string
+	ProposedAt, DecidedAt Time
+	Note                  string
+}
+
+// BatchCase is what a batch does with one case.
+type BatchCase struct {
+	BatchID string
+	Number  int
+	Ref
+	Status, Detail string
+	Incidents      string
+	Seq            int
+	Digest, Effect string
+	Plan           int
+}
+
+// BatchGroup counts the cases of a batch that fare alike.
+type BatchGroup struct {
+	BatchID, Definition    string
+	DefinitionVersion      int
+	Status, Detail, Effect string
+	Cases                  int
+}
+
+// AddBatch stores a batch with its cases and the receipt, which may be nil.
+func (s *Store) AddBatch(ctx context.Context, b Batch, cases []BatchCase, receipt *Receipt) error {
+	return s.write(ctx, func(tx *gorm.DB) error {
+		if err := addReceipt(tx, receipt); err != nil {
+			return err
+		}
+		if err := tx.Create(&b).Error; err != nil {
+			return err
+		}
+		return insert(tx, cases)
+	})
+}
+
+// DecideBatch records the decision on a batch and queues its jobs. It returns
+// [ErrNotFound] unless the batch was still proposed.
+func (s *Store) DecideBatch(ctx context.Context, b Batch, receipt *Receipt, jobs ...Job) error {
+	return s.write(ctx, func(tx *gorm.DB) error {
+		const decide = "UPDATE batches SET status = ?, decided_by = ?, decided_at = ?, note = ? WHERE id = ? AND status = ?"
+		if err := affected(tx.Exec(decide, b.Status, b.DecidedBy, b.DecidedAt, b.Note, b.ID, BatchProposed)); err != nil {
+			return err
+		}
+		if err := addReceipt(tx, receipt); err != nil {
+			return err
+		}
+		return s.addJobs(tx, jobs)
+	})
+}
+
+// Batch returns a batch, or [ErrNotFound].
+func (s *Store) Batch(ctx context.Context, id string) (b Batch, err error) {
+	err = s.read(ctx).Take(&b, "id = ?", id).Error
+	return b, translate(err)
+}
+
+// Batches lists the batches whose ids are below before, or all if that is empty, newest first.
+func (s *Store) Batches(ctx context.Context, before string, limit int) (rows []Batch, err error) {
+	query := s.read(ctx).Order("id DESC").Limit(limit)
+	if before != "" {
+		query = query.Where("id < ?", before)
+	}
+	err = query.Find(&rows).Error
+	return rows, err
+}
+
+// BatchCases lists a batch's cases after the given number. An empty status means any.
+func (s *Store) BatchCases(ctx context.Context, id, status string, after, limit int) (rows []BatchCase, err error) {
+	err = s.read(ctx).Where("batch_id = ? AND number > ?", id, after).Scopes(equal("status", status)).
+		Order("number").Limit(limit).Find(&rows).Error
+	return rows, err
+}
+
+// BatchGroups counts the cases of the batches, the largest group first.
+func (s *Store) BatchGroups(ctx context.Context, ids ...string) (rows []BatchGroup, err error) {
+	const alike = "batch_id, definition, definition_version, status, detail, effect"
+	err = s.read(ctx).Table("batch_cases").Select(alike+", COUNT(*) AS cases").Where("batch_id IN ?", ids).
+		Group(alike).Order("COUNT(*) DESC, MIN(number)").Find(&rows).Error
+	return rows, err
+}
+
+// SettleBatchCase records why a case was not applied. It returns [ErrNotFound] if the case has its result already.
+func (s *Store) SettleBatchCase(ctx context.Context, c BatchCase) error {
+	return s.write(ctx, func(tx *gorm.DB) error { return settleBatchCase(tx, &c) })
+}
+
+func settleBatchCase(tx *gorm.DB, c *BatchCase) error {
+	if c == nil {
+		return nil
+	}
+	const settle = "UPDATE batch_cases SET status = ?, detail = ?, plan = ? WHERE batch_id = ? AND number = ? AND status = ?"
+	return affected(tx.Exec(settle, c.Status, c.Detail, c.Plan, c.BatchID, c.Number, BatchCaseReady))
+}

@@ -1,0 +1,49 @@
+-- +goose Up
+
+-- One remedy for many cases, approved once.
+CREATE TABLE batches (
+    id          TEXT COLLATE "C" PRIMARY KEY,
+    status      TEXT NOT NULL, -- proposed, approved or rejected
+    request     TEXT NOT NULL, -- JSON
+    four_eyes   BOOLEAN NOT NULL,
+    proposed_by TEXT NOT NULL,
+    proposed_at BIGINT NOT NULL,
+    decided_by  TEXT NOT NULL,
+    decided_at  BIGINT,
+    note        TEXT NOT NULL
+);
+
+-- What a batch does with one case. A row leaves the status ready once, and
+-- becomes applied only in the transaction that appends the case's events.
+CREATE TABLE batch_cases (
+    batch_id           TEXT COLLATE "C" NOT NULL REFERENCES batches (id),
+    number             INTEGER NOT NULL,
+    case_id            TEXT COLLATE "C" NOT NULL,
+    case_key           TEXT NOT NULL,
+    definition         TEXT COLLATE "C" NOT NULL,
+    definition_version INTEGER NOT NULL,
+    status             TEXT NOT NULL,
+    detail             TEXT NOT NULL,
+    incidents          TEXT NOT NULL, -- JSON: those that were selected
+    seq                INTEGER NOT NULL, -- of the case's last event when it was previewed
+    digest             TEXT NOT NULL, -- of the plans that were previewed
+    effect             TEXT NOT NULL, -- JSON: their outline, with no values
+    plan               INTEGER NOT NULL, -- 0 until it is applied
+    PRIMARY KEY (batch_id, number)
+);
+CREATE INDEX batch_cases_by_status ON batch_cases (batch_id, status, number);
+
+CREATE INDEX commits_by_time ON events (occurred_at) WHERE type = 'activity.committed';
+
+-- How many executions were kept and redone by the plan that was made for an incident and resolved it.
+ALTER TABLE incidents ADD COLUMN kept INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE incidents ADD COLUMN redone INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX incidents_by_resolution ON incidents (resolved_at) WHERE resolved_at IS NOT NULL;
+
+UPDATE incidents
+SET kept = json_array_length(proposed.fact::json -> 'keep'), redone = json_array_length(proposed.fact::json -> 'redo')
+FROM events AS proposed, events AS applied
+WHERE proposed.case_id = incidents.case_id AND proposed.type = 'plan.proposed'
+  AND applied.case_id = incidents.case_id AND applied.type = 'plan.applied'
+  AND CAST(proposed.fact::json ->> 'incident' AS INTEGER) = incidents.number
+  AND applied.fact::json ->> 'plan' = proposed.fact::json ->> 'plan';

@@ -1,0 +1,133 @@
+package cases
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// The ways in which a field gets its value.
+const (
+	ByStart      = "start"
+	ByExecution  = "execution"
+	ByCorrection = "correction"
+	ByOutside    = "outside"
+	ByFormula    = "formula"
+)
+
+// Provenance says who wrote a field's present value, and from what.
+type Provenance struct {
+	Field     string           `json:"field"`
+	Value     versioning.Value `json:"value"`
+	How       string           `json:"how" enum:"start,execution,correction,outside,formula"`
+	Author    string           `json:"author,omitempty"`
+	Time      *time.Time       `json:"time,omitempty"`
+	Execution *int             `json:"execution" doc:"The execution that wrote it, or whose value was corrected."`
+	Activity  string           `json:"activity,omitempty"`
+	Plan      *int             `json:"plan" doc:"The plan that corrected it, or that gave it to a skipped execution."`
+	From      []FieldRead      `json:"from" doc:"What its writer read, or its formula names."`
+}
+
+// FieldRead is a field as the writer of another found it.
+type FieldRead struct {
+	Field     string           `json:"field"`
+	Value     versioning.Value `json:"value"`
+	Execution *int             `json:"execution" doc:"The execution that had written it, if one had."`
+}
+
+// Provenance lists the fields that have a value or were cleared, by key.
+func (s *Service) Provenance(ctx context.Context, actor accounts.Actor, id string) (Page[Provenance], error) {
+	return read(ctx, s, actor, id, func(c *casefile.Case) (Page[Provenance], error) {
+		document, page := c.Run.Document(), Page[Provenance]{Items: []Provenance{}}
+		keys := slices.Concat(document.Keys(), c.History.Fields())
+		slices.Sort(keys)
+		outside := map[*process.Step][]int{}
+		for _, key := range slices.Compact(keys) {
+			p, writer := provenanceOf(c, document, key)
+			if p.How == ByOutside {
+				outside[writer] = append(outside[writer], len(page.Items))
+			}
+			if p.How != ByStart || !p.Value.IsNull() {
+				page.Items = append(page.Items, p)
+			}
+		}
+		return page, s.nameOutsideWriters(ctx, c, page.Items, outside)
+	})
+}
+
+func provenanceOf(c *casefile.Case, document versioning.Values, key string) (p Provenance, writer *process.Step) {
+	p = Provenance{Field: key, Value: document[key], From: []FieldRead{}}
+	if field, _ := c.Process.Schema().Field(key); field.IsDerived() {
+		p.How, p.From = ByFormula, fieldsRead(c.Process.Schema().Inputs(key), document, c.Run.LastWriter)
+		return p, nil
+	}
+	writer = c.Run.LastWriter(key)
+	if writer.Kind == process.Execution {
+		p.Execution, p.Activity = new(writer.Number), writer.Node()
+	}
+	if plan := planThatGave(c, writer, key); plan != nil {
+		p.How, p.Author, p.Time, p.Plan = ByCorrection, plan.ProposedBy, new(plan.DecidedAt), new(plan.Number)
+		return p, writer
+	}
+	p.From = fieldsRead(writer.Inputs.Keys(), writer.Inputs, func(field string) *process.Step { return c.Run.Source(writer, field) })
+	switch writer.Kind {
+	case process.Execution:
+		e := c.Executions[writer.Number-1]
+		p.How, p.Author, p.Time = ByExecution, e.Assignee, new(e.EndedAt)
+	case process.Origin:
+		if p.How, p.Time = ByStart, new(c.StartedAt); len(c.Versions) > 0 {
+			p.Author = c.Versions[0].Author
+		}
+	default:
+		p.How = ByOutside
+	}
+	return p, writer
+}
+
+func fieldsRead(keys []string, values versioning.Values, writer func(string) *process.Step) []FieldRead {
+	return mapped(keys, func(key string) FieldRead {
+		read := FieldRead{Field: key, Value: values[key]}
+		if s := writer(key); s.Kind == process.Execution {
+			read.Execution = new(s.Number)
+		}
+		return read
+	})
+}
+
+// planThatGave returns the plan that last corrected a step's field, or that skipped the step with it.
+func planThatGave(c *casefile.Case, writer *process.Step, key string) *casefile.Plan {
+	for _, plan := range slices.Backward(c.Plans) {
+		if _, gives := plan.Fields[key]; !gives || plan.Status != casefile.Applied {
+			continue
+		}
+		step, corrects := plan.Writers[key]
+		if (corrects && step == writer.ID) || (!corrects && c.Incidents[plan.Incident-1].Step == writer) {
+			return plan
+		}
+	}
+	return nil
+}
+
+// nameOutsideWriters asks the log who made the writes from outside any activity.
+// The nth such step is from the nth such event.
+func (s *Service) nameOutsideWriters(ctx context.Context, c *casefile.Case, items []Provenance, written map[*process.Step][]int) error {
+	if len(written) == 0 {
+		return nil
+	}
+	events, err := s.store.Stamps(ctx, c.ID, "fields.changed")
+	for id := 1; len(events) > 0 && c.Run.Step(id) != nil; id++ {
+		if step := c.Run.Step(id); step.Kind == process.Write {
+			for _, i := range written[step] {
+				items[i].Author, items[i].Time = cmp.Or(events[0].OnBehalfOf, events[0].Actor), new(events[0].OccurredAt.Time)
+			}
+			events = events[1:]
+		}
+	}
+	return err
+}

@@ -17,6 +17,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/batches"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/webhooks"
 	"github.com/backstitch-bpm/backstitch/versioning"
@@ -28,6 +29,7 @@ const prefix = "/api/v1"
 type Config struct {
 	Accounts *accounts.Service
 	Cases    *cases.Service
+	Batches  *batches.Service
 	Webhooks *webhooks.Service
 	Logger   *slog.Logger
 }
@@ -42,10 +44,13 @@ func Mount(e *echo.Echo, cfg Config) {
 	a := &api{Config: cfg, huma: humaecho.NewV4(e, humaConfig())}
 	a.huma.UseMiddleware(a.admit)
 	a.definitionRoutes()
+	a.importRoutes()
 	a.caseRoutes()
 	a.executionRoutes()
 	a.incidentRoutes()
 	a.planRoutes()
+	a.historyRoutes()
+	a.batchRoutes()
 	a.eventRoutes()
 	a.webhookRoutes()
 }

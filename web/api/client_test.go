@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/batches"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/jobs"
 	"github.com/backstitch-bpm/backstitch/internal/store"
@@ -73,6 +74,7 @@ func (c client) working() client {
 	c.t.Helper()
 	runner := jobs.New(c.Store, nil)
 	c.Webhooks.WorkOn(runner)
+	batches.New(c.Store, c.Cases).WorkOn(runner)
 	if err := runner.Start(c.t.Context()); err != nil {
 		c.t.Fatal(err)
 	}

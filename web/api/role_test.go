@@ -16,12 +16,12 @@ func TestEachRoleOnEachRoute(t *testing.T) {
 	for roles, operations := range map[string]string{
 		"viewer worker engine operator": "listDefinitions getDefinition listTasks getExecution",
 		"viewer engine operator": "listCases getCase listVersions getVersion listHistory getEvent listExecutions " +
-			"listIncidents listCaseIncidents getIncident listPlans getPlan",
+			"listIncidents listCaseIncidents getIncident listPlans getPlan diffVersions listProvenance exportHistory listBatches getBatch listBatchCases",
 		"worker engine operator": "startCase start commit abort release choose",
 		"engine":                 "sendEvents",
 		"engine operator":        "compensate",
-		"operator":               "report propose approve reject",
-		"":                       "registerWebhook listWebhooks getWebhook deleteWebhook listDeliveries resendDelivery define",
+		"operator":               "report propose approve reject proposeBatch approveBatch rejectBatch",
+		"":                       "registerWebhook listWebhooks getWebhook deleteWebhook listDeliveries resendDelivery define importDefinitions getOverlay setOverlay",
 	} {
 		for operation := range strings.FieldsSeq(operations) {
 			allowed[operation] = roles + " admin"

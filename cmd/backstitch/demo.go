@@ -26,6 +26,9 @@ func (c *demoCmd) Run(ctx context.Context, out streams) error {
 		if err != nil {
 			return err
 		}
+		if err := demo.LoadOrders(ctx, s.Store, user.Actor); err != nil {
+			return err
+		}
 		incident, err := demo.Load(ctx, s.Cases, user.Actor)
 		if err != nil {
 			return err

@@ -8,6 +8,8 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/web/internal/diagram"
 )
 
 // progress is where a case stands, and what it waits for.
@@ -52,24 +54,57 @@ func (p progress) summary() string {
 	}
 }
 
+// The timeline and the version graph show this many at a time, so a long case costs no more to draw.
+const (
+	eventsShown   = 25
+	versionsShown = 12
+)
+
 type caseRecord struct {
 	progress
+	outline    cases.Outline
+	provenance map[string]cases.Provenance
 	executions paged[cases.Execution]
-	versions   paged[cases.Version]
 	incidents  paged[cases.IncidentSummary]
 	plans      paged[cases.Plan]
+	// These are newest first.
+	events   paged[cases.Event]
+	versions paged[cases.Version]
 }
 
-func (h *handler) showCase(c echo.Context) error {
+func (h *handler) showCase(c echo.Context) (err error) {
 	var r caseRecord
-	var errs [5]error
-	r.progress, errs[0] = h.loadProgress(c, param(c, "case"))
-	r.executions, errs[1] = caseList(c, "executions", h.cases.Executions)
-	r.versions, errs[2] = caseList(c, "versions", h.cases.Versions)
+	if r.progress, err = h.loadProgress(c, param(c, "case")); err != nil {
+		return err
+	}
+	var errs [7]error
+	var sources cases.Page[cases.Provenance]
+	r.outline, errs[0] = h.cases.Outline(c.Request().Context(), actor(c), r.Case)
+	sources, errs[1] = h.cases.Provenance(c.Request().Context(), actor(c), r.Case)
+	r.executions, errs[2] = caseList(c, "executions", h.cases.Executions)
 	r.incidents, errs[3] = caseList(c, "incidents", h.cases.CaseIncidents)
 	r.plans, errs[4] = caseList(c, "plans", h.cases.Plans)
+	r.events, errs[5] = latest(c, "events", r.outline.Events, eventsShown, h.cases.History)
+	r.versions, errs[6] = latest(c, "versions", r.state.Version, versionsShown, h.cases.Versions)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}
+	r.provenance = map[string]cases.Provenance{}
+	for _, p := range sources.Items {
+		r.provenance[p.Field] = p
+	}
 	return show(c, casePage(r))
+}
+
+// marks show on the diagram how far the case has come.
+func (r caseRecord) marks() map[string]diagram.Mark {
+	byState := map[process.State]diagram.Mark{process.Committed: diagram.Done, process.Started: diagram.Running, process.Aborted: diagram.Failed}
+	marks := map[string]diagram.Mark{}
+	for activity, state := range r.outline.States {
+		marks[activity] = byState[state]
+	}
+	for _, activity := range r.state.Ready {
+		marks[activity] = diagram.Ready
+	}
+	return marks
 }

@@ -1,0 +1,146 @@
+package ui
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/batches"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// batchDraft is what the form for a new batch offers, given what has been chosen so far.
+type batchDraft struct {
+	byCommit              bool
+	processes, activities []option
+	// values has no fields until a process is chosen.
+	values editor
+	// matches is -1 while the selection is incomplete.
+	matches int
+}
+
+func (h *handler) showNewBatch(c echo.Context) error {
+	f := queried(c)
+	for _, name := range []string{"since", "from", "until"} {
+		if t, err := batchTime(f, name); err == nil && !t.IsZero() {
+			f.Set(name, t.UTC().Format(localTime))
+		}
+	}
+	d, err := h.draftBatch(c, f)
+	if err != nil {
+		return err
+	}
+	request, err := batchSelection(f)
+	if err == nil && (!d.byCommit || (f.Get("activity") != "" && f.Get("from")+f.Get("until") != "")) {
+		d.matches, err = h.batches.Count(c.Request().Context(), actor(c), request)
+	}
+	if err != nil {
+		if d.matches, f.refusal = -1, problem.From(err); f.refusal == nil {
+			return err
+		}
+	}
+	return show(c, newBatchPage(d, f))
+}
+
+// selectForBatch puts the selection in the address, and leaves a document's values out of it.
+func selectForBatch(c echo.Context) error {
+	query := url.Values{}
+	for _, name := range []string{"by", "definition", "activity", "code", "since", "from", "until", "reason", "remedy", "to"} {
+		if text := posted(c).Get(name); text != "" {
+			query.Set(name, text)
+		}
+	}
+	return redirect(c, "/batches/new?"+query.Encode())
+}
+
+func (h *handler) proposeBatch(c echo.Context) error {
+	f := posted(c)
+	d, err := h.draftBatch(c, f)
+	if err != nil {
+		return err
+	}
+	request, err := batchSelection(f)
+	request.Remedy = recovery.Remedy(f.Get("remedy"))
+	if request.Remedy == recovery.Rollback && !d.byCommit {
+		request.To = f.Get("to")
+	} else if err == nil && (request.Remedy == recovery.Correct || request.Remedy == recovery.Skip) {
+		request.Fields, err = d.values.input(f)
+	}
+	var batch batches.Batch
+	if err == nil {
+		batch, err = h.batches.Propose(c.Request().Context(), actor(c), request)
+	}
+	if err != nil {
+		return refuse(c, d.values.blame(err), func(f form) templ.Component { return newBatchPage(d, f) })
+	}
+	return redirect(c, batchPath(batch))
+}
+
+func (h *handler) draftBatch(c echo.Context, f form) (d batchDraft, err error) {
+	d.byCommit, d.matches = f.Get("by") == "committed", -1
+	if d.processes, err = h.processOptions(c); err != nil {
+		return d, err
+	}
+	if key := f.Get("definition"); key != "" {
+		var p *process.Process
+		if p, _, err = h.cases.Process(c.Request().Context(), key, 0); err != nil {
+			return d, err
+		}
+		for _, a := range p.Definition().Activities {
+			d.activities = append(d.activities, option{Value: a.Key, Label: a.Title()})
+		}
+		d.values.fields = where(subject{Process: p}.storedFields(nil), versioning.Field.IsCorrectable)
+	}
+	// An activity that the latest version lacks must not drop out of the form, which would widen the selection.
+	if key := f.Get("activity"); key != "" && !slices.ContainsFunc(d.activities, func(o option) bool { return o.Value == key }) {
+		d.activities = append(d.activities, option{Value: key, Label: key})
+	}
+	return d, nil
+}
+
+func batchSelection(f form) (r batches.BatchRequest, err error) {
+	definition, activity := f.Get("definition"), f.Get("activity")
+	if f.Get("by") != "committed" {
+		r.Incidents = &batches.IncidentSelection{Definition: definition, Activity: activity, Code: strings.TrimSpace(f.Get("code"))}
+		r.Incidents.Since, err = batchTime(f, "since")
+		return r, err
+	}
+	from, errFrom := batchTime(f, "from")
+	until, errUntil := batchTime(f, "until")
+	r.Committed = &batches.CommitSelection{Definition: definition, Activity: activity, From: from, Until: until, Reason: plainLines(f.Get("reason"))}
+	return r, cmp.Or(errFrom, errUntil)
+}
+
+// batchTime reads a time or a date. A blank control gives the zero time.
+func batchTime(f form, name string) (time.Time, error) {
+	text := strings.TrimSpace(f.Get(name))
+	for _, layout := range []string{time.RFC3339, time.DateOnly} {
+		if t, err := time.Parse(layout, withZone(text)); err == nil || text == "" {
+			return t, nil
+		}
+	}
+	return time.Time{}, problem.InField(problem.InvalidRequest, name, "Give a date and a time, such as 2027-03-01T09:30.")
+}
+
+func (d batchDraft) remedies() []option {
+	correct := option{"correct", "Correct a value", "Replace it in every case, and redo what read it."}
+	cancel := option{"cancel", "Cancel the cases", "Undo everything in them. This is final."}
+	if d.byCommit {
+		return []option{{"rollback", "Do that task again", "Undo its result and what depended on it. Keep the rest."}, correct, cancel}
+	}
+	return []option{
+		{"retry", "Try again", "For an outage that is over. Nothing else is undone."},
+		{"rollback", "Go back to an earlier task", "Redo it and what depended on it. Keep the rest."},
+		correct,
+		{"skip", "Skip the failed task", "Count it as done, with any results that you give."},
+		cancel,
+	}
+}

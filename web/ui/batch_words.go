@@ -1,0 +1,131 @@
+package ui
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/batches"
+	"github.com/backstitch-bpm/backstitch/recovery"
+)
+
+var batchStatusWords = map[string]statusWord{
+	batches.Proposed: {"Awaiting approval", accent},
+	batches.Running:  {"Running", warning},
+	batches.Done:     {"Finished", success},
+	batches.Rejected: {"Rejected", neutral},
+}
+
+var batchResultWords = map[batches.Result]statusWord{
+	batches.Ready:   {"Ready", accent},
+	batches.Applied: {"Applied", success},
+	batches.Stale:   {"Changed meanwhile", warning},
+	batches.Blocked: {"Irreversible", danger},
+	batches.Refused: {"Does not fit", neutral},
+	batches.Failed:  {"Failed", danger},
+}
+
+func (b batchView) word(result batches.Result) statusWord {
+	if result == batches.Ready && b.Status == batches.Rejected {
+		return statusWord{"Not applied", neutral}
+	}
+	return batchResultWords[result]
+}
+
+// action is the remedy as something to do in a number of cases.
+func (b batchView) action(n int) string {
+	in := " in " + count(n, "case")
+	switch {
+	case b.Remedy == recovery.Rollback && b.Committed != nil:
+		return "Redo “" + b.titles.Title(b.Committed.Activity) + "”" + in
+	case b.Remedy == recovery.Rollback:
+		return "Go back to “" + b.titles.Title(b.To) + "”" + in
+	case b.Remedy == recovery.Correct:
+		return "Correct " + count(len(b.Fields), "value") + in
+	case b.Remedy == recovery.Skip:
+		return "Skip the failed task" + in
+	case b.Remedy == recovery.Cancel:
+		return "Cancel " + count(n, "case")
+	default:
+		return "Try again" + in
+	}
+}
+
+func (b batchView) selection() string {
+	at := func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04:05") }
+	if f := b.Committed; f != nil {
+		return fmt.Sprintf("Cases of “%s” in which “%s” was done between %s and %s UTC.",
+			b.titles.processTitle(), b.titles.Title(f.Activity), at(f.From), at(f.Until))
+	}
+	f, text := b.Incidents, "Open incidents of any process"
+	if f.Definition != "" {
+		text = "Open incidents of “" + b.titles.processTitle() + "”"
+	}
+	if f.Activity != "" {
+		text += " at “" + b.titles.Title(f.Activity) + "”"
+	}
+	if f.Code != "" {
+		text += " with the code " + f.Code
+	}
+	if !f.Since.IsZero() {
+		text += " since " + at(f.Since) + " UTC"
+	}
+	return text + "."
+}
+
+// attempted counts the cases that approval gives to the job.
+func (b batchView) attempted() int {
+	return b.Total - b.Counts[batches.Blocked] - b.Counts[batches.Refused]
+}
+
+func (b batchView) standing() string {
+	ready, applied := b.Counts[batches.Ready], b.Counts[batches.Applied]
+	switch {
+	case b.Status == batches.Rejected:
+		return "The batch was rejected, and changed no case."
+	case b.Status == batches.Running:
+		return fmt.Sprintf("Working: %d of %s done. You can leave this page.", b.attempted()-ready, count(b.attempted(), "case"))
+	case b.Status == batches.Done && applied < b.Total:
+		return fmt.Sprintf("Applied to %d of %s. The rest were left as they were.", applied, count(b.Total, "case"))
+	case b.Status == batches.Done:
+		return "Applied to " + count(applied, "case") + "."
+	default:
+		return fmt.Sprintf("Nothing has changed yet. The remedy can be applied to %d of %s.", ready, count(b.Total, "case"))
+	}
+}
+
+// effect sums up the cases that are or will be applied.
+func (b batchView) effect() (sum batches.BatchEffect) {
+	for _, g := range b.Groups {
+		if g.Result == batches.Ready || g.Result == batches.Applied {
+			sum.RedoCount += g.Cases * g.Effect.RedoCount
+			sum.KeepCount += g.Cases * g.Effect.KeepCount
+			sum.CompensationCount += g.Cases * g.Effect.CompensationCount
+		}
+	}
+	return sum
+}
+
+// givenText shows a value of a request, which has no type until it meets a case.
+func givenText(raw json.RawMessage) (text string) {
+	if json.Unmarshal(raw, &text) != nil || text == "" {
+		return string(raw)
+	}
+	return text
+}
+
+// fewTitles names the first few of some keys.
+func fewTitles(keys []string, title func(string) string) string {
+	const named = 6
+	var titles []string
+	for _, key := range keys[:min(len(keys), named)] {
+		titles = append(titles, title(key))
+	}
+	if len(keys) > named {
+		return fmt.Sprintf("%s and %d more", strings.Join(titles, ", "), len(keys)-named)
+	}
+	return strings.Join(titles, ", ")
+}
+
+func (s subject) titleOfField(key string) string { return s.field(key).Title() }

@@ -1,0 +1,61 @@
+package ui
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+)
+
+// latest loads the end of one of a case's numbered lists, newest first. Its
+// cursor is the number of the newest item to show.
+func latest[T any](
+	c echo.Context, cursor string, total, size int, list func(context.Context, accounts.Actor, string, cases.Paging) (cases.Page[T], error),
+) (paged[T], error) {
+	last := min(cmp.Or(max(number(c.QueryParam(cursor)), 0), total), total)
+	if last == 0 {
+		return paged[T]{}, nil
+	}
+	after := max(last-size, 0)
+	page, err := list(c.Request().Context(), actor(c), param(c, "case"), cases.Paging{After: strconv.Itoa(after), Limit: last - after})
+	slices.Reverse(page.Items)
+	var older *string
+	if after > 0 {
+		older = new(strconv.Itoa(after))
+	}
+	return paged[T]{page.Items, pagerOf(c, cursor, older)}, err
+}
+
+func (h *handler) showDiff(c echo.Context) error {
+	s, state, err := h.loadCase(c, param(c, "case"))
+	if err != nil {
+		return err
+	}
+	diff, err := h.cases.Diff(c.Request().Context(), actor(c), s.Case, number(c.QueryParam("from")), number(c.QueryParam("to")))
+	if err != nil {
+		return err
+	}
+	return show(c, diffPage(s, diff, state.Version))
+}
+
+func (h *handler) exportHistory(c echo.Context) error {
+	export, err := h.cases.Export(c.Request().Context(), actor(c), param(c, "case"), c.QueryParam("format"))
+	if err != nil {
+		return err
+	}
+	c.Response().Header().Set(echo.HeaderContentType, export.ContentType)
+	c.Response().Header().Set(echo.HeaderContentDisposition, export.ContentDisposition)
+	if err = export.Write(c.Response()); err != nil && c.Response().Committed {
+		panic(http.ErrAbortHandler) // so that the browser cannot take a part for the whole
+	} else if err != nil {
+		c.Response().Header().Del(echo.HeaderContentType)
+		c.Response().Header().Del(echo.HeaderContentDisposition)
+	}
+	return err
+}

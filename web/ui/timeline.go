@@ -1,0 +1,132 @@
+package ui
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+)
+
+// telling is how one type of event is put in a sentence. An event with no tone is routine, and set smaller.
+type telling struct {
+	sentence string
+	tone     tone
+}
+
+// tellings may name {who}, {task}, {fields}, or any key of the event's data.
+// A key such as "activity.aborted will_retry" is for the events in which that flag is set.
+var tellings = map[string]telling{
+	"case.started":   {"{who} started the case.", accent},
+	"case.opened":    {"The engine gave the start values.", ""},
+	"case.completed": {"The case was completed.", success},
+	"case.cancelled": {"{who} cancelled the case.", danger},
+	"case.resumed":   {"The engine resumed the case after plan {plan}.", accent},
+
+	"activity.started":            {"{who} started {task}.", ""},
+	"activity.started follows":    {"{who} started {task} again.", ""},
+	"activity.committed":          {"{who} finished {task}.", success},
+	"activity.committed values":   {"{who} finished {task}, and wrote {fields}.", success},
+	"activity.aborted":            {"{task} failed.", danger},
+	"activity.aborted will_retry": {"An attempt at {task} failed. The engine will try again.", warning},
+	"activity.released":           {"{who} gave {task} back.", neutral},
+	"activity.assigned":           {"{task} was offered to its group again.", ""},
+	"activity.assigned assignee":  {"{task} was assigned to {assignee}.", ""},
+	"activity.ended_late":         {"{task} ended after it had been cancelled. Nothing entered the document.", warning},
+	"activity.interrupted":        {"{task} was interrupted by a boundary event.", warning},
+	"activity.read":               {"The engine said what {task} read.", ""},
+	"activity.replayed":           {"The engine reused the results of {task}, which was kept.", ""},
+	"activity.overtaken":          {"The engine reported {task} from a run that a plan had overtaken.", warning},
+	"activity.superseded":         {"The engine tried {task} again.", neutral},
+	"activity.compensated":        {"The engine undid the effect of {task} itself.", warning},
+
+	"decision.made":    {"At “{gateway}”, no way on was found.", danger},
+	"decision.made to": {"At “{gateway}”, the case went on to {to}.", neutral},
+	"steps.passed":     {"The case moved past kept work, without doing it again.", ""},
+	"node.passed_over": {"The engine went past {node} without a word.", ""},
+	"fields.changed":   {"{who} changed {fields} from outside any task.", accent},
+	"deviation.noted":  {"The engine strayed from the process: {what}", warning},
+	"hook.held":        {"An event from the engine came early, and was held.", ""},
+	"hooks.counted":    {"The engine’s events up to number {through} had all arrived.", ""},
+
+	"incident.opened": {"{who} opened incident {incident}.", danger},
+	"plan.proposed":   {"{who} proposed plan {plan}, to {remedy}.", accent},
+	"plan.rejected":   {"{who} rejected plan {plan}.", neutral},
+	"plan.applied":    {"{who} approved plan {plan}, and it was applied.", accent},
+	"recovery.ready":  {"Nothing was left to undo for plan {plan}, so the case could go on.", ""},
+
+	"plan.applied accepted_irreversible": {"{who} approved plan {plan}, and accepted that an effect cannot be undone.", warning},
+	"compensation.reported":              {"{who} {result} undoing {task}.", warning},
+}
+
+// eventPhrases put the keywords in an event's data into words.
+var eventPhrases = map[string]map[string]string{
+	"remedy": {"rollback": "go back to an earlier task", "retry": "try again", "correct": "correct a value", "skip": "skip the failed task", "cancel": "cancel the case"},
+	"result": {"done": "finished", "failed": "failed at", "retry": "asked for another try at", "waived": "waived"},
+}
+
+// moment is an event in words.
+type moment struct {
+	telling
+	note string
+	// href leads to what the event is about, and is empty if it has no page.
+	href string
+}
+
+// tell also copes with a type of event that it does not know, by spelling out its name.
+func (s subject) tell(e cases.Event) moment {
+	words := s.eventWords(e)
+	t, known := tellings[e.Type]
+	for _, key := range slices.Sorted(maps.Keys(words)) {
+		if flagged, found := tellings[e.Type+" "+key]; found && words[key] != "" {
+			t = flagged
+		}
+	}
+	if !known {
+		t = telling{"{who} recorded: " + strings.NewReplacer(".", " ", "_", " ").Replace(e.Type) + ".", neutral}
+		if words["task"] != "" {
+			t.sentence = strings.TrimSuffix(t.sentence, ".") + " ({task})."
+		}
+	}
+	var pairs []string
+	for key, word := range words {
+		pairs = append(pairs, "{"+key+"}", word)
+	}
+	m := moment{telling: telling{strings.NewReplacer(pairs...).Replace(t.sentence), t.tone}, note: words["note"]}
+	for _, kind := range []string{"execution", "incident", "plan"} {
+		if n, err := strconv.Atoi(words[kind]); err == nil && n > 0 && t.tone != "" {
+			m.href = s.pathTo(kind+"s", n)
+		}
+	}
+	return m
+}
+
+func (s subject) eventWords(e cases.Event) map[string]string {
+	words := map[string]string{}
+	for key, raw := range e.Data {
+		if text := givenText(raw); text != "false" && text != `""` {
+			words[key] = cmp.Or(eventPhrases[key][text], text)
+		}
+	}
+	if words["who"] = e.Actor; e.OnBehalfOf != nil {
+		words["who"] = *e.OnBehalfOf + " (through " + e.Actor + ")"
+	}
+	words["task"], words["gateway"], words["node"] = s.Title(words["activity"]), s.Title(words["gateway"]), s.Title(words["node"])
+
+	var values map[string]json.RawMessage
+	if words["fields"] = "nothing"; json.Unmarshal(e.Data["values"], &values) == nil {
+		words["fields"] = fewTitles(slices.Sorted(maps.Keys(values)), s.titleOfField)
+	}
+	var taken []int
+	if flows := s.Process.Definition().Flows; json.Unmarshal(e.Data["flows"], &taken) == nil {
+		var targets []string
+		for _, i := range where(taken, func(i int) bool { return i >= 0 && i < len(flows) }) {
+			targets = append(targets, flows[i].To)
+		}
+		words["to"] = fewTitles(targets, s.Title)
+	}
+	return words
+}

@@ -14,7 +14,7 @@ export { expect };
  * @property {string} link The one-time link that it printed.
  * @property {string} folder Its working folder.
  *
- * @typedef {{ command: "serve" | "demo", server: Server }} Fixtures
+ * @typedef {{ command: "serve" | "demo", variables: Record<string, string>, server: Server }} Fixtures
  * @typedef {import("@playwright/test").Page} Page
  */
 
@@ -26,12 +26,14 @@ export { expect };
 export const test = base.extend({
   command: ["serve", { option: true }],
 
-  server: async ({ command }, use) => {
+  variables: [{}, { option: true }],
+
+  server: async ({ command, variables }, use) => {
     const folder = await mkdtemp(join(tmpdir(), "backstitch-e2e-"));
     const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("BACKSTITCH_")));
     const child = spawn(process.env.E2E_BINARY ?? "", [command, "--listen", "127.0.0.1:0"], {
       cwd: folder,
-      env,
+      env: { ...env, ...variables },
       stdio: ["ignore", "pipe", "inherit"],
     });
     const exited = once(child, "exit");

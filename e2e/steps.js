@@ -39,7 +39,7 @@ export async function fill(page, values) {
  * @param {string} title
  */
 export async function startTask(page, title) {
-  await press(page, `Start: ${title}`);
+  await press(page, `Claim: ${title}`);
   await expectPage(page, title);
 }
 

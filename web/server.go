@@ -10,7 +10,9 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/batches"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/sso"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/internal/webhooks"
 	"github.com/backstitch-bpm/backstitch/web/api"
@@ -23,6 +25,8 @@ type Config struct {
 	Accounts *accounts.Service
 	Cases    *cases.Service
 	Webhooks *webhooks.Service
+	// Provider is nil unless people may sign in by OpenID Connect.
+	Provider *sso.Provider
 	// Logger hears of the server's own faults. Nil means [slog.Default].
 	Logger *slog.Logger
 }
@@ -39,8 +43,9 @@ func New(cfg Config) http.Handler {
 	e.Match(probe, "/healthz", healthy)
 	e.Match(probe, "/readyz", ready(cfg.Store, cfg.Logger))
 
-	api.Mount(e, api.Config{Accounts: cfg.Accounts, Cases: cfg.Cases, Webhooks: cfg.Webhooks, Logger: cfg.Logger})
-	errorPage := ui.Mount(e, ui.Config{Accounts: cfg.Accounts, Cases: cfg.Cases})
+	batchService := batches.New(cfg.Store, cfg.Cases)
+	api.Mount(e, api.Config{Batches: batchService, Accounts: cfg.Accounts, Cases: cfg.Cases, Webhooks: cfg.Webhooks, Logger: cfg.Logger})
+	errorPage := ui.Mount(e, ui.Config{Batches: batchService, Accounts: cfg.Accounts, Cases: cfg.Cases, Webhooks: cfg.Webhooks, Provider: cfg.Provider})
 	e.HTTPErrorHandler = answerError(cfg.Logger, errorPage)
 	return e
 }

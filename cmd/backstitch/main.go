@@ -18,6 +18,7 @@ type commands struct {
 	Demo   demoCmd   `cmd:"" help:"Serve an example with a failed case to recover."`
 	Serve  serveCmd  `cmd:"" help:"Serve the API and the pages."`
 	Token  tokenCmd  `cmd:"" help:"Manage the tokens with which programs call the API."`
+	Rescue rescueCmd `cmd:"" help:"Let a locked-out admin back in, by a link that it prints."`
 	Check  checkCmd  `cmd:"" help:"Check a process definition, with no server."`
 	Verify verifyCmd `cmd:"" help:"Check the stored data against its event log."`
 

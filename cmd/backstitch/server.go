@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/batches"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/jobs"
 	"github.com/backstitch-bpm/backstitch/internal/store"
@@ -30,8 +31,8 @@ type server struct {
 }
 
 // serve answers requests and works jobs until ctx ends, and then lets those under way finish.
-// Before the first request it calls prepare; clients that connect meanwhile wait.
-func serve(ctx context.Context, out streams, address string, storage storageFlags, prepare func(server) error) error {
+// Before the first request it calls configure and then prepare; clients that connect meanwhile wait.
+func serve(ctx context.Context, out streams, address string, storage storageFlags, prepare func(server) error, configure ...func(*server)) error {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --listen", err)
@@ -46,11 +47,16 @@ func serve(ctx context.Context, out streams, address string, storage storageFlag
 			Logger:   slog.New(slog.NewTextHandler(out.stderr, nil)),
 		}
 		cfg.Webhooks = webhooks.New(s, cfg.Cases, webhooks.Config{})
-		if err := prepare(server{Config: cfg, url: baseURL(listener.Addr().(*net.TCPAddr))}); err != nil {
+		parts := server{Config: cfg, url: baseURL(listener.Addr().(*net.TCPAddr))}
+		for _, change := range configure {
+			change(&parts)
+		}
+		if err := prepare(parts); err != nil {
 			return err
 		}
 		runner := jobs.New(s, cfg.Logger)
 		cfg.Webhooks.WorkOn(runner)
+		batches.New(s, cfg.Cases).WorkOn(runner)
 
 		ctx, stop := context.WithCancel(ctx)
 		var chores sync.WaitGroup
@@ -61,7 +67,7 @@ func serve(ctx context.Context, out streams, address string, storage storageFlag
 			return err
 		}
 		chores.Go(func() { tidyHourly(ctx, cfg) })
-		return serveHTTP(ctx, listener, web.New(cfg), cfg.Logger)
+		return serveHTTP(ctx, listener, web.New(parts.Config), cfg.Logger)
 	})
 }
 
@@ -73,6 +79,9 @@ func tidyHourly(ctx context.Context, cfg web.Config) {
 		}
 		if err := cfg.Webhooks.ForgetOldDeliveries(ctx); err != nil && ctx.Err() == nil {
 			cfg.Logger.WarnContext(ctx, "old deliveries not removed", "error", err)
+		}
+		if err := cfg.Accounts.ForgetOldDrafts(ctx); err != nil && ctx.Err() == nil {
+			cfg.Logger.WarnContext(ctx, "old drafts not removed", "error", err)
 		}
 		select {
 		case <-hours:

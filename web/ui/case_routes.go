@@ -14,6 +14,8 @@ func (h *handler) mountCases(user routes) {
 	worker.post("/cases/:case/executions", h.startTask)
 	worker.post("/cases/:case/choices", h.choose)
 	worker.post("/cases/:case/executions/:n", h.commit)
+	worker.post("/cases/:case/executions/:n/draft", h.saveDraft)
+	worker.post("/cases/:case/executions/:n/draft/discard", h.discardDraft)
 	worker.post("/cases/:case/executions/:n/abort", h.abort)
 	worker.post("/cases/:case/executions/:n/release", h.release)
 

@@ -62,7 +62,7 @@ func (h *handler) startCase(c echo.Context) error {
 	}
 	fields, err := n.editor.input(f)
 	if err != nil {
-		return err
+		return refuse(c, err, func(f form) templ.Component { return newCasePage(n, f) })
 	}
 	started, err := h.cases.StartCase(c.Request().Context(), actor(c), cases.NewCase{
 		Definition: n.Ref.Definition, DefinitionVersion: n.DefinitionVersion, Key: strings.TrimSpace(f.Get("key")), Fields: fields,

@@ -70,7 +70,7 @@ func chooseProcessPage(processes []option) templ.Component {
 				}
 				ctx = templ.InitializeContext(ctx)
 				if len(processes) == 0 {
-					templ_7745c5c3_Err = emptyState("No processes yet", "An admin adds one by sending its definition to the API.").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = emptyState("No processes yet", "An admin adds one under Definitions.").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -30,7 +30,7 @@ func bySection(fields []versioning.Field) []fieldSection {
 }
 
 // control returns the control that suits a field's type. A number is typed as
-// text, because a number input may round it.
+// text, because a number input may round it, and so is a date, so that one can be pasted.
 func (e editor) control(f form, fd versioning.Field) templ.Component {
 	c := field{Name: valueName(fd.Key), Label: fd.Title(), Help: fd.Help, Required: fd.Required && e.writesAll}
 	switch fd.Type {
@@ -52,7 +52,7 @@ func (e editor) control(f form, fd versioning.Field) templ.Component {
 	case versioning.Decimal:
 		c.Attrs = templ.Attributes{"inputmode": "decimal", "autocomplete": "off"}
 	case versioning.Date:
-		c.Type = "date"
+		c.Attrs = templ.Attributes{"data-date": true, "placeholder": "Such as 1 March 2027", "autocomplete": "off"}
 	case versioning.DateTime:
 		c.Type, c.Label, c.Attrs = "datetime-local", c.Label+" (UTC)", templ.Attributes{"step": "1"}
 	}

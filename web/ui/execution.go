@@ -19,6 +19,8 @@ type task struct {
 	subject
 	run      cases.Execution
 	activity process.Activity
+	// earlier is the execution that this one does again, once withEarlier has loaded it.
+	earlier *cases.Execution
 }
 
 func (h *handler) loadTask(c echo.Context, id string, n int) (task, error) {
@@ -31,7 +33,7 @@ func (h *handler) loadTask(c echo.Context, id string, n int) (task, error) {
 		return task{}, err
 	}
 	// An engine may run an activity that the definition lacks.
-	return task{s, run, *cmp.Or(s.Activity(run.Activity), &process.Activity{Key: run.Activity})}, nil
+	return task{subject: s, run: run, activity: *cmp.Or(s.Activity(run.Activity), &process.Activity{Key: run.Activity})}, nil
 }
 
 func (h *handler) addressedTask(c echo.Context) (task, error) {
@@ -41,19 +43,39 @@ func (h *handler) addressedTask(c echo.Context) (task, error) {
 
 func (h *handler) showExecution(c echo.Context) error {
 	t, err := h.addressedTask(c)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case t.run.State == process.Started && t.belongsTo(actor(c)):
-		return show(c, taskPage(t, t.editor().blank()))
-	default:
-		return show(c, executionPage(t))
 	}
+	f, drafted, err := h.withDraft(c, t)
+	if err != nil {
+		return err
+	}
+	if !t.isOpenTo(actor(c)) {
+		return show(c, executionPage(t, f, drafted))
+	}
+	if t, err = h.withEarlier(c, t); err != nil {
+		return err
+	}
+	return show(c, taskPage(t, f, drafted))
 }
 
 // refuseTask shows the form again with all that was typed, whatever has become of the task.
-func refuseTask(c echo.Context, t task, err error) error {
-	return refuse(c, err, func(f form) templ.Component { return taskPage(t, f) })
+func (h *handler) refuseTask(c echo.Context, t task, refusal error) error {
+	if problem.From(refusal) == nil {
+		return refusal
+	}
+	t, err := h.withEarlier(c, t)
+	if err == nil {
+		err = h.keepDraft(c, actor(c), t, posted(c))
+	}
+	if err != nil {
+		return err
+	}
+	return refuse(c, refusal, func(f form) templ.Component { return taskPage(t, f, false) })
+}
+
+func (t task) isOpenTo(a accounts.Actor) bool {
+	return t.run.State == process.Started && t.belongsTo(a)
 }
 
 func (t task) address() string { return t.pathTo("executions", t.run.ID) }
@@ -63,7 +85,11 @@ func (t task) belongsTo(a accounts.Actor) bool {
 }
 
 func (t task) editor() editor {
-	return editor{fields: t.storedFields(t.activity.Writes), given: t.run.Inputs, writesAll: t.activity.Writes != nil}
+	e := editor{fields: t.storedFields(t.activity.Writes), given: t.run.Inputs, writesAll: t.activity.Writes != nil}
+	if t.earlier != nil {
+		e.earlier, e.reuseAction = t.earlier.Outputs, t.address()+"/draft"
+	}
+	return e
 }
 
 // readOnly returns the fields that the task reads and has no control for.

@@ -16,7 +16,10 @@ func (h *handler) abort(c echo.Context) error {
 	in, err := h.cases.Abort(c.Request().Context(), actor(c), t.Case, t.run.ID,
 		cases.Failure{Report: reportOf(f), EffectUnknown: f.Has("effect_unknown")})
 	if err != nil {
-		return refuseTask(c, t, err)
+		return h.refuseTask(c, t, err)
+	}
+	if err := h.accounts.DiscardDraftsFor(c.Request().Context(), t.draftKey()); err != nil {
+		return err
 	}
 	if actor(c).May(accounts.ReadCases) {
 		return redirect(c, t.pathTo("incidents", in.ID))

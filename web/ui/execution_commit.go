@@ -14,11 +14,14 @@ func (h *handler) commit(c echo.Context) error {
 	}
 	outputs, err := t.editor().input(posted(c))
 	if err != nil {
-		return err
+		return h.refuseTask(c, t, err)
 	}
 	state, err := h.cases.Commit(c.Request().Context(), actor(c), t.Case, t.run.ID, outputs)
 	if err != nil {
-		return refuseTask(c, t, t.editor().blame(err))
+		return h.refuseTask(c, t, t.editor().blame(err))
+	}
+	if err := h.accounts.DiscardDraftsFor(c.Request().Context(), t.draftKey()); err != nil {
+		return err
 	}
 	// A commit is also accepted from an execution that a plan has interrupted.
 	if t, err = h.addressedTask(c); err != nil {

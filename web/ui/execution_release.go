@@ -8,8 +8,11 @@ func (h *handler) release(c echo.Context) error {
 		return err
 	}
 	if _, err := h.cases.Release(c.Request().Context(), actor(c), t.Case, t.run.ID); err != nil {
-		return refuseTask(c, t, err)
+		return h.refuseTask(c, t, err)
 	}
-	flash(c, "Released %.100s, for anyone in its group to start.", t.activity.Title())
+	if err := h.accounts.DiscardDraft(c.Request().Context(), actor(c), t.draftKey()); err != nil {
+		return err
+	}
+	flash(c, "Released %.100s, for anyone in its group to claim.", t.activity.Title())
 	return redirect(c, "/tasks")
 }

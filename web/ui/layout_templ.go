@@ -433,7 +433,7 @@ func flashNotice() templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = notice(success).Render(templ.WithChildren(ctx, templ_7745c5c3_Var19), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = notice(visitOf(ctx).flashTone).Render(templ.WithChildren(ctx, templ_7745c5c3_Var19), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

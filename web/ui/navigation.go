@@ -20,8 +20,11 @@ func sectionsFor(a accounts.Actor) []section {
 		{"Worklist", "/tasks", accounts.DoTasks},
 		{"Cases", "/cases", accounts.ReadCases},
 		{"Incidents", "/incidents", accounts.ReadCases},
+		{"Batches", "/batches", accounts.ReadCases},
+		{"Dashboard", "/dashboard", accounts.ReadCases},
 		{"Compensations", "/compensations", accounts.ReportCompensations},
-		{"Import", "/definitions/import", accounts.Administer},
+		{"Definitions", "/definitions", accounts.ReadCases},
+		{"Webhooks", "/webhooks", accounts.Administer},
 		{"Accounts", "/accounts", accounts.Administer},
 	}, func(s section) bool { return !a.May(s.needs) })
 }

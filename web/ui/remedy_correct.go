@@ -40,7 +40,7 @@ func (h *handler) correct(c echo.Context) error {
 	e := d.correctEditor(shown.Fields)
 	fields, err := e.input(posted(c))
 	if err != nil {
-		return err
+		return refuse(c, err, func(f form) templ.Component { return correctPage(d, e, f) })
 	}
 	if err := h.openPlan(c, d.incident.ID, cases.PlanRequest{Remedy: recovery.Correct, Fields: fields}); err != nil {
 		return refuse(c, e.blame(err), func(f form) templ.Component { return correctPage(d, e, f) })

@@ -41,7 +41,7 @@ func (h *handler) skip(c echo.Context) error {
 	}
 	fields, err := d.skipEditor().input(posted(c))
 	if err != nil {
-		return err
+		return refuse(c, err, func(f form) templ.Component { return skipPage(d, f) })
 	}
 	if err := h.openPlan(c, d.incident.ID, cases.PlanRequest{Remedy: recovery.Skip, Fields: fields}); err != nil {
 		return refuse(c, d.skipEditor().blame(err), func(f form) templ.Component { return skipPage(d, f) })

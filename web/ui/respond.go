@@ -29,14 +29,17 @@ func refuse(c echo.Context, err error, page func(form) templ.Component) error {
 	return render(c, f.refusal.Code.Status(), page(f))
 }
 
-// render sends nothing if the page fails halfway. It uses up any flash message.
+// render sends nothing if the page fails halfway. It uses up any flash message, unless a script is polling.
 func render(c echo.Context, status int, page templ.Component) error {
 	ctx := c.Request().Context()
-	if encoded := cookie(c, flashCookie); encoded != "" {
+	if encoded := cookie(c, flashCookie); encoded != "" && c.Request().Header.Get(pollHeader) == "" {
 		setCookie(c, flashCookie, "")
 		if text, err := base64.RawURLEncoding.DecodeString(encoded); err == nil {
 			v := visitOf(ctx)
-			v.flash = string(text)
+			v.flash, v.flashTone = string(text), success
+			if rest, warns := strings.CutPrefix(v.flash, warningMark); warns {
+				v.flash, v.flashTone = rest, warning
+			}
 			ctx = context.WithValue(ctx, visitKey{}, v)
 		}
 	}
@@ -54,6 +57,12 @@ func redirect(c echo.Context, path string) error { return c.Redirect(http.Status
 func flash(c echo.Context, format string, args ...any) {
 	setCookie(c, flashCookie, base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, format, args...)))
 }
+
+// warningMark begins a flash message that is no good news.
+const warningMark = "\a"
+
+// flashWarning is flash for an action that did not do what was hoped.
+func flashWarning(c echo.Context, format string, args ...any) { flash(c, warningMark+format, args...) }
 
 // sentence gives a refusal's message a capital and a full stop.
 func sentence(message string) string {

@@ -33,12 +33,16 @@ func (r routes) post(path string, action echo.HandlerFunc) {
 }
 
 // signedIn sends a stranger to sign in, and afterwards back to where they were.
+// A form that they sent is kept for them meanwhile.
 func signedIn(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		if actor(c).ID != "" {
 			return next(c)
 		}
 		r, back := c.Request(), ""
+		if held, ok := holdForm(r); ok {
+			return render(c, http.StatusUnauthorized, expiredPage(held, form{Values: url.Values{"name": {held.writer}}}))
+		}
 		if r.Method == http.MethodGet {
 			back = r.URL.RequestURI()
 		} else if from, err := url.Parse(r.Referer()); err == nil && from.Host == r.Host {

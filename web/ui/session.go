@@ -25,6 +25,10 @@ type visit struct {
 	path  string
 	csrf  string
 	flash string
+	// flashTone is set with flash.
+	flashTone tone
+	// provider is what the OpenID Connect provider is called, if there is one.
+	provider string
 }
 
 type visitKey struct{}
@@ -42,6 +46,9 @@ func (h *handler) identify(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		r := c.Request()
 		v := visit{path: r.URL.Path, csrf: cookie(c, csrfCookie)}
+		if h.provider != nil {
+			v.provider = h.provider.Name
+		}
 		if v.csrf == "" {
 			v.csrf = rand.Text()
 			setCookie(c, csrfCookie, v.csrf)
@@ -58,15 +65,30 @@ func (h *handler) identify(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
+// becomes makes the rest of a request that of a user who has signed in during it.
+func becomes(c echo.Context, user accounts.Actor) {
+	ctx := c.Request().Context()
+	v := visitOf(ctx)
+	v.actor = user
+	c.SetRequest(c.Request().WithContext(context.WithValue(ctx, visitKey{}, v)))
+}
+
 // enter hands the browser a new session in place of any it had, and goes on to next.
 func (h *handler) enter(c echo.Context, session, next string) error {
+	if err := h.replaceSession(c, session); err != nil {
+		return err
+	}
+	return redirect(c, localPath(next))
+}
+
+func (h *handler) replaceSession(c echo.Context, session string) error {
 	if old := cookie(c, sessionCookie); old != "" {
 		if err := h.accounts.SignOut(c.Request().Context(), old); err != nil {
 			return err
 		}
 	}
 	setCookie(c, sessionCookie, session)
-	return redirect(c, localPath(next))
+	return nil
 }
 
 // localPath returns next if no browser can read it as another site's address, and else "/".

@@ -85,7 +85,7 @@ func TestLateCommitAndRedoAreExplained(t *testing.T) {
 		form := b.startTask(r, "book_hotel")
 		r.report("amusement")
 		r.rollBack(4)
-		b.get(b.startTask(r, "choose_amusement")).is(http.StatusOK, "sent back", "It is the rollback point.")
+		b.get(b.startTask(r, "choose_amusement")).is(http.StatusOK, "sent back", "chose to go back to this task")
 		b.post(form, "value.hotel", "Park Gate", "value.hotel_fees", "400").goesTo(form)
 		b.get(form).is(http.StatusOK, "did not enter the document", "Park Gate")
 	})

@@ -2,6 +2,8 @@ package ui
 
 import (
 	"cmp"
+	"net/url"
+	"slices"
 
 	"github.com/labstack/echo/v4"
 
@@ -11,18 +13,27 @@ import (
 type taskList = paged[entry[cases.Task]]
 
 type worklist struct {
+	// group is the one that the list is narrowed to, or empty.
+	group                   string
 	started, ready, choices taskList
 	// branches are the open choices of each case in choices.
-	branches map[string][]cases.Choice
+	branches  map[string][]cases.Choice
+	cancelled []task
+}
+
+// taskGroup is the ready tasks of one group, on one page of the list.
+type taskGroup struct {
+	name  string
+	tasks []entry[cases.Task]
 }
 
 func (h *handler) showTasks(c echo.Context) error {
-	var w worklist
-	var errs [3]error
-	me := actor(c)
+	w, me := worklist{group: c.QueryParam("group")}, actor(c)
+	var errs [4]error
 	w.started, errs[0] = h.tasks(c, "started", cases.TaskFilter{Filter: cases.Filter{Status: "started", Assignee: me.Name}})
-	w.ready, errs[1] = h.tasks(c, "after", cases.TaskFilter{Filter: cases.Filter{Status: "ready"}, Mine: true})
-	w.choices, errs[2] = h.tasks(c, "choices", cases.TaskFilter{Kind: cases.ChoiceTask, Mine: true})
+	w.ready, errs[1] = h.tasks(c, "after", cases.TaskFilter{Filter: cases.Filter{Status: "ready"}, Mine: true, Group: w.group})
+	w.choices, errs[2] = h.tasks(c, "choices", cases.TaskFilter{Kind: cases.ChoiceTask, Mine: true, Group: w.group})
+	w.cancelled, errs[3] = h.cancelledDrafts(c)
 	err := cmp.Or(errs[:]...)
 	if err != nil {
 		return err
@@ -43,4 +54,39 @@ func (h *handler) tasks(c echo.Context, cursor string, filter cases.TaskFilter) 
 		return taskList{}, err
 	}
 	return entries(h, c, cursor, page, func(t cases.Task) cases.Ref { return t.Ref })
+}
+
+// byGroup puts the group whose task has waited longest first.
+func (w worklist) byGroup() (groups []taskGroup) {
+	for _, task := range w.ready.items {
+		i := slices.IndexFunc(groups, func(g taskGroup) bool { return g.name == task.item.Group })
+		if i < 0 {
+			i, groups = len(groups), append(groups, taskGroup{name: task.item.Group})
+		}
+		groups[i].tasks = append(groups[i].tasks, task)
+	}
+	return groups
+}
+
+// groupTabs offers the visitor's own groups, and any other whose tasks they are shown.
+func (w worklist) groupTabs(own []string) []pageTab {
+	names := append(slices.Clone(own), w.group)
+	for _, g := range w.byGroup() {
+		names = append(names, g.name)
+	}
+	slices.Sort(names)
+	tabs := []pageTab{{"All groups", "/tasks", w.group == ""}}
+	for _, name := range slices.Compact(names) {
+		if name != "" {
+			tabs = append(tabs, pageTab{name, "/tasks?group=" + url.QueryEscape(name), name == w.group})
+		}
+	}
+	return tabs
+}
+
+func (g taskGroup) title() string {
+	if g.name == "" {
+		return "For anyone"
+	}
+	return "For " + g.name
 }

@@ -12,30 +12,42 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/batches"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/sso"
+	"github.com/backstitch-bpm/backstitch/internal/webhooks"
 )
 
 // Config is what the pages are made of.
 type Config struct {
 	Accounts *accounts.Service
 	Cases    *cases.Service
+	Webhooks *webhooks.Service
+	// Provider is nil unless people may sign in by OpenID Connect.
+	Provider *sso.Provider
+	Batches  *batches.Service
 }
 
 type handler struct {
 	accounts *accounts.Service
 	cases    *cases.Service
+	batches  *batches.Service
+	webhooks *webhooks.Service
+	provider *sso.Provider
 	throttle *throttle
 }
 
 // Mount adds the pages to e, and returns the function that shows an error as a page.
 func Mount(e *echo.Echo, cfg Config) (errorPage func(echo.Context, error) error) {
-	h := &handler{accounts: cfg.Accounts, cases: cfg.Cases, throttle: newThrottle()}
+	h := &handler{accounts: cfg.Accounts, cases: cfg.Cases, batches: cfg.Batches, webhooks: cfg.Webhooks, provider: cfg.Provider, throttle: newThrottle()}
 	e.Match([]string{http.MethodGet, http.MethodHead}, "/static/:file", serveStatic)
 
 	anyone := h.routes(e)
 	anyone.get("/sign-in", h.showSignIn)
 	anyone.post("/sign-in", h.signIn)
 	anyone.get("/sign-in/:secret", h.signInByLink)
+	anyone.post("/resume", h.resume)
+	h.mountOIDC(anyone)
 	anyone.post("/sign-out", h.signOut)
 	anyone.get("/set-up/:secret", h.showSetUp)
 	anyone.post("/set-up/:secret", h.setUp)
@@ -45,8 +57,11 @@ func Mount(e *echo.Echo, cfg Config) (errorPage func(echo.Context, error) error)
 	user.get("/password", h.showChangePassword)
 	user.post("/password", h.changePassword)
 	h.mountCases(user)
+	h.mountOverviews(user)
+	h.mountAdmin(user)
 
 	admin := user.with(may(accounts.Administer))
+	h.mountImport(admin)
 	admin.get("/accounts", h.showAccounts)
 	admin.get("/accounts/new-user", h.showNewUser)
 	admin.post("/accounts/new-user", h.createUser)
@@ -65,6 +80,9 @@ func Mount(e *echo.Echo, cfg Config) (errorPage func(echo.Context, error) error)
 
 // SetupPath is the address for a secret from [accounts.Service.SetupLink].
 func SetupPath(secret string) string { return "/set-up/" + secret }
+
+// UserPath is the address of the page on which an admin manages a user.
+func UserPath(name string) string { return userPath(name) }
 
 // SignInPath is the address for a secret from [accounts.Service.SignInLink].
 // Opening it signs in and goes on to the path next, which may be empty.

@@ -13,17 +13,25 @@ import (
 
 func userPath(name string) string { return "/accounts/users/" + url.PathEscape(name) }
 
+// addressedUser returns the user in the address, and the providers through which they can sign in.
+func (h *handler) addressedUser(c echo.Context) (user accounts.User, issuers []string, err error) {
+	if user, err = h.accounts.User(c.Request().Context(), param(c, "name")); err == nil {
+		issuers, err = h.accounts.Issuers(c.Request().Context(), user.Actor)
+	}
+	return user, issuers, err
+}
+
 func (h *handler) showUser(c echo.Context) error {
-	user, err := h.accounts.User(c.Request().Context(), param(c, "name"))
+	user, issuers, err := h.addressedUser(c)
 	if err != nil {
 		return err
 	}
-	return show(c, userPage(user, form{Values: accessValues(user)}))
+	return show(c, userPage(user, issuers, form{Values: accessValues(user)}))
 }
 
 // changeUser runs one of the user page's actions. done has a verb for the user's name.
 func (h *handler) changeUser(c echo.Context, done string, change func(name string) error) error {
-	user, err := h.accounts.User(c.Request().Context(), param(c, "name"))
+	user, issuers, err := h.addressedUser(c)
 	if err != nil {
 		return err
 	}
@@ -32,7 +40,7 @@ func (h *handler) changeUser(c echo.Context, done string, change func(name strin
 			values := accessValues(user) // for the forms that were not sent
 			maps.Copy(values, f.Values)
 			f.Values = values
-			return userPage(user, f)
+			return userPage(user, issuers, f)
 		})
 	}
 	flash(c, done, user.Name)

@@ -24,6 +24,9 @@ type editor struct {
 	// writesAll means that these are an activity's declared writes: a given value is
 	// written even if it is unchanged, and a required field must have one.
 	writesAll bool
+	// earlier are the answers of an attempt that was sent back. Posting to reuseAction fills one in.
+	earlier     versioning.Values
+	reuseAction string
 }
 
 // valueName keeps a document's keys apart from the names of a form's other controls.
@@ -52,15 +55,20 @@ func (e editor) touched(f form) bool {
 }
 
 // input returns what the form writes, for the service to check. A control that was
-// blank and stays so writes nothing, and one that was emptied writes null.
+// blank and stays so writes nothing, and one that was emptied writes null. It
+// refuses a form with an ambiguous value, and the form's controls then ask about it.
 func (e editor) input(f form) (casefile.Input, error) {
+	if err := e.doubts(f); err != nil {
+		return nil, err
+	}
 	input := casefile.Input{}
 	for _, fd := range e.fields {
 		given, typed := e.given[fd.Key], f.Get(valueName(fd.Key))
 		var err error
 		switch {
 		case !unchanged(given, typed):
-			input[fd.Key], err = typedJSON(fd.Type, typed)
+			meant, _ := e.meant(f, fd)
+			input[fd.Key], err = typedJSON(fd.Type, meant)
 		case e.writesAll && !given.IsNull():
 			input[fd.Key], err = given.MarshalJSON()
 		}
@@ -116,6 +124,8 @@ func unchanged(given versioning.Value, typed string) bool {
 	switch given.Type() {
 	case "":
 		return strings.TrimSpace(typed) == ""
+	case versioning.Decimal, versioning.Integer, versioning.Date:
+		return strings.TrimSpace(typed) == given.String()
 	case versioning.DateTime:
 		return withZone(typed) == withZone(controlText(given))
 	default:

@@ -1,0 +1,23 @@
+package ui
+
+import "github.com/backstitch-bpm/backstitch/internal/accounts"
+
+// mountAdmin adds the pages about definitions, groups and webhooks.
+func (h *handler) mountAdmin(user routes) {
+	reader := user.with(may(accounts.ReadCases))
+	reader.get("/definitions", h.showDefinitions)
+	reader.get("/definitions/:key", h.showDefinition)
+
+	admin := user.with(may(accounts.Administer))
+	admin.with(readUpload).post("/definitions", h.uploadDefinition)
+	admin.post("/accounts/users/:name/disconnect", h.disconnectUser)
+	admin.get("/accounts/groups", h.showGroups)
+	admin.post("/accounts/groups", h.setMember)
+	admin.get("/webhooks", h.showWebhooks)
+	admin.get("/webhooks/new", h.showNewWebhook)
+	admin.post("/webhooks/new", h.createWebhook)
+	admin.get("/webhooks/deliveries", h.showDeliveries)
+	admin.post("/webhooks/deliveries/:delivery/resend", h.resendDelivery)
+	admin.get("/webhooks/:webhook/remove", h.showRemoveWebhook)
+	admin.post("/webhooks/:webhook/remove", h.removeWebhook)
+}

@@ -1,0 +1,72 @@
+package ui
+
+import (
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// matrixCells bounds the read/write matrix. A larger process gets a list.
+const matrixCells = 5000
+
+// definitionView is one version of a process, among its others.
+type definitionView struct {
+	cases.DefinitionVersion
+	process  *process.Process
+	versions []cases.DefinitionSummary
+}
+
+func (h *handler) showDefinition(c echo.Context) (err error) {
+	ctx, key, version := c.Request().Context(), param(c, "key"), number(c.QueryParam("version"))
+	if version == 0 && c.QueryParam("version") != "" {
+		return problem.New(problem.NotFound, "there is no such version")
+	}
+	var d definitionView
+	if d.DefinitionVersion, err = h.cases.Definition(ctx, actor(c), key, version); err != nil {
+		return err
+	}
+	if d.process, _, err = h.cases.Process(ctx, key, d.Version); err != nil {
+		return err
+	}
+	if d.versions, err = h.cases.DefinitionVersions(ctx, actor(c), key); err != nil {
+		return err
+	}
+	return show(c, definitionPage(d))
+}
+
+func (d definitionView) latest() int { return d.versions[0].Version }
+
+func (d definitionView) fitsMatrix() bool { return len(d.Activities)*len(d.Fields) <= matrixCells }
+
+// fieldUse is how sure it is that an activity reads, or writes, a field.
+type fieldUse int
+
+const (
+	notUsed fieldUse = iota
+	maybeUsed
+	used
+)
+
+// useOf looks a field up in a read or write set. An open set may hold more than it names.
+func useOf(key string, set []string, open bool) fieldUse {
+	switch {
+	case slices.Contains(set, key):
+		return used
+	case open:
+		return maybeUsed
+	default:
+		return notUsed
+	}
+}
+
+// fieldUses follows formulas as a recovery does: reading a total reads its parts, and writing a part writes the total.
+func (d definitionView) fieldUses(a process.Activity, f versioning.Field) (reads, writes fieldUse) {
+	schema := d.process.Schema()
+	return useOf(f.Key, schema.WithInputs(a.Reads), a.Reads == nil || a.ReadsMore),
+		useOf(f.Key, schema.WithDerived(schema.Stored(a.Writes)), a.Writes == nil || a.WritesMore)
+}

@@ -1,0 +1,50 @@
+package ui
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// withEarlier adds the execution that the task does again, if there is one.
+func (h *handler) withEarlier(c echo.Context, t task) (task, error) {
+	if t.run.RedoOf == nil {
+		return t, nil
+	}
+	earlier, err := h.cases.Execution(c.Request().Context(), actor(c), t.Case, *t.run.RedoOf)
+	t.earlier = &earlier
+	return t, err
+}
+
+// whyBack rewords a plan's reason for someone who has never seen a plan. It leaves
+// out the incident's own words, which may quote a field outside the task.
+func (t task) whyBack() string {
+	switch reason := t.run.RedoReason; {
+	case t.earlier.State == process.Aborted:
+		return "The last attempt could not be completed, so it is being tried again."
+	case strings.HasPrefix(reason, "It is the rollback point."):
+		return "A problem was found later in the case, and an operator chose to go back to this task so that it can be answered differently."
+	case strings.HasPrefix(reason, "It read "):
+		return "An operator has mended a problem in the case. This task relied on " + strings.TrimPrefix(reason, "It read ")
+	default:
+		return "An operator has mended a problem in the case. " + reason
+	}
+}
+
+// changedInputs lists what the task reads that differs from the earlier attempt.
+func (t task) changedInputs() []versioning.Change {
+	read := fieldKeys(t.fields(t.activity.Reads))
+	return versioning.Diff(t.earlier.Inputs.Only(read), t.run.Inputs.Only(read))
+}
+
+// reuse puts a field's earlier answer into the form. Its reading is known, so it is not asked about.
+func (e editor) reuse(f form, key string) {
+	if v := e.earlier[key]; !v.IsNull() && slices.Contains(fieldKeys(e.fields), key) {
+		f.Set(valueName(key), controlText(v))
+		f.Set(readingName(key), v.String())
+	}
+}

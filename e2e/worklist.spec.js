@@ -83,7 +83,7 @@ for (const javaScriptEnabled of [true, false]) {
       await expect(page.getByLabel("Note")).toHaveValue("Two\nlines");
 
       await press(page, "Submit");
-      await expect(page.getByRole("alert").getByRole("link")).toHaveText([/Due date/, /Net amount/]);
+      await expect(page.getByRole("alert").getByRole("link")).toHaveText([/Net amount/, /Due date/]);
       await check();
       await page.getByRole("radio", { name: "3 April 2027" }).check();
       await page.getByRole("radio", { name: "1300" }).check();

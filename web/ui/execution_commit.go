@@ -29,7 +29,7 @@ func (h *handler) commit(c echo.Context) error {
 	}
 	switch {
 	case t.run.State == process.Cancelled:
-		flash(c, "Your answers were recorded, but they did not enter the document.")
+		flashWarning(c, "Your answers were recorded, but they did not enter the document.")
 		return redirect(c, t.address())
 	case state.Status == casefile.Completed:
 		flash(c, "Submitted %.100s. That completes the case.", t.activity.Title())

@@ -47,8 +47,12 @@ func (e editor) meant(f form, fd versioning.Field) (string, bool) {
 // doubts refuses a form with ambiguous values whose readings have not been chosen.
 func (e editor) doubts(f form) error {
 	refusal := problem.Error{Code: problem.InvalidValue}
-	for _, fd := range e.fields {
-		if _, clear := e.meant(f, fd); !clear {
+	var shown []versioning.Field
+	for _, section := range bySection(e.fields) {
+		shown = append(shown, section.fields...)
+	}
+	for _, fd := range shown {
+		if _, settled := e.meant(f, fd); !settled {
 			message := fmt.Sprintf("“%s” can be read in two ways. Choose the one that you mean.", fd.Title())
 			refusal.Causes = append(refusal.Causes, problem.Cause{Field: valueName(fd.Key), Message: message})
 			refusal.Message = strings.TrimSpace(refusal.Message + " " + message)

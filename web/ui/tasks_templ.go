@@ -238,7 +238,7 @@ func tasksPage(w worklist) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = card("Claimed by you", "Each is yours until you submit or release it.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = card("Claimed by you", "Yours until you submit or release it.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

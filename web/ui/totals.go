@@ -63,10 +63,10 @@ func (e editor) preview(f form) (values versioning.Values, unreadable []string) 
 		if unchanged(e.given[fd.Key], f.Get(valueName(fd.Key))) {
 			continue
 		}
-		text, clear := e.meant(f, fd)
+		text, settled := e.meant(f, fd)
 		raw, errText := typedJSON(fd.Type, text)
 		v, errValue := fd.Decode(raw)
-		if !clear || errText != nil || errValue != nil {
+		if !settled || errText != nil || errValue != nil {
 			unreadable = append(unreadable, fd.Key)
 		}
 		values.Write(versioning.Values{fd.Key: v})

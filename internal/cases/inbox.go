@@ -117,7 +117,7 @@ func (s *Service) searchFor(ctx context.Context, actor accounts.Actor, f Inciden
 		titles := strings.ToLower(p.Definition().Title() + " " + p.Title(g.Activity))
 		for i, term := range search.Terms {
 			if strings.Contains(titles, strings.ToLower(term.Text)) && !slices.Contains(term.Titled, g.Place()) {
-				search.Terms[i].Titled = append(term.Titled, g.Place())
+				search.Terms[i].Titled = append(search.Terms[i].Titled, g.Place())
 			}
 		}
 	}

@@ -12,8 +12,10 @@ func BenchmarkInbox(b *testing.B) {
 	db := storetest.Open(b, store.Config{DataDir: b.TempDir()})
 	err := db.Exec(b.Context(), `
 		WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100000)
-		INSERT INTO incidents SELECT printf('%032d', i), 1, 'K-' || i, 'travel', 1, 'open', 1, 'task_' || (i % 5), '',
-			'code.' || (i % 4), 'The booking service did not answer in time.', i, NULL FROM n`)
+		INSERT INTO incidents (case_id, number, case_key, definition, definition_version, status, execution, activity, assignee,
+			code, reason, opened_at)
+		SELECT printf('%032d', i), 1, 'K-' || i, 'travel', 1, 'open', 1, 'task_' || (i % 5), '',
+			'code.' || (i % 4), 'The booking service did not answer in time.', i FROM n`)
 	if err != nil {
 		b.Fatal(err)
 	}

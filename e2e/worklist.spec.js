@@ -96,7 +96,7 @@ for (const javaScriptEnabled of [true, false]) {
       await page.reload();
       await startTask(page, "Enter amounts");
       await expect(page.getByText("This task relied on")).toBeVisible();
-      await expect(page.getByText(/Ink Works\s*\(was\s*Paper Mill\s*\)/)).toBeVisible();
+      await expect(page.getByText(/Ink Works\s*Before:\s*Paper Mill/)).toBeVisible();
       const net = page.getByLabel("Net amount", { exact: true });
       await expect(net).toHaveValue("");
       await press(page, "Use it again: Net amount");

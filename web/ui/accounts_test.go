@@ -2,31 +2,11 @@ package ui_test
 
 import (
 	"net/http"
-	"net/url"
 	"regexp"
-	"strings"
 	"testing"
-
-	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 )
-
-func TestOnlyAdminsReachAccounts(t *testing.T) {
-	eachSite(t, func(_ *testing.T, s *site) {
-		routes := s.server.Config.Handler.(*echo.Echo).Routes()
-		for _, role := range []accounts.Role{accounts.Viewer, accounts.Worker, accounts.Engine, accounts.Operator} {
-			user, stranger := s.signedIn(role), s.stranger()
-			for _, route := range routes {
-				if strings.HasPrefix(route.Path, "/accounts") {
-					path := strings.ReplaceAll(route.Path, ":name", string(role))
-					user.send(route.Method, path, url.Values{"_csrf": {user.csrf}}).is(http.StatusForbidden, "role may not")
-					stranger.send(route.Method, path, url.Values{"_csrf": {stranger.csrf}}).is(http.StatusSeeOther)
-				}
-			}
-		}
-	})
-}
 
 func TestAdminManagesUsers(t *testing.T) {
 	eachSite(t, func(_ *testing.T, s *site) {

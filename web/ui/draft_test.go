@@ -108,6 +108,8 @@ func TestACancelledTaskKeepsItsDraft(t *testing.T) {
 		b.get("/tasks").is(http.StatusOK, "See what you had typed")
 		b.post(form, "value.note", "Half done, and more", "value.net", "5").is(http.StatusConflict, "cancelled", "and more")
 		b.get(form).is(http.StatusOK, "This task was cancelled", "Half done, and more")
+		b.post(form + "/release").goesTo(form)
+		b.get(form).is(http.StatusOK, "Half done, and more")
 		b.post(form + "/draft/discard").goesTo("/tasks")
 		b.get("/tasks").lacks("See what you had typed")
 	})

@@ -2,6 +2,7 @@ package ui_test
 
 import (
 	"net/http"
+	"regexp"
 	"testing"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
@@ -19,6 +20,20 @@ func TestTheWorklistIsByGroupAndALostRaceIsExplained(t *testing.T) {
 		r.start("enter")
 		b.post(r.path+"/executions", "activity", "enter").goesTo("/tasks")
 		b.get("/tasks").is(http.StatusOK, `data-tone="warning"`, "no longer waiting", "by boss")
+	})
+}
+
+func TestAnEnginesUnassignedTaskIsClaimed(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		s.defineClaim()
+		token, err := s.Accounts.CreateToken(t.Context(), "robot", accounts.Engine, nil)
+		s.check(err)
+		s.callAPI(token, http.MethodPost, "/api/v1/events", `{"specversion": "1.0", "id": "1", "source": "engine", "subject": "C-1",
+			"type": "backstitch.activity.started", "data": {"definition": "claim", "activity": "enter", "execution": "a"}}`).is(http.StatusOK)
+		b := s.signedIn(accounts.Worker, "clerks")
+		claim := regexp.MustCompile(`/cases/[^/"]+/executions`).FindString(b.get("/tasks").html)
+		b.post(claim, "activity", "enter").goesTo(claim + "/1")
+		b.get("/tasks").is(http.StatusOK, "Claimed by you", "Nothing is waiting")
 	})
 }
 

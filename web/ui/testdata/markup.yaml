@@ -1,0 +1,24 @@
+# The test puts markup in the place of each ¤.
+key: process¤
+name: Process ¤
+description: About ¤
+fields:
+  - {key: text¤, type: text, label: Text ¤, section: Section ¤, help: Help ¤}
+  - {key: choice¤, type: choice, options: [Option ¤]}
+  - {key: json¤, type: json}
+  - {key: unused¤, type: text}
+  - {key: n, type: decimal, label: Number ¤}
+  - {key: total¤, type: decimal, formula: n * 2}
+activities:
+  - {key: first¤, name: First ¤, description: Do ¤, group: Group ¤, reads: [text¤], writes: [text¤, choice¤, json¤, n], spheres: [Sphere ¤]}
+  - {key: second¤, group: Group ¤, reads: [text¤, choice¤], writes: [n], effect: compensable}
+  - {key: third¤, name: Third ¤, reads: [choice¤, json¤, total¤], writes: [text¤]}
+gateways:
+  - {key: gate¤, name: Gate ¤, type: exclusive}
+flows:
+  - {from: start, to: first¤}
+  - {from: first¤, to: second¤, name: Flow ¤}
+  - {from: second¤, to: gate¤}
+  - {from: gate¤, to: third¤}
+  - {from: gate¤, to: end, name: Stop ¤}
+  - {from: third¤, to: end}

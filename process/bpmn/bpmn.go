@@ -22,6 +22,8 @@ type File struct {
 	byID      map[string]*element
 	planes    []*plane
 	pools     map[*element]*element // by process
+	aliases   map[*element]string   // the name of each data object that only its references name
+	attached  map[*element]bool     // what a plain association ties to data
 	keys      []string
 	processes map[string]*element
 	warnings  process.Findings // about the file as a whole
@@ -60,7 +62,11 @@ func Read(data []byte) (*File, error) {
 			}
 		}
 	}
+	if diagrams := root.all("BPMNDiagram"); len(diagrams) > maxPlanes {
+		return nil, refusal(codeLimit, diagrams[maxPlanes].line, "the file is over the limit of 1,000 diagrams")
+	}
 	f.planes = readPlanes(root)
+	f.indexData(root)
 	if f.findProcesses(root); len(f.keys) == 0 {
 		return nil, refusal("missing", root.line, "the file has no process with an activity")
 	}
@@ -135,6 +141,8 @@ const (
 	maxProcesses = 100
 	maxNodes     = 5000
 	maxFlows     = 20000
+	maxUses      = 200_000
+	maxPlanes    = 1000
 	maxWarnings  = 1000
 	maxReasons   = 50
 )

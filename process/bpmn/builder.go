@@ -27,7 +27,8 @@ type builder struct {
 	sequences  []*sequence
 	scopes     []*scope
 	fields     fields
-	exits      []*part // the end events that stop whatever runs beside them
+	forms      map[string][]string // the variables of each embedded form, by its id
+	exits      []*part             // the end events that stop whatever runs beside them
 
 	warnings process.Findings
 	reasons  []string
@@ -69,10 +70,17 @@ func (f *File) build(key string) (*builder, error) {
 		return nil, refusal(codeLimit, root.line, "the process is over the limit of 5,000 nodes")
 	}
 	b.addScope(root, nil, b.start, b.end)
+	if len(b.sequences) > maxFlows {
+		return nil, refusal(codeLimit, root.line, "the process is over the limit of 20,000 flows")
+	}
 	b.readSequences()
 	b.attachBoundaries()
+	uses := 0
 	for _, p := range b.parts {
 		b.readData(p)
+		if uses += len(p.access.reads.names) + len(p.access.writes.names); uses > maxUses {
+			return nil, refusal(codeLimit, p.el.line, "the process is over the limit of 200,000 reads and writes")
+		}
 	}
 	b.findCompensations()
 	for _, p := range b.parts {

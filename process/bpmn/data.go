@@ -39,6 +39,9 @@ func (b *builder) readData(p *part) {
 	a := &p.access
 	b.readAssociations(p.el, a)
 	b.readExtensions(p.el, a)
+	if b.attached[p.el] { // such a line does not say what the activity does with the data
+		a.leak()
+	}
 	if marker := p.el.first("multiInstanceLoopCharacteristics"); marker != nil {
 		if collection := b.collectionOf(marker); collection != nil {
 			a.reads.add(collection.names()...)
@@ -47,7 +50,8 @@ func (b *builder) readData(p *part) {
 	if owner := p.scope.owner; owner != nil { // what is mapped into a subprocess may reach its contents under other names
 		a.reads.add(owner.access.reads.names...)
 		a.reads.bounded = a.reads.bounded && len(a.reads.names) > len(owner.access.reads.names)
-		a.writes.leaked = a.writes.leaked || len(owner.access.writes.names) > 0
+		a.reads.leaked = a.reads.leaked || owner.access.reads.leaked
+		a.writes.leaked = a.writes.leaked || owner.access.writes.leaked || len(owner.access.writes.names) > 0
 	}
 	a.reads.names = distinct(a.reads.names)
 	for _, name := range a.reads.names {
@@ -79,9 +83,14 @@ func (b *builder) readAssociations(el *element, a *access) {
 			for _, ref := range association.all(side.ref) {
 				refs = append(refs, ref.text())
 			}
+			if association.first("transformation").text() != "" || (b.engine != jbpm && association.first("assignment", "from").text() != "") {
+				a.reads.leaked = true
+			}
 			for _, assignment := range association.all("assignment") {
 				if target := assignment.first("to").text(); side.set == &a.writes && placeholder.MatchString(target) {
-					side.set.add(newExpression(target, "").names()...)
+					x := newExpression(target, "")
+					side.set.add(x.names()...)
+					side.set.leaked = side.set.leaked || x.isOpaque()
 				}
 			}
 			for _, ref := range slices.DeleteFunc(refs, func(ref string) bool { return ref == "" }) {
@@ -101,24 +110,41 @@ func (b *builder) readAssociations(el *element, a *access) {
 	}
 }
 
+// indexData finds what only the whole file shows about its data.
+func (f *File) indexData(root *element) {
+	f.aliases, f.attached = map[*element]string{}, map[*element]bool{}
+	root.walk(func(e *element) bool {
+		data := f.find(cmp.Or(e.attr("dataObjectRef"), e.attr("dataStoreRef")))
+		if data != nil && (data.label() == "" || data.label() == data.id()) { // some tools write the id for no name
+			f.aliases[data] = cmp.Or(f.aliases[data], e.label())
+		}
+		if e.is("association") {
+			from, to := f.find(e.attr("sourceRef")), f.find(e.attr("targetRef"))
+			f.attached[from], f.attached[to] = f.attached[from] || to.isData(), f.attached[to] || from.isData()
+		}
+		return e.standard
+	})
+}
+
+func (e *element) isData() bool {
+	return e.is("dataObject", "dataObjectReference", "dataStore", "dataStoreReference", "property", "dataInput", "dataOutput")
+}
+
 // state is how a diagram shows the state of a data object, after its name.
 var state = regexp.MustCompile(`\s*\[[^\]]*\]$`)
 
 // variable declares the variable that a data element stands for, and returns
 // its name. It returns "" for anything else, and for what is private to user.
 func (b *builder) variable(el, user *element) string {
-	if !el.is("dataObject", "dataObjectReference", "dataStore", "dataStoreReference", "property", "dataInput", "dataOutput") {
+	if !el.isData() {
 		return ""
 	}
 	if el.parent.is("ioSpecification") && el.parent.parent.isActivity() && (user == nil || el.parent.parent == user) {
 		return ""
 	}
 	data := cmp.Or(b.find(cmp.Or(el.attr("dataObjectRef"), el.attr("dataStoreRef"))), el)
-	name := data.label()
-	if name == data.id() { // a tool's stand-in for no name
-		name = cmp.Or(el.label(), name)
-	}
-	if name = toKey(cmp.Or(state.ReplaceAllString(cmp.Or(name, el.label()), ""), data.id())); name == "" {
+	name := toKey(cmp.Or(state.ReplaceAllString(cmp.Or(b.aliases[data], data.label()), ""), data.id()))
+	if name == "" {
 		return ""
 	}
 	item := b.find(data.attr("itemSubjectRef"))

@@ -2,7 +2,6 @@ package bpmn
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,15 +14,21 @@ func (b *builder) readExtensions(node *element, a *access) {
 		if e != node && (e.isFlowNode() || e.is("sequenceFlow")) {
 			return false
 		}
+		if isHook(e) {
+			a.leak()
+		}
+		if b.engine == zeebe && e.is("completionCondition", "condition") {
+			a.readFEEL(e.text())
+		}
 		if engineOf(e.space) == zeebe {
 			b.readZeebe(node, e, a)
 			return true
 		}
 		if engineOf(e.space) == juelEngine {
-			b.readJUELEngine(e, a)
+			b.readJUELEngine(node, e, a)
 		}
 		if e.name != "out" { // its source is in the called process
-			a.readCode(e)
+			a.readCode(e, e == node)
 		}
 		return true
 	})
@@ -32,21 +37,33 @@ func (b *builder) readExtensions(node *element, a *access) {
 		a.writes.bounded = a.writes.bounded || node.is("businessRuleTask")
 	}
 	a.writes.add(node.extension("initiator"))
-	if cmp.Or(node.extension("formKey"), node.extension("formRef")) != "" || node.extension("inheritVariables") == "true" {
+	a.writes.add(node.extension("idVariableName"))
+	if slices.ContainsFunc(outside, func(name string) bool { return node.extension(name) != "" }) || node.extension("inheritVariables") == "true" {
 		a.leak()
 	}
 	message := b.find(cmp.Or(node.attr("messageRef"), b.trigger(node, "message").attr("messageRef")))
 	a.readFEEL(message.first("extensionElements", "subscription").attr("correlationKey"))
 }
 
+// outside are the attributes that name code or a form that the file does not hold.
+var outside = []string{
+	"formKey", "formRef", "formHandlerClass", "class", "delegateExpression", "topic", "variableMappingClass", "variableMappingDelegateExpression",
+}
+
+// isHook reports whether e is a listener or a script, other than Zeebe's FEEL.
+func isHook(e *element) bool {
+	name := strings.ToLower(e.name)
+	return strings.HasSuffix(name, "listener") || (strings.HasSuffix(name, "script") && engineOf(e.space) != zeebe)
+}
+
 // leak notes code or a form that the file does not hold, which can use any variable.
 func (a *access) leak() { a.reads.leaked, a.writes.leaked = true, true }
 
-// readCode finds the variables in placeholders and scripts.
-func (a *access) readCode(e *element) {
+// readCode finds the variables in placeholders and scripts. Only a flow node's own name can hold one.
+func (a *access) readCode(e *element, isNode bool) {
 	texts := []string{e.text()}
 	for _, attr := range e.attrs {
-		if attr.Name.Local != "delegateExpression" && attr.Name.Local != "name" {
+		if attr.Name.Local != "delegateExpression" && (isNode || attr.Name.Local != "name") {
 			texts = append(texts, attr.Value)
 		}
 	}
@@ -54,35 +71,43 @@ func (a *access) readCode(e *element) {
 		for _, match := range placeholder.FindAllString(text, -1) {
 			x := newExpression(match, "")
 			a.reads.add(x.names()...)
-			a.reads.leaked = a.reads.leaked || slices.Contains(x.tokens, token{word, "execution"})
+			if x.isOpaque() {
+				a.leak()
+			}
 		}
-		for _, match := range getter.FindAllStringSubmatch(text, -1) {
+		for _, match := range slices.Concat(getter.FindAllStringSubmatch(text, -1), prober.FindAllStringSubmatch(text, -1)) {
 			a.reads.add(match[1])
 		}
 		for _, match := range setter.FindAllStringSubmatch(text, -1) {
 			a.writes.add(match[1])
 		}
 	}
-	if e.name == "script" || strings.HasSuffix(e.name, "Listener") {
-		a.leak()
-	}
 }
 
 // readJUELEngine reads an extension of Camunda 7, Operaton, Activiti or Flowable.
-func (b *builder) readJUELEngine(e *element, a *access) {
+func (b *builder) readJUELEngine(node, e *element, a *access) {
+	calls := node.is("callActivity")
 	switch e.name {
 	case "in":
 		if source := e.attr("source"); !placeholder.MatchString(source) {
 			a.reads.add(source)
 		}
-		a.reads.bounded, a.reads.leaked = true, a.reads.leaked || e.attr("variables") == "all"
+		a.reads.bounded, a.reads.leaked = calls, a.reads.leaked || e.attr("variables") == "all"
 	case "out":
 		a.writes.add(e.attr("target"))
-		a.writes.bounded, a.writes.leaked = true, a.writes.leaked || e.attr("variables") == "all"
+		a.writes.bounded = calls
+		a.writes.leaked = a.writes.leaked || e.attr("variables") == "all" || e.attr("targetExpression") != ""
+	case "externalWorkerInParameter":
+		a.reads.add(e.attr("source"))
+	case "eventOutParameter", "externalWorkerOutParameter", "variableAggregation":
+		a.writes.add(e.attr("target"))
+		a.writes.leaked = true
 	case "outputParameter":
 		a.writes.add(e.attr("name"))
 	case "formField", "formProperty":
-		b.readFormField(e, a)
+		if b.readFormField(e, a); !node.is("userTask", "startEvent") {
+			a.leak()
+		}
 	}
 }
 
@@ -98,7 +123,7 @@ func (b *builder) readFormField(e *element, a *access) {
 		t, options = versioning.Choice, append(options, value.id())
 	}
 	f := b.fields.declare(key, t)
-	f.Label, f.Options = cmp.Or(f.Label, oneLine(e.attr("label")), e.label()), distinct(append(f.Options, options...))
+	f.Label, f.Options = cmp.Or(f.Label, oneLine(e.attr("label")), e.label()), append(f.Options, options...)
 	readOnly := e.isFalse("writable") || slices.ContainsFunc(e.first("validation").all("constraint"), func(c *element) bool {
 		return c.attr("name") == "readonly"
 	})
@@ -109,83 +134,4 @@ func (b *builder) readFormField(e *element, a *access) {
 		a.reads.add(key)
 	}
 	a.reads.bounded, a.writes.bounded = true, true
-}
-
-var (
-	plainPath = regexp.MustCompile(`^=?[\pL\pN_. ]*$`)
-	formKey   = regexp.MustCompile(`"key"\s*:\s*"([^".]+)`)
-)
-
-// readZeebe reads an extension of Camunda 8. A job sees every variable whatever
-// is mapped in, but only what is mapped out leaves it.
-func (b *builder) readZeebe(node, e *element, a *access) {
-	mapsOut := node.first("extensionElements", "ioMapping", "output") != nil
-	switch e.name {
-	case "output":
-		root, _, nested := strings.Cut(e.attr("target"), ".")
-		if a.writes.add(root); nested {
-			a.reads.add(root)
-		}
-		a.writes.bounded = true
-		a.reads.leaked = a.reads.leaked || !plainPath.MatchString(e.attr("source"))
-		return
-	case "script", "calledDecision":
-		if a.writes.bounded = true; !mapsOut {
-			a.writes.add(e.attr("resultVariable"))
-		}
-		a.reads.bounded = a.reads.bounded || e.name == "script"
-	case "calledElement":
-		a.reads.bounded = e.isFalse("propagateAllParentVariables")
-		a.writes.leaked = a.writes.leaked || e.isTrue("propagateAllChildVariables")
-	case "taskDefinition": // a connector asks only for its own inputs
-		a.reads.bounded = strings.HasPrefix(e.attr("type"), "io.camunda:")
-	case "loopCharacteristics":
-		a.writes.add(e.attr("outputCollection"))
-	case "header":
-		if key := e.attr("key"); key == "resultVariable" || key == "resultExpression" || key == "errorExpression" {
-			a.writes.add(resultNames(key, e.attr("value"))...)
-			return
-		}
-	case "formDefinition":
-		b.readEmbeddedForm(e.attr("formKey"), a)
-	}
-	for _, attr := range e.attrs {
-		a.readFEEL(attr.Value)
-	}
-}
-
-func (a *access) readFEEL(text string) {
-	if text = strings.TrimSpace(text); strings.HasPrefix(text, "=") {
-		a.reads.add(newExpression(text, "").names()...)
-	}
-}
-
-// resultNames returns the variables that a connector's header creates.
-func resultNames(header, value string) (names []string) {
-	if header == "resultVariable" {
-		return []string{value}
-	}
-	x, depth := newExpression(value, "feel"), 0
-	for i, t := range x.tokens {
-		switch {
-		case x.is(i, "{", "(", "["):
-			depth++
-		case x.is(i, "}", ")", "]"):
-			depth--
-		case header == "resultExpression" && depth == 1 && x.is(i+1, ":"):
-			names = append(names, t.text)
-		}
-	}
-	return names
-}
-
-func (b *builder) readEmbeddedForm(key string, a *access) {
-	for _, form := range b.root.first("extensionElements").all("userTaskForm") {
-		if strings.HasSuffix(key, ":"+form.id()) {
-			for _, match := range formKey.FindAllStringSubmatch(form.text(), -1) {
-				a.reads.add(match[1])
-				a.writes.add(match[1])
-			}
-		}
-	}
 }

@@ -15,6 +15,8 @@ type expression struct {
 
 	marked       bool // as an expression, so it is not just words
 	feel, juel   bool
+	script       bool // in a language where any value counts as true or false
+	cut          bool // it is too long, and only its beginning was read
 	isCollection bool // it stands for the test that its value has items
 }
 
@@ -32,24 +34,34 @@ const (
 	quoted
 )
 
-const maxExpressionBytes = 16 << 10
+const (
+	maxExpressionBytes = 16 << 10
+	namedArgument      = `\(\s*["']([^"'` + "`" + `]+)["']\s*\)`
+)
 
 var (
 	lexeme = regexp.MustCompile(`(?s)("(?:\\.|[^\\"])*"|'(?:\\.|[^\\'])*')|(\d+(?:\.\d+)?)|` +
 		"(`[^`]+`|" + `\$?[\pL_][\pL\pN_]*)|(===|!==|[=!<>]=|&&|\|\||\.\.|\S)`)
 	// placeholder matches ${…} and #{…}, with any braces in their strings.
 	placeholder = regexp.MustCompile(`[$#]\{((?:"[^"]*"|'[^']*'|[^}])*)\}`)
-	getter      = regexp.MustCompile(`(?:\w+[.:])?(?:getVariable(?:Local|Typed)?|getDataObject|hasVariable|vars:get)\(\s*["']([^"'` + "`" + `]+)["']\s*\)`)
+	getter      = regexp.MustCompile(`(?:\w+[.:])?(?:getVariable(?:Local)?|getDataObject|vars:get)` + namedArgument)
+	// prober matches the calls that name a variable and return something other than its value.
+	prober      = regexp.MustCompile(`(?:\w+[.:])?(?:getVariable(?:Local)?Typed|hasVariable(?:Local)?)` + namedArgument)
+	feelComment = regexp.MustCompile(`(?s)("(?:\\.|[^\\"])*")|//[^\n]*|/\*.*?\*/`)
+	scripting   = regexp.MustCompile(`(?i)script|groovy|python|jython|ruby|^js$`)
 	setter      = regexp.MustCompile(`setVariable\(\s*["']([^"']+)["']`)
 
 	keywords = strings.Fields("true false null and or not eq ne lt gt le ge div mod empty instanceof return new " +
 		"if then else for in some every satisfies between instance of function var def let const")
+	juelKeywords = strings.Fields("true false null and or not eq ne lt gt le ge div mod empty instanceof")
+	feelKeywords = strings.Fields("true false null and or not if then else for in return some every satisfies between instance of function")
 	// builtIn are the names that engines and Java provide, which are no variables.
 	builtIn = strings.Fields("execution task kcontext authenticatedUserId org com java secrets")
 )
 
 func newExpression(text, language string) *expression {
 	x := &expression{text: text, marked: language != "", feel: strings.Contains(strings.ToLower(language), "feel")}
+	x.script, x.cut = scripting.MatchString(language), len(text) > maxExpressionBytes
 	body := text[:min(len(text), maxExpressionBytes)]
 	if rest, found := strings.CutPrefix(body, "="); found {
 		body, x.marked, x.feel = rest, true, true
@@ -63,8 +75,38 @@ func newExpression(text, language string) *expression {
 			body += " ; ;" // text around a placeholder makes it no plain test
 		}
 	}
-	x.scan(getter.ReplaceAllString(body, "`$1`"))
+	if x.feel {
+		x.scan(feelComment.ReplaceAllString(body, "$1 "))
+	} else {
+		x.scan(prober.ReplaceAllString(getter.ReplaceAllString(body, "`$1`"), "probe(`$1`)"))
+		x.dropEnvironment()
+	}
 	return x
+}
+
+// dropEnvironment turns bpmn-engine's environment.variables.total into total.
+func (x *expression) dropEnvironment() {
+	var kept []token
+	for i := 0; i < len(x.tokens); i++ {
+		store := x.at(i + 2).text
+		if x.at(i) == (token{word, "environment"}) && !x.is(i-1, ".") && x.is(i+1, ".") && x.is(i+3, ".") && (store == "variables" || store == "output") {
+			i += 3
+		} else {
+			kept = append(kept, x.tokens[i])
+		}
+	}
+	x.tokens = kept
+}
+
+func (x *expression) isKeyword(text string) bool {
+	if x.feel {
+		return slices.Contains(feelKeywords, text)
+	}
+	return slices.Contains(keywords, text) && (!x.juel || slices.Contains(juelKeywords, text))
+}
+
+func (x *expression) isBuiltIn(name string) bool {
+	return slices.Contains(builtIn, name) && (!x.feel || name == "secrets")
 }
 
 func (x *expression) scan(body string) {
@@ -75,7 +117,7 @@ func (x *expression) scan(body string) {
 			x.tokens = append(x.tokens, token{quoted, text[1 : len(text)-1]})
 		case match[2] != "":
 			x.tokens = append(x.tokens, token{number, text})
-		case match[4] != "", slices.Contains(keywords, text) && x.at(last) != token{symbol, "."}:
+		case match[4] != "", x.isKeyword(text) && x.at(last) != token{symbol, "."}:
 			x.tokens = append(x.tokens, token{symbol, text})
 		case x.at(last).kind == word && (x.feel || !x.marked): // such names may have spaces
 			x.tokens[last].text += " " + text
@@ -112,7 +154,7 @@ func (x *expression) names() (names []string) {
 	bound := map[string]bool{}
 	for i, t := range x.tokens {
 		switch {
-		case t.kind != word, x.is(i-1, "."), x.is(i+1, "("), bound[t.text], slices.Contains(builtIn, t.text):
+		case t.kind != word, x.is(i-1, "."), x.is(i+1, "("), bound[t.text], x.isBuiltIn(t.text):
 		case x.is(i-1, "for", "some", "every", "var", "def", "let", "const"):
 			bound[t.text] = true
 		case x.is(i+1, ":") && (x.is(i-1, "{", ",", "(") || x.is(i+3, "(")) && !x.is(i-1, "?"): // a key, or a function's prefix
@@ -122,6 +164,23 @@ func (x *expression) names() (names []string) {
 		}
 	}
 	return slices.DeleteFunc(distinct(names), func(name string) bool { return name == "" })
+}
+
+// receivers lists what names leaves out as a bean or a class, though it may be a variable.
+func (x *expression) receivers() (names []string) {
+	for i, t := range x.tokens {
+		if t.kind == word && !x.is(i-1, ".") && x.callsService(i) {
+			names = append(names, t.text)
+		}
+	}
+	return names
+}
+
+// isOpaque reports whether x can reach variables that it does not name.
+func (x *expression) isOpaque() bool {
+	return x.cut || (!x.feel && (len(x.receivers()) > 0 || slices.ContainsFunc(x.tokens, func(t token) bool {
+		return t == token{word, "execution"} || t == token{word, "task"} || t == token{word, "kcontext"}
+	})))
 }
 
 var accessor = regexp.MustCompile(`^(get|is|has|equals|contains|size|length|prop|startsWith|endsWith|to[A-Z]|compareTo)`)

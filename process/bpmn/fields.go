@@ -65,7 +65,7 @@ func (fs *fields) all() []versioning.Field {
 	for i, f := range fs.list {
 		all[i] = f.Field
 		all[i].Type = cmp.Or(f.Type, versioning.JSON)
-		if f.Type != versioning.Choice {
+		if all[i].Options = distinct(f.Options); f.Type != versioning.Choice {
 			all[i].Options = nil
 		}
 		if len(f.tested) > 0 && f.Type != versioning.Choice && f.Type != versioning.Boolean {

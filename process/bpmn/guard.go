@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/backstitch-bpm/backstitch/process/internal/expr"
 	"github.com/backstitch-bpm/backstitch/versioning"
@@ -15,7 +16,7 @@ import (
 // Engines convert between true and "true", or 5 and "5". So a field is
 // converted to the kind that it is tested for, unless it has that type.
 func (x *expression) guard(fields *fields) string {
-	if len(x.text) > maxGuardBytes {
+	if len(x.text) > maxGuardBytes || (!x.juel && !x.feel && hyphenated.MatchString(x.text)) {
 		return ""
 	}
 	t := &translator{expression: x, fields: fields}
@@ -66,6 +67,10 @@ var (
 		"or": "||", "and": "&&", "=": "==", "===": "==", "eq": "==", "!==": "!=", "ne": "!=",
 		"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "div": "/", "not": "!",
 	}
+	// hyphenated matches a name such as credit-score outside a string. XPath and people mean no subtraction by it.
+	hyphenated = regexp.MustCompile(`^(?:[^"']|"[^"]*"|'[^']*')*\pL-\pL`)
+	// counters are kept by an engine for a loop, and are in no case's fields.
+	counters   = []string{"loopCounter", "nrOfInstances", "nrOfActiveInstances", "nrOfCompletedInstances"}
 	identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 )
 
@@ -105,12 +110,20 @@ func (t *translator) combine(op string, a, b operand) operand {
 		a, b = t.as(versioning.Decimal, a), t.as(versioning.Decimal, b)
 		return operand{a.tight() + " " + op + " " + b.tight(), versioning.Decimal, true}
 	}
+	if op != "==" && op != "!=" { // the order of "9" and "10" depends on whether the other side is a number
+		t.failed = t.failed || (isNumeral(a) && !t.has(b, versioning.Text)) || (isNumeral(b) && !t.has(a, versioning.Text))
+	}
 	if a.kind != "" && b.kind == "" {
 		b, a = t.against(b, a)
 	} else if a.kind == "" {
 		a, b = t.against(a, b)
 	}
 	return operand{a.tight() + " " + op + " " + b.tight(), versioning.Boolean, true}
+}
+
+func isNumeral(o operand) bool {
+	_, err := strconv.ParseFloat(strings.Trim(o.text, `"`), 64)
+	return o.kind == versioning.Text && err == nil
 }
 
 // against prepares a field to be compared with another operand.
@@ -148,6 +161,7 @@ func (t *translator) as(kind versioning.Type, o operand) operand {
 	case t.has(o, kind):
 		return operand{text: o.text, kind: kind}
 	case kind == versioning.Boolean:
+		t.failed = t.failed || t.script
 		t.fields.hint(o.text, "true", "false")
 		return operand{"string(" + o.text + `) == "true"`, kind, true}
 	case kind == versioning.Decimal:

@@ -1,6 +1,7 @@
 package bpmn
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,8 +11,13 @@ import (
 func (t *translator) unary() operand {
 	switch t.take("!", "-") {
 	case "!":
+		bare := !t.juel && t.is(t.next-1, "not") && !t.is(t.next, "(")
 		o := t.unary()
+		if bare && (t.take(levels[2]...) != "") { // Python's "not" applies to the whole comparison
+			t.failed = true
+		}
 		if o.kind == "" && !t.has(o, versioning.Boolean) { // with no value, neither x nor !x holds
+			t.failed = t.failed || t.script
 			t.fields.hint(o.text, "true", "false")
 			return operand{"string(" + o.text + `) == "false"`, versioning.Boolean, true}
 		}
@@ -29,7 +35,10 @@ func (t *translator) unary() operand {
 	return o
 }
 
-var unescape = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\'`, `'`, `\n`, "\n", `\t`, "\t")
+var (
+	unescape     = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\'`, `'`, `\n`, "\n", `\t`, "\t")
+	knownEscapes = strings.NewReplacer(`\\`, "", `\"`, "", `\'`, "", `\n`, "", `\t`, "")
+)
 
 func (t *translator) term() operand {
 	switch keyword := t.take("(", "true", "false", "null"); keyword {
@@ -51,10 +60,10 @@ func (t *translator) term() operand {
 	case number:
 		return operand{text: next.text, kind: versioning.Decimal}
 	case quoted:
-		t.failed = t.failed || strings.Contains(next.text, `\u`)
+		t.failed = t.failed || strings.Contains(knownEscapes.Replace(next.text), `\`)
 		return operand{text: strconv.Quote(unescape.Replace(next.text)), kind: versioning.Text}
 	default:
-		t.failed = t.failed || next.kind != word || !identifier.MatchString(next.text)
+		t.failed = t.failed || next.kind != word || !identifier.MatchString(next.text) || slices.Contains(counters, next.text)
 		return t.path(next.text)
 	}
 }

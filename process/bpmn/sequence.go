@@ -2,7 +2,9 @@ package bpmn
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"strconv"
 
 	"github.com/backstitch-bpm/backstitch/process"
 )
@@ -12,6 +14,14 @@ type sequence struct {
 	el    *element
 	scope *scope
 	to    *part
+}
+
+// priority is the place of s in the order in which jBPM tries conditions.
+func (s *sequence) priority() int {
+	if priority, err := strconv.Atoi(s.el.extension("priority")); err == nil {
+		return priority
+	}
+	return math.MaxInt
 }
 
 func (b *builder) readSequences() {
@@ -24,6 +34,8 @@ func (b *builder) readSequences() {
 		s.to, from.leaving, to.arriving = to, append(from.leaving, s), append(to.arriving, s)
 	}
 }
+
+const maxNamesakes = 100
 
 // endOf returns the part at one end of s. Of several with its id, that is the
 // one that lists s, or else one in the same scope.
@@ -38,7 +50,7 @@ func (b *builder) endOf(s *sequence, attr, list string) *part {
 		return beside(p) && slices.ContainsFunc(p.el.all(list), func(e *element) bool { return e.text() == s.el.id() })
 	}
 	for _, fits := range []func(*part) bool{lists, beside} {
-		if len(candidates) == 1 {
+		if len(candidates) == 1 || len(candidates) > maxNamesakes {
 			break
 		}
 		if i := slices.IndexFunc(candidates, fits); i >= 0 {
@@ -78,12 +90,13 @@ func (b *builder) joinEnds(s *scope) {
 }
 
 func (b *builder) leave(p *part) {
-	conditional := slices.ContainsFunc(p.leaving, func(s *sequence) bool { return s.el.first("conditionExpression").text() != "" })
+	conditional := slices.ContainsFunc(p.leaving, func(s *sequence) bool { return b.conditionIn(s.el.first("conditionExpression")) != nil })
 	from, fallback := p.exit, lookUp(flowsByID(p.leaving), p.el.attr("default"))
 	if !p.el.isGateway() && (conditional || (len(p.leaving) > 1 && (from.activity == nil || fallback != nil))) {
 		from = b.helper(p.node, "split", "After "+p.el.title(), process.Inclusive)
 		b.link(p.exit, from, "")
 	}
+	slices.SortStableFunc(p.leaving, func(a, b *sequence) int { return cmp.Compare(a.priority(), b.priority()) })
 	for _, s := range p.leaving {
 		f := b.link(from, s.to.entry, s.el.label())
 		if f.el, f.Default = s.el, s == fallback && len(p.leaving) > 1; s != fallback {

@@ -9,6 +9,9 @@ import (
 
 // conditionIn returns the expression that an element holds, or nil.
 func (b *builder) conditionIn(el *element) *expression {
+	if resource := el.extension("resource"); resource != "" && el.text() == "" {
+		return &expression{text: "the script " + resource, el: el}
+	}
 	if el.text() == "" {
 		return nil
 	}
@@ -74,8 +77,8 @@ func (f *flow) isUntranslated() bool { return f.test != nil && f.When == "" }
 
 func (b *builder) settleExclusive(n *node) {
 	tested := slices.DeleteFunc(slices.Clone(n.out), func(f *flow) bool { return f.test == nil })
-	// Some tools write the condition "true" on every flow that has none.
-	idle := len(n.out) > 1 && !b.executable && !slices.ContainsFunc(tested, func(f *flow) bool { return f.When != "true" })
+	// Some tools write the condition "true" on every flow that has none, and people write "true" and "false" as answers.
+	idle := len(n.out) > 1 && !b.executable && !slices.ContainsFunc(tested, func(f *flow) bool { return f.When != "true" && f.When != "false" })
 	switch {
 	case len(tested) == 0:
 		return
@@ -98,6 +101,11 @@ func (b *builder) keepCondition(f *flow, x *expression) {
 		b.warn("person_decides", x.el, "the condition %.200q cannot be translated, so a person or an engine decides at %q", x.text, f.from.el.title())
 	}
 	f.When, f.Condition, f.Reads = "", x.text, x.names()
+	for _, name := range x.receivers() {
+		if b.fields.has(name) {
+			f.Reads = distinct(append(f.Reads, name))
+		}
+	}
 }
 
 // settleInclusive gives each flow that no guard can decide a question of its own: is it taken?

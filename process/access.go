@@ -68,7 +68,7 @@ func (r *Run) MayWrite(s *Step) []string {
 	}
 	var fields []string
 	for _, n := range s.node.region {
-		fields = append(fields, r.writes(n)...)
+		fields = append(append(fields, r.writes(n)...), r.process.ruleAccess[n].writes...)
 	}
 	slices.Sort(fields)
 	return slices.Compact(fields)
@@ -87,7 +87,8 @@ func (r *Run) Conflicted() []string {
 	if r.seen.conflicted == nil {
 		r.seen.conflicted = []string{}
 		for _, c := range r.process.conflicts(func(n *node) (reads, writes []string) {
-			return r.process.schema.Stored(r.reads(n)), r.writes(n)
+			rules := r.process.ruleAccess[n]
+			return append(r.process.schema.Stored(r.reads(n)), rules.reads...), slices.Concat(r.writes(n), rules.writes)
 		}) {
 			r.seen.conflicted = append(r.seen.conflicted, c.field)
 		}

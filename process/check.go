@@ -16,6 +16,7 @@ func (p *Process) Check() Findings {
 	c.checkFieldUse()
 	c.checkOptions()
 	c.checkDiagram()
+	c.checkRules()
 	return c.sorted()
 }
 

@@ -40,6 +40,7 @@ func Compile(def Definition) (*Process, error) {
 	c.compileNodes()
 	c.checkImportedParts()
 	c.compileFlows()
+	c.compileRules()
 	if len(c.errors) > 0 {
 		return nil, c.sorted()
 	}
@@ -48,6 +49,7 @@ func Compile(def Definition) (*Process, error) {
 	c.findRegions()
 	c.findUpstreams()
 	c.findForks()
+	c.findRuleAccess()
 	return c.Process, nil
 }
 

@@ -54,10 +54,14 @@ func (c *compiler) declareField(path string, f versioning.Field) {
 
 // compileExpression returns nil if source is at fault, or cannot give a value of type t.
 func (c *compiler) compileExpression(path, subject, source string, t versioning.Type) *expr.Expression {
-	x, err := expr.Compile(source, func(name string) (versioning.Type, bool) {
+	return c.compileScoped(path, subject, source, t, func(name string) (versioning.Type, bool) {
 		t, ok := c.fieldTypes[name]
-		return t, ok
+		return t, ok && !expr.IsReserved(name)
 	})
+}
+
+func (c *compiler) compileScoped(path, subject, source string, t versioning.Type, typeOf func(string) (versioning.Type, bool)) *expr.Expression {
+	x, err := expr.Compile(source, typeOf)
 	if err == nil {
 		err = x.Fits(t)
 	}

@@ -37,6 +37,10 @@ type Definition struct {
 	Gateways   []Gateway          `json:"gateways"`
 	Flows      []Flow             `json:"flows"`
 
+	Rules []Rule `json:"rules,omitempty"`
+	// Similarity weighs fields, and "activity" and "code", when incidents are compared.
+	Similarity map[string]json.Number `json:"similarity,omitempty"`
+
 	// Imported marks a graph from another tool. Its faults are only warnings.
 	Imported bool `json:"imported,omitempty"`
 	// EngineOnly says why only an engine can drive a case of the process.

@@ -7,8 +7,9 @@ import (
 )
 
 // Write records a write from outside any activity, after the latest step. It
-// read the fields in reads, and title says in a sentence who made it.
-func (r *Run) Write(title string, reads []string, values versioning.Values) *Step {
+// read the fields in reads, and title says in a sentence who made it. If a rule
+// made it, cause is the step that set the rule off, and it is undone with that.
+func (r *Run) Write(title string, reads []string, values versioning.Values, cause *Step) *Step {
 	// An older write that is still ahead would otherwise land on top of this one.
 	for _, s := range slices.Backward(r.Unreached()) {
 		if s.Kind == Write {
@@ -17,7 +18,7 @@ func (r *Run) Write(title string, reads []string, values versioning.Values) *Ste
 		}
 	}
 	s := r.newStep(Write, &node{title: title, names: reads, reads: r.process.schema.WithInputs(reads), writes: values.Keys()}, r.float())
-	s.floats = true
+	s.floats, s.Cause = true, cause
 	r.Commit(s, values, false)
 	return s
 }

@@ -30,7 +30,7 @@ func (r *Run) Offers() (offers []Offer, bare []Choice) {
 	look := lookAhead{run: r}
 	for i, t := range r.tokens {
 		switch {
-		case !t.isFree():
+		case !t.isFree() || r.kept.at(t) != nil:
 		case t.at.activity != nil:
 			look.offers = append(look.offers, Offer{Activity: t.at.key})
 		case t.at.decides() && !t.at.waitsForChoice(): // an engine has yet to show which way it went

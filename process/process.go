@@ -15,6 +15,10 @@ type Process struct {
 	byKey map[string]*node
 	edges []*edge // Definition.Flows in order, then the implicit ones
 	forks []*fork
+
+	rules      map[string]*compiledRule
+	rulesOn    map[Trigger][]*Rule
+	ruleAccess map[*node]ruleAccess
 }
 
 // Definition returns the definition that p was compiled from. The caller must not change it.

@@ -54,11 +54,12 @@ func (r *Run) Unreached() []*Step {
 }
 
 // NextKept returns the kept step that control passes through next, or nil: of
-// those that it has arrived at, the first in the old order.
-func (r *Run) NextKept() *Step {
+// those that it has arrived at, the first in the old order. With decisionsOnly
+// it waits at executions.
+func (r *Run) NextKept(decisionsOnly bool) *Step {
 	var next *Step
 	for _, t := range r.tokens {
-		if s := r.kept.at(t); s != nil && (next == nil || s.rank < next.rank) {
+		if s := r.kept.at(t); s != nil && (!decisionsOnly || s.Kind != Execution) && (next == nil || s.rank < next.rank) {
 			next = s
 		}
 	}

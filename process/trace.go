@@ -73,6 +73,11 @@ func (r *Run) Inputs(activity string) versioning.Values {
 // Reached returns the document as of where control is: without the kept steps that lie ahead.
 func (r *Run) Reached() versioning.Values { return r.process.schema.Derive(r.valuesAt(nil, nil)) }
 
+// ReachedBefore returns the document as a kept step that control has arrived at finds it.
+func (r *Run) ReachedBefore(s *Step) versioning.Values {
+	return r.process.schema.Derive(r.valuesAt(s.node, s.Under))
+}
+
 // valuesAt returns the stored fields as a step at n would find them. They come
 // from the steps that control has reached, so that a redo sees the values of
 // its own place and not those of a kept later step.

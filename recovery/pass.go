@@ -17,6 +17,7 @@ type pass struct {
 	corrected          map[int][]correctedField // by row
 
 	affected, conditional []lanes // by row
+	refired               []lanes // by row: what its rules set is worked out again
 	grew                  bool
 
 	// What one sweep carries along the trace.
@@ -40,7 +41,7 @@ func (t *table) play(whatIfs []whatIf, pinned map[int]bool) *pass {
 	n := len(t.rows)
 	p := &pass{
 		table: t, pinned: pinned, corrected: map[int][]correctedField{}, accepted: map[int][]int{},
-		affected: make([]lanes, n), conditional: make([]lanes, n), reasons: make([]reason, n),
+		affected: make([]lanes, n), conditional: make([]lanes, n), refired: make([]lanes, n), reasons: make([]reason, n),
 		dirty: make([]lanes, len(t.fields)), dirtiedBy: make([]int, len(t.fields)),
 	}
 	for i, w := range whatIfs {
@@ -88,7 +89,9 @@ func (p *pass) sweep() {
 	p.begun, p.decided = 0, 0
 	for i := range p.rows {
 		p.arrive(i)
+		p.followRules(i) // they may compare with the old values, which the step is about to clean
 		p.depart(i)
+		p.followRules(i)
 	}
 }
 

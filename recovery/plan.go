@@ -15,6 +15,8 @@ type Plan struct {
 	Undo, Redo, Keep []Row
 	// Interrupt are the running executions that a cancel stops. Any other remedy has them in Redo.
 	Interrupt []Row
+	// Refire are kept steps, the start of the case among them, whose rules set their fields again.
+	Refire []*process.Step
 	// Writers gives, for each corrected field, the step whose value is replaced.
 	Writers map[string]*process.Step
 	Changes []versioning.Change
@@ -68,6 +70,11 @@ func Propose(run *process.Run, in Incident, req Request) (*Plan, error) {
 	}
 	for i := 1; i < len(t.rows); i++ {
 		plan.add(p, i, req.Remedy)
+	}
+	for i, r := range t.rows {
+		if p.refired[i] != 0 && p.affected[i] == 0 && req.Remedy != Cancel {
+			plan.Refire = append(plan.Refire, r.step)
+		}
 	}
 	slices.Reverse(plan.Undo)
 	plan.Changes = versioning.Diff(run.Document(), plan.document(p, in, req))

@@ -30,6 +30,8 @@ type row struct {
 	under, cause    int
 	// after are, for a stray, the aborts that its engine went on from. They come later in the trace.
 	after []int
+	// ruleReads and ruleWrites are those of the rules that the step can set off.
+	ruleReads, ruleWrites []int
 }
 
 type read struct {
@@ -52,6 +54,10 @@ func newTable(run *process.Run) *table {
 		t.rowOf[s], t.rows = len(t.rows), append(t.rows, row{step: s})
 	}
 
+	for i := range t.rows {
+		reads, writes := run.RuleAccess(t.rows[i].step)
+		t.rows[i].ruleReads, t.rows[i].ruleWrites = t.indexes(reads), t.indexes(writes)
+	}
 	failed := run.Failed()
 	mayWrite := map[string][]int{} // by node: a decision's region may be large
 	for i := 1; i < len(t.rows); i++ {

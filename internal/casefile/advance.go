@@ -11,6 +11,7 @@ import (
 // decisions that guards can make, and completes the case. It goes on in a
 // halted case too, since none of this starts any work.
 func (c *Case) advance() {
+	defer c.setClocks()
 	for c.fault == nil && !c.cancelled {
 		c.passKeptSteps()
 		if c.Driver == Engine { // what happens next is for it to say
@@ -27,25 +28,33 @@ func (c *Case) advance() {
 	}
 }
 
-// passKeptSteps records a whole stretch of kept steps in one event.
+// passKeptSteps records a whole stretch of kept steps in one event. A stretch
+// ends at a step whose rules must set their fields again.
 func (c *Case) passKeptSteps() {
-	type doubt struct {
-		step   *process.Step
-		fields []string
-	}
-	var passed stepsPassed
-	var doubts []doubt
-	for s := c.Run.NextKept(); s != nil && c.fault == nil; s = c.Run.NextKept() {
-		if drift := c.Run.Drift(s); len(drift) > 0 {
-			doubts = append(doubts, doubt{s, drift})
+	for again := true; again && c.fault == nil; {
+		var passed stepsPassed
+		var afterward []func()
+		again = false
+		for waits := c.awaitsSets(); !again && c.fault == nil; {
+			s := c.Run.NextKept(waits)
+			if s == nil {
+				break
+			}
+			if drift := c.Run.Drift(s); len(drift) > 0 {
+				afterward = append(afterward, func() { c.doubt(s, drift) })
+			}
+			if again = c.toRefire[s.ID]; again {
+				before := c.Run.ReachedBefore(s)
+				afterward = append(afterward, func() { c.refire(s, before) })
+			}
+			passed.Steps, c.fault = append(passed.Steps, s.ID), c.Run.Pass(s)
 		}
-		passed.Steps, c.fault = append(passed.Steps, s.ID), c.Run.Pass(s)
-	}
-	if len(passed.Steps) > 0 {
-		c.emit(&passed, Payload{})
-	}
-	for _, d := range doubts {
-		c.doubt(d.step, d.fields)
+		if len(passed.Steps) > 0 {
+			c.emit(&passed, Payload{})
+		}
+		for _, do := range afterward {
+			do()
+		}
 	}
 }
 
@@ -120,6 +129,7 @@ func (f *stepsPassed) apply(c *Case, e Event) error {
 		return err
 	}
 	for _, s := range steps {
+		delete(c.toRefire, s.ID)
 		if err := c.Run.Pass(s); err != nil {
 			return err
 		}

@@ -41,6 +41,9 @@ func (c *Case) Approve(n int, note string, acceptIrreversible bool) (*Plan, erro
 	if plan.Remedy == recovery.Cancel {
 		c.emit(&caseCancelled{}, Payload{})
 	}
+	if slices.Contains(plan.Refire, 0) {
+		c.refire(c.Run.Origin(), nil)
+	}
 	c.advance()
 	return plan, nil
 }

@@ -63,6 +63,8 @@ type Case struct {
 
 	// Open are the incidents that halt the case.
 	Open []*Incident
+	// Watched are the resolved ones whose outcome is not yet known.
+	Watched []*Incident
 	// Queue are the executions that are yet to be compensated. Only the first is due.
 	Queue []*Execution
 
@@ -83,6 +85,19 @@ type Case struct {
 	counted        int                     // the last caseseq with no gap before it
 	held           map[int]heldHook
 
+	// These are for a definition with rules.
+	Firings              []Firing
+	Notifications        []Notification
+	pending              []*ruleTriggered
+	timers               []*timerSet
+	clocks               map[string]*timerSet // the latest of each rule with a time or a schedule
+	chains               map[string]int       // the firings so far
+	obeyed               map[string]bool      // signals, and other cases' firings
+	toRefire             map[int]bool         // kept steps, by ID
+	triggered, timersSet int
+	openedAt             int   // the event that gave the case its first version
+	chain                Chain // of the rule that is firing
+
 	seq     int
 	stamp   Stamp
 	emitted []Event
@@ -94,6 +109,7 @@ func New(id string, p *process.Process) *Case {
 	return &Case{
 		ID: id, Process: p, vacant: map[place][]*Execution{},
 		byEngineID: map[string]*Execution{}, replays: map[string][]*Execution{}, held: map[int]heldHook{},
+		clocks: map[string]*timerSet{}, chains: map[string]int{}, obeyed: map[string]bool{}, toRefire: map[int]bool{},
 	}
 }
 

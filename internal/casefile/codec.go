@@ -19,6 +19,9 @@ var newFact = func() map[string]func() Fact {
 		blank[planProposed], blank[planApplied], blank[planRejected],
 		blank[compensationReported], blank[recoveryReady], blank[fieldsChanged], blank[activityAssigned],
 
+		blank[ruleTriggered], blank[ruleFired], blank[ruleObeyed], blank[rulesPostponed], blank[signalReceived],
+		blank[notificationSent], blank[timerSet], blank[timerRang],
+
 		blank[startValuesSet], blank[caseResumed], blank[hookHeld], blank[hooksCounted], blank[Deviation], blank[nodePassedOver],
 		blank[readsReported], blank[activityReplayed], blank[activityOvertaken], blank[attemptSuperseded], blank[effectUndone],
 		blank[activityInterrupted],
@@ -66,7 +69,7 @@ func Decode(schema *versioning.Schema, typ, fact, payload string) (e Event, err 
 	}
 	var raw struct {
 		Values, Before, After Input
-		Note                  string
+		Note, Signal          string
 	}
 	if err := json.Unmarshal([]byte(payload), &raw); err != nil {
 		return e, err
@@ -85,6 +88,6 @@ func Decode(schema *versioning.Schema, typ, fact, payload string) (e Event, err 
 		}
 		return values
 	}
-	e.Payload = Payload{Values: decode(raw.Values), Before: decode(raw.Before), After: decode(raw.After), Note: raw.Note}
+	e.Payload = Payload{Values: decode(raw.Values), Before: decode(raw.Before), After: decode(raw.After), Note: raw.Note, Signal: raw.Signal}
 	return e, err
 }

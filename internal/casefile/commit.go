@@ -94,6 +94,7 @@ func (f *activityCommitted) apply(c *Case, e Event) error {
 		x.version = c.addVersion(e, Version{Execution: x.Number}, 0)
 	}
 	c.noteChange(x.Title() + " committed")
+	c.settleOutcomes(x.Node(), OutcomeCommitted)
 	return nil
 }
 

@@ -33,10 +33,12 @@ type Fact interface {
 // apart from the fact, and no fact needs it in order to fold.
 type Payload struct {
 	Values versioning.Values `json:"values,omitempty"`
-	// Before and After are the fields that a plan changes.
+	// Before and After are the fields that a plan changes. For a rule, Before is what it sees as old.
 	Before versioning.Values `json:"before,omitempty"`
 	After  versioning.Values `json:"after,omitempty"`
 	Note   string            `json:"note,omitempty"`
+	// Signal is the JSON that a rule sees by that name.
+	Signal string `json:"signal,omitempty"`
 }
 
 // Fold applies the next event of the log. After an error the case is unusable.
@@ -53,7 +55,7 @@ func (c *Case) Fold(e Event) error {
 
 // As sets the stamp of the events that the next commands emit.
 func (c *Case) As(stamp Stamp) *Case {
-	c.stamp = stamp
+	c.stamp, c.chain = stamp, Chain{}
 	return c
 }
 
@@ -65,9 +67,17 @@ func (c *Case) For(person string, occurredAt time.Time) {
 }
 
 func (c *Case) emit(fact Fact, payload Payload) {
-	if c.fault == nil {
-		e := Event{Seq: c.seq + 1, Stamp: c.stamp, Fact: fact, Payload: payload}
-		c.emitted, c.fault = append(c.emitted, e), c.Fold(e)
+	if c.fault != nil {
+		return
+	}
+	hasRules := len(c.Process.Definition().Rules) > 0
+	var before versioning.Values
+	if hasRules && changesFields(fact) {
+		before = c.Run.Reached()
+	}
+	e := Event{Seq: c.seq + 1, Stamp: c.stamp, Fact: fact, Payload: payload}
+	if c.emitted, c.fault = append(c.emitted, e), c.Fold(e); hasRules && c.fault == nil {
+		c.react(fact, before)
 	}
 }
 

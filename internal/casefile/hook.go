@@ -126,7 +126,7 @@ func (c *Case) handle(h Hook, payload Payload) (reply Reply, err error) {
 	case HookCompensated:
 		reply, err = c.hookCompensated(h, payload.Note)
 	case HookFieldsChanged:
-		err = c.Set("a change from outside", nil, payload.Values)
+		err = c.set(&fieldsChanged{By: "a change from outside"}, payload.Values)
 	case HookCaseResumed:
 		reply, err = c.hookResumed(h)
 	case HookCaseCompleted:

@@ -17,13 +17,12 @@ func (c *Case) hookCaseStarted(payload Payload) Reply {
 	return Reply{}
 }
 
-// Set writes fields from outside any activity. by names the writer in a
-// sentence, and reads are the fields that the values were worked out from.
-func (c *Case) Set(by string, reads []string, values versioning.Values) error {
+// set writes fields from outside any activity.
+func (c *Case) set(change *fieldsChanged, values versioning.Values) error {
 	if err := c.refuseIfCancelled(); err != nil || len(values) == 0 {
 		return err
 	}
-	c.emit(&fieldsChanged{by, reads}, Payload{Values: values})
+	c.emit(change, Payload{Values: values})
 	return nil
 }
 
@@ -78,15 +77,22 @@ func (f *startValuesSet) apply(c *Case, e Event) error {
 }
 
 type fieldsChanged struct {
+	// By names the writer in a sentence, and Reads are what the values were worked out from.
 	By    string   `json:"by"`
 	Reads []string `json:"reads,omitempty"`
+	// Cause is the step that set off the rule which wrote them.
+	Cause *int `json:"cause,omitempty"`
 }
 
 func (*fieldsChanged) Type() string { return "fields.changed" }
 
 func (f *fieldsChanged) apply(c *Case, e Event) error {
-	c.Run.Write(f.By, f.Reads, e.Payload.Values)
+	var cause *process.Step
+	if f.Cause != nil {
+		cause = c.Run.Step(*f.Cause)
+	}
+	c.Run.Write(f.By, f.Reads, e.Payload.Values, cause)
 	c.addVersion(e, Version{}, 0)
-	c.noteChange("fields were changed from outside")
+	c.noteChange("fields were written by " + f.By)
 	return nil
 }

@@ -39,7 +39,8 @@ func (c *Case) count(seq int) (replies []Reply) {
 			c.deviate(nil, "The held event with caseseq %d could not be applied. %v", seq, err)
 		}
 	}
-	c.As(own).emit(&hooksCounted{seq}, Payload{})
+	c.stamp = own
+	c.emit(&hooksCounted{seq}, Payload{})
 	return replies
 }
 

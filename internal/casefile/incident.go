@@ -17,6 +17,7 @@ const (
 	codeInputsChanged = "backstitch.inputs_changed"
 	codeNotReached    = "backstitch.not_reached"
 	codeCompensated   = "backstitch.compensated"
+	codeRuleChain     = "backstitch.rule_chain"
 	codeRepeated      = "backstitch.repeated"
 	codeLateCommit    = "backstitch.late_commit"
 )
@@ -33,6 +34,9 @@ type Incident struct {
 	// ResolvedAt is zero while it is open. ResolvedBy is nil if it needed no plan.
 	ResolvedAt time.Time
 	ResolvedBy *Plan
+	// Problem is what it is compared by as a precedent, and Outcome how things went once it was resolved.
+	Problem recovery.Problem
+	Outcome Outcome
 	// Plans are those that were proposed for it.
 	Plans []*Plan
 }
@@ -130,6 +134,7 @@ func (c *Case) resolve(e Event, by *Plan, matches func(*Incident) bool) {
 	for _, in := range c.Open {
 		if matches(in) {
 			in.ResolvedAt, in.ResolvedBy = e.OccurredAt, by
+			c.watch(in)
 		}
 	}
 	c.Open = slices.DeleteFunc(c.Open, func(in *Incident) bool { return !in.IsOpen() })
@@ -152,7 +157,9 @@ func (f *activityAborted) apply(c *Case, e Event) error {
 	}
 	c.Run.Abort(x.Step, f.EffectUnknown)
 	x.EndedAt = e.OccurredAt
-	c.noteChange(x.Title() + " aborted")
+	if c.noteChange(x.Title() + " aborted"); !f.WillRetry {
+		c.settleOutcomes(x.Node(), OutcomeAborted)
+	}
 	return nil
 }
 
@@ -175,6 +182,7 @@ func (f *incidentOpened) apply(c *Case, e Event) error {
 	if in.Step != nil && in.Step.Kind == process.Execution {
 		in.Assignee = c.Executions[in.Step.Number-1].Assignee
 	}
+	in.Problem = recovery.ProblemOf(c.Run, in.Incident, in.Code)
 	c.Incidents, c.Open = append(c.Incidents, in), append(c.Open, in)
 	c.resolve(e, nil, func(other *Incident) bool { return other == in && f.Resolved })
 	return nil

@@ -44,6 +44,7 @@ func (*caseCompleted) Type() string { return "case.completed" }
 
 func (*caseCompleted) apply(c *Case, _ Event) error {
 	c.completed, c.recovery = true, nil
+	c.settleOutcomes("", OutcomeCompleted)
 	return nil
 }
 
@@ -58,6 +59,7 @@ func (*caseCancelled) apply(c *Case, e Event) error {
 		c.Executions[s.Number-1].EndedAt = e.OccurredAt
 	}
 	c.cancelled, c.recovery = true, nil
+	c.settleOutcomes("", OutcomeCancelled)
 	c.Run.Stop()
 	return nil
 }

@@ -100,7 +100,7 @@ func (c *Case) draft(incident int, req PlanRequest) (*planProposed, Payload, err
 	fact := &planProposed{
 		Incident: incident, Remedy: req.Remedy, Point: req.Point, Feasible: plan.Feasible,
 		Undo: planRows(plan.Undo), Redo: planRows(plan.Redo), Keep: planRows(plan.Keep), Interrupt: planRows(plan.Interrupt),
-		Affected: stepIDs(plan.Affected), Writers: map[string]int{},
+		Affected: stepIDs(plan.Affected), Refire: stepIDs(plan.Refire), Writers: map[string]int{},
 	}
 	for field, writer := range plan.Writers {
 		fact.Writers[field] = writer.ID
@@ -174,6 +174,8 @@ type planProposed struct {
 	// Affected are the steps that leave the trace, and Writers the step behind each corrected field.
 	Affected []int          `json:"affected,omitempty"`
 	Writers  map[string]int `json:"writers,omitempty"`
+	// Refire are the kept steps whose rules set their fields again.
+	Refire []int `json:"refire,omitempty"`
 }
 
 func (*planProposed) Type() string { return "plan.proposed" }

@@ -1,6 +1,7 @@
 package casefile
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/backstitch-bpm/backstitch/internal/problem"
@@ -16,6 +17,11 @@ func (c *Case) Start(activity string) (*Execution, error) {
 		c.emit(&activityAssigned{e.about(), c.stamp.Actor}, Payload{})
 		return e, nil
 	}
+	return c.startFor(activity, "")
+}
+
+// startFor starts a ready activity for a person, or else for the actor.
+func (c *Case) startFor(activity, assignee string) (*Execution, error) {
 	offers, _ := c.Offers()
 	i := slices.IndexFunc(offers, func(o process.Offer) bool { return o.Activity == activity })
 	if i < 0 {
@@ -25,7 +31,7 @@ func (c *Case) Start(activity string) (*Execution, error) {
 		return nil, err
 	}
 
-	started := &activityStarted{about: about{len(c.Executions) + 1, activity}}
+	started := &activityStarted{about: about{len(c.Executions) + 1, activity}, Assignee: assignee}
 	if c.Driver == Engine {
 		moves, _ := c.Run.Route(activity, false)
 		c.follow(moves)
@@ -114,6 +120,9 @@ type activityStarted struct {
 	// Effect is the execution whose effect key it has.
 	Effect int `json:"effect"`
 
+	// Assignee is whom a rule started it for.
+	Assignee string `json:"assignee,omitempty"`
+
 	ByEngine  bool   `json:"by_engine,omitempty"`
 	Announced bool   `json:"announced,omitempty"`
 	EngineID  string `json:"engine_execution,omitempty"`
@@ -129,7 +138,7 @@ func (f *activityStarted) apply(c *Case, e Event) error {
 	if err != nil {
 		return err
 	}
-	started := &Execution{Assignee: e.Actor, StartedAt: e.OccurredAt, effect: f.Effect, chose: f.Chose, byEngine: f.ByEngine, announced: f.Announced}
+	started := &Execution{Assignee: cmp.Or(f.Assignee, e.Actor), StartedAt: e.OccurredAt, effect: f.Effect, chose: f.Chose, byEngine: f.ByEngine, announced: f.Announced}
 	if f.Stray {
 		started.Step = c.Run.StartStray(f.Activity)
 	} else if started.Step, err = c.Run.Start(f.Activity, chose); err != nil {

@@ -14,6 +14,9 @@ type Version struct {
 // addVersion records the document as it now is, and returns the version's number.
 func (c *Case) addVersion(e Event, v Version, secondParent int) int {
 	v.Author, v.Time = e.Actor, e.OccurredAt
+	if len(c.Versions) == 0 {
+		c.openedAt = e.Seq
+	}
 	c.Versions = append(c.Versions, v)
 	return c.History.Add(c.Run.Stored(), secondParent)
 }

@@ -3,6 +3,7 @@ package expr
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"cel.dev/cel-go/common/ast"
 
@@ -11,6 +12,12 @@ import (
 
 // reserved are the names that rules bind. No expression can name a field by one.
 var reserved = []string{"old", "other", "incident", "signal"}
+
+// IsReserved reports whether a name is one that rules bind, or lies under one as "old.amount" does.
+func IsReserved(name string) bool {
+	scope, _, _ := strings.Cut(name, ".")
+	return slices.Contains(reserved, scope)
+}
 
 // compiler turns a syntax tree into terms, and keeps the first fault it meets.
 type compiler struct {
@@ -63,6 +70,9 @@ func (c *compiler) term(e ast.Expr) term {
 	case ast.IdentKind:
 		return c.name(e.AsIdent())
 	case ast.SelectKind:
+		if scope := e.AsSelect().Operand().AsIdent(); scope == "old" || scope == "other" {
+			return c.name(scope + "." + e.AsSelect().FieldName())
+		}
 		return c.index(c.compile(e.AsSelect().Operand()), constant(text, e.AsSelect().FieldName()))
 	case ast.ListKind:
 		return listOf(c.compileAll(e.AsList().Elements()))
@@ -99,10 +109,10 @@ func (c *compiler) name(name string) term {
 			return term{kind: dynamic, eval: func(s *state) any { return s.slots[v.slot] }}
 		}
 	}
-	if slices.Contains(reserved, name) {
-		return c.fail("names %q, which is a reserved word", name)
-	}
 	t, known := c.typeOf(name)
+	if name == "old" || name == "other" || (!known && IsReserved(name)) {
+		return c.fail("names %q, which is not known here: old, other, incident and signal are reserved words that rules bind", name)
+	}
 	if !known {
 		return c.fail("%w", &UnknownFieldError{name})
 	}

@@ -1,0 +1,215 @@
+package casefile
+
+import (
+	"cmp"
+	"fmt"
+	"math/big"
+	"slices"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// Notification is a rule's message to a role or a group.
+type Notification struct {
+	Rule, To, Message string
+	At                time.Time
+}
+
+// carry does an order's actions in this case, through the commands that anyone else uses.
+func (c *Case) carry(o *Order, own bool) (err error) {
+	c.chain = o.Chain
+	defer func() { c.chain = Chain{} }()
+	var in *Incident // the one that a recovery is for
+	if own && o.Incident != 0 {
+		in = c.Incidents[o.Incident-1]
+	}
+	for _, a := range o.Rule.Do {
+		report := Report{Reason: cmp.Or(a.Reason, o.Rule.Description, fmt.Sprintf("The rule %q fired.", o.Rule.Key)), Code: a.Code, Suspects: a.Report}
+		switch {
+		case len(a.Set) > 0:
+			err = c.setByRule(o, a, own)
+		case own && o.Part == setsOnly:
+		case a.Notify != "":
+			var message string
+			if message, err = o.Text(a.Message); err == nil {
+				c.emit(&notificationSent{o.Rule.Key, a.Notify}, Payload{Note: cmp.Or(message, report.Reason)})
+			}
+		case a.Reassign != "":
+			err = c.reassignByRule(o, a)
+		case a.Abort != "":
+			in, err = c.abortByRule(a.Abort, report)
+		case a.Report != nil:
+			in, err = c.Report(report)
+		case a.Recover != "":
+			err = c.recoverByRule(o, a, in, report)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Text evaluates an expression of the rule that gives text, if there is one.
+func (o *Order) Text(source string) (string, error) {
+	if source == "" {
+		return "", nil
+	}
+	v := o.process.Expression(o.Rule, source).Value(o.scope, versioning.Text)
+	if v.IsNull() {
+		return "", problem.New(problem.InvalidValue, "%s gives no text, perhaps because a field in it has no value.", source)
+	}
+	return v.String(), nil
+}
+
+// Values evaluates expressions of the rule as values for the fields of a schema.
+func (o *Order) Values(sources map[string]string, schema *versioning.Schema) (Input, error) {
+	input := Input{}
+	for key, source := range sources {
+		field, _ := schema.Field(key)
+		x := o.process.Expression(o.Rule, source)
+		v := x.Value(o.scope, field.Type)
+		if v.IsNull() { // one that does not fit is left for the field to refuse, in its own words
+			v = x.Value(o.scope, versioning.JSON)
+		}
+		var err error
+		if input[key], err = v.MarshalJSON(); err != nil {
+			return nil, err
+		}
+	}
+	return input, nil
+}
+
+// Begun returns the chain of a case that the order starts. The count doubles,
+// so that rules which start several cases each cannot multiply for long.
+func (o *Order) Begun() Chain { return Chain{o.Chain.ID, 2 * o.Chain.Count} }
+
+// Continue makes the rules that the next command triggers part of a chain.
+func (c *Case) Continue(chain Chain) { c.chain = chain }
+
+func (c *Case) setByRule(o *Order, a process.Action, own bool) error {
+	change := &fieldsChanged{By: fmt.Sprintf("the rule “%s”", o.Rule.Key), Reads: o.process.RuleReads(o.Rule, "other")}
+	if own {
+		change.Reads = o.process.RuleReads(o.Rule, "")
+		if o.Part == noSets {
+			return nil
+		}
+	}
+	if own && o.Cause != nil && o.Incident == 0 {
+		switch cause := c.Run.Step(*o.Cause); {
+		case cause.State == process.Undone: // its redo will set the rule off again
+			return nil
+		case !cause.Reached() && cause.InTrace():
+			c.emit(&rulesPostponed{cause.ID}, Payload{})
+			return nil
+		}
+		change.Cause = o.Cause
+	}
+	input, err := o.Values(a.Set, c.Process.Schema())
+	if err != nil {
+		return err
+	}
+	var f faults
+	values := c.values(input, nil, &f)
+	if err := f.err(); err != nil {
+		return err
+	}
+	return c.set(change, values)
+}
+
+// runningOf returns a started execution of the activity, or nil.
+func (c *Case) runningOf(activity string) *Execution { return c.runningFor(Hook{Activity: activity}) }
+
+// reassignByRule gives a task to a person. Someone else's execution is released,
+// and a new one is started in their name, so its deadlines begin again.
+func (c *Case) reassignByRule(o *Order, a process.Action) error {
+	to, err := o.Text(a.To)
+	if err != nil {
+		return err
+	}
+	var f faults
+	if checkName("assignee", to, &f); f.err() != nil {
+		return f.err()
+	}
+	if e := c.runningOf(a.Reassign); e != nil && (e.EngineID != "" || c.Status() != Active) {
+		c.emit(&activityAssigned{e.about(), to}, Payload{})
+		return nil
+	} else if e != nil {
+		if err := c.Release(e.Number); err != nil {
+			return err
+		}
+	}
+	_, err = c.startFor(a.Reassign, to)
+	return err
+}
+
+// abortByRule aborts a task, even if nobody has started it. One that is under
+// way and has an effect may have had it.
+func (c *Case) abortByRule(activity string, report Report) (*Incident, error) {
+	e := c.runningOf(activity)
+	if report.EffectUnknown = e != nil && e.Activity().HasEffect(); e == nil {
+		var err error
+		if e, err = c.startFor(activity, ""); err != nil {
+			return nil, err
+		}
+	}
+	return c.Abort(e.Number, report)
+}
+
+// recoverByRule proposes a plan for the rule's incident, or else the oldest open
+// one, or else one that it reports. It approves only what needs no judgement.
+func (c *Case) recoverByRule(o *Order, a process.Action, in *Incident, report Report) (err error) {
+	switch {
+	case in != nil && !in.IsOpen(): // a rule before it, or a person, has seen to it
+		return nil
+	case in == nil && len(c.Open) > 0:
+		in = c.Open[0]
+	case in == nil:
+		if in, err = c.Report(report); err != nil {
+			return err
+		}
+	}
+	req := PlanRequest{Remedy: recovery.Remedy(a.Recover), Point: c.LatestCommitted(a.Point)}
+	if req.Fields, err = o.Values(a.Fields, c.Process.Schema()); err != nil {
+		return err
+	}
+	if a.Recover == "best" {
+		beta, _ := new(big.Rat).SetString(string(cmp.Or(c.Process.Definition().Beta, "1")))
+		ranked := c.Diagnose(in, beta).Candidates
+		if len(ranked) == 0 || !ranked[0].Feasible {
+			return problem.New(problem.InvalidRemedy, "Incident %d has no feasible point to roll back to.", in.Number)
+		}
+		req.Remedy, req.Point = recovery.Rollback, ranked[0].Execution.Number
+	}
+	plan, err := c.Propose(in.Number, req)
+	if err == nil && a.Apply && a.Recover != "best" && plan.Feasible && c.Process.Definition().Approval != process.FourEyes && c.Missing() == 0 {
+		_, err = c.Approve(plan.Number, report.Reason, false)
+	}
+	return err
+}
+
+// LatestCommitted returns the number of the activity's last committed execution in the trace, or 0.
+func (c *Case) LatestCommitted(activity string) int {
+	for _, s := range slices.Backward(c.Run.Trace()) {
+		if s.Kind == process.Execution && s.State == process.Committed && s.Node() == activity {
+			return s.Number
+		}
+	}
+	return 0
+}
+
+type notificationSent struct {
+	Rule string `json:"rule"`
+	To   string `json:"to"`
+}
+
+func (*notificationSent) Type() string { return "notification.sent" }
+
+func (f *notificationSent) apply(c *Case, e Event) error {
+	c.Notifications = append(c.Notifications, Notification{f.Rule, f.To, e.Payload.Note, e.OccurredAt})
+	return nil
+}

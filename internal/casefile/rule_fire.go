@@ -1,0 +1,183 @@
+package casefile
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// Firing is a rule that has been dealt with.
+type Firing struct {
+	Rule string
+	// Fired is false if its conditions no longer allowed it, or if it failed.
+	Fired bool
+	Error string
+	At    time.Time
+}
+
+// Order is a rule that is about to fire, with all that its expressions see. It
+// shares nothing that changes, so it can be carried to other cases.
+type Order struct {
+	Rule *process.Rule
+	// ID is the same wherever and however often this firing is carried out.
+	ID string
+
+	process *process.Process
+	scope   versioning.Values
+	*ruleTriggered
+}
+
+// NextOrder returns the triggered rule that goes first, or nil.
+func (c *Case) NextOrder() *Order {
+	if len(c.pending) == 0 {
+		return nil
+	}
+	priority := func(f *ruleTriggered) int { return c.Process.Rule(f.Rule).Priority }
+	return c.order(slices.MaxFunc(c.pending, func(a, b *ruleTriggered) int { return cmp.Compare(priority(a), priority(b)) }))
+}
+
+func (c *Case) order(f *ruleTriggered) *Order {
+	r := c.Process.Rule(f.Rule)
+	return &Order{r, fmt.Sprint(c.ID, "/", f.Number), c.Process, c.scope(r, c.docFor(f.occasion), f.occasion, f.payload), f}
+}
+
+// docFor returns what a rule reads: the document as of where control is if a
+// step that it has passed is the cause, so that kept work ahead stays unseen.
+func (c *Case) docFor(on occasion) versioning.Values {
+	if on.Cause != nil && on.Part != noSets {
+		return c.Run.Reached()
+	}
+	return c.Run.Document()
+}
+
+func (c *Case) scope(r *process.Rule, doc versioning.Values, on occasion, given Payload) versioning.Values {
+	scope := versioning.Values{}
+	for _, name := range c.Process.Names(r) {
+		field, isOld := strings.CutPrefix(name, "old.")
+		if old, known := given.Before[field]; isOld && known {
+			scope[name] = old
+		} else {
+			scope[name] = doc[field]
+		}
+	}
+	scope["signal"], _ = versioning.Parse(versioning.JSON, cmp.Or(given.Signal, "null")) // checked when it was raised
+	if _, named := scope["incident"]; named && on.Incident != 0 {
+		in := c.Incidents[on.Incident-1]
+		attempt := 1
+		for e := c.Executions[in.Step.Number-1].RedoOf; e != nil && e.State == process.Aborted; e = e.RedoOf {
+			attempt++
+		}
+		text, _ := json.Marshal(map[string]any{ // plain values cannot fail to marshal
+			"id": in.Number, "activity": in.Step.Node(), "code": in.Code, "reason": in.Reason,
+			"attempt": attempt, "suspects": append([]string{}, in.Suspects...), "effect_unknown": in.Step.Acted,
+		})
+		scope["incident"], _ = versioning.Parse(versioning.JSON, string(text))
+	}
+	return scope
+}
+
+// Holds reports whether the rule's conditions allow it to fire.
+func (o *Order) Holds() bool { return o.process.Allows(o.Rule, o.scope) }
+
+// Reaches reports whether the order acts outside its own case.
+func (o *Order) Reaches() bool {
+	return o.Part != setsOnly && (o.Rule.For != nil || slices.ContainsFunc(o.Rule.Do, func(a process.Action) bool { return a.StartCase != "" }))
+}
+
+// For binds other to a case's document. It returns nil unless that case matches.
+func (o *Order) For(other versioning.Values) *Order {
+	bound := *o
+	bound.scope = maps.Clone(o.scope)
+	for _, field := range o.process.RuleReads(o.Rule, "other") {
+		bound.scope["other."+field] = other[field]
+	}
+	if where := o.Rule.For.Where; where != "" && !o.process.Expression(o.Rule, where).Holds(bound.scope) {
+		return nil
+	}
+	return &bound
+}
+
+// Fire carries out a triggered rule in its own case, unless that has been done.
+// It evaluates the rule anew, except that what it did elsewhere stands.
+// After an error, drop the case and record that with [Case.Fail].
+func (c *Case) Fire(o *Order, firedElsewhere bool) error {
+	i := slices.IndexFunc(c.pending, func(f *ruleTriggered) bool { return f.Number == o.Number })
+	if i < 0 {
+		return nil
+	}
+	if !o.Reaches() {
+		o = c.order(c.pending[i])
+	}
+	fired := firedElsewhere
+	if o.Rule.For == nil && o.Holds() {
+		if err := c.carry(o, true); err != nil {
+			return err
+		}
+		fired = true
+	}
+	c.emit(&ruleFired{Number: o.Number, Rule: o.Rule.Key, Fired: fired}, Payload{})
+	c.advance()
+	return nil
+}
+
+// Fail records that a triggered rule could not be carried out.
+func (c *Case) Fail(o *Order, why string) {
+	if slices.ContainsFunc(c.pending, func(f *ruleTriggered) bool { return f.Number == o.Number }) {
+		c.emit(&ruleFired{Number: o.Number, Rule: o.Rule.Key, Failed: true}, Payload{Note: why})
+		c.advance()
+	}
+}
+
+// Obey carries out, once, another case's rule on this one, if it still matches.
+// After an error, drop the case.
+func (c *Case) Obey(o *Order) error {
+	if status := c.Status(); c.obeyed[o.ID] || status == Completed || status == Cancelled {
+		return nil
+	}
+	if o = o.For(c.Run.Document()); o == nil {
+		return nil
+	}
+	c.emit(&ruleObeyed{o.ID, o.Rule.Key}, Payload{})
+	if err := c.carry(o, false); err != nil {
+		return err
+	}
+	c.advance()
+	return nil
+}
+
+type ruleFired struct {
+	Number int    `json:"firing"`
+	Rule   string `json:"rule"`
+	Fired  bool   `json:"fired"`
+	Failed bool   `json:"failed,omitempty"`
+}
+
+func (*ruleFired) Type() string { return "rule.fired" }
+
+func (f *ruleFired) apply(c *Case, e Event) error {
+	c.pending = slices.DeleteFunc(c.pending, func(other *ruleTriggered) bool { return other.Number == f.Number })
+	if f.Fired || f.Failed {
+		c.Firings = append(c.Firings, Firing{f.Rule, f.Fired, e.Payload.Note, e.OccurredAt})
+	}
+	return nil
+}
+
+type ruleObeyed struct {
+	// Firing is the other case's id and the number of its firing.
+	Firing string `json:"firing"`
+	Rule   string `json:"rule"`
+}
+
+func (*ruleObeyed) Type() string { return "rule.obeyed" }
+
+func (f *ruleObeyed) apply(c *Case, _ Event) error {
+	c.obeyed[f.Firing] = true
+	return nil
+}

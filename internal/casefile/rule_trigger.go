@@ -1,0 +1,191 @@
+package casefile
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// A chain of rules that trigger each other is stopped after this many firings.
+const maxChain = 100
+
+// part narrows a firing to some of its rule's actions.
+type part string
+
+const (
+	whole    part = ""
+	setsOnly part = "sets"    // a recovery works out again what the rule set
+	noSets   part = "no_sets" // a correction: the recovery sees to what the rule sets
+)
+
+// Chain names the firings that follow from one happening, and counts them.
+type Chain struct {
+	ID    string `json:"id"`
+	Count int    `json:"count"`
+}
+
+// occasion is what a firing knows of its trigger.
+type occasion struct {
+	// Cause is the step that set it off, or set off the first rule of its chain.
+	Cause    *int `json:"cause,omitempty"`
+	Incident int  `json:"incident,omitempty"`
+	Part     part `json:"part,omitempty"`
+}
+
+// react triggers the rules that an event sets off. before is the document as
+// control knew it before the event. It is called for new events only, so
+// loading a log never evaluates a rule.
+func (c *Case) react(fact Fact, before versioning.Values) {
+	var on occasion
+	var happenings []process.Trigger
+	switch f := fact.(type) {
+	case *caseStarted, *startValuesSet:
+		if c.openedAt == c.seq {
+			on.Cause, happenings = new(0), []process.Trigger{{Case: "started"}}
+		}
+	case *caseCompleted:
+		happenings = []process.Trigger{{Case: "completed"}}
+	case *activityStarted:
+		on.Cause, happenings = new(c.Executions[f.Execution-1].ID), []process.Trigger{{Started: f.Activity}}
+	case *activityCommitted:
+		on.Cause, happenings = new(c.Executions[f.Execution-1].ID), append(c.modifiedSince(before), process.Trigger{Committed: f.Activity})
+		if s := c.Executions[f.Execution-1].Step; !s.Reached() { // what its rules set must wait for control too
+			on.Part = noSets
+			for _, field := range c.Process.Schema().WithDerived(s.Outputs.Keys()) {
+				happenings = append(happenings, process.Trigger{Modified: field})
+			}
+			c.emit(&rulesPostponed{*on.Cause}, Payload{})
+		}
+	case *fieldsChanged:
+		on.Cause, happenings = f.Cause, c.modifiedSince(before)
+	case *incidentOpened:
+		if s := c.Incidents[f.Incident-1].Step; s != nil && s.State == process.Aborted && s.InTrace() && s.Kind == process.Execution {
+			on, happenings = occasion{Cause: new(s.ID), Incident: f.Incident}, []process.Trigger{{Aborted: s.Node(), Code: f.Code}}
+		}
+	case *planApplied:
+		on.Part = noSets
+		for _, field := range c.Process.Schema().WithDerived(c.applied.Fields.Keys()) {
+			if i := slices.IndexFunc(c.applied.Changes, func(change versioning.Change) bool { return change.Field == field }); i >= 0 {
+				before.Write(versioning.Values{field: c.applied.Changes[i].Before})
+				happenings = append(happenings, process.Trigger{Modified: field})
+			}
+		}
+	}
+	c.trigger(happenings, on, Payload{Before: before})
+}
+
+func (c *Case) modifiedSince(before versioning.Values) (happenings []process.Trigger) {
+	for _, change := range versioning.Diff(before, c.Run.Reached()) {
+		happenings = append(happenings, process.Trigger{Modified: change.Field})
+	}
+	return happenings
+}
+
+// changesFields reports whether rules may want to know the document before an event.
+func changesFields(fact Fact) bool {
+	switch fact.(type) {
+	case *activityCommitted, *fieldsChanged, *planApplied:
+		return true
+	default:
+		return false
+	}
+}
+
+// trigger queues the rules on some happenings, and starts the clocks of those with a delay.
+//
+// If none of them would fire now, none is queued, and the happening costs no
+// job. Otherwise all are, since one may make another's condition true.
+func (c *Case) trigger(happenings []process.Trigger, on occasion, given Payload) {
+	var rules []*process.Rule
+	for _, happening := range happenings {
+		for _, r := range c.Process.RulesOn(happening) {
+			switch {
+			case on.Part == setsOnly && (len(r.Sets()) == 0 || r.Trigger.After != ""):
+			case r.Trigger.After != "":
+				due := c.Process.Due(r, c.stamp.OccurredAt, nil)
+				c.emit(&timerSet{Number: c.timersSet + 1, Rule: r.Key, Due: due, occasion: on}, c.kept(r, given))
+			default:
+				rules = append(rules, r)
+			}
+		}
+	}
+	if len(rules) == 0 {
+		return
+	}
+	doc := c.docFor(on)
+	if slices.ContainsFunc(rules, func(r *process.Rule) bool { return c.Process.Allows(r, c.scope(r, doc, on, c.kept(r, given))) }) {
+		for _, r := range rules {
+			c.queue(r, on, c.kept(r, given))
+		}
+	}
+}
+
+// kept returns as much of a trigger's values as a rule names.
+func (c *Case) kept(r *process.Rule, given Payload) Payload {
+	kept := Payload{Signal: given.Signal}
+	for _, name := range c.Process.Names(r) {
+		if field, isOld := strings.CutPrefix(name, "old."); isOld && given.Before != nil {
+			if kept.Before == nil {
+				kept.Before = versioning.Values{}
+			}
+			kept.Before[field] = given.Before[field]
+		}
+	}
+	return kept
+}
+
+func (c *Case) queue(r *process.Rule, on occasion, payload Payload) {
+	chain := cmp.Or(c.chain, Chain{ID: fmt.Sprint(c.ID, "/", c.seq)})
+	if chain.Count = max(chain.Count, c.chains[chain.ID]) + 1; chain.Count <= maxChain {
+		c.emit(&ruleTriggered{Number: c.triggered + 1, Rule: r.Key, Chain: chain, occasion: on}, payload)
+	} else if !slices.ContainsFunc(c.Open, func(in *Incident) bool { return in.Code == codeRuleChain }) {
+		c.openIncident(nil, codeRuleChain, nil, fmt.Sprintf("Rules kept triggering each other, and were stopped at %q after %d firings.", r.Key, maxChain))
+	}
+}
+
+// Signal triggers the rules on a signal. The same id again changes nothing.
+func (c *Case) Signal(id, name, data string) {
+	if status := c.Status(); c.obeyed[id] || status == Completed || status == Cancelled {
+		return
+	}
+	seq := c.seq
+	if c.trigger([]process.Trigger{{Signal: name}}, occasion{}, Payload{Signal: data}); c.seq != seq {
+		c.emit(&signalReceived{id, name}, Payload{})
+	}
+}
+
+type signalReceived struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+}
+
+func (*signalReceived) Type() string { return "signal.received" }
+
+func (f *signalReceived) apply(c *Case, _ Event) error {
+	c.obeyed[f.ID] = true
+	return nil
+}
+
+type ruleTriggered struct {
+	Number int    `json:"firing"`
+	Rule   string `json:"rule"`
+	Chain  Chain  `json:"chain"`
+	occasion
+
+	payload Payload
+}
+
+func (*ruleTriggered) Type() string { return "rule.triggered" }
+
+func (f *ruleTriggered) apply(c *Case, e Event) error {
+	if c.Process.Rule(f.Rule) == nil {
+		return fmt.Errorf("there is no rule %q", f.Rule)
+	}
+	f.payload, c.triggered, c.chains[f.Chain.ID] = e.Payload, f.Number, f.Chain.Count
+	c.pending = append(c.pending, f)
+	return nil
+}

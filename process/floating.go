@@ -10,11 +10,11 @@ import (
 // read the fields in reads, and title says in a sentence who made it. If a rule
 // made it, cause is the step that set the rule off, and it is undone with that.
 func (r *Run) Write(title string, reads []string, values versioning.Values, cause *Step) *Step {
-	// An older write that is still ahead would otherwise land on top of this one.
-	for _, s := range slices.Backward(r.Unreached()) {
-		if s.Kind == Write {
-			r.passFloating(append(r.kept.floatingBelow(s.rank), s))
-			break
+	// An older write of the same field that is still ahead would otherwise land on top of this one.
+	for _, s := range r.Unreached() {
+		overlaps := slices.ContainsFunc(s.node.writes, func(field string) bool { _, again := values[field]; return again })
+		if cause == nil && s.Kind == Write && s.Cause == nil && overlaps {
+			r.passFloating([]*Step{s})
 		}
 	}
 	s := r.newStep(Write, &node{title: title, names: reads, reads: r.process.schema.WithInputs(reads), writes: values.Keys()}, r.float())

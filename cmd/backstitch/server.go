@@ -57,6 +57,7 @@ func serve(ctx context.Context, out streams, address string, storage storageFlag
 		runner := jobs.New(s, cfg.Logger)
 		cfg.Webhooks.WorkOn(runner)
 		batches.New(s, cfg.Cases).WorkOn(runner)
+		cfg.Cases.WorkOn(runner)
 
 		ctx, stop := context.WithCancel(ctx)
 		var chores sync.WaitGroup

@@ -19,10 +19,14 @@ import (
 
 // TestPromise breaks random processes and recovers them, over and over and with
 // every remedy. In the end nothing may tell the case from a clean run.
-func TestPromise(t *testing.T) {
+func TestPromise(t *testing.T) { besiege(t, processtest.Options{}) }
+
+func TestPromiseWithRulesThatSetFields(t *testing.T) { besiege(t, processtest.Options{Rules: true}) }
+
+func besiege(t *testing.T, options processtest.Options) {
 	applied := map[recovery.Remedy]int{}
 	rapid.Check(t, func(t *rapid.T) {
-		world := processtest.Draw(t, processtest.Options{})
+		world := processtest.Draw(t, options)
 		s := &siege{
 			t: t, world: world, c: begin(t, compile(t, world.Definition), world.Start.JSON()),
 			trouble: rapid.IntRange(1, 12).Draw(t, "trouble"), effects: map[int]processtest.Call{}, applied: applied,
@@ -72,6 +76,9 @@ func (s *siege) goesWrong(oneIn int) bool {
 
 // move does one of the things that can happen next, and reports whether there was any.
 func (s *siege) move() bool {
+	for order := s.c.NextOrder(); order != nil; order = s.c.NextOrder() {
+		ok(s.t, s.c.Fire(order, false))
+	}
 	var moves []func()
 	offers, _ := s.c.Offers()
 	for _, offer := range offers {
@@ -171,7 +178,9 @@ func (s *siege) recover(in *casefile.Incident) {
 	if req.Remedy == recovery.Correct && !after(plan) {
 		return
 	}
-	checkAgainstNaivePass(s.t, s.c, in, req, plan)
+	if len(s.world.Definition.Rules) == 0 {
+		checkAgainstNaivePass(s.t, s.c, in, req, plan)
+	}
 	for _, c := range s.c.Diagnose(in, big.NewRat(1, 1)).Candidates {
 		if c.Execution.Number == req.Point && c.Redo != len(plan.Redo) {
 			s.t.Fatalf("the candidate promised %d redos, and its plan has %d", c.Redo, len(plan.Redo))

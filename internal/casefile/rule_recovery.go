@@ -13,7 +13,7 @@ func (c *Case) refire(s *process.Step, before versioning.Values) {
 	happenings := []process.Trigger{{Case: "started"}}
 	if s.Kind == process.Execution {
 		happenings = []process.Trigger{{Started: s.Node()}}
-		if s.State == process.Committed && !c.Executions[s.Number-1].Skipped {
+		if s.State == process.Committed {
 			happenings = append(append(happenings, c.modifiedSince(before)...), process.Trigger{Committed: s.Node()})
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
@@ -52,14 +53,7 @@ func (c *Case) react(fact Fact, before versioning.Values) {
 	case *activityStarted:
 		on.Cause, happenings = new(c.Executions[f.Execution-1].ID), []process.Trigger{{Started: f.Activity}}
 	case *activityCommitted:
-		on.Cause, happenings = new(c.Executions[f.Execution-1].ID), append(c.modifiedSince(before), process.Trigger{Committed: f.Activity})
-		if s := c.Executions[f.Execution-1].Step; !s.Reached() { // what its rules set must wait for control too
-			on.Part = noSets
-			for _, field := range c.Process.Schema().WithDerived(s.Outputs.Keys()) {
-				happenings = append(happenings, process.Trigger{Modified: field})
-			}
-			c.emit(&rulesPostponed{*on.Cause}, Payload{})
-		}
+		on, happenings = c.onCommit(c.Executions[f.Execution-1].Step, before)
 	case *fieldsChanged:
 		on.Cause, happenings = f.Cause, c.modifiedSince(before)
 	case *incidentOpened:
@@ -67,6 +61,10 @@ func (c *Case) react(fact Fact, before versioning.Values) {
 			on, happenings = occasion{Cause: new(s.ID), Incident: f.Incident}, []process.Trigger{{Aborted: s.Node(), Code: f.Code}}
 		}
 	case *planApplied:
+		if c.applied.Remedy == recovery.Skip {
+			on, happenings = c.onCommit(c.Incidents[c.applied.Incident-1].Step, before)
+			break
+		}
 		on.Part = noSets
 		for _, field := range c.Process.Schema().WithDerived(c.applied.Fields.Keys()) {
 			if i := slices.IndexFunc(c.applied.Changes, func(change versioning.Change) bool { return change.Field == field }); i >= 0 {
@@ -76,6 +74,22 @@ func (c *Case) react(fact Fact, before versioning.Values) {
 		}
 	}
 	c.trigger(happenings, on, Payload{Before: before})
+}
+
+func (c *Case) onCommit(s *process.Step, before versioning.Values) (occasion, []process.Trigger) {
+	committed := process.Trigger{Committed: s.Node()}
+	if s.Reached() {
+		return occasion{Cause: new(s.ID)}, append(c.modifiedSince(before), committed)
+	}
+	// Control has yet to come to it again, and what its rules set must wait for that.
+	if _, sets := c.Run.RuleAccess(s); len(sets) > 0 {
+		c.emit(&rulesPostponed{s.ID}, Payload{})
+	}
+	var happenings []process.Trigger
+	for _, field := range c.Process.Schema().WithDerived(s.Outputs.Keys()) {
+		happenings = append(happenings, process.Trigger{Modified: field})
+	}
+	return occasion{Cause: new(s.ID), Part: noSets}, append(happenings, committed)
 }
 
 func (c *Case) modifiedSince(before versioning.Values) (happenings []process.Trigger) {
@@ -145,6 +159,14 @@ func (c *Case) queue(r *process.Rule, on occasion, payload Payload) {
 	} else if !slices.ContainsFunc(c.Open, func(in *Incident) bool { return in.Code == codeRuleChain }) {
 		c.openIncident(nil, codeRuleChain, nil, fmt.Sprintf("Rules kept triggering each other, and were stopped at %q after %d firings.", r.Key, maxChain))
 	}
+}
+
+// Heeds reports whether a signal would trigger any rule in a case with that document.
+func Heeds(p *process.Process, doc versioning.Values, name, data string) bool {
+	blank := &Case{Process: p}
+	return slices.ContainsFunc(p.RulesOn(process.Trigger{Signal: name}), func(r *process.Rule) bool {
+		return r.Trigger.After != "" || p.Allows(r, blank.scope(r, doc, occasion{}, Payload{Signal: data}))
+	})
 }
 
 // Signal triggers the rules on a signal. The same id again changes nothing.

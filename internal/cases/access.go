@@ -26,7 +26,7 @@ func requireGroup(actor accounts.Actor, title, group string) error {
 func requireOwn(c *casefile.Case, actor accounts.Actor, n int) error {
 	e, err := c.Execution(n)
 	switch {
-	case err != nil || actor.May(accounts.DoAnyTask):
+	case err != nil || actor.May(accounts.DoAnyTask) || e.Assignee == actor.Name: // a rule may assign outside the group
 		return err
 	case !actor.InGroup(e.Activity().Group):
 		return requireGroup(actor, e.Title(), e.Activity().Group)

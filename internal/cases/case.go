@@ -63,6 +63,10 @@ type NewCase struct {
 	DefinitionVersion int            `json:"definition_version,omitempty" doc:"The latest if left out."`
 	Key               string         `json:"key,omitempty" doc:"Your own name for the case, unique within its definition."`
 	Fields            casefile.Input `json:"fields,omitempty" doc:"The start values."`
+
+	// A rule gives these.
+	id    string
+	chain casefile.Chain
 }
 
 // StartCase starts a case that the server drives.
@@ -71,10 +75,11 @@ func (s *Service) StartCase(ctx context.Context, actor accounts.Actor, req NewCa
 		return Case{}, err
 	}
 	identity := casefile.Identity{Key: req.Key, Definition: req.Definition, DefinitionVersion: req.DefinitionVersion, Driver: casefile.Server}
-	answer, err := create(ctx, s, actor, identity, func(c *casefile.Case, identity casefile.Identity) (Case, error) {
+	answer, err := create(ctx, s, actor, req.id, identity, func(c *casefile.Case, identity casefile.Identity) (Case, error) {
 		if err := refuseEngineOnly(c.Process); err != nil {
 			return Case{}, err
 		}
+		c.Continue(req.chain)
 		return caseAfter(c, actor, c.Begin(identity, req.Fields))
 	})
 	if errors.Is(err, store.ErrDuplicate) {

@@ -54,20 +54,20 @@ func command[T any](
 }
 
 // create is command for a new case, at the latest version of its definition
-// unless the identity names one. It returns [store.ErrDuplicate] if the key is taken.
+// unless the identity names one. It returns [store.ErrDuplicate] if the key is taken,
+// and [store.ErrConflict] if an id is given and that is.
 func create[T any](
-	ctx context.Context, s *Service, actor accounts.Actor, identity casefile.Identity,
+	ctx context.Context, s *Service, actor accounts.Actor, id string, identity casefile.Identity,
 	begin func(*casefile.Case, casefile.Identity) (T, error),
 ) (none T, err error) {
 	p, version, err := s.Process(ctx, identity.Definition, identity.DefinitionVersion)
 	if err != nil {
 		return none, err
 	}
-	id, err := uuid.NewV7()
-	if err != nil {
-		return none, err
+	if id == "" {
+		id = uuid.Must(uuid.NewV7()).String() // the system's randomness does not fail
 	}
-	e := s.cache.lock(id.String())
+	e := s.cache.lock(id)
 	defer s.cache.unlock(e)
 	e.file, identity.DefinitionVersion = casefile.New(e.id, p), version
 	answer, _, err := attempt(ctx, s, actor, e, func(c *casefile.Case) (T, error) { return begin(c, identity) })

@@ -79,7 +79,7 @@ func (s *Service) Execution(ctx context.Context, actor accounts.Actor, id string
 		if err != nil {
 			return Execution{}, err
 		}
-		if !sees(actor, e.Activity().Group) {
+		if !sees(actor, e.Activity().Group) && e.Assignee != actor.Name {
 			return Execution{}, actor.Require(accounts.ReadCases)
 		}
 		return showExecution(c, actor, e), nil

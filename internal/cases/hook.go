@@ -97,7 +97,7 @@ func (s *Service) receive(ctx context.Context, actor accounts.Actor, event Engin
 			return Heard{}, err
 		}
 		identity := casefile.Identity{Key: event.Key, Definition: event.Definition, DefinitionVersion: event.DefinitionVersion, Driver: casefile.Engine}
-		heard, err := create(ctx, s, actor, identity, func(c *casefile.Case, identity casefile.Identity) (Heard, error) {
+		heard, err := create(ctx, s, actor, "", identity, func(c *casefile.Case, identity casefile.Identity) (Heard, error) {
 			if err := c.Follow(identity); err != nil {
 				return Heard{}, err
 			}

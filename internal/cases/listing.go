@@ -18,6 +18,7 @@ type listing struct {
 	tasks     []store.Task    // without their times
 	incidents int
 	open      []*casefile.Incident
+	rules     ruleListing
 	due       request
 }
 
@@ -25,7 +26,7 @@ func listingOf(c *casefile.Case) listing {
 	if c.Seq() == 0 {
 		return listing{}
 	}
-	return listing{c.Status(), taskRows(c), len(c.Incidents), slices.Clone(c.Open), dueRequest(c)}
+	return listing{c.Status(), taskRows(c), len(c.Incidents), slices.Clone(c.Open), ruleListingOf(c), dueRequest(c)}
 }
 
 // changeTo returns the writes that bring the lists up to the case.
@@ -51,8 +52,9 @@ func (was listing) changeTo(c *casefile.Case, now store.Time) store.Change {
 	}
 	change.DropTasks = slices.DeleteFunc(was.tasks, func(task store.Task) bool { return !gone[task] })
 
-	resolved := slices.DeleteFunc(was.open, (*casefile.Incident).IsOpen)
-	for _, in := range append(resolved, c.Incidents[was.incidents:]...) {
+	changed := append(slices.DeleteFunc(was.open, (*casefile.Incident).IsOpen), c.Incidents[was.incidents:]...)
+	was.rules.addTo(&change, c, changed, now)
+	for _, in := range changed {
 		change.Incidents = append(change.Incidents, incidentRow(c, in))
 	}
 	return change

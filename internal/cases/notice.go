@@ -70,6 +70,9 @@ func notices(c *casefile.Case, events []casefile.Event, before listing, now stor
 			add(typ, func() any { return showCase(c, reader) })
 		}
 	}
+	for _, row := range notificationRows(c, before.rules.notifications) {
+		add("notification", func() any { return showNotification(row) })
+	}
 	if due := dueRequest(c); due != before.due && due.execution != 0 {
 		add("compensation.requested", func() any {
 			e := showExecution(c, reader, c.Queue[0])

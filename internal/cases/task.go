@@ -55,7 +55,7 @@ func (s *Service) Tasks(ctx context.Context, actor accounts.Actor, f TaskFilter)
 		return page, problem.InField(problem.InvalidRequest, "code", "Tasks have no code. Incidents and cases can be filtered by one.")
 	}
 	if (f.Mine || !actor.May(accounts.ReadCases)) && !actor.May(accounts.DoAnyTask) {
-		query.Groups = append([]string{""}, actor.Groups...)
+		query.Groups, query.Member = append([]string{""}, actor.Groups...), actor.Name
 	}
 	if f.Group != "" {
 		if query.Groups != nil && !actor.InGroup(f.Group) {

@@ -45,8 +45,9 @@ func (s *Service) verifyCase(ctx context.Context, id string) ([]string, error) {
 		listed, errCases := s.store.Cases(ctx, only)
 		incidents, errIncidents := s.store.Incidents(ctx, only)
 		tasks, errTasks := s.store.Tasks(ctx, only)
+		ofRules, errRules := s.ruleRowsOf(ctx, id)
 		newer, err := s.store.Events(ctx, id, events[len(events)-1].Seq, -1)
-		if err = errors.Join(err, errCases, errIncidents, errTasks); err != nil {
+		if err = errors.Join(err, errCases, errIncidents, errTasks, errRules); err != nil {
 			return nil, err
 		}
 		if events = append(events, newer...); len(newer) > 0 {
@@ -61,6 +62,7 @@ func (s *Service) verifyCase(ctx context.Context, id string) ([]string, error) {
 			tasks[i].Since = store.Time{}
 		}
 		return slices.Concat(
+			ofRules.compare(c),
 			compareRows("case", listed, []store.Case{caseRow(c)}, func(store.Case) string { return "" }),
 			compareRows("incident", incidents, mapped(c.Incidents, func(in *casefile.Incident) store.Incident { return incidentRow(c, in) }),
 				func(in store.Incident) string { return fmt.Sprintf(" %d", in.Number) }),

@@ -15,6 +15,8 @@ import (
 type Options struct {
 	// GuardsOnly leaves out splits that a person decides.
 	GuardsOnly bool
+	// Rules adds rules that set fields.
+	Rules bool
 }
 
 // Draw makes a random world, with loops, choices, parallel and crossing arms,
@@ -98,6 +100,9 @@ func (g *generator) activity(s scope) block {
 	}
 	if g.between(0, 9) == 9 {
 		a.Spheres = []string{g.one([]string{"north", "south"})}
+	}
+	if g.Rules && len(s.writable) > 0 && g.between(0, 2) == 0 {
+		return g.chain(g.addWithRule(a, s), g.add(process.Activity{Key: g.name("pause"), Reads: []string{}, Writes: []string{}}))
 	}
 	return g.add(a)
 }

@@ -38,6 +38,12 @@ type Change struct {
 	Incidents           []Incident
 	DropTasks, AddTasks []Task
 
+	Firings       []Firing
+	Notifications []Notification
+	// Precedents are added, or get their outcome.
+	Precedents []Precedent
+	Document   *Document
+
 	Hooks   []Hook
 	Receipt *Receipt
 	// BatchCase is the result of the batch that made the change. It must have had none.
@@ -68,6 +74,9 @@ func (s *Store) Append(ctx context.Context, c Change) error {
 			return err
 		}
 		if err := updateLists(tx, c); err != nil {
+			return err
+		}
+		if err := addRuleRows(tx, c); err != nil {
 			return err
 		}
 		var jobs []Job

@@ -56,6 +56,8 @@ type Filter struct {
 	// Kind and Groups are for tasks. Nil groups are all of them.
 	Kind   string
 	Groups []string
+	// Member also gets the tasks that are theirs, whatever the group.
+	Member string
 
 	After *Position
 	Limit int
@@ -123,7 +125,7 @@ func (s *Store) Tasks(ctx context.Context, f Filter) (rows []Task, err error) {
 		query = query.Where("execution <> 0")
 	}
 	if f.Groups != nil {
-		query = query.Where("group_name IN ?", f.Groups)
+		query = query.Where("(group_name IN ? OR (assignee = ? AND assignee <> ''))", f.Groups, f.Member)
 	}
 	if at := f.After; at != nil {
 		query = query.Where("(since, case_id, node, execution) > (?, ?, ?, ?)", at.Time, at.CaseID, at.Node, at.Number)

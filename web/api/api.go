@@ -52,6 +52,7 @@ func Mount(e *echo.Echo, cfg Config) {
 	a.historyRoutes()
 	a.batchRoutes()
 	a.eventRoutes()
+	a.ruleRoutes()
 	a.webhookRoutes()
 }
 

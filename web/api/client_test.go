@@ -75,6 +75,7 @@ func (c client) working() client {
 	runner := jobs.New(c.Store, nil)
 	c.Webhooks.WorkOn(runner)
 	batches.New(c.Store, c.Cases).WorkOn(runner)
+	c.Cases.WorkOn(runner)
 	if err := runner.Start(c.t.Context()); err != nil {
 		c.t.Fatal(err)
 	}

@@ -23,9 +23,6 @@ type (
 )
 
 func (a *api) executionRoutes() {
-	// Every role may ask for tasks: the service shows a worker only those of their groups.
-	const anyRole = accounts.ReadDefinitions
-
 	handle(a, route{id: "listTasks", path: "GET /tasks", need: anyRole, summary: "List tasks, oldest first"},
 		func(ctx context.Context, actor accounts.Actor, in *cases.TaskFilter) (cases.Page[cases.Task], error) {
 			return a.Cases.Tasks(ctx, actor, *in)

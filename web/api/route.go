@@ -24,6 +24,9 @@ type route struct {
 	status int
 }
 
+// anyRole is the need of a route on which the service shows each caller only what is theirs.
+const anyRole = accounts.ReadDefinitions
+
 const needKey = "need"
 
 type response[T any] struct {

@@ -6,13 +6,16 @@ import "slices"
 // get stuck or do work twice; a warning is about something merely odd.
 func (p *Process) Check() Findings {
 	c := &checker{Process: p, findingList: findingList{lines: p.def.lines}}
-	c.checkReach()
-	if len(c.errors) == 0 {
-		c.checkSoundness()
+	if p.def.HasNoFlows() { // its graph is sound by construction
+		c.checkWithoutFlows()
+	} else {
+		if c.checkReach(); len(c.errors) == 0 {
+			c.checkSoundness()
+		}
+		c.checkFlows()
+		c.checkConflicts()
 	}
-	c.checkFlows()
 	c.checkSpheres()
-	c.checkConflicts()
 	c.checkFieldUse()
 	c.checkOptions()
 	c.checkDiagram()

@@ -39,16 +39,22 @@ func Compile(def Definition) (*Process, error) {
 	c.compileFields()
 	c.compileNodes()
 	c.checkImportedParts()
-	c.compileFlows()
+	if c.compileConditions(); def.HasNoFlows() {
+		c.compileWithoutFlows()
+	} else {
+		c.compileFlows()
+	}
 	c.compileRules()
 	if len(c.errors) > 0 {
 		return nil, c.sorted()
 	}
 	c.resolveAccess()
-	c.findMeets()
+	if !def.HasNoFlows() { // else each gate knows where its ways meet, and there are no other splits to search
+		c.findMeets()
+		c.findUpstreams()
+		c.findForks()
+	}
 	c.findRegions()
-	c.findUpstreams()
-	c.findForks()
 	c.findRuleAccess()
 	return c.Process, nil
 }

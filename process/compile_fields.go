@@ -87,6 +87,7 @@ func (p *Process) resolveAccess() {
 			n.names, n.writes = withoutRepeats(a.Reads), p.schema.Stored(withoutRepeats(a.Writes))
 		}
 		for _, e := range n.out {
+			n.names = append(n.names, e.needs...)
 			if e.guard != nil {
 				n.names = append(n.names, e.guard.Fields()...)
 			}

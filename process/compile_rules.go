@@ -132,12 +132,18 @@ func (c *compiler) compileAction(r *compiledRule, path string, a Action) {
 		c.fail("unknown_name", path+".recover", "there is no remedy %s%s", quoted(a.Recover), c.hintOrList(a.Recover, ruleRemedies))
 	case (a.Recover == "rollback") != (a.Point != ""):
 		c.fail("invalid_action", path, "a rollback needs a point, and nothing else takes one")
+	case a.Within != "" && a.Recover != "defer":
+		c.fail("invalid_action", path+".within", "only a deferral takes within")
+	case a.Within != "":
+		if _, err := ParseDelay(a.Within); err != nil {
+			c.fail("invalid_value", path+".within", "within %v", err)
+		}
 	case a.Recover == "correct" && len(a.Fields) == 0:
 		c.fail("missing", path, "a correction needs fields")
 	}
 }
 
-var ruleRemedies = []string{"best", "rollback", "retry", "correct", "skip", "cancel"}
+var ruleRemedies = []string{"best", "rollback", "retry", "correct", "skip", "defer", "cancel"}
 
 func (c *compiler) compileWrites(r *compiledRule, path string, writes map[string]string, ours bool) {
 	for _, key := range sortedKeys(writes) {

@@ -50,6 +50,7 @@ func (r *Run) guardsChoose(n *node, stored versioning.Values) []*edge {
 		switch {
 		case e.fallback, n.asks() && e.returns:
 			fallback = []*edge{e}
+		case slices.ContainsFunc(e.needs, func(field string) bool { return inputs[field].IsNull() }):
 		case e.guard == nil || e.guard.Holds(inputs):
 			taken = append(taken, e)
 		}

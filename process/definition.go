@@ -84,6 +84,19 @@ type Activity struct {
 	// Compensates is the activity whose effect this one undoes.
 	Compensates string `json:"compensates,omitempty"`
 
+	// After and When are for a definition with no flows: the activities that this
+	// one waits for as a matter of policy, and a guard without which it is passed over.
+	After []string `json:"after,omitempty"`
+	When  string   `json:"when,omitempty"`
+	// Ensure is a condition that its outputs must meet.
+	Ensure string `json:"ensure,omitempty"`
+	// Needs are shared resources, of each of which it holds one unit while it runs.
+	Needs []string `json:"needs,omitempty"`
+	// NotBy are activities whose performer may not do this one.
+	NotBy []string `json:"not_by,omitempty"`
+	// Provisional are its outputs if it is deferred, as text.
+	Provisional map[string]string `json:"provisional,omitempty"`
+
 	// MultiInstance lets an engine run the activity many times for one arrival.
 	MultiInstance bool `json:"multi_instance,omitempty"`
 	// Anytime lets an engine run it wherever control is.

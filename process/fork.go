@@ -78,6 +78,9 @@ type conflict struct {
 // gives the stored fields that an activity or a deciding gateway reads and
 // writes, and is asked at most once about each.
 func (p *Process) conflicts(access func(*node) (reads, writes []string)) []conflict {
+	if p.def.HasNoFlows() {
+		return p.unorderedUsers(access)
+	}
 	if len(p.forks) == 0 {
 		return nil
 	}

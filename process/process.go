@@ -16,6 +16,13 @@ type Process struct {
 	edges []*edge // Definition.Flows in order, then the implicit ones
 	forks []*fork
 
+	// A definition with no flows has these in place of forks.
+	constraints []Constraint
+	ancestors   []nodeSet // by activity: all that it comes after
+
+	ensures        map[string]*expr.Expression
+	needsResources bool
+
 	rules      map[string]*compiledRule
 	rulesOn    map[Trigger][]*Rule
 	ruleAccess map[*node]ruleAccess
@@ -86,7 +93,7 @@ func (n *node) asks() bool { return n.gateway == Exclusive && len(n.out) > 1 && 
 
 func (n *node) guarded() bool {
 	for _, e := range n.out {
-		if e.guard != nil {
+		if e.guard != nil || e.needs != nil {
 			return true
 		}
 	}
@@ -99,6 +106,8 @@ type edge struct {
 	name     string
 	from, to *node
 	guard    *expr.Expression
+	// needs is not nil on the flow from a gate to its activity: the fields that must have values.
+	needs []string
 	// fallback marks the flow that is taken when no other is.
 	fallback bool
 	// returns marks a flow of a deciding gateway by which control can come

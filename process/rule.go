@@ -80,6 +80,8 @@ type Action struct {
 	Code   string `json:"code,omitempty"`
 	// Point is the activity to whose latest execution a rollback goes.
 	Point string `json:"point,omitempty"`
+	// Within is how long a deferral may stay unconfirmed, such as 2d.
+	Within string `json:"within,omitempty"`
 	// Apply approves the plan too, if it is feasible and needs no second person.
 	Apply bool `json:"apply,omitempty"`
 }

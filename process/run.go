@@ -27,8 +27,9 @@ type Run struct {
 	kept    keptSteps
 
 	// decided counts each gateway's decisions since any activity last ran.
-	decided map[*node]int
-	seen    seenAccess
+	decided     map[*node]int
+	provisional []*Step
+	seen        seenAccess
 	// unknown are the activities that ran although the definition lacks them.
 	unknown map[string]*node
 }

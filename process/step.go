@@ -70,6 +70,9 @@ type Step struct {
 	// Compensated reports that the process itself undid the step's effect.
 	Compensated bool
 
+	// Provisional marks an execution that was deferred: its outputs are a guess.
+	Provisional bool
+
 	// Pinned marks a step that an operator kept although the fields in Accepted
 	// may differ. It lasts until control passes the step again.
 	Pinned   bool

@@ -49,7 +49,7 @@ func alternatives(t *table, in Incident) []Alternative {
 	for i, key := range fields {
 		cost, writer := costs[i+1], writers[key]
 		a := cost.alternative(Correct, []string{key}, sentence("Replace %s, which came from %s.", label(run, key), name(writer)))
-		if field, _ := run.Process().Schema().Field(key); !field.IsCorrectable() {
+		if field, _ := run.Process().Schema().Field(key); !field.IsCorrectable() && in.Actual[key].IsNull() {
 			a.Feasible, a.Reason = false, notCorrectable(run, key).Message
 		} else if cost.overtaken {
 			a.Feasible, a.Reason = false, overtaken(run, key, writer).Message

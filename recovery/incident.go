@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
 // Incident is what went wrong.
@@ -23,6 +24,11 @@ type Incident struct {
 	Step *process.Step
 	// Suspects are fields that someone believes to be bad.
 	Suspects []string
+
+	// Deferred is the provisional execution that it is about, and Actual those
+	// of its confirmed outputs that differ. They are corrected there, whatever wrote later.
+	Deferred *process.Step
+	Actual   versioning.Values
 }
 
 // subject returns the incident's step, if the trace still has it.
@@ -44,6 +50,9 @@ func (in Incident) aborted() *process.Step {
 // writer returns the step to blame for a stored field: the source of the
 // incident's step if it read the field, else the last writer of the trace, else the start of the case.
 func (in Incident) writer(run *process.Run, field string) *process.Step {
+	if in.Deferred != nil && in.Deferred.InTrace() && slices.Contains(in.Suspects, field) {
+		return in.Deferred
+	}
 	if s := in.subject(); s != nil && slices.Contains(run.Reads(s), field) {
 		if source := run.Source(s, field); source.InTrace() || source.Kind == process.Origin {
 			return source

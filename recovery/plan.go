@@ -62,8 +62,8 @@ func Propose(run *process.Run, in Incident, req Request) (*Plan, error) {
 		}
 		plan.Writers[field] = writer
 	}
-	if req.Remedy == Skip && p.affected[t.rowOf[in.Step]] != 0 {
-		return nil, refuse(InvalidRemedy, "%s cannot be skipped, because what it rests on has been compensated. Retry it instead.", in.Step.Title())
+	if req.Remedy.Commits() && p.affected[t.rowOf[in.Step]] != 0 {
+		return nil, refuse(InvalidRemedy, "%s cannot count as done, because what it rests on has been compensated. Retry it instead.", in.Step.Title())
 	}
 	if refusal := p.checkPins(req); refusal != nil {
 		return nil, refusal
@@ -87,7 +87,8 @@ func (p *pass) checkPins(req Request) *Refusal {
 		return nil
 	}
 	for _, s := range req.Keep {
-		if p.conditional[p.rowOf[s]] != 0 {
+		// Every activity of a definition with no flows is behind a gate, and a payment there must still be pinnable.
+		if p.conditional[p.rowOf[s]] != 0 && (s.Under == nil || !s.Under.IsGate()) {
 			return refuse(CannotKeep, "Execution %d (%s) cannot be kept: it followed from a decision that is made again.", s.Number, s.Title())
 		}
 	}
@@ -151,7 +152,7 @@ func (plan *Plan) document(p *pass, in Incident, req Request) versioning.Values 
 			continue
 		}
 		stored.Write(r.step.Writes())
-		if req.Remedy == Skip && r.step == in.Step {
+		if req.Remedy.Commits() && r.step == in.Step {
 			stored.Write(req.Fields)
 		}
 		for _, c := range p.corrected[i] {

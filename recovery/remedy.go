@@ -20,9 +20,14 @@ const (
 	Correct Remedy = "correct"
 	// Skip counts the aborted execution as committed.
 	Skip Remedy = "skip"
+	// Defer is Skip with outputs that are a guess, to be confirmed later.
+	Defer Remedy = "defer"
 	// Cancel undoes everything and ends the case.
 	Cancel Remedy = "cancel"
 )
+
+// Commits reports whether the remedy counts the aborted execution as committed.
+func (r Remedy) Commits() bool { return r == Skip || r == Defer }
 
 // Request is a remedy as an operator asks for it.
 type Request struct {
@@ -72,7 +77,7 @@ func (t *table) whatIf(in Incident, req Request) whatIf {
 		for _, r := range t.rows[1:] {
 			sow(r.step, caseIsCancelled)
 		}
-	case Skip:
+	case Skip, Defer:
 	}
 	if failed := in.aborted(); failed != nil { // what an engine undid because of the failure cannot be kept
 		for _, pair := range t.settled {
@@ -87,8 +92,8 @@ func (t *table) whatIf(in Incident, req Request) whatIf {
 // validate refuses a request that makes no sense whatever the trace holds.
 func (req Request) validate(run *process.Run, in Incident) *Refusal {
 	switch {
-	case !slices.Contains([]Remedy{Rollback, Retry, Correct, Skip, Cancel}, req.Remedy):
-		return refuse(InvalidRemedy, "There is no remedy %q. Choose rollback, retry, correct, skip or cancel.", req.Remedy)
+	case !slices.Contains([]Remedy{Rollback, Retry, Correct, Skip, Defer, Cancel}, req.Remedy):
+		return refuse(InvalidRemedy, "There is no remedy %q. Choose rollback, retry, correct, skip, defer or cancel.", req.Remedy)
 	case req.Remedy == Rollback && req.Point == nil:
 		return refuse(InvalidRemedy, "A rollback needs a point: the execution to go back to.")
 	case req.Remedy == Rollback && !isPoint(req.Point):
@@ -98,10 +103,12 @@ func (req Request) validate(run *process.Run, in Incident) *Refusal {
 		return refuse(InvalidRemedy, "Only a rollback takes a point.")
 	case req.Remedy == Correct && len(req.Fields) == 0:
 		return refuse(InvalidRemedy, "A correction needs at least one field with its new value.")
-	case req.Remedy != Correct && req.Remedy != Skip && len(req.Fields) > 0:
-		return refuse(InvalidRemedy, "Only correct and skip take fields.")
-	case req.Remedy == Skip && (in.aborted() == nil || in.aborted().Kind != process.Execution):
-		return refuse(InvalidRemedy, "This incident has no aborted execution to skip.")
+	case req.Remedy != Correct && !req.Remedy.Commits() && len(req.Fields) > 0:
+		return refuse(InvalidRemedy, "Only correct, skip and defer take fields.")
+	case req.Remedy.Commits() && (in.aborted() == nil || in.aborted().Kind != process.Execution):
+		return refuse(InvalidRemedy, "This incident has no aborted execution to %s.", req.Remedy)
+	case req.Remedy == Defer && len(req.Fields) == 0 && len(run.MayWrite(in.Step)) > 0:
+		return refuse(InvalidRemedy, "%s has no provisional outputs of its own. Give the fields to go on with.", in.Step.Title())
 	}
 	for _, s := range req.Keep {
 		if !isPoint(s) {
@@ -114,7 +121,7 @@ func (req Request) validate(run *process.Run, in Incident) *Refusal {
 	for _, key := range req.Fields.Keys() {
 		if field, _ := run.Process().Schema().Field(key); field.IsDerived() {
 			return refuse(NotWritable, "%s is computed from other fields. Give those instead.", label(run, key)).in(key)
-		} else if !field.IsCorrectable() {
+		} else if actual, confirmed := in.Actual[key]; !field.IsCorrectable() && req.Remedy != Defer && (!confirmed || !actual.Equal(req.Fields[key])) {
 			return notCorrectable(run, key)
 		}
 	}

@@ -15,7 +15,9 @@ func (c *Case) advance() {
 	for c.fault == nil && !c.cancelled {
 		c.passKeptSteps()
 		if c.Driver == Engine { // what happens next is for it to say
-			c.announce()
+			if c.announce(); c.finishing && c.Status() == Active && len(c.Run.Deferred()) == 0 {
+				c.emit(&caseCompleted{}, Payload{})
+			}
 			return
 		}
 		verdict, found := c.Run.NextDecision()
@@ -86,7 +88,7 @@ func (c *Case) conclude() {
 		c.openIncident(nil, codeDeadlock, nil, fmt.Sprintf("“%s” waits for a flow that nothing can reach any more.", c.Process.Title(join)))
 		return
 	}
-	if !c.Run.Ended() || len(c.Run.Running()) > 0 {
+	if !c.Run.Ended() || len(c.Run.Running()) > 0 || len(c.Run.Deferred()) > 0 {
 		return
 	}
 	for _, s := range c.Run.Unreached() {

@@ -1,6 +1,7 @@
 package casefile
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -39,17 +40,17 @@ func (c *Case) carryOut(plan *Plan, e Event) error {
 		c.sendBack(plan, e)
 		c.Run.Rewind(affected)
 	}
-	if plan.Remedy == recovery.Skip {
+	if plan.Remedy.Commits() {
 		c.skip(incident.Step, plan, e)
 	}
-	if rewinds || plan.Remedy == recovery.Skip {
+	if rewinds || plan.Remedy.Commits() {
 		c.beginRecovery(plan, before)
 	}
-	c.addVersionIfChanged(e, Version{Plan: plan.Number}, c.versionBeforeUndo(plan))
 
 	c.resolve(e, plan, func(in *Incident) bool {
-		return in == incident || plan.Remedy == recovery.Cancel || slices.Contains(affected, in.Step)
+		return in == incident || plan.Remedy == recovery.Cancel || slices.Contains(affected, cmp.Or(in.Step, in.Deferred))
 	})
+	c.addVersionIfChanged(e, Version{Plan: plan.Number}, c.versionBeforeUndo(plan))
 	for _, row := range plan.Undo {
 		if row.Compensate {
 			c.queueCompensation(c.Executions[row.Execution-1], e)
@@ -76,10 +77,15 @@ func (c *Case) sendBack(plan *Plan, e Event) {
 	}
 }
 
-// skip counts an aborted execution as committed. Given outputs are a sign that it did act.
+// skip counts an aborted execution as committed. Given outputs are a sign that it did act,
+// and one that is deferred is still expected to.
 func (c *Case) skip(step *process.Step, plan *Plan, e Event) {
 	x := c.Executions[step.Number-1]
-	c.Run.Commit(step, plan.Fields, step.Acted || len(plan.Fields) > 0)
+	c.Run.Commit(step, plan.Fields, step.Acted || len(plan.Fields) > 0 || plan.Remedy == recovery.Defer)
+	if plan.Remedy == recovery.Defer {
+		c.Run.SetProvisional(step, true)
+		x.Deadline = plan.Deadline
+	}
 	if x.Skipped = true; len(plan.Fields) > 0 {
 		x.version = c.addVersion(e, Version{Execution: x.Number, Plan: plan.Number}, 0)
 	}

@@ -9,6 +9,7 @@
 package casefile
 
 import (
+	"slices"
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/process"
@@ -69,6 +70,10 @@ type Case struct {
 	Queue []*Execution
 
 	completed, cancelled bool
+	// finishing says that its engine is done, and only a provisional value keeps it from completing.
+	finishing bool
+	// free are the units of shared resources, as the current command was told.
+	free map[string]int
 	// vacant are the executions that were sent back or released, until another takes their place.
 	vacant map[place][]*Execution
 	// applied is the last plan that was applied.
@@ -140,6 +145,8 @@ func (c *Case) Offers() ([]process.Offer, []process.Choice) {
 		return nil, nil
 	}
 	offers, choices := c.Run.Offers()
+	barred := c.Barred()
+	offers = slices.DeleteFunc(offers, func(o process.Offer) bool { return slices.Contains(barred, o.Activity) })
 	if c.Driver == Engine {
 		return offers, nil
 	}

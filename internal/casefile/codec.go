@@ -19,6 +19,7 @@ var newFact = func() map[string]func() Fact {
 		blank[planProposed], blank[planApplied], blank[planRejected],
 		blank[compensationReported], blank[recoveryReady], blank[fieldsChanged], blank[activityAssigned],
 
+		blank[activityConfirmed], blank[completionDeferred],
 		blank[ruleTriggered], blank[ruleFired], blank[ruleObeyed], blank[rulesPostponed], blank[signalReceived],
 		blank[notificationSent], blank[timerSet], blank[timerRang],
 

@@ -23,18 +23,18 @@ func (c *Case) Commit(n int, outputs Input) error {
 	if err != nil {
 		return err
 	}
-	var f faults
-	activity := e.Activity()
-	values := c.values(outputs, &activity, &f)
-	if !e.mayEndLate() {
-		c.requireValues(values, activity, &f)
-	}
-	if err := f.err(); err != nil {
-		return err
-	}
 	if e.mayEndLate() {
+		var f faults
+		values := c.values(outputs, new(e.Activity()), &f)
+		if err := f.err(); err != nil {
+			return err
+		}
 		c.endLate(e, Payload{Values: values}, false)
 	} else {
+		values, err := c.outputsOf(e, outputs)
+		if err != nil {
+			return err
+		}
 		c.emit(&activityCommitted{e.about()}, Payload{Values: values})
 	}
 	c.advance()
@@ -84,7 +84,7 @@ func (f *activityCommitted) apply(c *Case, e Event) error {
 		return err
 	}
 	c.Run.Commit(x.Step, e.Payload.Values, true)
-	if x.Assignee == "" || e.OnBehalfOf != "" {
+	if x.committedBy = cmp.Or(e.OnBehalfOf, e.Actor); x.Assignee == "" || e.OnBehalfOf != "" {
 		x.Assignee = cmp.Or(e.OnBehalfOf, e.Actor)
 	}
 	if c.Driver == Engine && !x.byEngine && x.EngineID == "" {

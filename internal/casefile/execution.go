@@ -24,18 +24,23 @@ type Execution struct {
 	SentBackFor string
 	// Skipped marks one that aborted and that a plan counted as committed.
 	Skipped bool
+	// Confirmed are the real outputs of one that was deferred, once they have come. They were due by Deadline, if that is set.
+	Confirmed versioning.Values
+	Deadline  time.Time
 	// Late are the outputs that came after it was interrupted. They are in no document.
 	Late versioning.Values
 	// Compensation is nil unless its effect has had to be undone.
 	Compensation *Compensation
 
-	effect    int        // the number of the first execution that had its effect key
-	retry     *Execution // the next attempt at its effect
-	announced bool       // an engine asked before it ran
-	byEngine  bool       // which reported its start
-	replay    replayState
-	chose     []int // the decisions that starting it made
-	version   int   // of the document, if it made one
+	effect      int        // the number of the first execution that had its effect key
+	retry       *Execution // the next attempt at its effect
+	committedBy string
+	overdue     bool // an incident has said that its deadline is past
+	announced   bool // an engine asked before it ran
+	byEngine    bool // which reported its start
+	replay      replayState
+	chose       []int // the decisions that starting it made
+	version     int   // of the document, if it made one
 }
 
 // Execution returns the execution with that number.
@@ -47,6 +52,9 @@ func (c *Case) EffectKey(e *Execution) string { return fmt.Sprintf("%s-%d", c.ID
 
 // Results returns the outputs that e reported, whether or not they were in time.
 func (e *Execution) Results() versioning.Values {
+	if e.Confirmed != nil {
+		return e.Confirmed
+	}
 	if e.Late != nil {
 		return e.Late
 	}

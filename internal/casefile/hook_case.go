@@ -47,6 +47,10 @@ func (c *Case) hookCompleted() Reply {
 			c.follow(moves)
 		}
 	}
+	if len(c.Run.Deferred()) > 0 {
+		c.emit(&completionDeferred{}, Payload{})
+		return Reply{Note: "The case completes once its provisional values are confirmed."}
+	}
 	c.emit(&caseCompleted{}, Payload{})
 	return Reply{}
 }

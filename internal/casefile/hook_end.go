@@ -22,6 +22,11 @@ func (c *Case) hookCommitted(h Hook, outputs versioning.Values) (Reply, error) {
 		return Reply{Execution: e, Note: "A plan had overtaken it, so nothing entered the document."}, nil
 	}
 	c.reportReads(e, h.Reads)
+	for _, broken := range []error{c.checkEnsure(e.Step, outputs), c.checkSeparation(e.Node(), c.stamp.OnBehalfOf)} {
+		if broken != nil {
+			c.deviate(e, "%v", broken)
+		}
+	}
 	c.emit(&activityCommitted{e.about()}, Payload{Values: outputs})
 	if declared := e.Activity().Writes; declared != nil {
 		c.deviateFrom(e, "wrote", outputs.Keys(), declared)

@@ -38,7 +38,12 @@ func (c *Case) hookStarted(h Hook) (Reply, error) {
 	switch {
 	case len(c.Open) > 0: // a kept step on the way has come into doubt
 		return Reply{Action: Wait, Note: "The case is halted."}, nil
+	case e == nil && c.Run.Guesswork().Bars(h.Activity):
+		return Reply{Action: Wait, Note: "It cannot be undone, and rests on a provisional value that is yet to be confirmed."}, nil
 	case e == nil:
+		if err := c.takeResources(h.Activity); err != nil {
+			return Reply{Action: Wait, Note: err.Error()}, nil //nolint:nilerr // to an engine, busy means wait
+		}
 		if e = c.startForEngine(h, placed); e == nil {
 			return Reply{}, c.fault
 		}

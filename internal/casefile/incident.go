@@ -18,6 +18,8 @@ const (
 	codeNotReached    = "backstitch.not_reached"
 	codeCompensated   = "backstitch.compensated"
 	codeRuleChain     = "backstitch.rule_chain"
+	codeGuessedWrong  = "backstitch.guessed_wrong"
+	codeOverdue       = "backstitch.overdue"
 	codeRepeated      = "backstitch.repeated"
 	codeLateCommit    = "backstitch.late_commit"
 )
@@ -134,7 +136,9 @@ func (c *Case) resolve(e Event, by *Plan, matches func(*Incident) bool) {
 	for _, in := range c.Open {
 		if matches(in) {
 			in.ResolvedAt, in.ResolvedBy = e.OccurredAt, by
-			c.watch(in)
+			if c.watch(in); in.Code == codeGuessedWrong && in.Deferred != nil {
+				c.Run.SetProvisional(in.Deferred, false)
+			}
 		}
 	}
 	c.Open = slices.DeleteFunc(c.Open, func(in *Incident) bool { return !in.IsOpen() })
@@ -168,6 +172,8 @@ type incidentOpened struct {
 	Step     int      `json:"step,omitempty"`
 	Code     string   `json:"code,omitempty"`
 	Suspects []string `json:"suspects,omitempty"`
+	// Deferred is the provisional execution that it is about.
+	Deferred int `json:"deferred,omitempty"`
 	// Resolved marks one that is only for the record.
 	Resolved bool `json:"resolved,omitempty"`
 }
@@ -181,6 +187,9 @@ func (f *incidentOpened) apply(c *Case, e Event) error {
 	}
 	if in.Step != nil && in.Step.Kind == process.Execution {
 		in.Assignee = c.Executions[in.Step.Number-1].Assignee
+	}
+	if x, err := c.Execution(f.Deferred); err == nil {
+		in.Deferred, in.Actual, x.overdue = x.Step, e.Payload.Values, true
 	}
 	in.Problem = recovery.ProblemOf(c.Run, in.Incident, in.Code)
 	c.Incidents, c.Open = append(c.Incidents, in), append(c.Open, in)

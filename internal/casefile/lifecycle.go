@@ -43,7 +43,7 @@ type caseCompleted struct{}
 func (*caseCompleted) Type() string { return "case.completed" }
 
 func (*caseCompleted) apply(c *Case, _ Event) error {
-	c.completed, c.recovery = true, nil
+	c.completed, c.finishing, c.recovery = true, false, nil
 	c.settleOutcomes("", OutcomeCompleted)
 	return nil
 }

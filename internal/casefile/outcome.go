@@ -1,10 +1,6 @@
 package casefile
 
-import (
-	"slices"
-
-	"github.com/backstitch-bpm/backstitch/recovery"
-)
+import "slices"
 
 // Outcome says how things went after an incident was resolved.
 type Outcome string
@@ -22,7 +18,7 @@ const (
 func (c *Case) watch(in *Incident) {
 	in.Outcome = OutcomePending
 	switch plan := in.ResolvedBy; {
-	case plan != nil && plan.Remedy == recovery.Skip && c.Incidents[plan.Incident-1] == in:
+	case plan != nil && plan.Remedy.Commits() && c.Incidents[plan.Incident-1] == in:
 		in.Outcome = OutcomeCommitted
 	case c.completed:
 		in.Outcome = OutcomeCompleted

@@ -59,6 +59,8 @@ type PlanRequest struct {
 	Point  int // an execution, or 0
 	Fields Input
 	Keep   []int
+	// Deadline is when a deferral must have been confirmed, or zero.
+	Deadline time.Time
 }
 
 // Plan returns the plan with that number.
@@ -98,7 +100,7 @@ func (c *Case) draft(incident int, req PlanRequest) (*planProposed, Payload, err
 	}
 
 	fact := &planProposed{
-		Incident: incident, Remedy: req.Remedy, Point: req.Point, Feasible: plan.Feasible,
+		Incident: incident, Remedy: req.Remedy, Point: req.Point, Deadline: req.Deadline.UTC(), Feasible: plan.Feasible,
 		Undo: planRows(plan.Undo), Redo: planRows(plan.Redo), Keep: planRows(plan.Keep), Interrupt: planRows(plan.Interrupt),
 		Affected: stepIDs(plan.Affected), Refire: stepIDs(plan.Refire), Writers: map[string]int{},
 	}
@@ -140,11 +142,20 @@ func (c *Case) checkPlanRequest(incident int, req PlanRequest) (*Incident, recov
 		request.Keep = append(request.Keep, step(n, problem.CannotKeep, "keep"))
 	}
 	var writer *process.Activity
-	if req.Remedy == recovery.Skip && in.Step != nil {
+	if req.Remedy.Commits() && in.Step != nil {
 		writer = c.Process.Activity(in.Step.Node())
 	}
 	request.Fields = c.values(req.Fields, writer, &f)
 	c.requireValues(request.Fields, process.Activity{}, &f) // of those that are given
+	if req.Remedy == recovery.Defer && writer != nil {
+		c.guess(writer, request.Fields)
+	}
+	switch {
+	case !req.Deadline.IsZero() && (req.Remedy != recovery.Defer || req.Deadline.UTC().Year() > 9999 || req.Deadline.UTC().Year() < 1):
+		f.add(problem.InvalidRemedy, "deadline", "Only a deferral takes a deadline, which must be a time before the year 10000.")
+	case f.err() == nil && writer != nil && len(request.Fields) > 0 && in.Step.State == process.Aborted:
+		return in, request, c.checkEnsure(in.Step, request.Fields)
+	}
 	return in, request, f.err()
 }
 
@@ -165,6 +176,7 @@ type planProposed struct {
 	Incident int             `json:"incident"`
 	Remedy   recovery.Remedy `json:"remedy"`
 	Point    int             `json:"point,omitempty"`
+	Deadline time.Time       `json:"deadline,omitzero"`
 	Feasible bool            `json:"feasible"`
 	Undo     []PlanRow       `json:"undo"`
 	Redo     []PlanRow       `json:"redo"`

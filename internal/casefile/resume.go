@@ -75,7 +75,7 @@ func (c *Case) beginRecovery(plan *Plan, before []*process.Step) {
 	if r := c.recovery; r != nil && !r.begun {
 		next.redo, next.changed = slices.Concat(r.redo, next.redo), slices.Concat(r.changed, next.changed)
 	}
-	if c.recovery, c.completed = next, false; c.Driver != Engine {
+	if c.recovery, c.completed, c.finishing = next, false, false; c.Driver != Engine {
 		return
 	}
 	// However little an engine says that it replays, it is never made to repeat what follows the change.

@@ -135,7 +135,11 @@ func (c *Case) reassignByRule(o *Order, a process.Action) error {
 	if checkName("assignee", to, &f); f.err() != nil {
 		return f.err()
 	}
-	if e := c.runningOf(a.Reassign); e != nil && (e.EngineID != "" || c.Status() != Active) {
+	if err := c.checkSeparation(a.Reassign, to); err != nil {
+		return err
+	}
+	e := c.runningOf(a.Reassign)
+	if e != nil && (e.EngineID != "" || c.Status() != Active) {
 		c.emit(&activityAssigned{e.about(), to}, Payload{})
 		return nil
 	} else if e != nil {
@@ -143,7 +147,7 @@ func (c *Case) reassignByRule(o *Order, a process.Action) error {
 			return err
 		}
 	}
-	_, err = c.startFor(a.Reassign, to)
+	_, err = c.startFor(a.Reassign, to, e == nil)
 	return err
 }
 
@@ -153,7 +157,7 @@ func (c *Case) abortByRule(activity string, report Report) (*Incident, error) {
 	e := c.runningOf(activity)
 	if report.EffectUnknown = e != nil && e.Activity().HasEffect(); e == nil {
 		var err error
-		if e, err = c.startFor(activity, ""); err != nil {
+		if e, err = c.startFor(activity, "", false); err != nil {
 			return nil, err
 		}
 	}
@@ -176,6 +180,9 @@ func (c *Case) recoverByRule(o *Order, a process.Action, in *Incident, report Re
 	req := PlanRequest{Remedy: recovery.Remedy(a.Recover), Point: c.LatestCommitted(a.Point)}
 	if req.Fields, err = o.Values(a.Fields, c.Process.Schema()); err != nil {
 		return err
+	}
+	if within, err := process.ParseDelay(a.Within); err == nil {
+		req.Deadline = c.stamp.RecordedAt.Add(within)
 	}
 	if a.Recover == "best" {
 		beta, _ := new(big.Rat).SetString(string(cmp.Or(c.Process.Definition().Beta, "1")))

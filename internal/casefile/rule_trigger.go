@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/backstitch-bpm/backstitch/process"
-	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
@@ -61,7 +60,7 @@ func (c *Case) react(fact Fact, before versioning.Values) {
 			on, happenings = occasion{Cause: new(s.ID), Incident: f.Incident}, []process.Trigger{{Aborted: s.Node(), Code: f.Code}}
 		}
 	case *planApplied:
-		if c.applied.Remedy == recovery.Skip {
+		if c.applied.Remedy.Commits() {
 			on, happenings = c.onCommit(c.Incidents[c.applied.Incident-1].Step, before)
 			break
 		}

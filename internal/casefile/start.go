@@ -13,15 +13,19 @@ const maxExecutions = 100_000
 // Start begins an execution of a ready activity, assigned to whoever starts it.
 // If an engine has started one that is nobody's yet, they get that.
 func (c *Case) Start(activity string) (*Execution, error) {
-	if e := c.runningFor(Hook{Activity: activity}); e != nil && e.Assignee == "" {
+	if err := c.checkSeparation(activity, c.stamp.Actor); err != nil {
+		return nil, err
+	}
+	if e := c.runningOf(activity); e != nil && e.Assignee == "" {
 		c.emit(&activityAssigned{e.about(), c.stamp.Actor}, Payload{})
 		return e, nil
 	}
-	return c.startFor(activity, "")
+	return c.startFor(activity, "", true)
 }
 
-// startFor starts a ready activity for a person, or else for the actor.
-func (c *Case) startFor(activity, assignee string) (*Execution, error) {
+// startFor starts a ready activity for a person, or else for the actor. It takes
+// no resources if it is to end at once, or has them from the execution that it replaces.
+func (c *Case) startFor(activity, assignee string, takesResources bool) (*Execution, error) {
 	offers, _ := c.Offers()
 	i := slices.IndexFunc(offers, func(o process.Offer) bool { return o.Activity == activity })
 	if i < 0 {
@@ -29,6 +33,12 @@ func (c *Case) startFor(activity, assignee string) (*Execution, error) {
 	}
 	if err := c.roomForExecution(); err != nil {
 		return nil, err
+	}
+
+	if takesResources {
+		if err := c.takeResources(activity); err != nil {
+			return nil, err
+		}
 	}
 
 	started := &activityStarted{about: about{len(c.Executions) + 1, activity}, Assignee: assignee}
@@ -100,6 +110,8 @@ func (c *Case) notReady(activity string) error {
 		return c.refuseIfCancelled()
 	case c.Process.Activity(activity) == nil:
 		return problem.InField(problem.NotReady, "activity", "There is no activity %.80q in %s.", activity, c.Process.Definition().Title())
+	case slices.Contains(c.Barred(), activity):
+		return problem.New(problem.NotReady, "%s cannot be undone, so it waits until the provisional values that it rests on are confirmed.", title)
 	case status != Active:
 		return problem.New(problem.NotReady, "%s cannot start while the case is %s.", title, status)
 	}

@@ -14,6 +14,9 @@ func (c *Case) NextWake() (due time.Time, needed bool) {
 	if len(c.pending) > 0 {
 		return time.Time{}, true
 	}
+	if e := c.nextDeadline(); e != nil {
+		due, needed = e.Deadline, true
+	}
 	for _, t := range c.timers {
 		if c.isTicking(t) && (!needed || t.Due.Before(due)) {
 			due, needed = t.Due, true
@@ -22,7 +25,8 @@ func (c *Case) NextWake() (due time.Time, needed bool) {
 	return due, needed
 }
 
-// RingTimers triggers the rules whose time has come. Occurrences of a schedule
+// RingTimers triggers the rules whose time has come, and reports overdue deferrals.
+// Occurrences of a schedule
 // that were missed while no server ran come to one.
 func (c *Case) RingTimers() {
 	for _, t := range slices.Clone(c.timers) {
@@ -32,6 +36,7 @@ func (c *Case) RingTimers() {
 			c.queue(c.Process.Rule(t.Rule), occasion{Incident: t.Incident}, t.payload)
 		}
 	}
+	c.reportOverdue(c.stamp.RecordedAt)
 	c.setClocks()
 }
 

@@ -9,11 +9,13 @@ type Version struct {
 	Time   time.Time
 	// Execution and Plan are the numbers of what made it, or 0.
 	Execution, Plan int
+	// Provisional are the fields that rested on a guess at the time.
+	Provisional []string
 }
 
 // addVersion records the document as it now is, and returns the version's number.
 func (c *Case) addVersion(e Event, v Version, secondParent int) int {
-	v.Author, v.Time = e.Actor, e.OccurredAt
+	v.Author, v.Time, v.Provisional = e.Actor, e.OccurredAt, c.Run.Guesswork().Fields
 	if len(c.Versions) == 0 {
 		c.openedAt = e.Seq
 	}

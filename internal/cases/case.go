@@ -35,6 +35,9 @@ type Case struct {
 	PendingCompensations []int    `json:"pending_compensations" doc:"Executions, in the order in which they are compensated."`
 	OpenIncidents        []int    `json:"open_incidents"`
 
+	Provisional []string `json:"provisional,omitempty" doc:"The fields that are a guess, or rest on one."`
+	Unconfirmed []int    `json:"unconfirmed,omitempty" doc:"The deferred executions. The case cannot complete while there are any."`
+
 	Deviations   []casefile.Deviation `json:"deviations,omitempty" doc:"What its engine did that the definition does not allow for."`
 	MissingEvent int                  `json:"missing_event,omitempty" doc:"The caseseq that held events are waiting for."`
 	Resume       *Resumption          `json:"resume,omitempty" doc:"How its engine is to go on, while the case is resuming."`
@@ -129,6 +132,8 @@ func showCase(c *casefile.Case, actor accounts.Actor) Case {
 	}
 	if actor.May(accounts.ReadCases) {
 		shown.Fields, shown.Deviations, shown.MissingEvent = c.Run.Document(), slices.Clip(c.Deviations), c.Missing()
+		shown.Provisional = c.Run.Guesswork().Fields
+		shown.Unconfirmed = mapped(c.Unconfirmed(), func(e *casefile.Execution) int { return e.Number })
 		if shown.Status == casefile.Resuming {
 			shown.Resume = new(showResumption(c))
 		}

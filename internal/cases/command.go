@@ -79,9 +79,13 @@ func attempt[T any](
 	ctx context.Context, s *Service, actor accounts.Actor, e *entry, decide func(*casefile.Case) (T, error),
 ) (answer T, stored bool, err error) {
 	file, now := e.file, s.now()
+	free, err := s.freeUnits(ctx, file.Process)
+	if err != nil {
+		return answer, false, err
+	}
 	e.file = nil
 	before := listingOf(file)
-	answer, err = decide(file.As(casefile.Stamp{Actor: actor.Name, OccurredAt: now.Time, RecordedAt: now.Time}))
+	answer, err = decide(file.As(casefile.Stamp{Actor: actor.Name, OccurredAt: now.Time, RecordedAt: now.Time}).Having(free))
 	events, fault := file.TakeEvents()
 	if fault == nil && len(events) == 0 {
 		if file.Seq() > 0 {

@@ -2,6 +2,7 @@ package cases
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
@@ -29,6 +30,11 @@ type Execution struct {
 	RedoReason string `json:"redo_reason,omitempty" doc:"Why that one was sent back."`
 	SentBackBy *int   `json:"sent_back_by,omitempty" doc:"The plan that undid, cancelled or retried this one."`
 	Skipped    bool   `json:"skipped,omitempty" doc:"It aborted, and a plan counted it as committed."`
+
+	Provisional       bool       `json:"provisional,omitempty" doc:"It was deferred: its outputs are a guess until it is confirmed."`
+	Unconfirmed       bool       `json:"unconfirmed,omitempty" doc:"It is provisional, and its real outputs have not come."`
+	Deadline          *time.Time `json:"deadline,omitempty"`
+	ProvisionalFields []string   `json:"provisional_fields,omitempty" doc:"Those of its inputs and outputs that are a guess, or rest on one."`
 
 	Compensation *Compensation `json:"compensation,omitempty"`
 
@@ -101,6 +107,15 @@ func showExecution(c *casefile.Case, actor accounts.Actor, e *casefile.Execution
 	}
 	if shown.Outputs == nil || !seesOutputs(c, actor, e) {
 		shown.Outputs = versioning.Values{}
+	}
+	if shown.Provisional = e.Provisional && e.InTrace(); shown.Provisional {
+		shown.Unconfirmed, shown.Deadline = e.Confirmed == nil, optional(e.Deadline)
+	}
+	if guesswork := c.Run.Guesswork(); guesswork.Has(e.Step) {
+		shown.ProvisionalFields = slices.DeleteFunc(slices.Clone(guesswork.Inputs[e.Step]), func(field string) bool { return e.Inputs[field].IsNull() })
+		if e.Confirmed == nil {
+			shown.ProvisionalFields = append(shown.ProvisionalFields, without(shown.Outputs.Keys(), shown.ProvisionalFields)...)
+		}
 	}
 	if e.RedoOf != nil {
 		shown.RedoOf, shown.RedoReason = new(e.RedoOf.Number), e.RedoOf.SentBackFor

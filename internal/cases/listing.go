@@ -19,6 +19,7 @@ type listing struct {
 	incidents int
 	open      []*casefile.Incident
 	rules     ruleListing
+	holds     []store.Hold
 	due       request
 }
 
@@ -26,7 +27,7 @@ func listingOf(c *casefile.Case) listing {
 	if c.Seq() == 0 {
 		return listing{}
 	}
-	return listing{c.Status(), taskRows(c), len(c.Incidents), slices.Clone(c.Open), ruleListingOf(c), dueRequest(c)}
+	return listing{c.Status(), taskRows(c), len(c.Incidents), slices.Clone(c.Open), ruleListingOf(c), holdRows(c), dueRequest(c)}
 }
 
 // changeTo returns the writes that bring the lists up to the case.
@@ -51,6 +52,8 @@ func (was listing) changeTo(c *casefile.Case, now store.Time) store.Change {
 		}
 	}
 	change.DropTasks = slices.DeleteFunc(was.tasks, func(task store.Task) bool { return !gone[task] })
+
+	change.DropHolds, change.AddHolds = without(was.holds, is.holds), without(is.holds, was.holds)
 
 	changed := append(slices.DeleteFunc(was.open, (*casefile.Incident).IsOpen), c.Incidents[was.incidents:]...)
 	was.rules.addTo(&change, c, changed, now)
@@ -82,6 +85,8 @@ func incidentRow(c *casefile.Case, in *casefile.Incident) store.Incident {
 	}
 	if in.Step != nil && in.Step.Kind == process.Execution {
 		row.Execution, row.Activity, row.Assignee = in.Step.Number, in.Step.Node(), in.Assignee
+	} else if in.Deferred != nil {
+		row.Execution, row.Activity = in.Deferred.Number, in.Deferred.Node()
 	}
 	return row
 }
@@ -108,6 +113,12 @@ func taskRows(c *casefile.Case) []store.Task {
 	}
 	for _, s := range c.Run.Running() {
 		add(ActivityTask, s.Node(), s.Activity().Group, s.Number, c.Executions[s.Number-1].Assignee)
+	}
+	for _, activity := range c.Barred() {
+		add(BarredTask, activity, c.Process.Activity(activity).Group, 0, "")
+	}
+	for _, e := range c.Unconfirmed() {
+		add(ConfirmationTask, e.Node(), e.Activity().Group, e.Number, "")
 	}
 	if len(c.Queue) > 0 {
 		due := c.Queue[0]

@@ -19,6 +19,7 @@ type Plan struct {
 	Remedy   recovery.Remedy     `json:"remedy"`
 	Point    *int                `json:"point"`
 	Fields   versioning.Values   `json:"fields,omitempty"`
+	Deadline *time.Time          `json:"deadline,omitempty"`
 	Feasible bool                `json:"feasible" doc:"False if it undoes or interrupts something irreversible."`
 
 	Changes   []versioning.Change `json:"changes"`
@@ -37,10 +38,11 @@ type Plan struct {
 
 // PlanRequest asks for a plan.
 type PlanRequest struct {
-	Remedy recovery.Remedy `json:"remedy" doc:"rollback, retry, correct, skip or cancel."`
-	Point  int             `json:"point,omitempty" doc:"The execution that a rollback goes back to."`
-	Fields casefile.Input  `json:"fields,omitempty" doc:"The corrected values, or the outputs of a skipped execution."`
-	Keep   []int           `json:"keep,omitempty" doc:"Committed executions to pin."`
+	Remedy   recovery.Remedy `json:"remedy" doc:"rollback, retry, correct, skip, defer or cancel."`
+	Point    int             `json:"point,omitempty" doc:"The execution that a rollback goes back to."`
+	Fields   casefile.Input  `json:"fields,omitempty" doc:"The corrected values, or the outputs of a skipped or deferred execution."`
+	Keep     []int           `json:"keep,omitempty" doc:"Committed executions to pin."`
+	Deadline time.Time       `json:"deadline,omitzero" required:"false" doc:"For a deferral: an incident opens if it is not confirmed by then."`
 }
 
 // Approval approves a plan.
@@ -104,7 +106,7 @@ func withPlan(get func(*casefile.Case) (*casefile.Plan, error)) func(*casefile.C
 func showPlan(c *casefile.Case, p *casefile.Plan) Plan {
 	return Plan{
 		ID: optional(p.Number), Ref: showRef(refRow(c)), Incident: p.Incident, Status: p.Status,
-		Remedy: p.Remedy, Point: optional(p.Point), Fields: p.Fields, Feasible: p.Feasible,
+		Remedy: p.Remedy, Point: optional(p.Point), Fields: p.Fields, Deadline: optional(p.Deadline), Feasible: p.Feasible,
 		Changes: p.Changes, Undo: list(p.Undo), Redo: list(p.Redo), Keep: list(p.Keep), Interrupt: p.Interrupt,
 		Overtaken: list(p.Overtaken), ProposedBy: p.ProposedBy, ProposedAt: optional(p.ProposedAt),
 		DecidedBy: p.DecidedBy, DecidedAt: optional(p.DecidedAt), Note: p.Note,

@@ -18,24 +18,27 @@ type TaskKind string
 const (
 	ActivityTask     TaskKind = "activity"     // to be started, or to be finished
 	ChoiceTask       TaskKind = "choice"       // a branch with no first activity may be taken
+	ConfirmationTask TaskKind = "confirmation" // a deferred execution waits for its real outputs
+	BarredTask       TaskKind = "barred"       // an irreversible activity waits for such a confirmation
 	CompensationTask TaskKind = "compensation" // an execution's effect is due to be undone
 )
 
 // Task is something that waits for someone.
 type Task struct {
 	Ref
-	Kind      TaskKind  `json:"kind" enum:"activity,choice,compensation"`
-	Activity  string    `json:"activity" doc:"For a choice, the gateway."`
-	Group     string    `json:"group"`
-	Since     time.Time `json:"since"`
-	Execution int       `json:"execution,omitempty"`
-	Assignee  string    `json:"assignee,omitempty"`
+	Kind       TaskKind  `json:"kind" enum:"activity,choice,compensation,confirmation,barred"`
+	Activity   string    `json:"activity" doc:"For a choice, the gateway."`
+	Group      string    `json:"group"`
+	Since      time.Time `json:"since"`
+	Execution  int       `json:"execution,omitempty"`
+	Assignee   string    `json:"assignee,omitempty"`
+	WaitingFor []string  `json:"waiting_for,omitempty" doc:"The resources that it needs and of which no unit is free."`
 }
 
 // TaskFilter narrows the list of tasks.
 type TaskFilter struct {
 	Filter
-	Kind  TaskKind `query:"kind" enum:"activity,choice,compensation" doc:"activity if left out."`
+	Kind  TaskKind `query:"kind" enum:"activity,choice,compensation,confirmation,barred" doc:"activity if left out."`
 	Mine  bool     `query:"mine" doc:"Only the tasks of the caller's groups. A worker gets no others in any case."`
 	Group string   `query:"group" doc:"Only the tasks of this group."`
 }
@@ -61,11 +64,12 @@ func (s *Service) Tasks(ctx context.Context, actor accounts.Actor, f TaskFilter)
 		if query.Groups != nil && !actor.InGroup(f.Group) {
 			return Page[Task]{Items: []Task{}}, nil
 		}
-		query.Groups = []string{f.Group}
+		query.Groups, query.Member = []string{f.Group}, ""
 	}
-	return listedPage(ctx, f.Filter, query, s.store.Tasks, func(t store.Task) Task {
-		return Task{showRef(t.Ref), TaskKind(t.Kind), t.Node, t.Group, t.Since.Time, t.Execution, t.Assignee}
+	page, err = listedPage(ctx, f.Filter, query, s.store.Tasks, func(t store.Task) Task {
+		return Task{showRef(t.Ref), TaskKind(t.Kind), t.Node, t.Group, t.Since.Time, t.Execution, t.Assignee, nil}
 	})
+	return page, cmp.Or(err, s.sayWhatTheyWaitFor(ctx, page.Items))
 }
 
 // Choices returns the branches of a case that the actor may see and that no activity leads into.

@@ -46,8 +46,9 @@ func (s *Service) verifyCase(ctx context.Context, id string) ([]string, error) {
 		incidents, errIncidents := s.store.Incidents(ctx, only)
 		tasks, errTasks := s.store.Tasks(ctx, only)
 		ofRules, errRules := s.ruleRowsOf(ctx, id)
+		holds, errHolds := s.store.Holds(ctx, id)
 		newer, err := s.store.Events(ctx, id, events[len(events)-1].Seq, -1)
-		if err = errors.Join(err, errCases, errIncidents, errTasks, errRules); err != nil {
+		if err = errors.Join(err, errCases, errIncidents, errTasks, errRules, errHolds); err != nil {
 			return nil, err
 		}
 		if events = append(events, newer...); len(newer) > 0 {
@@ -63,6 +64,7 @@ func (s *Service) verifyCase(ctx context.Context, id string) ([]string, error) {
 		}
 		return slices.Concat(
 			ofRules.compare(c),
+			compareRows("hold", holds, holdRows(c), func(h store.Hold) string { return fmt.Sprintf(" on %q", h.Resource) }),
 			compareRows("case", listed, []store.Case{caseRow(c)}, func(store.Case) string { return "" }),
 			compareRows("incident", incidents, mapped(c.Incidents, func(in *casefile.Incident) store.Incident { return incidentRow(c, in) }),
 				func(in store.Incident) string { return fmt.Sprintf(" %d", in.Number) }),

@@ -13,14 +13,15 @@ import (
 
 // Version is the document as it once was. It never changes.
 type Version struct {
-	Number    int                 `json:"number"`
-	Parents   []int               `json:"parents" doc:"The version before, then the one that a plan went back to."`
-	Fields    versioning.Values   `json:"fields"`
-	Changes   []versioning.Change `json:"changes" doc:"How it differs from the version before."`
-	Author    string              `json:"author"`
-	Time      time.Time           `json:"time"`
-	Execution *int                `json:"execution"`
-	Plan      *int                `json:"plan"`
+	Number      int                 `json:"number"`
+	Parents     []int               `json:"parents" doc:"The version before, then the one that a plan went back to."`
+	Fields      versioning.Values   `json:"fields"`
+	Changes     []versioning.Change `json:"changes" doc:"How it differs from the version before."`
+	Provisional []string            `json:"provisional,omitempty" doc:"The fields that rested on a guess at the time."`
+	Author      string              `json:"author"`
+	Time        time.Time           `json:"time"`
+	Execution   *int                `json:"execution"`
+	Plan        *int                `json:"plan"`
 }
 
 // Versions lists the versions of a case's document, oldest first.
@@ -53,7 +54,7 @@ func showVersions(c *casefile.Case, after, limit int) []Version {
 		if n > after {
 			shown = append(shown, Version{
 				Number: n, Parents: c.History.Parents(n), Fields: fields, Changes: versioning.Diff(before, fields),
-				Author: v.Author, Time: v.Time, Execution: optional(v.Execution), Plan: optional(v.Plan),
+				Provisional: v.Provisional, Author: v.Author, Time: v.Time, Execution: optional(v.Execution), Plan: optional(v.Plan),
 			})
 		}
 		if before = fields; len(shown) == limit {

@@ -18,8 +18,9 @@ const (
 
 	Unauthenticated Code = "unauthenticated"
 
-	Forbidden Code = "forbidden"
-	OwnPlan   Code = "own_plan"
+	Forbidden          Code = "forbidden"
+	SeparationOfDuties Code = "separation_of_duties"
+	OwnPlan            Code = "own_plan"
 
 	NotFound Code = "not_found"
 
@@ -34,6 +35,8 @@ const (
 	PlanClosed         Code = "plan_closed"
 	CompensationNotDue Code = "compensation_not_due"
 	CaseCancelled      Code = "case_cancelled"
+	ResourceBusy       Code = "resource_busy"
+	NotProvisional     Code = "not_provisional"
 	EventsMissing      Code = "events_missing"
 	WrongDriver        Code = "wrong_driver"
 
@@ -48,6 +51,7 @@ const (
 	NotWritable         Code = "not_writable"
 	NotCorrectable      Code = "not_correctable"
 	CorrectionOvertaken Code = "correction_overtaken"
+	EnsureFailed        Code = "ensure_failed"
 	CannotKeep          Code = "cannot_keep"
 	EngineOnly          Code = "engine_only"
 	LimitExceeded       Code = "limit_exceeded"
@@ -67,14 +71,14 @@ func (c Code) Status() int {
 		return http.StatusBadRequest
 	case Unauthenticated:
 		return http.StatusUnauthorized
-	case Forbidden, OwnPlan:
+	case Forbidden, SeparationOfDuties, OwnPlan:
 		return http.StatusForbidden
 	case NotFound:
 		return http.StatusNotFound
 	case MethodNotAllowed:
 		return http.StatusMethodNotAllowed
 	case AlreadyExists, NotReady, NotStarted, IncidentClosed, PlanStale, PlanBlocked, PlanClosed,
-		CompensationNotDue, CaseCancelled, EventsMissing, WrongDriver:
+		CompensationNotDue, CaseCancelled, ResourceBusy, NotProvisional, EventsMissing, WrongDriver:
 		return http.StatusConflict
 	case TooLarge:
 		return http.StatusRequestEntityTooLarge

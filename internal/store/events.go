@@ -38,6 +38,8 @@ type Change struct {
 	Incidents           []Incident
 	DropTasks, AddTasks []Task
 
+	DropHolds, AddHolds []Hold
+
 	Firings       []Firing
 	Notifications []Notification
 	// Precedents are added, or get their outcome.
@@ -74,6 +76,9 @@ func (s *Store) Append(ctx context.Context, c Change) error {
 			return err
 		}
 		if err := updateLists(tx, c); err != nil {
+			return err
+		}
+		if err := moveHolds(tx, c); err != nil {
 			return err
 		}
 		if err := addRuleRows(tx, c); err != nil {

@@ -53,6 +53,7 @@ func Mount(e *echo.Echo, cfg Config) {
 	a.batchRoutes()
 	a.eventRoutes()
 	a.ruleRoutes()
+	a.resourceRoutes()
 	a.webhookRoutes()
 }
 

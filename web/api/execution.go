@@ -50,6 +50,11 @@ func (a *api) executionRoutes() {
 		func(ctx context.Context, actor accounts.Actor, in *partRequest) (cases.Case, error) {
 			return a.Cases.Release(ctx, actor, in.CaseID, in.N)
 		})
+	handle(a, route{id: "confirm", path: "POST /cases/{case}/executions/{n}/confirm", need: accounts.DoTasks,
+		summary: "Give a deferred execution its real outputs"},
+		func(ctx context.Context, actor accounts.Actor, in *partCommand[*commit]) (cases.Case, error) {
+			return a.Cases.Confirm(ctx, actor, in.CaseID, in.N, orZero(in.Body).Outputs)
+		})
 	handle(a, route{id: "compensate", path: "POST /cases/{case}/executions/{n}/compensation", need: accounts.ReportCompensations,
 		summary: "Report on the compensation that is due"},
 		func(ctx context.Context, actor accounts.Actor, in *partCommand[cases.Outcome]) (cases.Case, error) {

@@ -14,13 +14,13 @@ import (
 func TestEachRoleOnEachRoute(t *testing.T) {
 	allowed := map[string]string{}
 	for roles, operations := range map[string]string{
-		"viewer worker engine operator": "listNotifications dismiss listDefinitions getDefinition listTasks getExecution",
-		"viewer engine operator": "listFirings listPrecedents listCases getCase listVersions getVersion listHistory getEvent listExecutions " +
+		"viewer worker engine operator": "listResources getResource listConstraints listRelations listNotifications dismiss listDefinitions getDefinition listTasks getExecution",
+		"viewer engine operator": "listIncidentGroups listFirings listPrecedents listCases getCase listVersions getVersion listHistory getEvent listExecutions " +
 			"listIncidents listCaseIncidents getIncident listPlans getPlan diffVersions listProvenance exportHistory listBatches getBatch listBatchCases",
-		"worker engine operator": "startCase start commit abort release choose",
+		"worker engine operator": "confirm startCase start commit abort release choose",
 		"engine":                 "raiseSignal sendEvents",
 		"engine operator":        "compensate",
-		"operator":               "annotate report propose approve reject proposeBatch approveBatch rejectBatch",
+		"operator":               "putResource annotate report propose approve reject proposeBatch approveBatch rejectBatch",
 		"":                       "registerWebhook listWebhooks getWebhook deleteWebhook listDeliveries resendDelivery define importDefinitions getOverlay setOverlay",
 	} {
 		for operation := range strings.FieldsSeq(operations) {

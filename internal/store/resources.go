@@ -1,0 +1,88 @@
+package store
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"gorm.io/gorm"
+)
+
+// Resource is something that executions share, such as a room or a machine.
+type Resource struct {
+	Key       string
+	Capacity  int
+	Available bool
+	InUse     int `gorm:"->"`
+}
+
+// Hold is one unit of a resource that a started execution has.
+type Hold struct {
+	CaseID    string
+	Execution int
+	Resource  string
+}
+
+const resourcesInUse = "key, capacity, available, (SELECT COUNT(*) FROM holds WHERE resource = resources.key) AS in_use"
+
+// Resources lists the resources with those keys, or all of them if keys is nil, by key.
+func (s *Store) Resources(ctx context.Context, keys []string) (rows []Resource, err error) {
+	query := s.read(ctx).Select(resourcesInUse).Order("key")
+	if keys != nil {
+		query = query.Where("key IN ?", keys)
+	}
+	err = query.Find(&rows).Error
+	return rows, err
+}
+
+// PutResource adds or changes a resource. What is nil stays as it is; a new one has one unit and is available.
+func (s *Store) PutResource(ctx context.Context, key string, capacity *int, available *bool) error {
+	return s.write(ctx, func(tx *gorm.DB) error {
+		if err := tx.Exec("INSERT INTO resources (key, capacity, available) VALUES (?, 1, TRUE) ON CONFLICT DO NOTHING", key).Error; err != nil {
+			return err
+		}
+		return tx.Exec("UPDATE resources SET capacity = COALESCE(?, capacity), available = COALESCE(?, available) WHERE key = ?", capacity, available, key).Error
+	})
+}
+
+// Holds lists the units that a case has.
+func (s *Store) Holds(ctx context.Context, caseID string) (rows []Hold, err error) {
+	err = s.read(ctx).Where("case_id = ?", caseID).Find(&rows).Error
+	return rows, err
+}
+
+// moveHolds returns [ErrConflict] if a unit that the command took for free is not.
+//
+// Takers of a resource queue up at its row, in the order of the keys so that
+// none waits for another in a circle. Each then counts all that came before it.
+func moveHolds(tx *gorm.DB, c Change) error {
+	taken := map[string]int{}
+	for _, h := range c.DropHolds {
+		taken[h.Resource]--
+		if err := tx.Exec("DELETE FROM holds WHERE case_id = ? AND execution = ? AND resource = ?", h.CaseID, h.Execution, h.Resource).Error; err != nil {
+			return err
+		}
+	}
+	for _, h := range c.AddHolds {
+		taken[h.Resource]++
+	}
+	if err := insert(tx, c.AddHolds); err != nil {
+		return err
+	}
+	for _, key := range slices.Sorted(maps.Keys(taken)) {
+		if taken[key] <= 0 {
+			continue
+		}
+		if err := tx.Exec("UPDATE resources SET capacity = capacity WHERE key = ?", key).Error; err != nil {
+			return err
+		}
+		var r Resource
+		if err := tx.Select(resourcesInUse).Where("key = ?", key).Find(&r).Error; err != nil {
+			return err
+		}
+		if !r.Available || r.InUse > r.Capacity {
+			return ErrConflict
+		}
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+package process
+
+import (
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/process/internal/expr"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// compileConditions checks what activities ask of their outputs, their performers and their surroundings.
+func (c *compiler) compileConditions() {
+	c.ensures = map[string]*expr.Expression{}
+	for i, a := range c.def.Activities {
+		path := itemPath("activities", i)
+		if !c.def.HasNoFlows() && (a.When != "" || len(a.After) > 0) {
+			c.fail("wrong_shape", path, "%s has when or after, which are for a definition with no flows; use a flow instead", quoted(a.Key))
+		}
+		for j, key := range a.After {
+			c.needActivity(itemPath(path+".after", j), key)
+		}
+		for j, key := range a.NotBy {
+			c.needActivity(itemPath(path+".not_by", j), key)
+		}
+		for j, key := range a.Needs {
+			if at := itemPath(path+".needs", j); c.checkKey(at, "a resource", key) && slices.Index(a.Needs, key) != j {
+				c.fail("duplicate_key", at, "%s needs %q twice, but takes one unit of each resource", quoted(a.Key), key)
+			}
+			c.needsResources = true
+		}
+		if a.Ensure != "" {
+			c.ensures[a.Key] = c.compileExpression(path+".ensure", "the ensure of "+quoted(a.Key), a.Ensure, versioning.Boolean)
+		}
+		for _, key := range sortedKeys(a.Provisional) {
+			c.checkProvisional(path+".provisional."+key, a, key)
+		}
+	}
+}
+
+func (c *compiler) checkProvisional(path string, a Activity, key string) {
+	if !c.needField(path, key) {
+		return
+	}
+	field := c.def.Fields[slices.IndexFunc(c.def.Fields, func(f versioning.Field) bool { return f.Key == key })]
+	if field.IsDerived() || (a.Writes != nil && !slices.Contains(a.Writes, key)) {
+		c.fail("not_writable", path, "%s does not write %q", quoted(a.Key), key)
+	} else if _, err := field.Parse(a.Provisional[key]); err != nil {
+		c.fail("invalid_value", path, "%q %v", key, err)
+	}
+}
+
+// NeedsResources reports whether any activity needs a shared resource.
+func (p *Process) NeedsResources() bool { return p.needsResources }
+
+// Ensures reports whether outputs would meet the condition that an execution's activity puts on them. Null does not.
+func (r *Run) Ensures(s *Step, outputs versioning.Values) bool {
+	condition := r.process.ensures[s.node.key]
+	if condition == nil {
+		return true
+	}
+	doc := versioning.Values{}
+	for _, layer := range []versioning.Values{r.values, s.Inputs, outputs} {
+		doc.Write(layer)
+	}
+	if s.State == Committed { // these outputs take the place of its own
+		doc.Write(r.Without(s, outputs))
+	}
+	return condition.Holds(r.process.schema.Derive(doc))
+}

@@ -1,0 +1,206 @@
+package process
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/backstitch-bpm/backstitch/process/internal/expr"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// Constraint says that in a definition with no flows, one activity waits for another.
+type Constraint struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+	// Hard marks one that comes from data: To reads Fields, which From writes.
+	// Any other is soft, and comes from To's after list.
+	Hard   bool     `json:"hard"`
+	Fields []string `json:"fields,omitempty"`
+}
+
+// HasNoFlows reports whether the order of the activities follows from their data.
+func (d Definition) HasNoFlows() bool {
+	return len(d.Flows) == 0 && len(d.Gateways) == 0 && !d.Imported
+}
+
+// Constraints returns what orders the activities of a definition with no flows. The caller must not change it.
+func (p *Process) Constraints() []Constraint { return p.constraints }
+
+// compileWithoutFlows builds an ordinary graph, after Kumar and Wang's resource-based workflows.
+// Each activity waits at a join for those before it, runs or is passed over at
+// a gate, and then lets go all those after it.
+func (c *compiler) compileWithoutFlows() {
+	activities := slices.Clone(c.declared())
+	guards := map[*node]*expr.Expression{}
+	for _, n := range activities {
+		if when := n.activity.When; when != "" {
+			guards[n] = c.compileExpression(n.path+".when", "the guard of "+quoted(n.key), when, versioning.Boolean)
+		}
+	}
+	if len(c.errors) > 0 {
+		return
+	}
+	if c.findConstraints(activities, guards); len(c.constraints) > maxFlows {
+		c.fail(codeLimit, "activities", "the activities wait for each other in more than the limit of 20,000 ways")
+		return
+	}
+	before := map[*node][]*node{}
+	for _, k := range c.constraints {
+		before[c.byKey[k.To]] = append(before[c.byKey[k.To]], c.byKey[k.From])
+	}
+	if !c.orderActivities(activities, before) {
+		return
+	}
+
+	entries, exits := map[*node]*node{}, map[*node]*node{}
+	for _, n := range activities {
+		entries[n], exits[n] = c.addGate(n, guards[n])
+	}
+	for _, n := range activities {
+		entry := entries[n]
+		if len(before[n]) > 1 {
+			entry = c.addImplicit(n, "wait", Parallel)
+			c.addEdge(&edge{from: entry, to: entries[n]})
+		} else if len(before[n]) == 0 {
+			c.addEdge(&edge{from: c.byKey[Start], to: entry})
+		}
+		for _, earlier := range before[n] {
+			c.addEdge(&edge{from: exits[earlier], to: entry})
+		}
+	}
+	for _, n := range activities {
+		if len(exits[n].out) == 0 {
+			c.addEdge(&edge{from: exits[n], to: c.byKey[End]})
+		}
+	}
+}
+
+func (c *compiler) findConstraints(activities []*node, guards map[*node]*expr.Expression) {
+	writers := map[string][]*node{}
+	for _, n := range activities {
+		for _, field := range c.schema.Stored(withoutRepeats(n.activity.Writes)) {
+			writers[field] = append(writers[field], n)
+		}
+	}
+	for _, n := range activities {
+		names := n.activity.Reads
+		if guard := guards[n]; guard != nil {
+			names = slices.Concat(names, guard.Fields())
+		}
+		at := map[string]int{}
+		constrain := func(from string) *Constraint {
+			if _, known := at[from]; !known {
+				at[from], c.constraints = len(c.constraints), append(c.constraints, Constraint{From: from, To: n.key})
+			}
+			return &c.constraints[at[from]]
+		}
+		for _, field := range c.schema.WithInputs(names) {
+			for _, writer := range writers[field] {
+				if writer != n && len(c.constraints) <= maxFlows {
+					k := constrain(writer.key)
+					k.Hard, k.Fields = true, append(k.Fields, field)
+				}
+			}
+		}
+		for _, key := range n.activity.After {
+			constrain(key)
+		}
+	}
+}
+
+// orderActivities finds all that each activity comes after, and reports whether there is no cycle.
+func (c *compiler) orderActivities(activities []*node, before map[*node][]*node) bool {
+	c.ancestors = make([]nodeSet, len(c.nodes))
+	onPath := c.newNodeSet()
+	var visit func(path []*node) bool
+	visit = func(path []*node) bool {
+		n := path[len(path)-1]
+		if c.ancestors[n.index] != nil {
+			return true
+		} else if onPath.has(n) {
+			var keys []string
+			for _, m := range path[slices.Index(path, n):] {
+				keys = append(keys, quoted(m.key))
+			}
+			c.fail("cycle", n.path, "these activities wait for each other in a cycle, so none can start: %s", strings.Join(keys, " waits for "))
+			return false
+		}
+		onPath.add(n)
+		all := c.newNodeSet()
+		for _, earlier := range before[n] {
+			if !visit(append(path, earlier)) {
+				return false
+			}
+			all.add(earlier)
+			for i, word := range c.ancestors[earlier.index] {
+				all[i] |= word
+			}
+		}
+		c.ancestors[n.index] = all
+		return true
+	}
+	return !slices.ContainsFunc(activities, func(n *node) bool { return !visit([]*node{n}) })
+}
+
+// addGate puts a way round an activity that may not run, and returns the ways in and out.
+func (c *compiler) addGate(n *node, guard *expr.Expression) (entry, exit *node) {
+	if guard == nil && len(n.activity.Reads) == 0 {
+		return n, n
+	}
+	gate, merge, fork := c.addImplicit(n, "if", Exclusive), c.addImplicit(n, "done", Exclusive), c.addImplicit(n, "next", Parallel)
+	gate.title, gate.meet = "Whether to run "+n.title, merge
+	c.addEdge(&edge{from: gate, to: n, guard: guard, needs: append([]string{}, n.activity.Reads...)})
+	c.addEdge(&edge{from: gate, to: merge, fallback: true})
+	c.addEdge(&edge{from: n, to: merge})
+	c.addEdge(&edge{from: merge, to: fork})
+	return gate, fork
+}
+
+func (c *compiler) addImplicit(owner *node, role string, typ GatewayType) *node {
+	n := &node{key: owner.key + ":" + role, title: owner.title, path: owner.path, gateway: typ}
+	for c.byKey[n.key] != nil {
+		n.key += "'"
+	}
+	c.addNode(n)
+	return n
+}
+
+// IsGate reports whether the step decided only if one activity of a definition with no flows could run.
+func (s *Step) IsGate() bool { return s.Kind == Decision && s.node.out[0].needs != nil }
+
+// unorderedUsers is [Process.conflicts] for a definition with no flows.
+func (p *Process) unorderedUsers(access func(*node) (reads, writes []string)) (all []conflict) {
+	writers, users := map[string][]*node{}, map[string][]*node{}
+	for _, n := range p.declared() {
+		reads, writes := access(n)
+		for _, field := range writes {
+			writers[field] = append(writers[field], n)
+		}
+		for _, field := range slices.Concat(writes, reads) {
+			users[field] = append(users[field], n)
+		}
+	}
+	for _, field := range sortedKeys(writers) {
+		for _, w := range writers[field] {
+			if i := slices.IndexFunc(users[field], func(u *node) bool {
+				return u != w && !p.ancestors[u.index].has(w) && !p.ancestors[w.index].has(u)
+			}); i >= 0 {
+				all = append(all, conflict{field: field, writer: w, other: users[field][i]})
+				break
+			}
+		}
+	}
+	return all
+}
+
+func (c *checker) checkWithoutFlows() {
+	for _, k := range c.unorderedUsers(func(n *node) (reads, writes []string) { return nil, n.writes }) {
+		c.warn("unordered_writers", k.other.path, "%q and %q both write %q, and neither waits for the other; list one in the other's after, "+
+			"unless their guards keep them apart", k.writer.key, k.other.key, k.field)
+	}
+	for _, n := range c.declared() {
+		if n.activity.Reads == nil || n.activity.Writes == nil {
+			c.warn("undeclared_access", n.path, "%q does not declare its reads and writes, so they cannot order it", n.key)
+		}
+	}
+}

@@ -11,7 +11,7 @@ import (
 // checkAgainstNaivePass holds a plan's redo set against the rules of the manual,
 // followed word for word. A plan that redid more would repeat unaffected work.
 func checkAgainstNaivePass(t failer, c *casefile.Case, in *casefile.Incident, req casefile.PlanRequest, plan *casefile.Plan) {
-	if req.Remedy == recovery.Cancel || req.Remedy == recovery.Skip {
+	if req.Remedy == recovery.Cancel || req.Remedy.Commits() {
 		same(t, "the redo set", len(plan.Redo), 0)
 		return
 	}

@@ -23,6 +23,8 @@ func TestPromise(t *testing.T) { besiege(t, processtest.Options{}) }
 
 func TestPromiseWithRulesThatSetFields(t *testing.T) { besiege(t, processtest.Options{Rules: true}) }
 
+func TestPromiseWithNoFlows(t *testing.T) { besiege(t, processtest.Options{NoFlows: true}) }
+
 func besiege(t *testing.T, options processtest.Options) {
 	applied := map[recovery.Remedy]int{}
 	rapid.Check(t, func(t *rapid.T) {
@@ -43,7 +45,7 @@ func besiege(t *testing.T, options processtest.Options) {
 		s.checkOutcome()
 		checkLogFoldsBack(t, s.c)
 	})
-	for _, remedy := range []recovery.Remedy{recovery.Rollback, recovery.Retry, recovery.Correct, recovery.Skip, recovery.Cancel} {
+	for _, remedy := range []recovery.Remedy{recovery.Rollback, recovery.Retry, recovery.Correct, recovery.Skip, recovery.Defer, recovery.Cancel} {
 		if applied[remedy] == 0 && !t.Failed() {
 			t.Errorf("no %s was ever applied", remedy)
 		}
@@ -96,6 +98,9 @@ func (s *siege) move() bool {
 	}
 	if len(s.c.Queue) > 0 {
 		moves = append(moves, s.compensate)
+	}
+	for _, e := range s.c.Unconfirmed() {
+		moves = append(moves, func() { ok(s.t, s.c.Confirm(e.Number, s.right(e).JSON())) })
 	}
 	if len(s.interrupted) > 0 {
 		moves = append(moves, s.commitLate)
@@ -166,10 +171,18 @@ func (s *siege) compensate() {
 
 // recover applies a remedy that suits what the siege knows, or any remedy at all.
 func (s *siege) recover(in *casefile.Incident) {
-	if in.Code != "" {
+	req, after := s.remedy(in)
+	if in.Code == "backstitch.guessed_wrong" {
+		req, after = casefile.PlanRequest{Remedy: recovery.Correct, Fields: casefile.Input{}}, func(*casefile.Plan) bool { return true }
+		for field, v := range in.Actual {
+			req.Fields[field] = must(v.MarshalJSON())(s.t)
+		}
+		if _, err := s.c.Preview(in.Number, req); err != nil {
+			req = casefile.PlanRequest{Remedy: recovery.Rollback, Point: in.Deferred.Number}
+		}
+	} else if in.Code != "" {
 		s.t.Fatalf("the server opened an incident by itself: %s", in.Reason)
 	}
-	req, after := s.remedy(in)
 	plan, err := s.c.Propose(in.Number, req)
 	if problem.Is(err, problem.CorrectionOvertaken) {
 		return
@@ -191,7 +204,7 @@ func (s *siege) recover(in *casefile.Incident) {
 	must(s.c.Approve(plan.Number, "", false))(s.t)
 	same(s.t, "the changes", versioning.Diff(before, s.c.Run.Document()), plan.Changes)
 	s.applied[req.Remedy]++
-	if req.Remedy == recovery.Skip && len(req.Fields) > 0 {
+	if req.Remedy.Commits() && len(req.Fields) > 0 {
 		s.act(s.c.Executions[in.Step.Number-1])
 	}
 	for _, row := range slices.Concat(plan.Redo, plan.Interrupt) {
@@ -229,6 +242,10 @@ func (s *siege) remedy(in *casefile.Incident) (req casefile.PlanRequest, accept 
 	case in.Step != nil && choice%3 == 2:
 		// With no outputs to give, a skip says that an effect did not happen, unlike in a clean run.
 		e := s.c.Executions[in.Step.Number-1]
+		if guess := s.right(e); choice == 5 && len(guess) > 0 && s.c.Driver == casefile.Server && slices.Contains(s.world.Data, e.Activity().Writes[0]) {
+			guess[pick(s, slices.Sorted(maps.Keys(guess)))] = rapid.IntRange(0, processtest.Range-1).Draw(s.t, "guess")
+			return casefile.PlanRequest{Remedy: recovery.Defer, Fields: guess.JSON()}, nil
+		}
 		if outputs := s.right(e); len(outputs) > 0 || e.Acted || !e.Activity().HasEffect() {
 			return casefile.PlanRequest{Remedy: recovery.Skip, Fields: outputs.JSON()}, nil
 		}

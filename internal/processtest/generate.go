@@ -17,6 +17,8 @@ type Options struct {
 	GuardsOnly bool
 	// Rules adds rules that set fields.
 	Rules bool
+	// NoFlows makes a definition that is ordered by its data.
+	NoFlows bool
 }
 
 // Draw makes a random world, with loops, choices, parallel and crossing arms,
@@ -36,6 +38,10 @@ func Draw(t *rapid.T, options Options) *World {
 	for i := range g.between(0, 2) {
 		a, b := g.one(g.Data), g.one(g.Data)
 		g.sums[g.field(fmt.Sprint("sum", i), fmt.Sprintf("sum(%s, %s)", a, b))] = []string{a, b}
+	}
+	if g.NoFlows {
+		g.flowless()
+		return g.World
 	}
 	all := scope{readable: g.Data, writable: g.Data, depth: 3}
 	g.root = g.chain(g.activity(all), g.block(all), g.block(all), g.activity(all))

@@ -46,9 +46,9 @@ func parseSchedule(spec, zone string) (*schedule, error) {
 func (s *schedule) next(from time.Time) time.Time {
 	const everyHour = 1<<24 - 1
 	if s.spec.Hour&everyHour == everyHour {
-		real := *s.spec
-		real.Location = s.zone
-		return real.Next(from)
+		zoned := *s.spec
+		zoned.Location = s.zone
+		return zoned.Next(from)
 	}
 	// An hour or two back, in case the wall clock has jumped over something that is still to come.
 	for wall := s.spec.Next(inZone(from.In(s.zone), time.UTC).Add(-2 * time.Hour)); !wall.IsZero(); wall = s.spec.Next(wall) {

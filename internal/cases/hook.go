@@ -160,9 +160,10 @@ func showReply(c *casefile.Case, r casefile.Reply) HookAnswer {
 	if values == nil {
 		values = versioning.Values{}
 	}
-	if r.Action == casefile.Run {
+	switch r.Action {
+	case casefile.Run:
 		answer.Inputs, answer.EffectKey = values, c.EffectKey(r.Execution)
-	} else if r.Action == casefile.Reuse {
+	case casefile.Reuse:
 		answer.Outputs = values
 	}
 	return answer

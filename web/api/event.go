@@ -98,11 +98,12 @@ func (a *api) receiveBatch(ctx context.Context, actor accounts.Actor, raw []byte
 	items := make([]any, len(events))
 	for i, event := range events {
 		answer, err := a.receiveStructured(ctx, actor, event)
-		if ctx.Err() != nil {
+		switch {
+		case ctx.Err() != nil:
 			return batch, ctx.Err()
-		} else if err != nil {
+		case err != nil:
 			items[i] = a.failure(ctx, "sendEvents", err)
-		} else {
+		default:
 			items[i] = json.RawMessage(fmt.Sprintf(`{"status":%d,%s`, answer.status, answer.RawMessage[1:]))
 		}
 		batch.provisional = batch.provisional || answer.provisional || err != nil

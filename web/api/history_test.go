@@ -29,7 +29,7 @@ func TestExportsKeepTextAndDigits(t *testing.T) {
 	each(t, func(t *testing.T, admin client) {
 		admin.ok("POST /definitions", fixture(t, "claim.yaml"))
 		path := "/cases/" + admin.ok("POST /cases", `{"definition": "claim", "key": "../é\"; x=1", "fields": {"count": 9007199254740993}}`).at("id").String()
-		notes := map[string]string{"=1+1": "'=1+1", " @A1": "' @A1", "-2": "'-2", "007": "'007", "'a": "''a", "a,\"b\"\nc": "a,\"b\"\nc"}
+		notes := map[string]string{"=1+1": "'=1+1", " @A1": "' @A1", "-2": "'-2", "007": "'007", "'a": "''a", "a,\"b\"\nc": "a,\"b\"\nc"} //nolint:gocritic // the space is meant
 		var want []string
 		for range 35 { // more than one page of events
 			for note, cell := range notes {

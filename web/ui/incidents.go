@@ -134,7 +134,7 @@ func (box inbox) batchPath(g inboxGroup) string {
 }
 
 func (g inboxGroup) query() url.Values {
-	return url.Values{"definition": {g.IncidentGroup.Definition}, "activity": {g.activity}, "code": {g.Code}}
+	return url.Values{"definition": {g.Definition}, "activity": {g.activity}, "code": {g.Code}}
 }
 
 func (g inboxGroup) id() string { return fmt.Sprintf("group-%x", g.query().Encode()) }

@@ -65,7 +65,7 @@ func (h *handler) previewAgain(c echo.Context, plan cases.Plan, pins ...int) (ag
 		again, err = h.cases.Explore(c.Request().Context(), actor(c), plan.Case, plan.Incident, req)
 	}
 	if refusal := problem.From(err); refusal != nil {
-		return again, refusal.Message, nil
+		return again, refusal.Message, nil //nolint:nilerr // a refusal is shown on the page
 	}
 	return again, "", err
 }

@@ -54,6 +54,9 @@ type Change struct {
 	// Notices reach each webhook that wants them in this order.
 	Notices []Notice
 	Jobs    []Job
+
+	// Erasure is set when the case's values and notes are to go.
+	Erasure *Erasure
 }
 
 // Append stores a change, whole or not at all, and returns once it is durable.
@@ -82,6 +85,9 @@ func (s *Store) Append(ctx context.Context, c Change) error {
 			return err
 		}
 		if err := addRuleRows(tx, c); err != nil {
+			return err
+		}
+		if err := erase(tx, c); err != nil {
 			return err
 		}
 		var jobs []Job

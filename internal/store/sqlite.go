@@ -21,7 +21,7 @@ const (
 	// An immediate transaction waits for other processes when it begins. A deferred
 	// one would fail at its first write.
 	sqliteWriter = "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=journal_mode(WAL)" +
-		"&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)"
+		"&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=secure_delete(ON)"
 	sqliteReader = "_pragma=busy_timeout(30000)&_pragma=query_only(1)"
 	sqliteLock   = "_txlock=immediate&_pragma=busy_timeout(600000)&_pragma=journal_mode(OFF)"
 )

@@ -80,6 +80,7 @@ linters:
     rules:
       - { linters: [forbidigo], path-except: ^(versioning|process|recovery)/ }
       - { linters: [forbidigo, gosec], path: _test\.go$ }
+      - { linters: [gosec], path: ^internal/servertest/ }
 
 formatters:
   enable: [gofmt, goimports]

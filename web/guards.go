@@ -1,8 +1,6 @@
 package web
 
 import (
-	"io"
-	"net/http"
 	"net/url"
 	"strings"
 	"unicode/utf8"
@@ -11,8 +9,6 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 )
-
-const maxBody = 10 << 20
 
 // contentPolicy allows no inline script or style, and nothing from another site.
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
@@ -27,24 +23,6 @@ func secureHeaders(next echo.HandlerFunc) echo.HandlerFunc {
 		header.Set("Cross-Origin-Opener-Policy", "same-origin")
 		header.Set("Cache-Control", "no-store")
 		return next(c)
-	}
-}
-
-// limitBody refuses a body that says it is too long, and makes reading fail with
-// [http.MaxBytesError] for one that turns out to be.
-func limitBody(next echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		r := c.Request()
-		if r.ContentLength <= maxBody {
-			r.Body = http.MaxBytesReader(c.Response().Writer, r.Body, maxBody)
-			return next(c)
-		}
-		// Many clients read nothing until they have sent everything, and would see a
-		// broken pipe in place of the refusal.
-		if r.ContentLength <= 4*maxBody && r.Header.Get("Expect") == "" {
-			_, _ = io.Copy(io.Discard, r.Body) // the answer is the same if this fails
-		}
-		return &http.MaxBytesError{Limit: maxBody}
 	}
 }
 

@@ -11,6 +11,11 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/store"
 )
 
+const (
+	healthPath = "/healthz"
+	readyPath  = "/readyz"
+)
+
 // healthy ignores the database, so that its outage does not get the server restarted.
 func healthy(c echo.Context) error { return c.String(http.StatusOK, "ok\n") }
 

@@ -1,5 +1,5 @@
 // Package web serves Backstitch over HTTP: the JSON API under /api, the pages,
-// and the health checks.
+// the health checks and the metrics.
 package web
 
 import (
@@ -12,6 +12,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/batches"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/metrics"
 	"github.com/backstitch-bpm/backstitch/internal/sso"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/internal/webhooks"
@@ -29,19 +30,28 @@ type Config struct {
 	Provider *sso.Provider
 	// Logger hears of the server's own faults. Nil means [slog.Default].
 	Logger *slog.Logger
+	// Metrics are made anew if they are nil.
+	Metrics *metrics.Metrics
+	Limits  Limits
+	Front   Front
 }
 
 // New returns the handler for every route.
 func New(cfg Config) http.Handler {
 	cfg.Logger = cmp.Or(cfg.Logger, slog.Default())
+	if cfg.Metrics == nil {
+		cfg.Metrics = metrics.New(cfg.Store, "", cfg.Logger)
+	}
 
 	e := echo.New()
-	e.IPExtractor = echo.ExtractIPDirect() // anyone can send X-Forwarded-For
-	e.Use(recoverPanics, secureHeaders, limitBody, checkURL)
+	e.IPExtractor = cfg.Front.clientAddress
+	e.Use(observe(cfg.Metrics, cfg.Logger), adviseRetry, secureHeaders, cfg.Front.restore,
+		newGate(cfg.Limits, cfg.Metrics).admit, recoverPanics, checkURL)
 
 	probe := []string{http.MethodGet, http.MethodHead}
-	e.Match(probe, "/healthz", healthy)
-	e.Match(probe, "/readyz", ready(cfg.Store, cfg.Logger))
+	e.Match(probe, healthPath, healthy)
+	e.Match(probe, readyPath, ready(cfg.Store, cfg.Logger))
+	e.GET(metricsPath, showMetrics(cfg.Metrics, cfg.Accounts))
 
 	batchService := batches.New(cfg.Store, cfg.Cases)
 	api.Mount(e, api.Config{Batches: batchService, Accounts: cfg.Accounts, Cases: cfg.Cases, Webhooks: cfg.Webhooks, Logger: cfg.Logger})

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
+	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/demo"
@@ -21,7 +23,11 @@ func (c *demoCmd) Run(ctx context.Context, out streams) error {
 	if err != nil {
 		return err
 	}
-	err = serve(ctx, out, c.Listen, storageFlags{Data: dir}, func(s server) error {
+	flags := &serveCmd{
+		Listen: c.Listen, Storage: storageFlags{Data: dir},
+		Limits: limitFlags{ClientTimeout: time.Minute}, Log: logFlags{Level: slog.LevelWarn},
+	}
+	err = serve(ctx, out, flags, func(s server) error {
 		user, err := s.Accounts.CreateUser(ctx, accounts.NewUser{Name: "demo", Role: accounts.Admin, Passwordless: true})
 		if err != nil {
 			return err

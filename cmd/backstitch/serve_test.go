@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/internal/store/storetest"
@@ -84,7 +85,7 @@ func TestStoppingLetsRequestsFinish(t *testing.T) {
 		}
 	})
 	served := make(chan error, 1)
-	go func() { served <- serveHTTP(ctx, listener, handler, slog.Default()) }()
+	go func() { served <- serveHTTP(ctx, listener, handler, time.Minute, slog.Default()) }()
 	expectOK(t, "http://"+inner.Addr().String())
 	if err := <-served; err != nil {
 		t.Error(err)

@@ -2,12 +2,7 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
-	"net"
-	"net/http"
-	"strconv"
 	"sync"
 	"time"
 
@@ -15,49 +10,38 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/batches"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/jobs"
+	"github.com/backstitch-bpm/backstitch/internal/metrics"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/internal/webhooks"
 	"github.com/backstitch-bpm/backstitch/web"
 )
 
-// drainTime is below the 30 seconds after which Kubernetes kills a process.
-const drainTime = 25 * time.Second
-
 // server is the parts of a server that has its store and its port.
 type server struct {
 	web.Config
-	// url is where a browser on this machine finds it, with no final slash.
+	// url is where a browser finds it, with no final slash.
 	url string
 }
 
 // serve answers requests and works jobs until ctx ends, and then lets those under way finish.
-// Before the first request it calls configure and then prepare; clients that connect meanwhile wait.
-func serve(ctx context.Context, out streams, address string, storage storageFlags, prepare func(server) error, configure ...func(*server)) error {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+// Before the first request it calls prepare; clients that connect meanwhile wait.
+func serve(ctx context.Context, out streams, c *serveCmd, prepare func(server) error) error {
+	log := c.Log.logger(out.stderr)
+	ports, err := c.listen(ctx, log)
 	if err != nil {
-		return fmt.Errorf("%w; choose another address with --listen", err)
+		return err
 	}
-	defer listener.Close()
+	defer ports.close()
 
-	return storage.withStore(ctx, func(s *store.Store) error {
-		cfg := web.Config{
-			Store:    s,
-			Accounts: accounts.New(s),
-			Cases:    cases.New(s, cases.Config{}),
-			Logger:   slog.New(slog.NewTextHandler(out.stderr, nil)),
-		}
-		cfg.Webhooks = webhooks.New(s, cfg.Cases, webhooks.Config{})
-		parts := server{Config: cfg, url: baseURL(listener.Addr().(*net.TCPAddr))}
-		for _, change := range configure {
-			change(&parts)
-		}
+	return c.Storage.withStore(ctx, func(s *store.Store) error {
+		parts := c.assemble(s, ports.url, log)
 		if err := prepare(parts); err != nil {
 			return err
 		}
-		runner := jobs.New(s, cfg.Logger)
-		cfg.Webhooks.WorkOn(runner)
-		batches.New(s, cfg.Cases).WorkOn(runner)
-		cfg.Cases.WorkOn(runner)
+		runner := jobs.New(s, log)
+		parts.Webhooks.WorkOn(runner)
+		batches.New(s, parts.Cases).WorkOn(runner)
+		parts.Cases.WorkOn(runner)
 
 		ctx, stop := context.WithCancel(ctx)
 		var chores sync.WaitGroup
@@ -67,9 +51,40 @@ func serve(ctx context.Context, out streams, address string, storage storageFlag
 		if err := runner.Start(ctx); err != nil {
 			return err
 		}
-		chores.Go(func() { tidyHourly(ctx, cfg) })
-		return serveHTTP(ctx, listener, web.New(parts.Config), cfg.Logger)
+		chores.Go(func() { tidyHourly(ctx, parts.Config) })
+		if ports.metrics != nil {
+			log.InfoContext(ctx, "serving metrics", "address", ports.metrics.Addr().String())
+			chores.Go(func() {
+				if err := serveHTTP(ctx, ports.metrics, parts.Metrics, c.Limits.ClientTimeout, log); err != nil {
+					log.ErrorContext(ctx, "metrics not served", "error", err)
+				}
+			})
+		}
+		log.InfoContext(ctx, "serving", "address", ports.main.Addr().String(), "version", version())
+		chores.Go(func() {
+			<-ctx.Done()
+			log.InfoContext(ctx, "stopping once requests and jobs have finished")
+		})
+		return serveHTTP(ctx, ports.main, web.New(parts.Config), c.Limits.ClientTimeout, log)
 	})
+}
+
+func (c *serveCmd) assemble(s *store.Store, localURL string, log *slog.Logger) server {
+	parts := server{url: c.Public.or(localURL), Config: web.Config{
+		Store:    s,
+		Accounts: accounts.New(s),
+		Cases:    cases.New(s, cases.Config{}),
+		Logger:   log,
+		Metrics:  metrics.New(s, version(), log),
+		Limits:   web.Limits{Requests: c.Limits.MaxRequests, BodyBytes: c.Limits.MaxBodyMemory << 20, Time: c.Limits.RequestTimeout},
+		Front:    web.Front{URL: c.Public.or("")},
+	}}
+	for _, proxy := range c.TrustedProxies {
+		parts.Front.Proxies = append(parts.Front.Proxies, proxy.Prefix)
+	}
+	parts.Webhooks = webhooks.New(s, parts.Cases, webhooks.Config{})
+	parts.Provider = c.OIDC.provider(parts)
+	return parts
 }
 
 // tidyHourly only frees space, so it does not matter which replica does it, or how often.
@@ -89,38 +104,4 @@ func tidyHourly(ctx context.Context, cfg web.Config) {
 		case <-ctx.Done():
 		}
 	}
-}
-
-func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
-	srv := &http.Server{
-		Handler:           handler,
-		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       time.Minute,
-		WriteTimeout:      2 * time.Minute,
-		IdleTimeout:       2 * time.Minute,
-		MaxHeaderBytes:    64 << 10,
-		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-	}
-	failed := make(chan error, 1)
-	go func() { failed <- srv.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-
-	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
-	defer cancel()
-	if err := srv.Shutdown(deadline); err != nil {
-		return errors.Join(fmt.Errorf("some requests were cut off: %w", err), srv.Close())
-	}
-	return nil
-}
-
-func baseURL(address *net.TCPAddr) string {
-	host := address.IP.String()
-	if address.IP.IsUnspecified() {
-		host = "localhost"
-	}
-	return "http://" + net.JoinHostPort(host, strconv.Itoa(address.Port))
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"github.com/backstitch-bpm/backstitch/internal/logs"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 )
 
@@ -42,10 +43,19 @@ func New(s *store.Store, log *slog.Logger) *Runner {
 	return &Runner{store: s, log: cmp.Or(log, slog.Default()), workers: river.NewWorkers()}
 }
 
-// Add has the runner call work for each job of the kind T. An error is logged,
-// so it must hold no values, and the job is tried again later, 25 times in all.
+// Add has the runner call work for each job of the kind T. After an error or a
+// panic the job is tried again later, 25 times in all.
 func Add[T river.JobArgs](r *Runner, work func(context.Context, *river.Job[T]) error) {
-	river.AddWorker(r.workers, river.WorkFunc(work))
+	river.AddWorker(r.workers, river.WorkFunc(func(ctx context.Context, job *river.Job[T]) (err error) {
+		// River logs and stores what it is given, so it is given no value.
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = logs.Panic(cause)
+			}
+			err = logs.Redact(err)
+		}()
+		return work(ctx, job)
+	}))
 }
 
 // Start begins to work jobs, and takes no more once ctx ends.

@@ -43,7 +43,7 @@ func TestJobsRunWhenDueAndDrainAndLogNoValues(t *testing.T) {
 			t.Fatal(err)
 		}
 		runner.Wait()
-		if got := log.String(); !strings.Contains(got, "job panicked") || strings.Contains(got, "hunter2") {
+		if got := log.String(); !strings.Contains(got, "panic with a string") || strings.Contains(got, "hunter2") {
 			t.Errorf("logged %s", got)
 		}
 	})

@@ -21,21 +21,11 @@ func (r reporter) HandlePanic(ctx context.Context, job *rivertype.JobRow, _ any,
 	return nil
 }
 
-// quiet passes on River's warnings and errors, without the value of a panic, which could be a case's.
+// quiet passes on River's warnings and errors, and none of its routine.
 type quiet struct{ slog.Handler }
 
 func (q quiet) Enabled(ctx context.Context, level slog.Level) bool {
 	return level >= slog.LevelWarn && q.Handler.Enabled(ctx, level)
-}
-
-func (q quiet) Handle(ctx context.Context, record slog.Record) error {
-	kept := slog.NewRecord(record.Time, record.Level, record.Message, record.PC)
-	for attr := range record.Attrs {
-		if attr.Key != "panic_val" {
-			kept.AddAttrs(attr)
-		}
-	}
-	return q.Handler.Handle(ctx, kept)
 }
 
 func (q quiet) WithAttrs(attrs []slog.Attr) slog.Handler { return quiet{q.Handler.WithAttrs(attrs)} }

@@ -26,6 +26,8 @@ const (
 
 	MethodNotAllowed Code = "method_not_allowed"
 
+	RequestTimeout Code = "request_timeout"
+
 	AlreadyExists      Code = "already_exists"
 	NotReady           Code = "not_ready"
 	NotStarted         Code = "not_started"
@@ -62,6 +64,8 @@ const (
 	Internal Code = "internal"
 
 	Unavailable Code = "unavailable"
+
+	StorageFull Code = "storage_full"
 )
 
 // Status returns the HTTP status that goes with the code.
@@ -77,6 +81,8 @@ func (c Code) Status() int {
 		return http.StatusNotFound
 	case MethodNotAllowed:
 		return http.StatusMethodNotAllowed
+	case RequestTimeout:
+		return http.StatusRequestTimeout
 	case AlreadyExists, NotReady, NotStarted, IncidentClosed, PlanStale, PlanBlocked, PlanClosed,
 		CompensationNotDue, CaseCancelled, ResourceBusy, NotProvisional, EventsMissing, WrongDriver:
 		return http.StatusConflict
@@ -90,6 +96,8 @@ func (c Code) Status() int {
 		return http.StatusInternalServerError
 	case Unavailable:
 		return http.StatusServiceUnavailable
+	case StorageFull:
+		return http.StatusInsufficientStorage
 	default:
 		return http.StatusUnprocessableEntity
 	}

@@ -30,17 +30,23 @@ func (a *api) admit(hc huma.Context, next func(huma.Context)) {
 }
 
 func (a *api) identify(r *http.Request, op *huma.Operation) (context.Context, error) {
-	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		return nil, problem.New(problem.Unauthenticated, "Send a token as Authorization: Bearer TOKEN. `backstitch token create` makes one.")
-	}
-	actor, err := a.Accounts.Authenticate(r.Context(), strings.TrimSpace(secret))
+	need, _ := op.Metadata[needKey].(accounts.Permission)
+	actor, err := Caller(r, a.Accounts, need)
 	if err != nil {
 		return nil, err
 	}
-	need, _ := op.Metadata[needKey].(accounts.Permission)
-	if err := actor.Require(need); err != nil {
-		return nil, err
-	}
 	return withClaim(context.WithValue(r.Context(), actorKey{}, actor), r, actor, op.DefaultStatus)
+}
+
+// Caller returns the actor whose token a request bears, and refuses one that lacks the permission.
+func Caller(r *http.Request, known *accounts.Service, need accounts.Permission) (accounts.Actor, error) {
+	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return accounts.Actor{}, problem.New(problem.Unauthenticated, "Send a token as Authorization: Bearer TOKEN. `backstitch token create` makes one.")
+	}
+	actor, err := known.Authenticate(r.Context(), strings.TrimSpace(secret))
+	if err != nil {
+		return accounts.Actor{}, err
+	}
+	return actor, actor.Require(need)
 }

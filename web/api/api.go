@@ -106,6 +106,9 @@ func decode(data []byte, v any, knownKeysOnly bool) error {
 	if !utf8.Valid(data) {
 		return errors.New("it is not valid UTF-8")
 	}
+	if isTooWide(data) {
+		return errTooWide
+	}
 	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\uFEFF"))))
 	if decoder.UseNumber(); knownKeysOnly {
 		decoder.DisallowUnknownFields()

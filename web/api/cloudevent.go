@@ -139,6 +139,8 @@ func decodeEvent(raw []byte, v any, part string) error {
 	switch {
 	case err == nil:
 		return nil
+	case errors.Is(err, errTooWide):
+		return err
 	case isMistyped:
 		field := strings.TrimSuffix(part+"."+mistyped.Field, ".")
 		return problem.InField(problem.InvalidRequest, field, "The %s cannot be a JSON %s.", field, strings.Fields(mistyped.Value)[0])

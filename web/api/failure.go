@@ -23,11 +23,7 @@ func (a *api) failure(ctx context.Context, operation string, err error) error {
 	if answer, replayed := errors.AsType[replay](err); replayed {
 		return answer
 	}
-	doc := problems.From(err)
-	if doc.Code == problem.Internal && ctx.Err() == nil {
-		a.Logger.ErrorContext(ctx, "request failed", "operation", operation, "error", err)
-	}
-	return &failure{*doc}
+	return &failure{*problems.From(problems.Explain(ctx, a.Logger, err, "operation", operation))}
 }
 
 var errTooDeep = problem.New(problem.LimitExceeded, "The request is over the limit of 64 levels of nesting.")
@@ -50,8 +46,8 @@ func malformed(status int, message string, errs ...error) huma.StatusError {
 		refusal.Message = strings.Join(sentences, "; ")
 	}
 	switch {
-	case status == http.StatusRequestEntityTooLarge:
-		refusal = problem.New(problem.TooLarge, "The request is over the limit of 10 MB.")
+	case strings.Contains(refusal.Message, errTooWide.Message):
+		refusal = errTooWide
 	case strings.Contains(refusal.Message, "exceeded max depth"):
 		refusal = errTooDeep
 	case status == http.StatusUnsupportedMediaType:

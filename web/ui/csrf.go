@@ -2,7 +2,6 @@ package ui
 
 import (
 	"crypto/subtle"
-	"errors"
 	"net/http"
 	"strings"
 	"unicode/utf8"
@@ -27,9 +26,6 @@ func checkForm(next echo.HandlerFunc) echo.HandlerFunc {
 			return problem.New(problem.Forbidden, "this form was sent from another site")
 		}
 		if err := r.ParseForm(); err != nil {
-			if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-				return tooLarge
-			}
 			return problem.New(problem.BadRequest, "the form could not be read")
 		}
 		if subtle.ConstantTimeCompare([]byte(r.PostForm.Get(csrfField)), []byte(visitOf(r.Context()).csrf)) != 1 {

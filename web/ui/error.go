@@ -14,8 +14,9 @@ func (h *handler) showError(c echo.Context, err error) error {
 		return render(c, doc.Status, errorPage(errorTitle(doc), sentence(doc.Detail)))
 	}
 	// Nothing has identified the visitor at an unknown address. If the store cannot
-	// either, the page does without its navigation.
-	if visitOf(c.Request().Context()).path == "" {
+	// either, or the server has no time to ask it, the page does without its navigation.
+	hurried := doc.Status == http.StatusServiceUnavailable || doc.Status == http.StatusRequestTimeout
+	if visitOf(c.Request().Context()).path == "" && !hurried {
 		if err := h.identify(page)(c); err == nil || c.Response().Committed {
 			return err
 		}
@@ -29,7 +30,7 @@ func errorTitle(doc *problems.Document) string {
 		return "Not allowed"
 	case http.StatusNotFound:
 		return "Not found"
-	case http.StatusInternalServerError, http.StatusServiceUnavailable:
+	case http.StatusInternalServerError, http.StatusServiceUnavailable, http.StatusInsufficientStorage:
 		return "Something went wrong"
 	default:
 		return "That could not be done"

@@ -25,10 +25,7 @@ func (h *handler) mountImport(admin routes) {
 func readUpload(next echo.HandlerFunc) echo.HandlerFunc {
 	const inMemory = 16 << 20 // more than a request may hold, so nothing goes to disk
 	return func(c echo.Context) error {
-		err := c.Request().ParseMultipartForm(inMemory)
-		if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-			return tooLarge
-		} else if err != nil {
+		if err := c.Request().ParseMultipartForm(inMemory); err != nil {
 			return problem.New(problem.BadRequest, "the form could not be read")
 		}
 		return next(c)

@@ -3,13 +3,16 @@
 package problems
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
+	"log/slog"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/internal/store"
 )
 
 // ContentType is the media type of a [Document].
@@ -25,8 +28,8 @@ type Document struct {
 	Errors []problem.Cause `json:"errors,omitempty"`
 }
 
-// From describes err. An error that is no refusal gets the code internal, and
-// none of its text, which may hold another caller's data.
+// From describes err. Of an error that is no refusal it gives only the kind, and
+// none of the text, which may hold another caller's data.
 func From(err error) *Document {
 	refusal := asRefusal(err)
 	status := refusal.Code.Status()
@@ -40,18 +43,41 @@ func From(err error) *Document {
 	}
 }
 
+// Explain returns what to tell the client about the error that ends its request.
+// It logs the server's own faults, with the attributes that say where they happened.
+func Explain(ctx context.Context, log *slog.Logger, err error, where ...any) *problem.Error {
+	refusal := asRefusal(err)
+	if problem.From(err) != nil || refusal.Code.Status() < http.StatusInternalServerError {
+		return refusal
+	}
+	if ctx.Err() != nil {
+		refusal = ErrTooSlow
+		if !errors.Is(context.Cause(ctx), ErrTooSlow) {
+			return refusal // the client has left
+		}
+	}
+	log.ErrorContext(ctx, "request failed", append(where, "code", refusal.Code, "error", err)...)
+	return refusal
+}
+
+const outcomeUnknown = "A change was stored whole or not at all: look, or send it again with the same Idempotency-Key or event id."
+
+// ErrTooSlow is the cause with which a request's context ends when its time is up.
+var ErrTooSlow = problem.New(problem.Unavailable, "The server did not finish in time. "+outcomeUnknown)
+
 func asRefusal(err error) *problem.Error {
 	if refusal := problem.From(err); refusal != nil {
 		return refusal
-	}
-	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return problem.New(problem.TooLarge, "the request is over the limit of %d MB", tooLarge.Limit>>20)
 	}
 	switch {
 	case errors.Is(err, echo.ErrNotFound):
 		return problem.New(problem.NotFound, "there is nothing at this address")
 	case errors.Is(err, echo.ErrMethodNotAllowed):
 		return problem.New(problem.MethodNotAllowed, "this address does not accept that method")
+	case store.IsFull(err):
+		return problem.New(problem.StorageFull, "The database's disk is full, so the change was not stored. Try again once there is room.")
+	case store.IsDown(err):
+		return problem.New(problem.Unavailable, "The database is not available. "+outcomeUnknown)
 	default:
 		return problem.New(problem.Internal, "the server failed; the cause is in its log")
 	}

@@ -11,7 +11,7 @@ const invoice = readFileSync(new URL("../examples/invoice.bpmn", import.meta.url
  * @param {string} text
  */
 async function upload(page, text) {
-  await page.goto("/definitions/import");
+  await page.goto("/definitions/import/bpmn");
   await page.getByLabel("BPMN file").setInputFiles({ name: "invoice.bpmn", mimeType: "text/xml", buffer: Buffer.from(text) });
   await press(page, "Import");
 }

@@ -56,7 +56,7 @@ func definitionsPage(list paged[cases.DefinitionSummary], f form) templ.Componen
 				}
 				ctx = templ.InitializeContext(ctx)
 				if can(ctx, accounts.Administer) {
-					templ_7745c5c3_Err = linkButton(neutral, "Import BPMN", "/definitions/import").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = linkButton(neutral, "Import BPMN", "/definitions/import/bpmn").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

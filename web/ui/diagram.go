@@ -41,7 +41,7 @@ func flowsInWords(g diagram.Graph, p diagram.Picture) (sentences []string) {
 			exit += " (" + f.Label + ")"
 		}
 		if f.Dashed {
-			exit += " (dashed)"
+			exit += " (by policy)"
 		}
 		exits[f.From] = append(exits[f.From], exit)
 	}

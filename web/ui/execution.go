@@ -80,8 +80,10 @@ func (t task) isOpenTo(a accounts.Actor) bool {
 
 func (t task) address() string { return t.pathTo("executions", t.run.ID) }
 
+// belongsTo asks no group of an assignee, since a rule may give a task to anyone.
 func (t task) belongsTo(a accounts.Actor) bool {
-	return a.May(accounts.DoAnyTask) || (a.May(accounts.DoTasks) && a.InGroup(t.activity.Group) && (t.run.Assignee == a.Name || t.run.Assignee == ""))
+	theirs := t.run.Assignee == a.Name || (t.run.Assignee == "" && a.InGroup(t.activity.Group))
+	return a.May(accounts.DoAnyTask) || (a.May(accounts.DoTasks) && theirs)
 }
 
 func (t task) editor() editor {

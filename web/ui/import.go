@@ -14,9 +14,10 @@ import (
 	"github.com/backstitch-bpm/backstitch/process"
 )
 
+// mountImport keeps clear of /definitions/import, which is the page of a definition with that key.
 func (h *handler) mountImport(admin routes) {
-	admin.get("/definitions/import", h.showImport)
-	admin.with(readUpload).post("/definitions/import", h.importFile)
+	admin.get("/definitions/import/bpmn", h.showImport)
+	admin.with(readUpload).post("/definitions/import/bpmn", h.importFile)
 	admin.get("/definitions/:key/overlay", h.showOverlay)
 	admin.post("/definitions/:key/overlay", h.saveOverlay)
 }

@@ -40,7 +40,7 @@ func overlayPage(t overlayTable, f form) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = backLink("Import", "/definitions/import").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = backLink("Import", "/definitions/import/bpmn").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 )
@@ -18,15 +19,17 @@ type telling struct {
 }
 
 // tellings may name {who}, {task}, {fields}, or any key of the event's data.
-// A key such as "activity.aborted will_retry" is for the events in which that flag is set.
+// A key such as "activity.aborted will_retry" is for the events in which that flag is set. The first such flag by name counts.
 var tellings = map[string]telling{
 	"case.started":   {"{who} started the case.", accent},
 	"case.opened":    {"The engine gave the start values.", ""},
 	"case.completed": {"The case was completed.", success},
 	"case.cancelled": {"{who} cancelled the case.", danger},
 	"case.resumed":   {"The engine resumed the case after plan {plan}.", accent},
+	"case.erased":    {"{who} erased the case’s data. Only its outline is kept.", danger},
 
 	"activity.started":            {"{who} started {task}.", ""},
+	"activity.started assignee":   {"{who} gave {task} to {assignee}.", neutral},
 	"activity.started follows":    {"{who} started {task} again.", ""},
 	"activity.committed":          {"{who} finished {task}.", success},
 	"activity.committed values":   {"{who} finished {task}, and wrote {fields}.", success},
@@ -43,14 +46,16 @@ var tellings = map[string]telling{
 	"activity.superseded":         {"The engine tried {task} again.", neutral},
 	"activity.compensated":        {"The engine undid the effect of {task} itself.", warning},
 
-	"decision.made":    {"At “{gateway}”, no way on was found.", danger},
-	"decision.made to": {"At “{gateway}”, the case went on to {to}.", neutral},
-	"steps.passed":     {"The case moved past kept work, without doing it again.", ""},
-	"node.passed_over": {"The engine went past {node} without a word.", ""},
-	"fields.changed":   {"{who} changed {fields} from outside any task.", accent},
-	"deviation.noted":  {"The engine strayed from the process: {what}", warning},
-	"hook.held":        {"An event from the engine came early, and was held.", ""},
-	"hooks.counted":    {"The engine’s events up to number {through} had all arrived.", ""},
+	"decision.made":             {"At “{gateway}”, no way on was found.", danger},
+	"decision.made to":          {"At “{gateway}”, the case went on to {to}.", neutral},
+	"decision.made runs":        {"{runs} had all that it needs to run.", ""},
+	"decision.made passed_over": {"{passed_over} was passed over: its condition does not hold, or a value that it reads is missing.", neutral},
+	"steps.passed":              {"The case moved past kept work, without doing it again.", ""},
+	"node.passed_over":          {"The engine went past {node} without a word.", ""},
+	"fields.changed":            {"{who} changed {fields} from outside any task.", accent},
+	"deviation.noted":           {"The engine strayed from the process: {what}", warning},
+	"hook.held":                 {"An event from the engine came early, and was held.", ""},
+	"hooks.counted":             {"The engine’s events up to number {through} had all arrived.", ""},
 
 	"incident.opened": {"{who} opened incident {incident}.", danger},
 	"plan.proposed":   {"{who} proposed plan {plan}, to {remedy}.", accent},
@@ -60,11 +65,30 @@ var tellings = map[string]telling{
 
 	"plan.applied accepted_irreversible": {"{who} approved plan {plan}, and accepted that an effect cannot be undone.", warning},
 	"compensation.reported":              {"{who} {result} undoing {task}.", warning},
+
+	"activity.confirmed":            {"{who} confirmed {task}, with another result than the provisional one.", warning},
+	"activity.confirmed as_guessed": {"{who} confirmed the provisional result of {task}.", success},
+	"completion.deferred":           {"The engine finished. The case completes once its provisional values are confirmed.", warning},
+
+	"rule.triggered":    {"The rule “{rule}” was triggered.", ""},
+	"rule.fired":        {"The rule “{rule}” had nothing to do.", ""},
+	"rule.fired fired":  {"The rule “{rule}” fired.", accent},
+	"rule.fired failed": {"The rule “{rule}” failed, and did nothing in this case.", danger},
+	"rule.obeyed":       {"The rule “{rule}” of another case acted on this one.", accent},
+	"rules.postponed":   {"What some rules set was put off until the case is back at their task.", ""},
+	"signal.received":   {"{who} raised the signal “{name}”.", accent},
+	"notification.sent": {"The rule “{rule}” notified {to}.", neutral},
+	"timer.set":         {"The timer of the rule “{rule}” was stopped, since its time is no longer known.", ""},
+	"timer.set due":     {"The timer of the rule “{rule}” was set for {due}.", ""},
+	"timer.rang":        {"The timer of the rule “{rule}” ran out.", ""},
 }
 
 // eventPhrases put the keywords in an event's data into words.
 var eventPhrases = map[string]map[string]string{
-	"remedy": {"rollback": "go back to an earlier task", "retry": "try again", "correct": "correct a value", "skip": "skip the failed task", "cancel": "cancel the case"},
+	"remedy": {
+		"rollback": "go back to an earlier task", "retry": "try again", "correct": "correct a value",
+		"skip": "skip the failed task", "defer": "defer the failed task", "cancel": "cancel the case",
+	},
 	"result": {"done": "finished", "failed": "failed at", "retry": "asked for another try at", "waived": "waived"},
 }
 
@@ -83,6 +107,7 @@ func (s subject) tell(e cases.Event) moment {
 	for _, key := range slices.Sorted(maps.Keys(words)) {
 		if flagged, found := tellings[e.Type+" "+key]; found && words[key] != "" {
 			t = flagged
+			break
 		}
 	}
 	if !known {
@@ -113,6 +138,13 @@ func (s subject) eventWords(e cases.Event) map[string]string {
 	}
 	if words["who"] = e.Actor; e.OnBehalfOf != nil {
 		words["who"] = *e.OnBehalfOf + " (through " + e.Actor + ")"
+	} else if rule, isRule := strings.CutPrefix(e.Actor, "rule:"); isRule {
+		words["who"] = "The rule “" + rule + "”"
+	} else if e.Actor == "system:clock" {
+		words["who"] = "The clock"
+	}
+	if due, err := time.Parse(time.RFC3339, words["due"]); err == nil {
+		words["due"] = readableTime(due)
 	}
 	words["task"], words["gateway"], words["node"] = s.Title(words["activity"]), s.Title(words["gateway"]), s.Title(words["node"])
 
@@ -127,6 +159,13 @@ func (s subject) eventWords(e cases.Event) map[string]string {
 			targets = append(targets, flows[i].To)
 		}
 		words["to"] = fewTitles(targets, s.Title)
+	}
+	for _, flow := range taken {
+		if activity, runs := s.Gate(flow); runs {
+			words["runs"] = s.Title(activity)
+		} else {
+			words["passed_over"] = s.Title(activity)
+		}
 	}
 	return words
 }

@@ -2,6 +2,9 @@ package ui
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/backstitch-bpm/backstitch/examples"
@@ -25,7 +28,13 @@ func TestEventsAreToldInSentences(t *testing.T) {
 		{"decision.made", `{"gateway": "where", "flows": [5]}`, "At “Where to?”, the case went on to Plan Hongkong."},
 		{"decision.made", `{"gateway": "where", "flows": null}`, "At “Where to?”, no way on was found."},
 		{"timer.went_off", `{"activity": "audit", "values": 3}`, "{task} recorded: timer went off (Audit trip)."},
-		{"case.erased", `null`, "{task} recorded: case erased."},
+		{"case.moved", `null`, "{task} recorded: case moved."},
+		{"activity.started", `{"activity": "confirm", "follows": 3, "assignee": "ann"}`, "{task} gave Confirm trip to ann."},
+		{"activity.confirmed", `{"activity": "confirm", "as_guessed": true}`, "{task} confirmed the provisional result of Confirm trip."},
+		{"rule.fired", `{"rule": "late", "fired": false}`, "The rule “late” had nothing to do."},
+		{"rule.fired", `{"rule": "late", "fired": false, "failed": true}`, "The rule “late” failed, and did nothing in this case."},
+		{"notification.sent", `{"rule": "late", "to": "agents"}`, "The rule “late” notified agents."},
+		{"timer.set", `{"rule": "late", "due": "2027-03-01T09:00:00Z"}`, "The timer of the rule “late” was set for 1 Mar 2027, 09:00 UTC."},
 	} {
 		e := cases.Event{Type: c[0], Actor: "{task}"} // a name is never taken for a placeholder
 		if err := json.Unmarshal([]byte(c[1]), &e.Data); err != nil {
@@ -33,6 +42,25 @@ func TestEventsAreToldInSentences(t *testing.T) {
 		}
 		if got := (subject{Process: p}).tell(e).sentence; got != c[2] {
 			t.Errorf("got %q, want %q", got, c[2])
+		}
+	}
+}
+
+func TestEveryTypeOfEventHasItsSentence(t *testing.T) {
+	files, err := filepath.Glob("../../internal/casefile/*.go")
+	if err != nil || len(files) == 0 {
+		t.Fatal(files, err)
+	}
+	declared := regexp.MustCompile(`Type\(\) string +{ return "(.+)" }`)
+	for _, file := range files {
+		source, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, match := range declared.FindAllSubmatch(source, -1) {
+			if _, told := tellings[string(match[1])]; !told {
+				t.Errorf("the timeline has no sentence for %s", match[1])
+			}
 		}
 	}
 }

@@ -70,6 +70,8 @@ func ago(d time.Duration) string {
 	}
 }
 
+func readableTime(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") }
+
 func percent(share float64) string { return fmt.Sprintf("%.0f%%", math.Round(100*share)) }
 
 // readable writes a value for people. A number keeps exactly its digits, and a time its zone.

@@ -81,12 +81,12 @@ func TestTheAuthorsPlacementIsUsedIfItIsWhole(t *testing.T) {
 			Flows: []process.Line{{Flow: 0, Waypoints: course}, {Flow: 9}},
 		},
 	}
-	p := Draw(Of(def))
+	p := Draw(Of(def, nil))
 	if len(p.Shapes) != 2 || p.Shapes[1].Box != box || len(p.Lines) != 2 || !slices.Equal(p.Lines[0].Points, course) {
 		t.Errorf("got %+v", p)
 	}
 	delete(def.Diagram.Nodes, "pay")
-	if p := Draw(Of(def)); len(p.Shapes) != 3 || len(p.Lines) != 3 {
+	if p := Draw(Of(def, nil)); len(p.Shapes) != 3 || len(p.Lines) != 3 {
 		t.Errorf("with a box missing, got %+v", p)
 	}
 }

@@ -41,12 +41,17 @@ const (
 // Flow is an arrow between two nodes. One that names no node is left out.
 type Flow struct {
 	From, To, Label string
-	Dashed          bool
+	// Dashed marks an order that is a matter of policy.
+	Dashed bool
 }
 
 // Of returns the graph of a definition, with its flows labelled by name or else by guard.
-func Of(def process.Definition) Graph {
+// One with no flows is drawn from its constraints.
+func Of(def process.Definition, constraints []process.Constraint) Graph {
 	g := Graph{Placement: def.Diagram, Nodes: []Node{{Key: process.Start, Title: "Start", Kind: Start}}}
+	if def.HasNoFlows() {
+		g.Flows = constraintFlows(def.Activities, constraints)
+	}
 	exits := map[string]int{}
 	for _, f := range def.Flows {
 		g.Flows = append(g.Flows, Flow{From: f.From, To: f.To, Label: cmp.Or(f.Name, f.When, f.Condition)})

@@ -5,18 +5,16 @@ import (
 	"context"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
-	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 )
 
 const (
-	maxSearchBytes, maxSearchWords = 500, 12
-	// A search compares the titles of this many groups, the largest first.
-	titledGroups = 1000
+	// A search groups this many of its newest matches.
+	groupedMatches = 1000
+	latestOfGroup  = 3
 )
 
 // IncidentFilter narrows a list of incidents or of their groups.
@@ -29,7 +27,7 @@ type IncidentFilter struct {
 // IncidentGroup is the incidents that share a definition, an activity and a code.
 type IncidentGroup struct {
 	Definition        string            `json:"definition"`
-	DefinitionVersion int               `json:"definition_version" doc:"The latest among them."`
+	DefinitionVersion int               `json:"definition_version" doc:"That of the newest."`
 	Activity          *string           `json:"activity"`
 	Code              string            `json:"code"`
 	Count             int               `json:"count"`
@@ -41,13 +39,14 @@ type IncidentGroup struct {
 // Inbox is a page of groups, with the size of the whole list.
 type Inbox struct {
 	Page[IncidentGroup]
-	Groups    int `json:"groups" doc:"On all pages."`
-	Incidents int `json:"incidents" doc:"In the groups of all pages."`
+	Groups    int  `json:"groups" doc:"On all pages."`
+	Incidents int  `json:"incidents" doc:"In the groups of all pages."`
+	More      bool `json:"more,omitempty" doc:"The search has more than 1,000 matches, and only the newest 1,000 are grouped and counted."`
 }
 
 // SearchIncidents lists incidents, newest first.
 func (s *Service) SearchIncidents(ctx context.Context, actor accounts.Actor, f IncidentFilter) (page Page[IncidentSummary], err error) {
-	search, err := s.searchFor(ctx, actor, f)
+	search, err := f.search(actor)
 	if err != nil {
 		return page, err
 	}
@@ -59,7 +58,7 @@ func (s *Service) SearchIncidents(ctx context.Context, actor accounts.Actor, f I
 // Inbox groups the incidents of one status, open unless the filter says otherwise. The largest group comes first.
 func (s *Service) Inbox(ctx context.Context, actor accounts.Actor, f IncidentFilter) (inbox Inbox, err error) {
 	f.Status = cmp.Or(f.Status, IncidentOpen)
-	search, err := s.searchFor(ctx, actor, f)
+	search, err := f.search(actor)
 	if err != nil {
 		return inbox, err
 	}
@@ -71,55 +70,71 @@ func (s *Service) Inbox(ctx context.Context, actor accounts.Actor, f IncidentFil
 		CaseID: f.Case, CaseKey: f.Key, Definition: f.Definition, Status: f.Status,
 		Activity: f.Activity, Assignee: f.Assignee, Code: f.Code, Since: store.At(f.Since), Limit: f.size(),
 	}
-	groups, err := s.store.IncidentGroups(ctx, query, search, skip)
+	if len(search.Words) > 0 {
+		inbox, err = s.groupMatches(ctx, query, search, skip)
+	} else {
+		inbox, err = s.countedGroups(ctx, query, f.Exact, skip)
+	}
+	if end := skip + query.Limit; end < inbox.Groups {
+		inbox.Next = new(strconv.Itoa(end))
+	}
+	inbox.Items = list(inbox.Items)
+	return inbox, err
+}
+
+func (s *Service) countedGroups(ctx context.Context, query store.Filter, exact bool, skip int) (inbox Inbox, err error) {
+	groups, err := s.store.IncidentGroups(ctx, query, exact, skip)
 	if err != nil {
 		return inbox, err
 	}
-	inbox.Items, search.Exact = []IncidentGroup{}, true
 	for _, g := range groups {
-		query.Definition, query.Activity, query.Code, query.Limit = g.Definition, g.Activity, g.Code, 3
-		latest, err := s.store.SearchIncidents(ctx, query, search)
+		query.Definition, query.Activity, query.Code, query.Limit = g.Definition, g.Activity, g.Code, latestOfGroup
+		latest, err := s.store.SearchIncidents(ctx, query, store.Search{Exact: true})
 		if err != nil {
 			return inbox, err
 		}
 		inbox.Groups, inbox.Incidents = g.AllGroups, g.AllIncidents
-		inbox.Items = append(inbox.Items, IncidentGroup{
-			g.Definition, g.DefinitionVersion, optional(g.Activity), g.Code, g.Count, g.Oldest.Time, g.Newest.Time, mapped(latest, summarizeIncident),
-		})
-	}
-	if end := skip + len(groups); end < inbox.Groups {
-		inbox.Next = new(strconv.Itoa(end))
+		if len(latest) > 0 { // or they were resolved a moment ago
+			inbox.Items = append(inbox.Items, showGroup(latest, g.Incidents, g.Oldest))
+		}
 	}
 	return inbox, nil
 }
 
-// searchFor checks the actor and the filter, and looks up the words in the titles, which the store does not have.
-func (s *Service) searchFor(ctx context.Context, actor accounts.Actor, f IncidentFilter) (store.Search, error) {
-	search, words := store.Search{Exact: f.Exact}, strings.Fields(f.Search)
-	if err := cmp.Or(actor.Require(accounts.ReadCases), f.requireStatus(IncidentOpen, IncidentResolved)); err != nil || len(words) == 0 {
-		return search, err
-	}
-	if len(f.Search) > maxSearchBytes || len(words) > maxSearchWords || !isText(f.Search) {
-		return search, problem.InField(problem.InvalidRequest, "q", "A search is text of at most %d words and %d bytes.", maxSearchWords, maxSearchBytes)
-	}
-	for _, word := range words {
-		search.Terms = append(search.Terms, store.Term{Text: word})
-	}
-	groups, err := s.store.IncidentGroups(ctx, store.Filter{Definition: f.Definition, Status: f.Status, Limit: titledGroups}, store.Search{}, 0)
+func (s *Service) groupMatches(ctx context.Context, query store.Filter, search store.Search, skip int) (inbox Inbox, err error) {
+	size := query.Limit
+	query.Limit = groupedMatches + 1
+	matches, err := s.store.SearchIncidents(ctx, query, search)
 	if err != nil {
-		return search, err
+		return inbox, err
 	}
-	for _, g := range groups {
-		p, _, err := s.Process(ctx, g.Definition, g.DefinitionVersion)
-		if err != nil {
-			return search, err
-		}
-		titles := strings.ToLower(p.Definition().Title() + " " + p.Title(g.Activity))
-		for i, term := range search.Terms {
-			if strings.Contains(titles, strings.ToLower(term.Text)) && !slices.Contains(term.Titled, g.Place()) {
-				search.Terms[i].Titled = append(search.Terms[i].Titled, g.Place())
-			}
-		}
+	inbox.Incidents, inbox.More = min(len(matches), groupedMatches), len(matches) > groupedMatches
+	members := map[[3]string][]store.Incident{}
+	for _, in := range matches[:inbox.Incidents] {
+		key := [3]string{in.Definition, in.Activity, in.Code}
+		members[key] = append(members[key], in)
 	}
-	return search, nil
+	var groups []IncidentGroup
+	for _, all := range members {
+		groups = append(groups, showGroup(all[:min(len(all), latestOfGroup)], len(all), all[len(all)-1].OpenedAt))
+	}
+	slices.SortFunc(groups, func(a, b IncidentGroup) int {
+		return cmp.Or(b.Count-a.Count, a.Oldest.Compare(b.Oldest), cmp.Compare(a.Latest[0].Case, b.Latest[0].Case), a.Latest[0].ID-b.Latest[0].ID)
+	})
+	rest := groups[min(skip, len(groups)):]
+	inbox.Groups, inbox.Items = len(groups), rest[:min(size, len(rest))]
+	return inbox, nil
+}
+
+func showGroup(latest []store.Incident, count int, oldest store.Time) IncidentGroup {
+	in := latest[0]
+	return IncidentGroup{
+		in.Definition, in.DefinitionVersion, optional(in.Activity), in.Code, count, oldest.Time, in.OpenedAt.Time, mapped(latest, summarizeIncident),
+	}
+}
+
+// search checks the actor and the filter.
+func (f IncidentFilter) search(actor accounts.Actor) (store.Search, error) {
+	words, err := searchWords(f.Search)
+	return store.Search{Words: words, Exact: f.Exact}, cmp.Or(actor.Require(accounts.ReadCases), f.requireStatus(IncidentOpen, IncidentResolved), err)
 }

@@ -58,7 +58,8 @@ func (was listing) changeTo(c *casefile.Case, now store.Time) store.Change {
 	changed := append(slices.DeleteFunc(was.open, (*casefile.Incident).IsOpen), c.Incidents[was.incidents:]...)
 	was.rules.addTo(&change, c, changed, now)
 	for _, in := range changed {
-		change.Incidents = append(change.Incidents, incidentRow(c, in))
+		row := incidentRow(c, in)
+		change.Incidents, change.Words = append(change.Incidents, row), append(change.Words, wordRows(c, row)...)
 	}
 	return change
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -35,15 +36,22 @@ func (s *Store) CaseID(ctx context.Context, definition, key string) (string, err
 	return c.CaseID, translate(err)
 }
 
-func addHooks(tx *gorm.DB, c Change) error {
-	for _, h := range c.Hooks {
-		result := tx.Clauses(clause.OnConflict{DoNothing: true}).Create(&h)
-		if result.Error != nil {
-			return result.Error
-		}
-		if result.RowsAffected == 0 && !h.Drained {
-			return ErrHeard
+func addHooks(tx *gorm.DB, hooks []Hook) error {
+	var awaited, drained []Hook
+	for _, h := range hooks {
+		if h.Drained {
+			drained = append(drained, h)
+		} else {
+			awaited = append(awaited, h)
 		}
 	}
-	return nil
+	for batch := range slices.Chunk(awaited, rowsPerInsert) {
+		statement, values := valuesOf("INSERT INTO hooks (digest, case_id, answer)", batch, func(h Hook) []any {
+			return []any{h.Digest, h.CaseID, h.Answer}
+		})
+		if err := tx.Exec(statement, values...).Error; err != nil {
+			return ifDuplicate(err, ErrHeard)
+		}
+	}
+	return insert(tx, drained, clause.OnConflict{DoNothing: true})
 }

@@ -103,35 +103,53 @@ func (s *Store) Cases(ctx context.Context, f Filter) (rows []Case, err error) {
 }
 
 // Incidents lists incidents, newest first.
-func (s *Store) Incidents(ctx context.Context, f Filter) (rows []Incident, err error) {
-	query := s.list(ctx, f, "opened_at").Order("opened_at DESC, case_id DESC, number DESC").
-		Scopes(equal("status", f.Status), equal("activity", f.Activity), equal("assignee", f.Assignee), withCode(f.Code))
-	if at := f.After; at != nil {
-		query = query.Where("(opened_at, case_id, number) < (?, ?, ?)", at.Time, at.CaseID, at.Number)
-	}
-	err = query.Find(&rows).Error
-	return rows, err
+func (s *Store) Incidents(ctx context.Context, f Filter) ([]Incident, error) {
+	return s.SearchIncidents(ctx, f, Search{})
 }
 
 // Tasks lists tasks, oldest first. One is "ready" while it is nobody's, even if
 // an engine has "started" it.
 func (s *Store) Tasks(ctx context.Context, f Filter) (rows []Task, err error) {
-	query := s.list(ctx, f, "since").Order("since, case_id, node, execution").
-		Scopes(equal("kind", f.Kind), equal("node", f.Activity), equal("assignee", f.Assignee))
+	if f.Groups == nil {
+		err = s.tasks(ctx, f).Find(&rows).Error
+		return rows, err
+	}
+	var parts []*gorm.DB
+	for _, group := range f.Groups {
+		parts = append(parts, s.tasks(ctx, f).Where("group_name = ?", group))
+	}
+	if f.Member != "" {
+		parts = append(parts, s.tasks(ctx, f).Scopes(assignedTo(f.Member)))
+	}
+	err = s.merge(ctx, parts, oldestTaskFirst, f.Limit).Find(&rows).Error
+	return rows, err
+}
+
+const oldestTaskFirst = "since, case_id, node, execution"
+
+func (s *Store) tasks(ctx context.Context, f Filter) *gorm.DB {
+	query := s.list(ctx, f, "since").Table("tasks").Order(oldestTaskFirst).
+		Scopes(equal("kind", f.Kind), equal("node", f.Activity), assignedTo(f.Assignee))
 	switch f.Status {
 	case "ready":
 		query = query.Where("assignee = ''")
 	case "started":
 		query = query.Where("execution <> 0")
 	}
-	if f.Groups != nil {
-		query = query.Where("(group_name IN ? OR (assignee = ? AND assignee <> ''))", f.Groups, f.Member)
-	}
 	if at := f.After; at != nil {
 		query = query.Where("(since, case_id, node, execution) > (?, ?, ?, ?)", at.Time, at.CaseID, at.Node, at.Number)
 	}
-	err = query.Find(&rows).Error
-	return rows, err
+	return query
+}
+
+// merge takes the first rows of several lists that have one order and limit. Each
+// reads only the start of its own index, where an OR would pass over all the rows between.
+func (s *Store) merge(ctx context.Context, lists []*gorm.DB, order string, limit int) *gorm.DB {
+	selects, args := make([]string, len(lists)), make([]any, len(lists))
+	for i, list := range lists {
+		selects[i], args[i] = "SELECT * FROM (?) AS part", list
+	}
+	return s.read(ctx).Table("("+strings.Join(selects, " UNION ")+") AS merged", args...).Order(order).Limit(limit)
 }
 
 func (s *Store) list(ctx context.Context, f Filter, timeColumn string) *gorm.DB {
@@ -151,6 +169,15 @@ func equal(column, value string) func(*gorm.DB) *gorm.DB {
 			return query
 		}
 		return query.Where(column+" = ?", value)
+	}
+}
+
+func assignedTo(name string) func(*gorm.DB) *gorm.DB {
+	return func(query *gorm.DB) *gorm.DB {
+		if name == "" {
+			return query
+		}
+		return query.Where("assignee = ? AND assignee <> ''", name) // as the partial index has it
 	}
 }
 

@@ -35,6 +35,7 @@ type Store struct {
 	// On PostgreSQL these are one pool.
 	reader, writer *gorm.DB
 	pools          []*sql.DB
+	appends        appendQueue
 
 	jobDriver riverdriver.Driver[*sql.Tx]
 	// jobQueuer only inserts jobs, and is never started.
@@ -46,7 +47,7 @@ type Store struct {
 // Open connects to the database and brings its schema up to date. Processes
 // that start together take turns. No error holds the database's password.
 func Open(ctx context.Context, cfg Config) (*Store, error) {
-	s := &Store{}
+	s := &Store{appends: appendQueue{turn: make(chan struct{}, 1)}}
 	var err error
 	switch {
 	case (cfg.DataDir == "") == (cfg.DatabaseURL == ""):

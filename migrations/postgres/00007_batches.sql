@@ -33,17 +33,5 @@ CREATE TABLE batch_cases (
 );
 CREATE INDEX batch_cases_by_status ON batch_cases (batch_id, status, number);
 
+-- For a batch that selects the cases in which an activity committed during some time.
 CREATE INDEX commits_by_time ON events (occurred_at) WHERE type = 'activity.committed';
-
--- How many executions were kept and redone by the plan that was made for an incident and resolved it.
-ALTER TABLE incidents ADD COLUMN kept INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE incidents ADD COLUMN redone INTEGER NOT NULL DEFAULT 0;
-CREATE INDEX incidents_by_resolution ON incidents (resolved_at) WHERE resolved_at IS NOT NULL;
-
-UPDATE incidents
-SET kept = json_array_length(proposed.fact::json -> 'keep'), redone = json_array_length(proposed.fact::json -> 'redo')
-FROM events AS proposed, events AS applied
-WHERE proposed.case_id = incidents.case_id AND proposed.type = 'plan.proposed'
-  AND applied.case_id = incidents.case_id AND applied.type = 'plan.applied'
-  AND CAST(proposed.fact::json ->> 'incident' AS INTEGER) = incidents.number
-  AND applied.fact::json ->> 'plan' = proposed.fact::json ->> 'plan';

@@ -57,10 +57,13 @@ CREATE TABLE incidents (
     reason             TEXT NOT NULL, -- its beginning
     opened_at          INTEGER NOT NULL,
     resolved_at        INTEGER,
+    kept               INTEGER NOT NULL, -- executions, by the plan that was made for it and resolved it
+    redone             INTEGER NOT NULL,
     PRIMARY KEY (case_id, number)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX incidents_by_opening ON incidents (opened_at, case_id, number);
 CREATE INDEX incidents_by_status ON incidents (status, opened_at, case_id, number);
+CREATE INDEX incidents_by_resolution ON incidents (resolved_at) WHERE resolved_at IS NOT NULL;
 
 -- What waits for someone: an activity, a choice or a compensation.
 CREATE TABLE tasks (
@@ -77,7 +80,8 @@ CREATE TABLE tasks (
     PRIMARY KEY (case_id, kind, node, execution)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX tasks_by_age ON tasks (kind, since, case_id, node, execution);
-CREATE INDEX tasks_by_assignee ON tasks (assignee, since) WHERE assignee <> '';
+CREATE INDEX tasks_by_group ON tasks (kind, group_name, since, case_id, node, execution);
+CREATE INDEX tasks_by_assignee ON tasks (kind, assignee, since, case_id, node, execution) WHERE assignee <> '';
 
 -- The answers to requests that came with an idempotency key.
 CREATE TABLE receipts (

@@ -1,0 +1,123 @@
+package store
+
+import (
+	"errors"
+
+	"gorm.io/gorm"
+)
+
+// ErrConflict means that someone else wrote first. Nothing was stored: catch up and decide again.
+var ErrConflict = errors.New("written by someone else meanwhile")
+
+// Change is all that one command does to one case.
+type Change struct {
+	CaseID string
+	Events []Event
+
+	// NewCase is set when the case begins, and Status when its status changes.
+	NewCase *Case
+	Status  string
+	// Incidents are added or replaced, and Words become theirs.
+	Incidents           []Incident
+	Words               []Word
+	DropTasks, AddTasks []Task
+
+	DropHolds, AddHolds []Hold
+
+	Firings       []Firing
+	Notifications []Notification
+	// Precedents are added, or get their outcome.
+	Precedents []Precedent
+	Document   *Document
+
+	Hooks   []Hook
+	Receipt *Receipt
+	// BatchCase is the result of the batch that made the change. It must have had none.
+	BatchCase *BatchCase
+
+	// Notices reach each webhook that wants them in this order.
+	Notices []Notice
+	Jobs    []Job
+
+	// Erasure is set when the case's values and notes are to go.
+	Erasure *Erasure
+}
+
+// apply writes changes to different cases.
+//
+// Transactions take their locks in one order, so that none waits for another in a
+// circle: the logs, as the changes are ordered, then resources, then the inbox's counts.
+func (s *Store) apply(tx *gorm.DB, changes ...*Change) error {
+	var events []Event
+	var hooks []Hook
+	for _, c := range changes {
+		events, hooks = append(events, c.Events...), append(hooks, c.Hooks...)
+	}
+	unheard, err := addEvents(tx, events)
+	if err != nil {
+		return err
+	}
+	if err := addHooks(tx, hooks); err != nil {
+		return err
+	}
+	var jobs []Job
+	var notices []Notice
+	counts := groupCounts{}
+	for _, c := range changes {
+		if err := applyRows(tx, *c, counts); err != nil {
+			return err
+		}
+		if jobs = append(jobs, c.Jobs...); !unheard {
+			notices = append(notices, c.Notices...)
+		}
+	}
+	deliveries, err := addDeliveries(tx, notices)
+	if err != nil {
+		return err
+	}
+	if err := s.addJobs(tx, append(deliveries, jobs...)); err != nil {
+		return err
+	}
+	return counts.save(tx)
+}
+
+func applyRows(tx *gorm.DB, c Change, counts groupCounts) error {
+	if err := addReceipt(tx, c.Receipt); err != nil {
+		return err
+	}
+	if err := settleBatchCase(tx, c.BatchCase); err != nil {
+		return err
+	}
+	if err := updateLists(tx, c); err != nil {
+		return err
+	}
+	if err := putIncidents(tx, c, counts); err != nil {
+		return err
+	}
+	if err := moveHolds(tx, c); err != nil {
+		return err
+	}
+	if err := addRuleRows(tx, c); err != nil {
+		return err
+	}
+	return erase(tx, c)
+}
+
+func updateLists(tx *gorm.DB, c Change) error {
+	if c.NewCase != nil {
+		if err := tx.Create(c.NewCase).Error; err != nil {
+			return translate(err)
+		}
+	} else if c.Status != "" {
+		if err := affected(tx.Exec("UPDATE cases SET status = ? WHERE case_id = ?", c.Status, c.CaseID)); err != nil {
+			return err
+		}
+	}
+	for _, t := range c.DropTasks {
+		const drop = "DELETE FROM tasks WHERE case_id = ? AND kind = ? AND node = ? AND execution = ?"
+		if err := tx.Exec(drop, t.CaseID, t.Kind, t.Node, t.Execution).Error; err != nil {
+			return err
+		}
+	}
+	return insert(tx, c.AddTasks)
+}

@@ -18,6 +18,7 @@ type Client struct{ URL, Token string }
 // Answer is a response that has been read.
 type Answer struct {
 	Status int
+	Header http.Header
 	Body   []byte
 }
 
@@ -39,7 +40,7 @@ func (c Client) Send(ctx context.Context, request, key, body string) (Answer, er
 	}
 	defer response.Body.Close()
 	read, err := io.ReadAll(response.Body)
-	return Answer{response.StatusCode, read}, err
+	return Answer{response.StatusCode, response.Header, read}, err
 }
 
 // Call makes a request that should succeed, and decodes the answer into out unless that is nil.

@@ -3,6 +3,7 @@
 package servertest
 
 import (
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +17,12 @@ import (
 type Program struct {
 	Path  string
 	Store store.Config
+	// Setup is a shell script that is run in the process before it becomes the program, such as a ulimit.
+	Setup string
+	// Isolated gives the process mounts of its own, which Setup may add to.
+	Isolated bool
+	// Log gets a server's standard error, in place of the test's output.
+	Log io.Writer
 }
 
 // Build builds the program for as long as the test runs.
@@ -30,7 +37,10 @@ func Build(tb testing.TB) Program {
 }
 
 // On returns the program set to use a store.
-func (p Program) On(cfg store.Config) Program { return Program{p.Path, cfg} }
+func (p Program) On(cfg store.Config) Program {
+	p.Store = cfg
+	return p
+}
 
 // Run runs a command that must succeed, and returns what it printed.
 func (p Program) Run(tb testing.TB, args ...string) string {
@@ -45,7 +55,14 @@ func (p Program) Run(tb testing.TB, args ...string) string {
 }
 
 func (p Program) command(tb testing.TB, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(tb.Context(), p.Path, args...)
+	words := append([]string{p.Path}, args...)
+	if p.Setup != "" {
+		words = append([]string{"sh", "-ec", p.Setup + "\n" + `exec "$0" "$@"`}, words...)
+	}
+	if p.Isolated {
+		words = append([]string{"unshare", "--map-root-user", "--mount"}, words...)
+	}
+	cmd := exec.CommandContext(tb.Context(), words[0], words[1:]...)
 	cmd.Env = append(os.Environ(), "BACKSTITCH_DATA="+p.Store.DataDir, "BACKSTITCH_DATABASE_URL="+p.Store.DatabaseURL)
 	return cmd
 }

@@ -2,6 +2,7 @@ package servertest
 
 import (
 	"bufio"
+	"cmp"
 	"io"
 	"os/exec"
 	"regexp"
@@ -35,7 +36,7 @@ func (p Program) Serve(tb testing.TB, flags ...string) *Server {
 // TryServe is [Program.Serve] for a goroutine other than the test's.
 func (p Program) TryServe(tb testing.TB, flags ...string) (*Server, error) {
 	cmd := p.command(tb, append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)...)
-	cmd.Stderr = tb.Output()
+	cmd.Stderr = cmp.Or(p.Log, tb.Output())
 	stdout, err := cmd.StdoutPipe()
 	if err != nil {
 		return nil, err

@@ -132,6 +132,8 @@ func (c *compiler) compileAction(r *compiledRule, path string, a Action) {
 		c.fail("unknown_name", path+".recover", "there is no remedy %s%s", quoted(a.Recover), c.hintOrList(a.Recover, ruleRemedies))
 	case (a.Recover == "rollback") != (a.Point != ""):
 		c.fail("invalid_action", path, "a rollback needs a point, and nothing else takes one")
+	case kind == "recover" && len(a.Fields) > 0 && !slices.Contains([]string{"correct", "skip", "defer"}, a.Recover):
+		c.fail("invalid_action", path+".fields", "only correct, skip and defer take fields")
 	case a.Within != "" && a.Recover != "defer":
 		c.fail("invalid_action", path+".within", "only a deferral takes within")
 	case a.Within != "":

@@ -23,6 +23,20 @@ func (r *Run) Write(title string, reads []string, values versioning.Values, caus
 	return s
 }
 
+// setOffBy returns the step of the trace whose rule made a write, or nil.
+func (s *Step) setOffBy() *Step {
+	if s.Kind != Write || s.Cause == nil || !s.Cause.live {
+		return nil
+	}
+	return s.Cause
+}
+
+// cameDuring reports whether s is a write that was made while an execution ran.
+// It is before that one in the trace, but came too late to be read. s may be nil.
+func (s *Step) cameDuring(execution *Step) bool {
+	return s != nil && s.Kind == Write && s.ID > execution.ID && (execution.State != Committed || s.ID < execution.endedAt)
+}
+
 // Undo records that an engine has itself compensated an execution.
 func (r *Run) Undo(execution *Step) {
 	s := r.newStep(Undoing, &node{title: "the engine"}, r.float())

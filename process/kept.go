@@ -102,20 +102,46 @@ func (k *keptSteps) floatingBefore(n *node, under *Step) []*Step {
 	if s := k.find(n, under); s != nil {
 		return k.floatingBelow(s.rank)
 	}
-	for _, s := range k.order {
-		mayNeverCome := !s.live && (s.floats || (s.Under != nil && !s.Under.live))
-		if !s.reached && !s.floats && !mayNeverCome {
-			return k.floatingBelow(s.rank)
+	end := slices.IndexFunc(k.order, (*Step).isAwaited)
+	return k.floatingIf(func(s *Step) bool {
+		if cause := s.setOffBy(); cause != nil {
+			return cause.reached
 		}
-	}
-	return k.floatingBelow(k.order[len(k.order)-1].rank + 1)
+		return end < 0 || s.rank < k.order[end].rank
+	})
 }
 
-func (k *keptSteps) floatingBelow(rank int) (steps []*Step) {
-	for i := 0; k.floating && i < len(k.order) && k.order[i].rank < rank; i++ {
-		if s := k.order[i]; s.live && s.floats && !s.reached {
+// floatingBelow returns the floating steps that come before the step of that rank.
+// What a rule set waits for its cause, which a parallel arm may have left behind.
+func (k *keptSteps) floatingBelow(rank int) []*Step {
+	return k.floatingIf(func(s *Step) bool {
+		cause := s.setOffBy()
+		return s.rank < rank && (cause == nil || cause.reached || cause.rank == rank)
+	})
+}
+
+// floatingIf returns the floating steps that are due. A write from outside is
+// not, while work that it overwrote has yet to be passed in some other arm.
+func (k *keptSteps) floatingIf(due func(*Step) bool) (steps []*Step) {
+	if !k.floating {
+		return nil
+	}
+	toBeWritten := map[string]bool{}
+	for _, s := range k.order {
+		waits := s.live && s.floats && !s.reached
+		early := s.Kind == Write && s.Cause == nil && slices.ContainsFunc(s.node.writes, func(field string) bool { return toBeWritten[field] })
+		if waits && !early && due(s) {
 			steps = append(steps, s)
+		} else if waits || s.isAwaited() {
+			for _, field := range s.node.writes {
+				toBeWritten[field] = true
+			}
 		}
 	}
 	return steps
+}
+
+// isAwaited reports whether control is sure to come to a kept step, or to the hole that it has left.
+func (s *Step) isAwaited() bool {
+	return !s.reached && !s.floats && (s.Under == nil || s.Under.live || s.live)
 }

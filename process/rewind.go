@@ -73,9 +73,15 @@ func (r *Run) Drift(s *Step) []string {
 	if s.Pinned || s.State == Aborted || s.Kind == Gap {
 		return nil
 	}
-	values := r.valuesAt(s.node, s.Under)
+	values, due := r.valuesAt(s.node, s.Under), r.kept.floatingBefore(s.node, s.Under)
 	drift := slices.DeleteFunc(r.process.schema.Stored(r.Reads(s)), func(field string) bool {
-		return r.Source(s, field).wrote(field).Equal(values[field]) || slices.Contains(r.Conflicted(), field)
+		writer := r.writers[field]
+		for _, w := range due {
+			if _, wrote := w.Writes()[field]; wrote {
+				writer = w
+			}
+		}
+		return r.Source(s, field).wrote(field).Equal(values[field]) || writer.cameDuring(s) || slices.Contains(r.Conflicted(), field)
 	})
 	if len(drift) > 0 && s.Kind == Decision && slices.Equal(r.evaluate(s.node, s.Under), s.flows) {
 		return nil
@@ -116,11 +122,12 @@ func (r *Run) reach(s *Step) {
 }
 
 // renewSources points s at the writers now before it. The value of a conflicted
-// field came from a race, so its true source stays.
+// field came from a race, so its true source stays, as does that of one
+// which was overwritten while s ran.
 func (r *Run) renewSources(s *Step) {
 	for _, field := range r.Reads(s) {
 		writer := r.writers[field]
-		if writer != s.sources[field] && (s.Pinned || !slices.Contains(r.Conflicted(), field)) {
+		if writer != s.sources[field] && (s.Pinned || (!slices.Contains(r.Conflicted(), field) && !writer.cameDuring(s))) {
 			s.sources[field] = writer
 		}
 	}

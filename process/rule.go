@@ -153,18 +153,24 @@ func (p *Process) Allows(r *Rule, scope versioning.Values) bool {
 // Due returns when a rule with a clock is next due after from: at the end of
 // its delay, on its schedule, or at its time in doc. It is zero if never.
 func (p *Process) Due(r *Rule, from time.Time, doc versioning.Values) time.Time {
-	compiled := p.rules[r.Key]
-	switch at := compiled.expressions[r.Trigger.At]; {
+	if due := p.rules[r.Key].due(from, doc).UTC(); due.Year() >= 1 && due.Year() <= 9999 {
+		return due
+	}
+	return time.Time{} // RFC 3339 cannot say it
+}
+
+func (r *compiledRule) due(from time.Time, doc versioning.Values) time.Time {
+	switch at := r.expressions[r.Trigger.At]; {
 	case r.Trigger.After != "":
-		return from.Add(compiled.delay)
-	case compiled.schedule != nil:
-		return compiled.schedule.next(from).UTC()
+		return from.Add(r.delay)
+	case r.schedule != nil:
+		return r.schedule.next(from)
 	case at != nil: // a deadline that has passed already is due at once
 		due, _ := time.Parse(time.RFC3339, at.Value(doc, versioning.DateTime).String())
-		return due.UTC()
+		return due
 	}
 	if due, err := time.Parse(time.RFC3339, r.Trigger.At); err == nil && !due.Before(from) {
-		return due.UTC()
+		return due
 	}
 	return time.Time{}
 }

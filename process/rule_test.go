@@ -23,6 +23,8 @@ func TestRuleRefusals(t *testing.T) {
 		"trigger: {every: daily}, " + notify:                                "cron",
 		"trigger: {every: '@every 1s'}, " + notify:                          "cron",
 		"trigger: {every: 0 8 * * *, time_zone: Mars}, " + notify:           "time zone",
+		"trigger: {every: 0 0 30 2 *}, " + notify:                           "never comes",
+		"trigger: {started: a}, do: [{recover: retry, fields: {x: '1'}}]":   "take fields",
 		"trigger: {at: x}, " + notify:                                       "must give a date",
 		"trigger: {started: a}, when: incident.attempt < 3, " + notify:      "not known here",
 		"trigger: {started: a}, when: other.x == 1, " + notify:              "not known here",
@@ -52,6 +54,13 @@ func TestCheckNamesTheRulesOfEachCycle(t *testing.T) {
 		}
 	}
 	if got := fmt.Sprint(cycles); got != `[the rule "ping" the rules "stop", "pass"]` {
+		t.Error(got)
+	}
+}
+
+func TestASkipCanCloseACycle(t *testing.T) {
+	p := withRules(`{key: pass, trigger: {aborted: a}, do: [{recover: skip, apply: true}]}, {key: stop, trigger: {committed: a}, do: [{abort: a}]}`).process(t)
+	if got := fmt.Sprint(p.Check()); !strings.Contains(got, `"pass", "stop" can trigger each other`) {
 		t.Error(got)
 	}
 }

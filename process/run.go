@@ -132,7 +132,7 @@ func (r *Run) lastUncompensated(activity string) *Step {
 // Commit ends a started or aborted execution with its outputs. acted says
 // whether its effect took place, which it need not have if it is skipped.
 func (r *Run) Commit(s *Step, outputs versioning.Values, acted bool) {
-	s.State, s.Outputs, s.Acted = Committed, outputs, acted
+	s.State, s.Outputs, s.Acted, s.endedAt = Committed, outputs, acted, len(r.steps)
 	if s.Compensates != nil && acted {
 		s.Compensates.Compensated = true
 	}

@@ -35,6 +35,9 @@ func parseSchedule(spec, zone string) (*schedule, error) {
 	if err != nil || !ok {
 		return nil, fmt.Errorf(`must be five cron fields, such as "30 8 * * 1-5", not %s`, quoted(spec))
 	}
+	if fields.Next(time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)).IsZero() {
+		return nil, fmt.Errorf("is %s, a day that never comes", quoted(spec))
+	}
 	return &schedule{fields, location}, nil
 }
 

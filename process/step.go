@@ -84,6 +84,7 @@ type Step struct {
 	floats  bool             // it has no place in the graph, only one in the trace
 	fills   *Step            // the step that left the trace at its place
 	flows   []*edge          // that a decision or a gap took
+	endedAt int              // how many steps there were when it committed
 	depth   int              // how many decisions it is under
 	round   *Step            // the innermost decision, itself included, that went round a loop
 	lap     Lap              // of the steps that are under it, or else its own

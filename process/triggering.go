@@ -28,6 +28,13 @@ func (p *Process) setsOff(r *Rule) (next []*Rule) {
 			if a.Recover != "cancel" && a.Recover != "retry" {
 				on(Trigger{Case: "completed"})
 			}
+			for _, activity := range p.def.Activities {
+				mayBeIt := r.For != nil || slices.Contains([]string{"", activity.Key}, r.Trigger.happening().Aborted)
+				if mayBeIt && (a.Recover == "skip" || a.Recover == "defer") {
+					on(Trigger{Committed: activity.Key})
+					modify(activity.Provisional)
+				}
+			}
 		default:
 			modify(a.Set)
 		}

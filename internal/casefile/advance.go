@@ -37,17 +37,18 @@ func (c *Case) passKeptSteps() {
 		var passed stepsPassed
 		var afterward []func()
 		again = false
-		for waits := c.awaitsSets(); !again && c.fault == nil; {
-			s := c.Run.NextKept(waits)
+		for !again && c.fault == nil {
+			s := c.Run.NextKept(c.awaitsSets())
 			if s == nil {
 				break
 			}
 			if drift := c.Run.Drift(s); len(drift) > 0 {
 				afterward = append(afterward, func() { c.doubt(s, drift) })
 			}
-			if again = c.toRefire[s.ID]; again {
+			if which := c.toRefire[s.ID]; which != noRules {
+				again = true
 				before := c.Run.ReachedBefore(s)
-				afterward = append(afterward, func() { c.refire(s, before) })
+				afterward = append(afterward, func() { c.refire(s, which, before) })
 			}
 			passed.Steps, c.fault = append(passed.Steps, s.ID), c.Run.Pass(s)
 		}

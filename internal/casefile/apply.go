@@ -28,7 +28,7 @@ func (c *Case) carryOut(plan *Plan, e Event) error {
 		c.Run.Correct(c.Run.Step(id), versioning.Values{field: plan.Fields[field]})
 	}
 	for _, id := range plan.Refire {
-		c.toRefire[id] = true
+		c.toRefire[id] = allRules
 	}
 	incident := c.Incidents[plan.Incident-1]
 	c.applied, plan.appliedAt = plan, e.Seq

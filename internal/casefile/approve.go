@@ -42,7 +42,7 @@ func (c *Case) Approve(n int, note string, acceptIrreversible bool) (*Plan, erro
 		c.emit(&caseCancelled{}, Payload{})
 	}
 	if slices.Contains(plan.Refire, 0) {
-		c.refire(c.Run.Origin(), nil)
+		c.refire(c.Run.Origin(), allRules, nil)
 	}
 	c.advance()
 	return plan, nil

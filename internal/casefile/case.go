@@ -91,17 +91,18 @@ type Case struct {
 	held           map[int]heldHook
 
 	// These are for a definition with rules.
-	Firings              []Firing
-	Notifications        []Notification
-	pending              []*ruleTriggered
-	timers               []*timerSet
-	clocks               map[string]*timerSet // the latest of each rule with a time or a schedule
-	chains               map[string]int       // the firings so far
-	obeyed               map[string]bool      // signals, and other cases' firings
-	toRefire             map[int]bool         // kept steps, by ID
-	triggered, timersSet int
-	openedAt             int   // the event that gave the case its first version
-	chain                Chain // of the rule that is firing
+	Firings                         []Firing
+	Notifications                   []Notification
+	pending                         []*ruleTriggered
+	timers                          []*timerSet
+	clocks                          map[string]*timerSet // the latest of each rule with a time or a schedule
+	chains                          map[string]int       // the firings so far
+	obeyed                          map[string]bool      // signals, and other cases' firings
+	toRefire                        map[int]refiring     // kept steps, by ID
+	toStart                         []*StartRequest
+	triggered, timersSet, requested int
+	openedAt                        int   // the event that gave the case its first version
+	chain                           Chain // of the rule that is firing
 
 	seq     int
 	stamp   Stamp
@@ -114,7 +115,7 @@ func New(id string, p *process.Process) *Case {
 	return &Case{
 		ID: id, Process: p, vacant: map[place][]*Execution{},
 		byEngineID: map[string]*Execution{}, replays: map[string][]*Execution{}, held: map[int]heldHook{},
-		clocks: map[string]*timerSet{}, chains: map[string]int{}, obeyed: map[string]bool{}, toRefire: map[int]bool{},
+		clocks: map[string]*timerSet{}, chains: map[string]int{}, obeyed: map[string]bool{}, toRefire: map[int]refiring{},
 	}
 }
 

@@ -21,7 +21,7 @@ var newFact = func() map[string]func() Fact {
 
 		blank[activityConfirmed], blank[completionDeferred],
 		blank[ruleTriggered], blank[ruleFired], blank[ruleObeyed], blank[rulesPostponed], blank[signalReceived],
-		blank[notificationSent], blank[timerSet], blank[timerRang],
+		blank[notificationSent], blank[timerSet], blank[timerRang], blank[startRequested], blank[startSettled],
 
 		blank[startValuesSet], blank[caseResumed], blank[hookHeld], blank[hooksCounted], blank[Deviation], blank[nodePassedOver],
 		blank[readsReported], blank[activityReplayed], blank[activityOvertaken], blank[attemptSuperseded], blank[effectUndone],
@@ -69,8 +69,8 @@ func Decode(schema *versioning.Schema, typ, fact, payload string) (e Event, err 
 		return e, err
 	}
 	var raw struct {
-		Values, Before, After Input
-		Note, Signal          string
+		Values, Before, After, Start Input
+		Note, Signal                 string
 	}
 	if err := json.Unmarshal([]byte(payload), &raw); err != nil {
 		return e, err
@@ -89,6 +89,6 @@ func Decode(schema *versioning.Schema, typ, fact, payload string) (e Event, err 
 		}
 		return values
 	}
-	e.Payload = Payload{Values: decode(raw.Values), Before: decode(raw.Before), After: decode(raw.After), Note: raw.Note, Signal: raw.Signal}
+	e.Payload = Payload{Values: decode(raw.Values), Before: decode(raw.Before), After: decode(raw.After), Note: raw.Note, Signal: raw.Signal, Start: raw.Start}
 	return e, err
 }

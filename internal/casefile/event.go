@@ -39,6 +39,8 @@ type Payload struct {
 	Note   string            `json:"note,omitempty"`
 	// Signal is the JSON that a rule sees by that name.
 	Signal string `json:"signal,omitempty"`
+	// Start are the start values of a case that a rule asks for.
+	Start Input `json:"start,omitempty"`
 }
 
 // Fold applies the next event of the log. After an error the case is unusable.

@@ -3,19 +3,25 @@ package casefile
 import (
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
 // Begin starts a new case with its start values.
 func (c *Case) Begin(identity Identity, fields Input) error {
-	var f faults
-	checkName("key", identity.Key, &f)
-	values := c.values(fields, nil, &f)
-	if err := f.err(); err != nil {
+	values, err := c.checkStart(identity.Key, fields)
+	if err != nil {
 		return err
 	}
 	c.emit(&caseStarted{identity}, Payload{Values: values})
 	c.advance()
 	return nil
+}
+
+func (c *Case) checkStart(key string, fields Input) (versioning.Values, error) {
+	var f faults
+	checkName("key", key, &f)
+	values := c.values(fields, nil, &f)
+	return values, f.err()
 }
 
 func (c *Case) refuseIfCancelled() error {

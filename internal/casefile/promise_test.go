@@ -79,6 +79,9 @@ func (s *siege) goesWrong(oneIn int) bool {
 // move does one of the things that can happen next, and reports whether there was any.
 func (s *siege) move() bool {
 	for order := s.c.NextOrder(); order != nil; order = s.c.NextOrder() {
+		if s.goesWrong(8) { // a plan gets in before the rule's job
+			s.recover(must(s.c.Report(casefile.Report{Reason: "doubt"}))(s.t))
+		}
 		ok(s.t, s.c.Fire(order, false))
 	}
 	var moves []func()

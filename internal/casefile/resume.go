@@ -68,6 +68,7 @@ func (c *Case) Resumption() Resumption {
 
 // beginRecovery notes a plan that moves control. before is the trace that it was made from.
 func (c *Case) beginRecovery(plan *Plan, before []*process.Step) {
+	c.overtakeRules(plan)
 	next := &pendingRecovery{plan: plan, redo: plan.Redo}
 	for _, change := range plan.Changes {
 		next.changed = append(next.changed, change.Field)

@@ -21,8 +21,6 @@ type Notification struct {
 
 // carry does an order's actions in this case, through the commands that anyone else uses.
 func (c *Case) carry(o *Order, own bool) (err error) {
-	c.chain = o.Chain
-	defer func() { c.chain = Chain{} }()
 	var in *Incident // the one that a recovery is for
 	if own && o.Incident != 0 {
 		in = c.Incidents[o.Incident-1]
@@ -35,9 +33,11 @@ func (c *Case) carry(o *Order, own bool) (err error) {
 		case own && o.Part == setsOnly:
 		case a.Notify != "":
 			var message string
-			if message, err = o.Text(a.Message); err == nil {
+			if message, err = o.text(a.Message); err == nil {
 				c.emit(&notificationSent{o.Rule.Key, a.Notify}, Payload{Note: cmp.Or(message, report.Reason)})
 			}
+		case a.StartCase != "":
+			err = c.startCaseByRule(o, a)
 		case a.Reassign != "":
 			err = c.reassignByRule(o, a)
 		case a.Abort != "":
@@ -54,8 +54,8 @@ func (c *Case) carry(o *Order, own bool) (err error) {
 	return nil
 }
 
-// Text evaluates an expression of the rule that gives text, if there is one.
-func (o *Order) Text(source string) (string, error) {
+// text evaluates an expression of the rule that gives text, if there is one.
+func (o *Order) text(source string) (string, error) {
 	if source == "" {
 		return "", nil
 	}
@@ -66,8 +66,8 @@ func (o *Order) Text(source string) (string, error) {
 	return v.String(), nil
 }
 
-// Values evaluates expressions of the rule as values for the fields of a schema.
-func (o *Order) Values(sources map[string]string, schema *versioning.Schema) (Input, error) {
+// values evaluates expressions of the rule as values for the fields of a schema.
+func (o *Order) values(sources map[string]string, schema *versioning.Schema) (Input, error) {
 	input := Input{}
 	for key, source := range sources {
 		field, _ := schema.Field(key)
@@ -84,13 +84,6 @@ func (o *Order) Values(sources map[string]string, schema *versioning.Schema) (In
 	return input, nil
 }
 
-// Begun returns the chain of a case that the order starts. The count doubles,
-// so that rules which start several cases each cannot multiply for long.
-func (o *Order) Begun() Chain { return Chain{o.Chain.ID, 2 * o.Chain.Count} }
-
-// Continue makes the rules that the next command triggers part of a chain.
-func (c *Case) Continue(chain Chain) { c.chain = chain }
-
 func (c *Case) setByRule(o *Order, a process.Action, own bool) error {
 	change := &fieldsChanged{By: fmt.Sprintf("the rule “%s”", o.Rule.Key), Reads: o.process.RuleReads(o.Rule, "other")}
 	if own {
@@ -100,16 +93,12 @@ func (c *Case) setByRule(o *Order, a process.Action, own bool) error {
 		}
 	}
 	if own && o.Cause != nil && o.Incident == 0 {
-		switch cause := c.Run.Step(*o.Cause); {
-		case cause.State == process.Undone: // its redo will set the rule off again
-			return nil
-		case !cause.Reached() && cause.InTrace():
-			c.emit(&rulesPostponed{cause.ID}, Payload{})
+		if now := c.triggeredRule(o.Number); now == nil || now.Part == noSets { // the rule's own plan has overtaken it
 			return nil
 		}
 		change.Cause = o.Cause
 	}
-	input, err := o.Values(a.Set, c.Process.Schema())
+	input, err := o.values(a.Set, c.Process.Schema())
 	if err != nil {
 		return err
 	}
@@ -127,7 +116,7 @@ func (c *Case) runningOf(activity string) *Execution { return c.runningFor(Hook{
 // reassignByRule gives a task to a person. Someone else's execution is released,
 // and a new one is started in their name, so its deadlines begin again.
 func (c *Case) reassignByRule(o *Order, a process.Action) error {
-	to, err := o.Text(a.To)
+	to, err := o.text(a.To)
 	if err != nil {
 		return err
 	}
@@ -139,7 +128,7 @@ func (c *Case) reassignByRule(o *Order, a process.Action) error {
 		return err
 	}
 	e := c.runningOf(a.Reassign)
-	if e != nil && (e.EngineID != "" || c.Status() != Active) {
+	if e != nil && (e.EngineID != "" || c.Status() != Active || !e.Reached() || e.Floats()) {
 		c.emit(&activityAssigned{e.about(), to}, Payload{})
 		return nil
 	} else if e != nil {
@@ -165,20 +154,24 @@ func (c *Case) abortByRule(activity string, report Report) (*Incident, error) {
 }
 
 // recoverByRule proposes a plan for the rule's incident, or else the oldest open
-// one, or else one that it reports. It approves only what needs no judgement.
+// abort, or else one that it reports. It approves only what needs no judgement,
+// and so never dismisses a doubt that a person or the server has raised.
 func (c *Case) recoverByRule(o *Order, a process.Action, in *Incident, report Report) (err error) {
+	oldest := slices.IndexFunc(c.Open, func(in *Incident) bool {
+		return in.Step != nil && in.Step.State == process.Aborted && in.Step.InTrace()
+	})
 	switch {
 	case in != nil && !in.IsOpen(): // a rule before it, or a person, has seen to it
 		return nil
-	case in == nil && len(c.Open) > 0:
-		in = c.Open[0]
+	case in == nil && oldest >= 0:
+		in = c.Open[oldest]
 	case in == nil:
 		if in, err = c.Report(report); err != nil {
 			return err
 		}
 	}
 	req := PlanRequest{Remedy: recovery.Remedy(a.Recover), Point: c.LatestCommitted(a.Point)}
-	if req.Fields, err = o.Values(a.Fields, c.Process.Schema()); err != nil {
+	if req.Fields, err = o.values(a.Fields, c.Process.Schema()); err != nil {
 		return err
 	}
 	if within, err := process.ParseDelay(a.Within); err == nil {

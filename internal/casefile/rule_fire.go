@@ -13,11 +13,10 @@ import (
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
-// Firing is a rule that has been dealt with.
+// Firing is one time that a rule fired, or failed to.
 type Firing struct {
 	Rule string
-	// Fired is false if its conditions no longer allowed it, or if it failed.
-	Fired bool
+	// Error is empty unless it failed.
 	Error string
 	At    time.Time
 }
@@ -28,6 +27,8 @@ type Order struct {
 	Rule *process.Rule
 	// ID is the same wherever and however often this firing is carried out.
 	ID string
+	// Startable must have each definition that the rule starts a case of.
+	Startable map[string]Startable
 
 	process *process.Process
 	scope   versioning.Values
@@ -36,22 +37,35 @@ type Order struct {
 
 // NextOrder returns the triggered rule that goes first, or nil.
 func (c *Case) NextOrder() *Order {
-	if len(c.pending) == 0 {
+	ready := c.readyRules()
+	if len(ready) == 0 {
 		return nil
 	}
 	priority := func(f *ruleTriggered) int { return c.Process.Rule(f.Rule).Priority }
-	return c.order(slices.MaxFunc(c.pending, func(a, b *ruleTriggered) int { return cmp.Compare(priority(a), priority(b)) }))
+	return c.order(slices.MaxFunc(ready, func(a, b *ruleTriggered) int { return cmp.Compare(priority(a), priority(b)) }))
+}
+
+func (c *Case) readyRules() []*ruleTriggered {
+	return slices.DeleteFunc(slices.Clone(c.pending), c.awaitsControl)
+}
+
+// triggeredRule returns the firing with that number, or nil if it is over.
+func (c *Case) triggeredRule(n int) *ruleTriggered {
+	if i := slices.IndexFunc(c.pending, func(f *ruleTriggered) bool { return f.Number == n }); i >= 0 {
+		return c.pending[i]
+	}
+	return nil
 }
 
 func (c *Case) order(f *ruleTriggered) *Order {
 	r := c.Process.Rule(f.Rule)
-	return &Order{r, fmt.Sprint(c.ID, "/", f.Number), c.Process, c.scope(r, c.docFor(f.occasion), f.occasion, f.payload), f}
+	return &Order{Rule: r, ID: fmt.Sprint(c.ID, "/", f.Number), process: c.Process, scope: c.scope(r, c.docFor(f.occasion), f.occasion, f.payload), ruleTriggered: f}
 }
 
 // docFor returns what a rule reads: the document as of where control is if a
 // step that it has passed is the cause, so that kept work ahead stays unseen.
 func (c *Case) docFor(on occasion) versioning.Values {
-	if on.Cause != nil && on.Part != noSets {
+	if on.Cause != nil && on.Part != noSets && c.Run.Step(*on.Cause).Reached() {
 		return c.Run.Reached()
 	}
 	return c.Run.Document()
@@ -86,11 +100,6 @@ func (c *Case) scope(r *process.Rule, doc versioning.Values, on occasion, given 
 // Holds reports whether the rule's conditions allow it to fire.
 func (o *Order) Holds() bool { return o.process.Allows(o.Rule, o.scope) }
 
-// Reaches reports whether the order acts outside its own case.
-func (o *Order) Reaches() bool {
-	return o.Part != setsOnly && (o.Rule.For != nil || slices.ContainsFunc(o.Rule.Do, func(a process.Action) bool { return a.StartCase != "" }))
-}
-
 // For binds other to a case's document. It returns nil unless that case matches.
 func (o *Order) For(other versioning.Values) *Order {
 	bound := *o
@@ -104,32 +113,30 @@ func (o *Order) For(other versioning.Values) *Order {
 	return &bound
 }
 
-// Fire carries out a triggered rule in its own case, unless that has been done.
-// It evaluates the rule anew, except that what it did elsewhere stands.
+// Fire carries out a triggered rule, unless that has been done, on the case as it is
+// now. Of a rule for other cases it only records whether it fired elsewhere.
 // After an error, drop the case and record that with [Case.Fail].
 func (c *Case) Fire(o *Order, firedElsewhere bool) error {
-	i := slices.IndexFunc(c.pending, func(f *ruleTriggered) bool { return f.Number == o.Number })
-	if i < 0 {
+	f := c.triggeredRule(o.Number)
+	if f == nil || (c.awaitsControl(f) && !firedElsewhere) {
 		return nil
 	}
-	if !o.Reaches() {
-		o = c.order(c.pending[i])
-	}
-	fired := firedElsewhere
-	if o.Rule.For == nil && o.Holds() {
-		if err := c.carry(o, true); err != nil {
+	now := c.order(f)
+	now.Startable, c.chain = o.Startable, f.Chain
+	firesHere := o.Rule.For == nil && now.Holds()
+	if firesHere {
+		if err := c.carry(now, true); err != nil {
 			return err
 		}
-		fired = true
 	}
-	c.emit(&ruleFired{Number: o.Number, Rule: o.Rule.Key, Fired: fired}, Payload{})
+	c.emit(&ruleFired{Number: o.Number, Rule: o.Rule.Key, Fired: firesHere || firedElsewhere}, Payload{})
 	c.advance()
 	return nil
 }
 
 // Fail records that a triggered rule could not be carried out.
 func (c *Case) Fail(o *Order, why string) {
-	if slices.ContainsFunc(c.pending, func(f *ruleTriggered) bool { return f.Number == o.Number }) {
+	if c.triggeredRule(o.Number) != nil {
 		c.emit(&ruleFired{Number: o.Number, Rule: o.Rule.Key, Failed: true}, Payload{Note: why})
 		c.advance()
 	}
@@ -138,12 +145,13 @@ func (c *Case) Fail(o *Order, why string) {
 // Obey carries out, once, another case's rule on this one, if it still matches.
 // After an error, drop the case.
 func (c *Case) Obey(o *Order) error {
-	if status := c.Status(); c.obeyed[o.ID] || status == Completed || status == Cancelled {
+	if c.obeyed[o.ID] || !c.isOpen() {
 		return nil
 	}
 	if o = o.For(c.Run.Document()); o == nil {
 		return nil
 	}
+	c.chain = o.Chain
 	c.emit(&ruleObeyed{o.ID, o.Rule.Key}, Payload{})
 	if err := c.carry(o, false); err != nil {
 		return err
@@ -164,7 +172,7 @@ func (*ruleFired) Type() string { return "rule.fired" }
 func (f *ruleFired) apply(c *Case, e Event) error {
 	c.pending = slices.DeleteFunc(c.pending, func(other *ruleTriggered) bool { return other.Number == f.Number })
 	if f.Fired || f.Failed {
-		c.Firings = append(c.Firings, Firing{f.Rule, f.Fired, e.Payload.Note, e.OccurredAt})
+		c.Firings = append(c.Firings, Firing{f.Rule, e.Payload.Note, e.OccurredAt})
 	}
 	return nil
 }

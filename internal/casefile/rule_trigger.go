@@ -170,7 +170,7 @@ func Heeds(p *process.Process, doc versioning.Values, name, data string) bool {
 
 // Signal triggers the rules on a signal. The same id again changes nothing.
 func (c *Case) Signal(id, name, data string) {
-	if status := c.Status(); c.obeyed[id] || status == Completed || status == Cancelled {
+	if c.obeyed[id] || !c.isOpen() {
 		return
 	}
 	seq := c.seq
@@ -178,6 +178,10 @@ func (c *Case) Signal(id, name, data string) {
 		c.emit(&signalReceived{id, name}, Payload{})
 	}
 }
+
+// isOpen reports whether signals and other cases' rules reach the case. One that
+// is cancelled is not open, although its compensations may take a while.
+func (c *Case) isOpen() bool { return !c.cancelled && c.Status() != Completed }
 
 type signalReceived struct {
 	ID   string `json:"id"`

@@ -11,7 +11,7 @@ import (
 // NextWake returns when the case next needs attention without anyone asking,
 // if it does. A triggered rule is due at the zero time.
 func (c *Case) NextWake() (due time.Time, needed bool) {
-	if len(c.pending) > 0 {
+	if len(c.toStart) > 0 || len(c.readyRules()) > 0 {
 		return time.Time{}, true
 	}
 	if e := c.nextDeadline(); e != nil {
@@ -25,18 +25,23 @@ func (c *Case) NextWake() (due time.Time, needed bool) {
 	return due, needed
 }
 
-// RingTimers triggers the rules whose time has come, and reports overdue deferrals.
-// Occurrences of a schedule
-// that were missed while no server ran come to one.
+// RingTimers triggers the rules, and reports the deferrals, that are first to be
+// due. Later ones wait until those have fired, so that a server that is late does
+// what a punctual one would have. Missed occurrences of a schedule come to one.
 func (c *Case) RingTimers() {
+	first, needed := c.NextWake()
+	if !needed || first.IsZero() || first.After(c.stamp.RecordedAt) {
+		return
+	}
 	for _, t := range slices.Clone(c.timers) {
-		if c.isTicking(t) && !t.Due.After(c.stamp.RecordedAt) {
+		if c.isTicking(t) && t.Due.Equal(first) {
+			c.chain = t.Chain
 			c.emit(&timerRang{t.Number, t.Rule}, Payload{})
 			// What a delayed rule sets is no part of the step that started its clock.
 			c.queue(c.Process.Rule(t.Rule), occasion{Incident: t.Incident}, t.payload)
 		}
 	}
-	c.reportOverdue(c.stamp.RecordedAt)
+	c.reportOverdue(first)
 	c.setClocks()
 }
 
@@ -70,7 +75,11 @@ func (c *Case) setClocks() {
 			continue
 		}
 		if (wasSet && !due.Equal(last.Due)) || (!wasSet && !due.IsZero()) {
-			c.emit(&timerSet{Number: c.timersSet + 1, Rule: r.Key, Due: due}, Payload{})
+			set := &timerSet{Number: c.timersSet + 1, Rule: r.Key, Due: due}
+			if !due.After(c.stamp.RecordedAt) {
+				set.Chain = c.chain
+			}
+			c.emit(set, Payload{})
 		}
 	}
 }
@@ -80,6 +89,8 @@ type timerSet struct {
 	Rule   string `json:"rule"`
 	// Due is zero if the rule's time is no longer known.
 	Due time.Time `json:"due,omitzero"`
+	// Chain is that of the rule which moved it to a time that had passed.
+	Chain Chain `json:"chain,omitzero"`
 	occasion
 
 	payload Payload

@@ -42,8 +42,10 @@ func (s *Service) Notifications(ctx context.Context, actor accounts.Actor, f Not
 	return listedPage(ctx, f.Filter, query, s.store.Notifications, showNotification)
 }
 
+// audiences leaves out a group with the name of a role, whose messages may hold what its members must not see.
 func audiences(actor accounts.Actor) []string {
-	return append([]string{string(actor.Role)}, actor.Groups...)
+	isRole := func(group string) bool { return slices.Contains(accounts.Roles(), accounts.Role(group)) }
+	return append(slices.DeleteFunc(slices.Clone(actor.Groups), isRole), string(actor.Role))
 }
 
 // Dismiss takes a notification out of the inbox of all whom it is for. Any of them may, and so may an operator.

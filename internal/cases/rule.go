@@ -2,11 +2,8 @@ package cases
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"time"
 
-	"github.com/google/uuid"
 	"github.com/riverqueue/river"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
@@ -67,29 +64,49 @@ func (s *Service) act(ctx context.Context, actor accounts.Actor, id string, do f
 	return err
 }
 
-// Wake rings a case's timers that are due, and fires its triggered rules one by
-// one. Each takes effect once, however many replicas call this at the same time.
+// Wake does, one by one, all that is due in a case: it starts the cases that its
+// rules have asked for, fires its triggered rules and rings its timers. Each
+// takes effect once, however many replicas call this at the same time.
 func (s *Service) Wake(ctx context.Context, id string) error {
-	err := s.act(ctx, system("system:clock"), id, func(c *casefile.Case) error {
-		c.RingTimers()
-		return nil
-	})
-	for err == nil {
-		var order *casefile.Order
-		order, err = inspect(ctx, s, id, func(c *casefile.Case) (*casefile.Order, error) { return c.NextOrder(), nil })
-		if order == nil {
-			break
+	for {
+		next, err := inspect(ctx, s, id, func(c *casefile.Case) (func() error, error) { return s.nextDuty(ctx, c), nil })
+		if next == nil {
+			return err
 		}
-		err = s.fire(ctx, id, order)
+		if err := next(); err != nil {
+			return err
+		}
 	}
-	return err
 }
 
-// fire first does what a rule does elsewhere, in ways that are safe to repeat,
-// and then records in its own case that it has fired, or why it could not.
+// nextDuty returns what to do once the case has been let go of, or nil.
+func (s *Service) nextDuty(ctx context.Context, c *casefile.Case) func() error {
+	id := c.ID
+	if req := c.NextStartRequest(); req != nil {
+		return func() error { return s.startRequested(ctx, id, req) }
+	}
+	if order := c.NextOrder(); order != nil {
+		return func() error { return s.fire(ctx, id, order) }
+	}
+	if due, needed := c.NextWake(); !needed || due.After(s.now().Time) {
+		return nil
+	}
+	return func() error {
+		return s.act(ctx, system("system:clock"), id, func(c *casefile.Case) error {
+			c.RingTimers()
+			return nil
+		})
+	}
+}
+
+// fire carries out a rule, and records in its own case that it has fired, or
+// why it could not. What it does in other cases comes first, and is safe to repeat.
 func (s *Service) fire(ctx context.Context, id string, order *casefile.Order) (err error) {
 	actor, reached := system("rule:"+order.Rule.Key), false
-	if order.Reaches() && order.Holds() {
+	if order.Startable, err = s.startable(ctx, order.Rule); err != nil {
+		return err
+	}
+	if order.Rule.For != nil && order.Holds() {
 		reached, err = s.reach(ctx, actor, id, order)
 	}
 	if err == nil {
@@ -112,23 +129,16 @@ func isRuleFault(err error) bool {
 
 // reach carries an order to the other cases that it is for. One that refuses it does not keep it from the rest.
 func (s *Service) reach(ctx context.Context, actor accounts.Actor, id string, order *casefile.Order) (reached bool, err error) {
-	if order.Rule.For == nil {
-		return true, s.startCases(ctx, actor, order, "")
-	}
 	if _, _, err := s.Process(ctx, order.Rule.For.Definition, 0); err != nil {
 		return false, err
 	}
 	var refusal error
 	err = s.eachOpenCase(ctx, order.Rule.For.Definition, "", nil, func(other store.OpenCase, doc versioning.Values) error {
-		bound := order.For(doc)
-		if bound == nil || other.CaseID == id {
+		if order.For(doc) == nil || other.CaseID == id {
 			return nil
 		}
 		reached = true
 		err := s.act(ctx, actor, other.CaseID, func(c *casefile.Case) error { return c.Obey(order) })
-		if err == nil {
-			err = s.startCases(ctx, actor, bound, other.CaseID)
-		}
 		if isRuleFault(err) {
 			refusal, err = problem.New(problem.From(err).Code, "In the case %s: %v", other.CaseID, err), nil
 		}
@@ -138,29 +148,4 @@ func (s *Service) reach(ctx context.Context, actor accounts.Actor, id string, or
 		return reached, err
 	}
 	return reached, refusal
-}
-
-// startCases starts an order's cases. Each has an id that follows from the order, so it cannot be started twice.
-func (s *Service) startCases(ctx context.Context, actor accounts.Actor, order *casefile.Order, other string) error {
-	for i, a := range order.Rule.Do {
-		if a.StartCase == "" {
-			continue
-		}
-		p, version, err := s.Process(ctx, a.StartCase, 0)
-		if err != nil {
-			return err
-		}
-		req := NewCase{Definition: a.StartCase, DefinitionVersion: version, chain: order.Begun()}
-		req.id = uuid.NewSHA1(uuid.NameSpaceURL, fmt.Append(nil, "backstitch:", order.ID, "/", i, "/", other)).String()
-		if req.Key, err = order.Text(a.Key); err != nil {
-			return err
-		}
-		if req.Fields, err = order.Values(a.Fields, p.Schema()); err != nil {
-			return err
-		}
-		if _, err := s.StartCase(ctx, actor, req); err != nil && !errors.Is(err, store.ErrConflict) {
-			return err
-		}
-	}
-	return nil
 }

@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build generate screenshot test lint
+.PHONY: bench build generate screenshot test lint
 
 # Writes bin/backstitch.
 build:
@@ -19,6 +19,11 @@ screenshot: node_modules
 # Runs every suite whose programs are installed, and says which it left out.
 test:
 	@scripts/test
+
+# Measures everything in docs/performance.md. It needs PostgreSQL and a quiet machine.
+bench:
+	go test ./bench -run - -bench . -benchtime 1x -timeout 1h
+	go test -p 1 ./internal/cases ./internal/casefile ./process -run - -bench 'CommitsWithRules|RepeatedWork|WithoutFlows'
 
 lint: node_modules connectors/bpmn-engine/node_modules
 	$(GOLANGCI_LINT) run

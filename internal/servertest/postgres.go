@@ -78,11 +78,13 @@ func run(tb testing.TB, cmd *exec.Cmd) string {
 
 func postgresPrograms(tb testing.TB) string {
 	tb.Helper()
-	if initdb, err := exec.LookPath("initdb"); err == nil {
-		return filepath.Dir(initdb)
-	}
 	if found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(found) > 0 {
 		return filepath.Dir(found[len(found)-1])
+	}
+	if initdb, err := exec.LookPath("initdb"); err == nil {
+		if initdb, err = filepath.EvalSymlinks(initdb); err == nil {
+			return filepath.Dir(initdb)
+		}
 	}
 	if os.Getenv("CI") != "" {
 		tb.Fatal("PostgreSQL must be installed when CI is set")

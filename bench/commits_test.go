@@ -1,0 +1,123 @@
+package bench_test
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/servertest"
+)
+
+const (
+	busyCases    = 10_000
+	rounds       = 3
+	roundSeconds = 5
+)
+
+// BenchmarkCommits sends an engine's commits to random cases, in turns with
+// pgbench doing the least SQL that such a commit needs. Each figure is the median of the rounds.
+func BenchmarkCommits(b *testing.B) {
+	baseline := servertest.StartPostgres(b)
+	baseline.Client(b, "psql", "-v", "ON_ERROR_STOP=1", "-f", "testdata/tables.sql")
+
+	onEachDatabase(b, func(b *testing.B, open func() site) {
+		e := &engine{site: open()}
+		e.Must(b, "POST /definitions", loop, nil)
+		forEach(b, busyCases, func(i int) error { return e.Call(b.Context(), "POST /events", e.commit(i), nil) })
+
+		var plain, ours, ratios []float64
+		for round := range rounds {
+			plain, ours = append(plain, pgbench(b, baseline)), append(ours, e.commitsPerSecond(b))
+			ratios = append(ratios, ours[round]/plain[round])
+		}
+		b.ReportMetric(median(plain), "pgbench/s")
+		b.ReportMetric(median(ours), "commits/s")
+		b.ReportMetric(median(ratios), "ratio")
+		b.ReportMetric(peakMegabytes(b, e.server.PID), "peak-MB")
+		b.Logf("ratios by round: %.2f", ratios)
+	})
+}
+
+func pgbench(b *testing.B, cluster *servertest.Postgres) float64 {
+	report := cluster.Client(b, "pgbench", "-n", "-M", "prepared", "-j", "2",
+		"-c", strconv.Itoa(clients), "-T", strconv.Itoa(roundSeconds), "-f", "testdata/commit.sql")
+	return numberAfter(b, "tps =", report)
+}
+
+type engine struct {
+	site
+	events atomic.Int64
+}
+
+var note = strings.Repeat("x", 170)
+
+// commit returns a new event with 180 characters of output.
+func (e *engine) commit(caseNumber int) string {
+	return fmt.Sprintf(`{"specversion":"1.0","id":"%d","source":"bench","type":"backstitch.activity.committed","subject":"K%d",`+
+		`"data":{"definition":"loop","activity":"write","execution":"%[1]d","outputs":{"note":"%010[1]d%[3]s"}}}`, e.events.Add(1), caseNumber, note)
+}
+
+// commitsPerSecond writes its requests by hand, since the clients share the cores with the server.
+func (e *engine) commitsPerSecond(b *testing.B) float64 {
+	const request = "POST /api/v1/events HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer %s\r\n" +
+		"Content-Type: application/cloudevents+json\r\nContent-Length: %d\r\n\r\n%s"
+	before, began := e.events.Load(), time.Now()
+	together(b, func(int) error {
+		conn, err := new(net.Dialer).DialContext(b.Context(), "tcp", strings.TrimPrefix(e.URL, "http://"))
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		for answers := bufio.NewReader(conn); err == nil && time.Since(began) < roundSeconds*time.Second; {
+			event := e.commit(rand.N(busyCases))
+			if _, err = fmt.Fprintf(conn, request, e.Token, len(event), event); err == nil {
+				err = expectOK(answers)
+			}
+		}
+		return err
+	})
+	return float64(e.events.Load()-before) / time.Since(began).Seconds()
+}
+
+func expectOK(answers *bufio.Reader) error {
+	response, err := http.ReadResponse(answers, nil)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err == nil && response.StatusCode != http.StatusOK {
+		err = fmt.Errorf("%s: %s", response.Status, body)
+	}
+	return err
+}
+
+func peakMegabytes(b *testing.B, pid int) float64 {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	if err != nil {
+		b.Fatal(err)
+	}
+	return numberAfter(b, "VmHWM:", string(status)) * 1024 / 1e6
+}
+
+func numberAfter(b *testing.B, label, text string) float64 {
+	match := regexp.MustCompile(label + `\s*([\d.]+)`).FindStringSubmatch(text)
+	if match == nil {
+		b.Fatalf("no %q in:\n%s", label, text)
+	}
+	number, err := strconv.ParseFloat(match[1], 64)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return number
+}

@@ -20,6 +20,7 @@ func (c *compiler) compileConditions() {
 		}
 		for j, key := range a.NotBy {
 			c.needActivity(itemPath(path+".not_by", j), key)
+			c.separatesDuties = true
 		}
 		for j, key := range a.Needs {
 			if at := itemPath(path+".needs", j); c.checkKey(at, "a resource", key) && slices.Index(a.Needs, key) != j {
@@ -50,6 +51,9 @@ func (c *compiler) checkProvisional(path string, a Activity, key string) {
 
 // NeedsResources reports whether any activity needs a shared resource.
 func (p *Process) NeedsResources() bool { return p.needsResources }
+
+// SeparatesDuties reports whether any activity has a not_by.
+func (p *Process) SeparatesDuties() bool { return p.separatesDuties }
 
 // Ensures reports whether outputs would meet the condition that an execution's activity puts on them. Null does not.
 func (r *Run) Ensures(s *Step, outputs versioning.Values) bool {

@@ -10,6 +10,8 @@ type Offer struct {
 	Activity string
 	// Via are the choices that starting it makes, in order.
 	Via []Choice
+
+	guardsRead []string // by the gateways that are yet to decide on the way to it
 }
 
 // Choice is one way out of an exclusive split that has no guards.
@@ -74,6 +76,7 @@ func (n *node) groupBefore() string {
 type lookAhead struct {
 	run    *Run
 	met    map[*node]bool // the gateways passed, so that a loop is followed once
+	read   []string       // by the guards on the present way
 	offers []Offer
 }
 
@@ -97,13 +100,14 @@ func (m marking) only(i int) marking {
 }
 
 func (l *lookAhead) collect(m marking, via []Choice) bool {
+	defer func(before []string) { l.read = before }(l.read)
 	l.followGuards(&m)
 	found, open := false, false
 	for j, t := range m {
 		switch {
 		case !t.isFree() || l.run.kept.at(t) != nil:
 		case t.at.activity != nil:
-			l.offers, found = append(l.offers, Offer{t.at.key, via}), true
+			l.offers, found = append(l.offers, Offer{t.at.key, via, l.read}), true
 		case t.at.waitsForChoice() && !l.met[t.at]:
 			l.met[t.at], found = true, true
 			for _, next := range t.at.out {
@@ -120,7 +124,7 @@ func (l *lookAhead) followGuards(m *marking) {
 		if !t.isFree() || !t.at.decides() || t.at.waitsForChoice() || l.met[t.at] || l.run.kept.at(t) != nil {
 			continue
 		}
-		l.met[t.at] = true
+		l.met[t.at], l.read = true, slices.Concat(l.read, t.at.reads)
 		if flows := l.run.evaluate(t.at, t.under); len(flows) > 0 {
 			m.suppose(l.run.process, i, flows)
 			i = -1

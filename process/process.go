@@ -20,8 +20,9 @@ type Process struct {
 	constraints []Constraint
 	ancestors   []nodeSet // by activity: all that it comes after
 
-	ensures        map[string]*expr.Expression
-	needsResources bool
+	ensures         map[string]*expr.Expression
+	needsResources  bool
+	separatesDuties bool
 
 	rules      map[string]*compiledRule
 	rulesOn    map[Trigger][]*Rule

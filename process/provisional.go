@@ -41,7 +41,7 @@ func (r *Run) Without(s *Step, outputs versioning.Values) versioning.Values {
 }
 
 // Guesswork is what rests on provisional values: whatever read one, or followed
-// from a decision that did, and all that those may write.
+// from a decision that did, or shares a sphere with either, and all that those may write.
 type Guesswork struct {
 	run *Run
 	// Fields are those of the document, derived ones included, in order.
@@ -50,6 +50,7 @@ type Guesswork struct {
 	Inputs map[*Step][]string
 
 	atControl map[string]bool
+	spheres   []string // with a member that a wrong guess would undo
 }
 
 // Guesswork works out what rests on provisional values. With none, it costs nothing.
@@ -63,9 +64,17 @@ func (r *Run) Guesswork() Guesswork {
 	list := func() []string {
 		return r.process.schema.WithDerived(slices.DeleteFunc(sortedKeys(guessed), func(field string) bool { return !guessed[field] }))
 	}
+	isGuessed := func(field string) bool { return guessed[field] }
+	refired := map[*Step]bool{} // the steps whose rules may set something else
 	for i, s := range r.Trace() {
+		ruleReads, ruleWrites := r.RuleAccess(s)
+		refired[s] = slices.ContainsFunc(ruleReads, isGuessed)
 		read := slices.DeleteFunc(slices.Clone(r.Reads(s)), func(field string) bool { return !guessed[field] })
-		rests := s.Provisional || len(read) > 0 || g.Has(s.Under) || g.Has(s.Cause)
+		follows := len(read) > 0 || g.Has(s.Under) || g.Has(s.Cause) || (s.Kind == Write && refired[s.Cause]) || g.inSphere(s.node)
+		if follows {
+			g.spheres = append(g.spheres, s.Activity().Spheres...)
+		}
+		rests := s.Provisional || follows
 		if rests {
 			g.Inputs[s] = slices.DeleteFunc(r.process.schema.WithDerived(read), func(field string) bool { return !slices.Contains(r.Reads(s), field) })
 		}
@@ -74,6 +83,10 @@ func (r *Run) Guesswork() Guesswork {
 		}
 		for _, field := range r.MayWrite(s) {
 			guessed[field] = guessed[field] || (rests && s.State == Committed)
+		}
+		refired[s] = refired[s] || rests || slices.ContainsFunc(ruleReads, isGuessed)
+		for _, field := range ruleWrites { // whether or not they have set it
+			guessed[field] = guessed[field] || refired[s]
 		}
 		if i == len(r.passed)-1 {
 			g.atControl = maps.Clone(guessed)
@@ -95,7 +108,14 @@ func (g Guesswork) Bars(activity string) bool {
 	if g.Inputs == nil || n.activity.Effect != Irreversible {
 		return false
 	}
+	isGuessed := func(field string) bool { return g.atControl[field] }
 	resting := g.run.tokens.free(n) >= 0
-	return slices.ContainsFunc(g.run.reads(n), func(field string) bool { return g.atControl[field] }) ||
+	offers, _ := g.run.Offers()
+	return slices.ContainsFunc(g.run.reads(n), isGuessed) || g.inSphere(n) ||
+		slices.ContainsFunc(offers, func(o Offer) bool { return o.Activity == activity && slices.ContainsFunc(o.guardsRead, isGuessed) }) ||
 		slices.ContainsFunc(g.run.tokens, func(t token) bool { return t.isFree() && (t.at == n || !resting) && g.Has(t.under) })
+}
+
+func (g Guesswork) inSphere(n *node) bool {
+	return n.activity != nil && slices.ContainsFunc(n.activity.Spheres, func(name string) bool { return slices.Contains(g.spheres, name) })
 }

@@ -46,10 +46,14 @@ func alternatives(t *table, in Incident) []Alternative {
 		retry = sentence("Try %s again with the same values.", name(s))
 	}
 	list := []Alternative{costs[0].alternative(Retry, []string{}, retry)}
+	if in.hasWrongGuess() {
+		list[0].Feasible, list[0].Reason = false, wrongGuess(in).Message
+	}
 	for i, key := range fields {
+		_, confirmed := in.Actual[key]
 		cost, writer := costs[i+1], writers[key]
 		a := cost.alternative(Correct, []string{key}, sentence("Replace %s, which came from %s.", label(run, key), name(writer)))
-		if field, _ := run.Process().Schema().Field(key); !field.IsCorrectable() && in.Actual[key].IsNull() {
+		if field, _ := run.Process().Schema().Field(key); !field.IsCorrectable() && !confirmed {
 			a.Feasible, a.Reason = false, notCorrectable(run, key).Message
 		} else if cost.overtaken {
 			a.Feasible, a.Reason = false, overtaken(run, key, writer).Message

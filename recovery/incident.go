@@ -47,6 +47,9 @@ func (in Incident) aborted() *process.Step {
 	return nil
 }
 
+// hasWrongGuess reports whether the trace holds provisional outputs that have been confirmed otherwise.
+func (in Incident) hasWrongGuess() bool { return len(in.Actual) > 0 && in.Deferred.InTrace() }
+
 // writer returns the step to blame for a stored field: the source of the
 // incident's step if it read the field, else the last writer of the trace, else the start of the case.
 func (in Incident) writer(run *process.Run, field string) *process.Step {

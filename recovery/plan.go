@@ -68,6 +68,9 @@ func Propose(run *process.Run, in Incident, req Request) (*Plan, error) {
 	if refusal := p.checkPins(req); refusal != nil {
 		return nil, refusal
 	}
+	if in.hasWrongGuess() && !p.settlesGuess(in, req) {
+		return nil, wrongGuess(in)
+	}
 	for i := 1; i < len(t.rows); i++ {
 		plan.add(p, i, req.Remedy)
 	}
@@ -79,6 +82,13 @@ func Propose(run *process.Run, in Incident, req Request) (*Plan, error) {
 	slices.Reverse(plan.Undo)
 	plan.Changes = versioning.Diff(run.Document(), plan.document(p, in, req))
 	return plan, nil
+}
+
+// settlesGuess reports whether a plan corrects, undoes or expressly keeps outputs that are known to be wrong.
+func (p *pass) settlesGuess(in Incident, req Request) bool {
+	row := p.rowOf[in.Deferred]
+	leftOut := func(field string) bool { _, given := req.Fields[field]; return !given }
+	return p.affected[row] != 0 || p.pinned[row] || !slices.ContainsFunc(in.Actual.Keys(), leftOut)
 }
 
 // checkPins refuses a pin that the new run could not honour. A cancel has no new run.

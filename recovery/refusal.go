@@ -41,3 +41,8 @@ func overtaken(run *process.Run, field string, writer *process.Step) *Refusal {
 	return refuse(CorrectionOvertaken, "%s came from %s, which this plan would redo, so the correction would be lost.",
 		label(run, field), name(writer)).in(field)
 }
+
+func wrongGuess(in Incident) *Refusal {
+	return refuse(InvalidRemedy, "The provisional result of %s is known to be wrong. Correct every field that differs, undo it, or keep execution %d to accept it.",
+		in.Deferred.Title(), in.Deferred.Number)
+}

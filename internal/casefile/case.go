@@ -72,6 +72,8 @@ type Case struct {
 	completed, cancelled bool
 	// finishing says that its engine is done, and only a provisional value keeps it from completing.
 	finishing bool
+	// finishedAfter is how many executions there were when its engine was last done. They hold no resources.
+	finishedAfter int
 	// free are the units of shared resources, as the current command was told.
 	free map[string]int
 	// vacant are the executions that were sent back or released, until another takes their place.

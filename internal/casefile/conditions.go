@@ -23,6 +23,11 @@ func Busy(a *process.Activity, free map[string]int) []string {
 	return slices.DeleteFunc(slices.Clone(a.Needs), func(resource string) bool { return free[resource] > 0 })
 }
 
+// Holding returns the executions that have a unit of each resource that they need.
+func (c *Case) Holding() []*process.Step {
+	return slices.DeleteFunc(c.Run.Running(), func(s *process.Step) bool { return s.Number <= c.finishedAfter })
+}
+
 // takeResources counts the resources of an activity that is about to start, or refuses.
 func (c *Case) takeResources(activity string) error {
 	a := c.Process.Activity(activity)
@@ -38,17 +43,21 @@ func (c *Case) takeResources(activity string) error {
 	return nil
 }
 
-// checkSeparation refuses a person who has done, or is doing, an activity that is kept apart from this one.
+// checkSeparation refuses a person who has done, or is doing, an activity that is kept apart from
+// this one. Either may name the other: in parallel or after a recovery, they come in any order.
 func (c *Case) checkSeparation(activity, person string) error {
 	a := c.Process.Activity(activity)
-	if a == nil || len(a.NotBy) == 0 || person == "" {
+	if a == nil || person == "" || !c.Process.SeparatesDuties() {
 		return nil
 	}
 	for _, s := range c.Run.Trace() {
-		if s.Kind != process.Execution || s.State == process.Aborted || !slices.Contains(a.NotBy, s.Node()) {
+		apart := slices.Contains(a.NotBy, s.Node()) || slices.Contains(s.Activity().NotBy, activity)
+		if s.Kind != process.Execution || s.State == process.Aborted || !apart {
 			continue
 		}
-		if e := c.Executions[s.Number-1]; (e.Assignee == person || e.committedBy == person) && (s.Node() != activity || s.State == process.Committed) {
+		e := c.Executions[s.Number-1]
+		isThisOne := s.Node() == activity && (s.State == process.Started || s.Provisional)
+		if (e.Assignee == person || e.committedBy == person) && !isThisOne {
 			return problem.New(problem.SeparationOfDuties, "%s did %s in this case, so someone else must do %s.", person, s.Title(), a.Title())
 		}
 	}

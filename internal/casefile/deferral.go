@@ -31,9 +31,10 @@ func (c *Case) Confirm(n int, outputs Input) error {
 	}
 	actual := c.Run.Without(e.Step, values)
 	maps.Copy(actual, values)
+	doc := c.Run.Document()
 	maps.DeleteFunc(actual, func(field string, v versioning.Value) bool {
 		guess, guessed := e.Writes()[field]
-		return guess.Equal(v) && (guessed || v.IsNull())
+		return guess.Equal(v) && (guessed || doc[field].IsNull())
 	})
 
 	c.emit(&activityConfirmed{e.about(), len(actual) == 0}, Payload{Values: values})
@@ -118,7 +119,7 @@ func (f *activityConfirmed) apply(c *Case, e Event) error {
 	if err != nil {
 		return err
 	}
-	x.Confirmed = versioning.Values{}
+	x.Confirmed, x.committedBy = versioning.Values{}, e.Actor
 	maps.Copy(x.Confirmed, e.Payload.Values)
 	c.noteChange(x.Title() + " was confirmed")
 	c.resolve(e, nil, func(in *Incident) bool { return in.Deferred == x.Step })
@@ -134,6 +135,6 @@ type completionDeferred struct{}
 func (*completionDeferred) Type() string { return "completion.deferred" }
 
 func (*completionDeferred) apply(c *Case, _ Event) error {
-	c.finishing, c.recovery = true, nil
+	c.finishing, c.recovery, c.finishedAfter = true, nil, len(c.Executions)
 	return nil
 }

@@ -50,6 +50,7 @@ func (*caseCompleted) Type() string { return "case.completed" }
 
 func (*caseCompleted) apply(c *Case, _ Event) error {
 	c.completed, c.finishing, c.recovery = true, false, nil
+	c.finishedAfter = len(c.Executions)
 	c.settleOutcomes("", OutcomeCompleted)
 	return nil
 }

@@ -115,7 +115,7 @@ func holdRows(c *casefile.Case) (rows []store.Hold) {
 	if !c.Process.NeedsResources() {
 		return nil
 	}
-	for _, s := range c.Run.Running() {
+	for _, s := range c.Holding() {
 		for _, resource := range s.Activity().Needs {
 			rows = append(rows, store.Hold{CaseID: c.ID, Execution: s.Number, Resource: resource})
 		}

@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -156,5 +157,35 @@ func TestReplicasNeverHandOutTheLastUnitTwice(t *testing.T) {
 		racers.Wait()
 		admin.ok("GET /resources", nil).has(t, "items.*.in_use", "[2,2]")
 		admin.ok("GET /tasks?status=started", nil).has(t, "items.*.execution", "[1,1]")
+	})
+}
+
+func TestAUnitFollowsAReassignmentAndOutlastsNoEngine(t *testing.T) {
+	each(t, func(t *testing.T, admin client) {
+		admin.ok("PUT /resources/room", `{}`)
+		admin.ok("PUT /resources/projector", `{}`)
+		inUse := func(want string) {
+			t.Helper()
+			admin.ok("GET /resources", nil).has(t, "items.*.in_use", want)
+		}
+		path := admin.begin(strings.TrimSuffix(meeting, "}")+`, rules: [{key: pass, trigger: {signal: pass}, do: [{reassign: meet, to: '"eve"'}]},
+			{key: stop, trigger: {signal: stop}, do: [{abort: meet}]}]}`, `{"topic": "a"}`)
+		admin.start(path, "meet")
+		admin.ok("PUT /resources/room", `{"available": false}`)
+		admin.signal("pass", "null")
+		admin.ok("GET /tasks", nil).has(t, "items.*.assignee", `["eve"]`)
+		inUse("[1,1]")
+		admin.signal("stop", "null")
+		inUse("[0,0]")
+
+		admin.ok("PUT /resources/room", `{"available": true}`)
+		for _, end := range []string{"case.completed", "case.cancelled"} {
+			e := admin.engine(meeting)
+			e.tell("case.started", `"fields": {"topic": "d"}`)
+			e.expect("meet=run")
+			inUse("[1,1]")
+			e.tell(end, "")
+			inUse("[0,0]")
+		}
 	})
 }

@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -82,6 +83,36 @@ func TestATimerOutlivesItsServerAndFiresOnceAmongReplicas(t *testing.T) {
 		racers.Wait()
 		admin.ok("GET /notifications", nil).has(t, "items.*.rule", `["now","due"]`)
 		admin.ok("GET /cases?definition=travel", nil).has(t, "items.*.status", `["active","active"]`)
+	})
+}
+
+func TestJobsThatRunSeveralTimesAtOnceHaveOneEffect(t *testing.T) {
+	withTrips(t, func(t *testing.T, admin client) {
+		definition := ruled(t, `{key: fee, trigger: {signal: fee}, do: [{set: {amount: amount + 1}}]},
+			{key: share, trigger: {modified: amount}, for: {definition: claim}, do: [{set: {count: other.count + 1}}, {start_case: travel}]}`)
+		var paths []string
+		for range 3 {
+			paths = append(paths, admin.begin(definition, `{"amount": 10, "count": 0}`))
+		}
+		signal := admin.ok("POST /signals", `{"name": "fee"}`).at("id").String()
+		var racers sync.WaitGroup
+		for _, c := range []client{admin, admin.replica(), admin.replica()} {
+			racers.Go(func() {
+				err := c.Cases.Spread(t.Context(), signal)
+				for _, path := range paths {
+					err = errors.Join(err, c.Cases.Wake(t.Context(), path[len("/cases/"):]))
+				}
+				if err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		racers.Wait()
+		admin.settle()
+		for _, path := range paths {
+			admin.ok("GET "+path, nil).has(t, "fields.amount", "11", "fields.count", "2")
+		}
+		expect(t, admin.trips(), "6")
 	})
 }
 

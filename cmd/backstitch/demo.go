@@ -35,6 +35,9 @@ func (c *demoCmd) Run(ctx context.Context, out streams) error {
 		if err := demo.LoadOrders(ctx, s.Store, user.Actor); err != nil {
 			return err
 		}
+		if err := demo.LoadPrecedents(ctx, s.Store, user.Actor); err != nil {
+			return err
+		}
 		incident, err := demo.Load(ctx, s.Cases, user.Actor)
 		if err != nil {
 			return err

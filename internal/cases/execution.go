@@ -33,6 +33,7 @@ type Execution struct {
 
 	Provisional       bool       `json:"provisional,omitempty" doc:"It was deferred: its outputs are a guess until it is confirmed."`
 	Unconfirmed       bool       `json:"unconfirmed,omitempty" doc:"It is provisional, and its real outputs have not come."`
+	Confirmed         bool       `json:"confirmed,omitempty" doc:"It was deferred, and its real outputs have come."`
 	Deadline          *time.Time `json:"deadline,omitempty"`
 	ProvisionalFields []string   `json:"provisional_fields,omitempty" doc:"Those of its inputs and outputs that are a guess, or rest on one."`
 
@@ -102,7 +103,7 @@ func (s *Service) Executions(ctx context.Context, actor accounts.Actor, id strin
 func showExecution(c *casefile.Case, actor accounts.Actor, e *casefile.Execution) Execution {
 	shown := Execution{
 		ID: e.Number, Ref: showRef(refRow(c)), Activity: e.Node(), State: e.State, Assignee: e.Assignee, EngineExecution: e.EngineID,
-		Inputs: e.Inputs, Outputs: e.Results(), EffectKey: c.EffectKey(e), Skipped: e.Skipped,
+		Inputs: e.Inputs, Outputs: e.Results(), EffectKey: c.EffectKey(e), Skipped: e.Skipped, Confirmed: e.Confirmed != nil,
 		StartedAt: e.StartedAt, EndedAt: optional(e.EndedAt),
 	}
 	if shown.Outputs == nil || !seesOutputs(c, actor, e) {

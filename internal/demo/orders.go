@@ -34,11 +34,11 @@ func LoadOrders(ctx context.Context, db *store.Store, admin accounts.Actor) (err
 		return err
 	}
 	n := 0
-	play := func(ago time.Duration, story func(*order)) {
+	play := func(ago time.Duration, events func(*order)) {
 		n, clock = n+1, now.Add(-ago)
-		o := &order{cases: s, clock: &clock, n: n}
+		o := &order{story{cases: s, clock: &clock, worker: shop}, n}
 		o.begin(ctx)
-		story(o)
+		events(o)
 		err = errors.Join(err, o.err)
 	}
 

@@ -2,11 +2,14 @@ package ui
 
 import "github.com/backstitch-bpm/backstitch/internal/accounts"
 
-// mountAdmin adds the pages about definitions, groups and webhooks.
+// mountAdmin adds the pages about definitions, resources, groups and webhooks.
 func (h *handler) mountAdmin(user routes) {
 	reader := user.with(may(accounts.ReadCases))
 	reader.get("/definitions", h.showDefinitions)
 	reader.get("/definitions/:key", h.showDefinition)
+	reader.get("/definitions/:key/firings", h.showFirings)
+	user.get("/resources", h.showResources)
+	user.with(may(accounts.Recover)).post("/resources", h.saveResource)
 
 	admin := user.with(may(accounts.Administer))
 	admin.with(readUpload).post("/definitions", h.uploadDefinition)

@@ -24,7 +24,11 @@ func (h *handler) loadProgress(c echo.Context, id string) (p progress, err error
 	if p.subject, p.state, err = h.loadCase(c, id); err != nil {
 		return p, err
 	}
-	for _, kind := range []cases.TaskKind{cases.CompensationTask, cases.ActivityTask, cases.ChoiceTask} {
+	kinds := []cases.TaskKind{cases.CompensationTask, cases.ActivityTask, cases.ChoiceTask}
+	if len(p.state.Unconfirmed) > 0 {
+		kinds = append(kinds, cases.ConfirmationTask, cases.BarredTask)
+	}
+	for _, kind := range kinds {
 		page, err := h.cases.Tasks(c.Request().Context(), actor(c), cases.TaskFilter{Filter: cases.Filter{Case: id}, Kind: kind})
 		if err != nil {
 			return p, err
@@ -49,9 +53,11 @@ func (p progress) summary() string {
 		return "The case is complete. Nothing is left to do."
 	case casefile.Cancelled:
 		return "The case was cancelled, which is final."
-	default:
-		return "The case goes on as these tasks are done."
 	}
+	if len(p.state.Unconfirmed) > 0 {
+		return "The case goes on with provisional values. It cannot complete until they are confirmed."
+	}
+	return "The case goes on as these tasks are done."
 }
 
 // The timeline and the version graph show this many at a time, so a long case costs no more to draw.

@@ -37,11 +37,12 @@ func (h *handler) showDiff(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	diff, err := h.cases.Diff(c.Request().Context(), actor(c), s.Case, number(c.QueryParam("from")), number(c.QueryParam("to")))
-	if err != nil {
+	from, errFrom := h.cases.Version(c.Request().Context(), actor(c), s.Case, number(c.QueryParam("from")))
+	to, errTo := h.cases.Version(c.Request().Context(), actor(c), s.Case, number(c.QueryParam("to")))
+	if err := cmp.Or(errFrom, errTo); err != nil {
 		return err
 	}
-	return show(c, diffPage(s, diff, state.Version))
+	return show(c, diffPage(s, from, to, state.Version))
 }
 
 func (h *handler) exportHistory(c echo.Context) error {

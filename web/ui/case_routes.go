@@ -9,6 +9,9 @@ func (h *handler) mountCases(user routes) {
 	starter.post("/cases/new", h.startCase)
 
 	user.get("/cases/:case/executions/:n", h.showExecution)
+	user.get("/notifications", h.showNotifications)
+	user.post("/cases/:case/notifications/:n/dismiss", h.dismiss)
+
 	worker := user.with(may(accounts.DoTasks))
 	worker.get("/tasks", h.showTasks)
 	worker.post("/cases/:case/executions", h.startTask)
@@ -18,6 +21,8 @@ func (h *handler) mountCases(user routes) {
 	worker.post("/cases/:case/executions/:n/draft/discard", h.discardDraft)
 	worker.post("/cases/:case/executions/:n/abort", h.abort)
 	worker.post("/cases/:case/executions/:n/release", h.release)
+	worker.get("/cases/:case/executions/:n/confirm", h.showConfirm)
+	worker.post("/cases/:case/executions/:n/confirm", h.confirm)
 
 	reader := user.with(may(accounts.ReadCases))
 	reader.get("/cases", h.showCases)
@@ -37,6 +42,9 @@ func (h *handler) mountCases(user routes) {
 	operator.post("/cases/:case/incidents/:n/correct", h.correct)
 	operator.get("/cases/:case/incidents/:n/skip", h.showSkip)
 	operator.post("/cases/:case/incidents/:n/skip", h.skip)
+	operator.get("/cases/:case/incidents/:n/defer", h.showDefer)
+	operator.post("/cases/:case/incidents/:n/defer", h.deferTask)
+	operator.post("/cases/:case/incidents/:n/annotation", h.annotate)
 	operator.post("/cases/:case/plans/:n", h.approve)
 	operator.post("/cases/:case/plans/:n/reject", h.reject)
 	operator.post("/cases/:case/plans/:n/again", h.proposeAgain)

@@ -496,7 +496,17 @@ func caseExecutions(r caseRecord) templ.Component {
 								return templ_7745c5c3_Err
 							}
 						}
-						if e.Skipped {
+						if e.Confirmed {
+							templ_7745c5c3_Err = badge(neutral, "Deferred, then confirmed").Render(ctx, templ_7745c5c3_Buffer)
+							if templ_7745c5c3_Err != nil {
+								return templ_7745c5c3_Err
+							}
+						} else if e.Provisional {
+							templ_7745c5c3_Err = badge(warning, "Deferred").Render(ctx, templ_7745c5c3_Buffer)
+							if templ_7745c5c3_Err != nil {
+								return templ_7745c5c3_Err
+							}
+						} else if e.Skipped {
 							templ_7745c5c3_Err = badge(warning, "Skipped").Render(ctx, templ_7745c5c3_Buffer)
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
@@ -509,7 +519,7 @@ func caseExecutions(r caseRecord) templ.Component {
 						var templ_7745c5c3_Var21 string
 						templ_7745c5c3_Var21, templ_7745c5c3_Err = templ.JoinStringErrs(e.Assignee)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/ui/case.templ`, Line: 99, Col: 22}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/ui/case.templ`, Line: 103, Col: 22}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var21))
 						if templ_7745c5c3_Err != nil {

@@ -19,6 +19,10 @@ type definitionView struct {
 	cases.DefinitionVersion
 	process  *process.Process
 	versions []cases.DefinitionSummary
+	rules    []ruleRecord
+	// relations are those of the two activities that are compared, if any are.
+	compared  bool
+	relations []process.Relation
 }
 
 func (h *handler) showDefinition(c echo.Context) (err error) {
@@ -36,8 +40,17 @@ func (h *handler) showDefinition(c echo.Context) (err error) {
 	if d.versions, err = h.cases.DefinitionVersions(ctx, actor(c), key); err != nil {
 		return err
 	}
-	return show(c, definitionPage(d))
+	if d.rules, err = h.loadRules(c, d.Definition); err != nil {
+		return err
+	}
+	if err := h.loadRelations(c, &d); err != nil {
+		return err
+	}
+	return show(c, definitionPage(d, queried(c)))
 }
+
+// titles gives the process's keys their titles, outside any case.
+func (d definitionView) titles() subject { return subject{Process: d.process} }
 
 func (d definitionView) latest() int { return d.versions[0].Version }
 

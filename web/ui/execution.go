@@ -87,7 +87,7 @@ func (t task) belongsTo(a accounts.Actor) bool {
 }
 
 func (t task) editor() editor {
-	e := editor{fields: t.storedFields(t.activity.Writes), given: t.run.Inputs, writesAll: t.activity.Writes != nil}
+	e := editor{fields: t.storedFields(t.activity.Writes), given: t.run.Inputs, writesAll: t.activity.Writes != nil, provisional: t.run.ProvisionalFields}
 	if t.earlier != nil {
 		e.earlier, e.reuseAction = t.earlier.Outputs, t.address()+"/draft"
 	}

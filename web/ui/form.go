@@ -22,6 +22,13 @@ type form struct {
 // posted returns the form that the request sent.
 func posted(c echo.Context) form { return form{Values: c.Request().PostForm} }
 
+// startingWith gives a control a value, unless the form has one for it.
+func (f form) startingWith(name, value string) form {
+	values := url.Values{name: {value}}
+	maps.Copy(values, f.Values)
+	return form{values, f.refusal}
+}
+
 // fault returns what is wrong with a field, or "".
 func (f form) fault(name string) string {
 	if f.refusal != nil {

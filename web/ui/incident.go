@@ -88,6 +88,14 @@ func (d diagnosis) asSeen(document versioning.Values) versioning.Values {
 	return seen
 }
 
+// provisional names those of the values of asSeen that rest on a guess.
+func (d diagnosis) provisional() []string {
+	if d.failed == nil {
+		return d.state.Provisional
+	}
+	return slices.Concat(d.state.Provisional, d.failed.run.ProvisionalFields)
+}
+
 // candidateCost also numbers the execution, if its activity is a candidate more than once.
 func (d diagnosis) candidateCost(c cases.Candidate) string {
 	cost := "Redoes " + count(c.RedoCount, "task")

@@ -30,6 +30,10 @@ type outlook struct {
 	refused string
 	// beta is the one that the address asks for, or empty.
 	beta string
+
+	// An open incident has precedents, and a resolved one is one.
+	precedents  []precedent
+	asPrecedent *cases.Precedent
 }
 
 // alternative is a way out that the score does not rank.
@@ -53,8 +57,8 @@ func (w wayOut) query() url.Values {
 // loadOutlook previews the way out that f names, or else the best candidate, or else a retry.
 func (h *handler) loadOutlook(c echo.Context, d diagnosis, f form) (o outlook, err error) {
 	o = outlook{diagnosis: d, chosen: wayOut{recovery.Remedy(f.Get("remedy")), number(f.Get("point")), f.Get("field")}}
-	if !d.isOpen() {
-		return o, nil
+	if err := h.loadPrecedents(c, &o); err != nil || !d.isOpen() {
+		return o, err
 	}
 	if o.chosen.remedy == "" {
 		o.chosen = wayOut{remedy: recovery.Retry}
@@ -63,6 +67,9 @@ func (h *handler) loadOutlook(c echo.Context, d diagnosis, f form) (o outlook, e
 		}
 	}
 	req := cases.PlanRequest{Remedy: o.chosen.remedy, Point: o.chosen.point, Fields: casefile.Input{}}
+	if req.Remedy == recovery.Defer && d.hasAborted() { // it is drawn as a skip is, which needs no values yet
+		req.Remedy = recovery.Skip
+	}
 	if key := o.chosen.field; key != "" { // what is redone does not depend on the new value
 		if req.Fields[key], err = d.asSeen(d.state.Fields)[key].MarshalJSON(); err != nil {
 			return o, err
@@ -118,6 +125,8 @@ func (d diagnosis) alternatives() (list []alternative) {
 	if d.hasAborted() {
 		text := "Count " + d.failed.activity.Title() + " as done, with the results that you give."
 		list = append(list, alternative{wayOut{remedy: recovery.Skip}, "Skip the failed task", text, true})
+		text = "Go on with a guess, and confirm the real result later."
+		list = append(list, alternative{wayOut{remedy: recovery.Defer}, "Defer the failed task", text, true})
 	}
 	return append(list, alternative{wayOut{remedy: recovery.Cancel}, "Cancel the case", "Undo everything and end the case for good.", true})
 }

@@ -27,6 +27,8 @@ type inbox struct {
 	groups    []inboxGroup
 	pager     pager
 	processes []option
+
+	notifications notificationList
 }
 
 type inboxGroup struct {
@@ -58,6 +60,9 @@ func (h *handler) showIncidents(c echo.Context) (err error) {
 		return err
 	}
 	if box.processes, err = h.processOptions(c); err != nil {
+		return err
+	}
+	if box.notifications, err = h.newestNotifications(c); err != nil {
 		return err
 	}
 	err = h.loadInbox(c, &box)

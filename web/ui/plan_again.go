@@ -31,6 +31,9 @@ func (h *handler) proposeAgain(c echo.Context) error {
 // requestOf returns the request that made a plan, with more executions pinned.
 func requestOf(plan cases.Plan, pins ...int) (req cases.PlanRequest, err error) {
 	req = cases.PlanRequest{Remedy: plan.Remedy, Fields: casefile.Input{}, Keep: pins}
+	if plan.Deadline != nil {
+		req.Deadline = *plan.Deadline
+	}
 	if plan.Point != nil {
 		req.Point = *plan.Point
 	}

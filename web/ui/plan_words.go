@@ -51,6 +51,18 @@ func (s subject) planCost(p cases.Plan) string {
 	return text
 }
 
+// guesses names the fields that are provisional before and after the plan's changes. Only a
+// plan that is still proposed begins at the document as it is now.
+func (r review) guesses() (before, after []string) {
+	if r.plan.Status == casefile.Proposed {
+		before = r.state.Provisional
+	}
+	if r.plan.Remedy == recovery.Defer {
+		after = r.Schema().WithDerived(r.plan.Fields.Keys())
+	}
+	return before, after
+}
+
 // approvalLabel names what pressing the button does.
 func approvalLabel(p cases.Plan) string {
 	var deeds []string
@@ -59,6 +71,8 @@ func approvalLabel(p cases.Plan) string {
 		deeds = append(deeds, "correct "+count(len(p.Fields), "value"))
 	case recovery.Skip:
 		deeds = append(deeds, "skip the failed task")
+	case recovery.Defer:
+		deeds = append(deeds, "defer the failed task")
 	}
 	if len(p.Undo) > 0 {
 		deeds = append(deeds, "undo "+count(len(p.Undo), "task"))

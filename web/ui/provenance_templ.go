@@ -94,7 +94,7 @@ func caseDocument(r caseRecord) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = value(r.state.Fields[f.Key]).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = markedValue(f.Key, r.state.Fields[f.Key], r.state.Provisional).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -11,15 +11,20 @@ import (
 
 // propose makes the plan for a remedy that needs no values.
 func (h *handler) propose(c echo.Context) error {
+	_, n := numbered(c)
+	f := posted(c)
+	req := cases.PlanRequest{Remedy: recovery.Remedy(f.Get("remedy")), Point: number(f.Get("point"))}
+	if err := h.openPlan(c, n, req); err != nil {
+		return h.refuseIncident(c, err)
+	}
+	return nil
+}
+
+// refuseIncident shows the incident in the address with why its form was refused.
+func (h *handler) refuseIncident(c echo.Context, refusal error) error {
 	d, err := h.loadDiagnosis(c, "")
 	if err != nil {
 		return err
-	}
-	f := posted(c)
-	req := cases.PlanRequest{Remedy: recovery.Remedy(f.Get("remedy")), Point: number(f.Get("point"))}
-	refusal := h.openPlan(c, d.incident.ID, req)
-	if refusal == nil {
-		return nil
 	}
 	o, err := h.loadOutlook(c, d, form{})
 	if err != nil {

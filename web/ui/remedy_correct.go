@@ -49,7 +49,7 @@ func (h *handler) correct(c echo.Context) error {
 }
 
 func (d diagnosis) correctEditor(document versioning.Values) editor {
-	return editor{fields: where(d.storedFields(nil), versioning.Field.IsCorrectable), given: d.asSeen(document)}
+	return editor{fields: where(d.storedFields(nil), versioning.Field.IsCorrectable), given: d.asSeen(document), provisional: d.provisional()}
 }
 
 // correction returns the incident's alternative that corrects a field, if it has one.

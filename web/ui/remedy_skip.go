@@ -10,10 +10,11 @@ import (
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
-func (h *handler) loadSkip(c echo.Context) (diagnosis, error) {
+// loadFailure loads an incident for a remedy that needs a failed task.
+func (h *handler) loadFailure(c echo.Context, remedy recovery.Remedy) (diagnosis, error) {
 	d, err := h.loadDiagnosis(c, "")
 	if err == nil && d.failed == nil {
-		err = problem.New(problem.InvalidRemedy, "This incident has no failed task to skip.")
+		err = problem.New(problem.InvalidRemedy, "This incident has no failed task to %s.", remedy)
 	}
 	return d, err
 }
@@ -24,7 +25,7 @@ func (d diagnosis) skipEditor() editor {
 }
 
 func (h *handler) showSkip(c echo.Context) error {
-	d, err := h.loadSkip(c)
+	d, err := h.loadFailure(c, recovery.Skip)
 	if err != nil {
 		return err
 	}
@@ -35,7 +36,7 @@ func (h *handler) showSkip(c echo.Context) error {
 }
 
 func (h *handler) skip(c echo.Context) error {
-	d, err := h.loadSkip(c)
+	d, err := h.loadFailure(c, recovery.Skip)
 	if err != nil {
 		return err
 	}

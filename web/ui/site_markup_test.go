@@ -36,6 +36,7 @@ func (s *site) markedCase(key string) run {
 	s.check(err)
 	r := run{s, c.ID, "/cases/" + c.ID}
 	r.do(marked("first¤"), markedJSON(markedOutputs))
+	s.check(s.Cases.Wake(s.t.Context(), r.id))
 	r.do(marked("second¤"), `{"n": 2}`)
 	return r
 }
@@ -56,6 +57,13 @@ func (s *site) fillWithMarkup() map[string][]string {
 	_, err = s.Accounts.CreateToken(ctx, "robot", accounts.Engine, []string{marked("Group ¤")})
 	s.check(err)
 	hook, err := s.Webhooks.Register(ctx, boss, webhooks.WebhookRequest{URL: marked("http://127.0.0.1/?¤")})
+	s.check(err)
+
+	_, err = s.Cases.PutResource(ctx, boss, marked("Room ¤"), cases.ResourceChange{})
+	s.check(err)
+	deferred := s.markedCase("e").failWithMarkup()
+	deferred.apply(1, cases.PlanRequest{Remedy: recovery.Defer})
+	_, err = s.Cases.Annotate(ctx, boss, deferred.id, 1, cases.Annotation{Annotation: new(marked("Annotation ¤"))})
 	s.check(err)
 
 	choosing, halted, undoing, redone := s.markedCase("a"), s.markedCase("b").failWithMarkup(), s.markedCase("c").failWithMarkup(), s.markedCase("d").failWithMarkup()
@@ -84,7 +92,7 @@ func (s *site) fillWithMarkup() map[string][]string {
 	imported, err := s.Cases.Import(ctx, boss, []byte(strings.ReplaceAll(markedBPMN, "¤", html.EscapeString(markup))), nil)
 	s.check(err)
 	return map[string][]string{
-		":case": {choosing.id, halted.id, undoing.id, redone.id}, ":n": {"1", "2", "3", "4"}, ":key": {key, imported.Items[0].Key},
+		":case": {choosing.id, halted.id, undoing.id, redone.id, deferred.id}, ":n": {"1", "2", "3", "4"}, ":key": {key, imported.Items[0].Key},
 		":name": {"admin", "robot"}, ":webhook": {hook.ID}, ":batch": {batch.ID},
 	}
 }
@@ -140,7 +148,7 @@ func TestMarkupStaysTextOnEveryPage(t *testing.T) {
 		}
 
 		query := url.Values{}
-		for name := range strings.FieldsSeq("q key code activity group case webhook reason next") {
+		for name := range strings.FieldsSeq("q key code activity group case webhook reason next rule") {
 			query.Set(name, markup)
 		}
 		for _, route := range slices.DeleteFunc(s.routes(), isAPI) {

@@ -19,21 +19,24 @@ var pageAccess = map[string]string{
 	public: `GET/sign-in POST/sign-in GET/sign-in/:secret POST/sign-out POST/resume GET/set-up/:secret POST/set-up/:secret
 		GET/oidc/start GET/oidc/callback GET/static/:file GET/healthz GET/readyz`,
 
-	"viewer worker engine operator": `GET/ GET/password POST/password POST/oidc/connect GET/cases/:case/executions/:n`,
+	"viewer worker engine operator": `GET/ GET/password POST/password POST/oidc/connect GET/cases/:case/executions/:n
+		GET/notifications POST/cases/:case/notifications/:n/dismiss GET/resources`,
 
 	"worker engine operator": `GET/tasks GET/cases/new POST/cases/new POST/cases/:case/executions POST/cases/:case/choices
 		POST/cases/:case/executions/:n POST/cases/:case/executions/:n/abort POST/cases/:case/executions/:n/release
-		POST/cases/:case/executions/:n/draft POST/cases/:case/executions/:n/draft/discard`,
+		POST/cases/:case/executions/:n/draft POST/cases/:case/executions/:n/draft/discard
+		GET/cases/:case/executions/:n/confirm POST/cases/:case/executions/:n/confirm`,
 
 	"viewer engine operator": `GET/cases GET/cases/:case GET/cases/:case/versions/:n GET/cases/:case/diff GET/cases/:case/export
 		GET/incidents GET/cases/:case/incidents/:n GET/cases/:case/plans/:n GET/compensations GET/dashboard
-		GET/batches GET/batches/:batch GET/definitions GET/definitions/:key`,
+		GET/batches GET/batches/:batch GET/definitions GET/definitions/:key GET/definitions/:key/firings`,
 
 	"engine operator": `POST/cases/:case/executions/:n/compensation`,
 
 	"operator": `GET/cases/:case/report POST/cases/:case/report POST/cases/:case/incidents/:n GET/cases/:case/incidents/:n/rollback
 		GET/cases/:case/incidents/:n/correct POST/cases/:case/incidents/:n/correct
-		GET/cases/:case/incidents/:n/skip POST/cases/:case/incidents/:n/skip
+		GET/cases/:case/incidents/:n/skip POST/cases/:case/incidents/:n/skip GET/cases/:case/incidents/:n/defer POST/cases/:case/incidents/:n/defer
+		POST/cases/:case/incidents/:n/annotation POST/resources
 		POST/cases/:case/plans/:n POST/cases/:case/plans/:n/reject POST/cases/:case/plans/:n/again
 		GET/batches/new POST/batches/new POST/batches/select POST/batches/:batch POST/batches/:batch/reject POST/batches/:batch/again`,
 

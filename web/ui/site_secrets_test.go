@@ -9,12 +9,13 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
 // outsideValues are the margin's digits, which its totals share, and the private remark.
 var outsideValues = []string{"777000", "For managers"}
 
-// invoicesAtEachStage returns cases whose task is ready, started, done, and back again.
+// invoicesAtEachStage returns cases whose task is ready, started, done, back again, and deferred.
 // An incident's reason quotes the private remark.
 func (s *site) invoicesAtEachStage(clerk accounts.Actor) []string {
 	ctx := s.t.Context()
@@ -30,7 +31,10 @@ func (s *site) invoicesAtEachStage(clerk accounts.Actor) []string {
 		_, err := s.Cases.Start(ctx, clerk, r.id, "enter")
 		s.check(err)
 	}
-	return []string{ready.id, started.id, done.id, redone.id}
+	deferred := s.invoice()
+	deferred.fail("enter")
+	deferred.apply(1, cases.PlanRequest{Remedy: recovery.Defer, Fields: s.input(`{"net": 2}`)})
+	return []string{ready.id, started.id, done.id, redone.id, deferred.id}
 }
 
 func (s *site) callAPI(token, method, path, body string) page {
@@ -48,7 +52,7 @@ func (s *site) callAPI(token, method, path, body string) page {
 // apiBodies let a worker's commands succeed, by the last part of their path.
 var apiBodies = map[string]string{
 	"cases": `{"definition": "invoice"}`, "executions": `{"activity": "enter"}`,
-	"commit": `{"outputs": {"net": 1}}`, "abort": `{"reason": "No", "suspects": ["price"]}`,
+	"commit": `{"outputs": {"net": 1}}`, "confirm": `{"outputs": {"net": 1}}`, "abort": `{"reason": "No", "suspects": ["price"]}`,
 }
 
 func TestAWorkerGetsNoOutsideFieldOnAnyRoute(t *testing.T) {

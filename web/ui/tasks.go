@@ -16,6 +16,9 @@ type worklist struct {
 	// group is the one that the list is narrowed to, or empty.
 	group                   string
 	started, ready, choices taskList
+	// deferred wait to be confirmed, and barred wait for that.
+	deferred, barred taskList
+	notifications    notificationList
 	// branches are the open choices of each case in choices.
 	branches  map[string][]cases.Choice
 	cancelled []task
@@ -29,11 +32,14 @@ type taskGroup struct {
 
 func (h *handler) showTasks(c echo.Context) error {
 	w, me := worklist{group: c.QueryParam("group")}, actor(c)
-	var errs [4]error
+	var errs [7]error
 	w.started, errs[0] = h.tasks(c, "started", cases.TaskFilter{Filter: cases.Filter{Status: "started", Assignee: me.Name}})
 	w.ready, errs[1] = h.tasks(c, "after", cases.TaskFilter{Filter: cases.Filter{Status: "ready"}, Mine: true, Group: w.group})
 	w.choices, errs[2] = h.tasks(c, "choices", cases.TaskFilter{Kind: cases.ChoiceTask, Mine: true, Group: w.group})
 	w.cancelled, errs[3] = h.cancelledDrafts(c)
+	w.deferred, errs[4] = h.tasks(c, "deferred", cases.TaskFilter{Kind: cases.ConfirmationTask, Mine: true, Group: w.group})
+	w.barred, errs[5] = h.tasks(c, "barred", cases.TaskFilter{Kind: cases.BarredTask, Mine: true, Group: w.group})
+	w.notifications, errs[6] = h.newestNotifications(c)
 	err := cmp.Or(errs[:]...)
 	if err != nil {
 		return err
@@ -55,6 +61,9 @@ func (h *handler) tasks(c echo.Context, cursor string, filter cases.TaskFilter) 
 	}
 	return entries(h, c, cursor, page, func(t cases.Task) cases.Ref { return t.Ref })
 }
+
+// isHeldUp reports whether a task cannot start for want of a resource or a confirmation.
+func isHeldUp(t cases.Task) bool { return t.Kind == cases.BarredTask || len(t.WaitingFor) > 0 }
 
 // byGroup puts the group whose task has waited longest first.
 func (w worklist) byGroup() (groups []taskGroup) {

@@ -12,7 +12,8 @@ type liveTotal struct {
 	Text  string `json:"text"`
 	title string
 	// partial means that the formula also names fields outside the task, which are left out.
-	partial bool
+	partial     bool
+	provisional bool
 }
 
 // totals computes from the task's inputs and its form alone. The document is never
@@ -27,12 +28,14 @@ func (t task) totals(f form) (totals []liveTotal) {
 	values, unreadable := e.preview(f)
 	doc, unknown := schema.DeriveExcept(values, fixed), schema.WithDerived(unreadable)
 
+	guessed := schema.WithDerived(t.run.ProvisionalFields)
 	inside := map[string]bool{}
 	for _, key := range slices.Concat(fixed, written) {
 		inside[key] = true
 	}
 	for _, fd := range where(t.fields(moving), versioning.Field.IsDerived) {
 		total := liveTotal{Key: fd.Key, Text: "—", title: fd.Title(), partial: !followsFrom(schema, fd.Key, inside)}
+		total.provisional = slices.Contains(guessed, fd.Key)
 		if total.partial && !slices.Contains(t.activity.Writes, fd.Key) {
 			continue
 		}

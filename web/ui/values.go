@@ -24,6 +24,8 @@ type editor struct {
 	// writesAll means that these are an activity's declared writes: a given value is
 	// written even if it is unchanged, and a required field must have one.
 	writesAll bool
+	// provisional names the given values that rest on a guess.
+	provisional []string
 	// earlier are the answers of an attempt that was sent back. Posting to reuseAction fills one in.
 	earlier     versioning.Values
 	reuseAction string

@@ -7,6 +7,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
@@ -20,7 +21,13 @@ func (h *handler) showVersion(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return show(c, versionPage(s, v, state.Version))
+	var before cases.Version
+	if n > 1 {
+		if before, err = h.cases.Version(c.Request().Context(), actor(c), id, n-1); err != nil {
+			return err
+		}
+	}
+	return show(c, versionPage(s, before, v, state.Version))
 }
 
 // changedTitles names the first few fields that changed.

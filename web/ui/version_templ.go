@@ -15,7 +15,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 )
 
-func versionPage(s subject, v cases.Version, latest int) templ.Component {
+func versionPage(s subject, before, v cases.Version, latest int) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -215,7 +215,7 @@ func versionPage(s subject, v cases.Version, latest int) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = changeTable(s, v.Changes).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = changeTable(s, v.Changes, before.Provisional, v.Provisional).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -237,7 +237,7 @@ func versionPage(s subject, v cases.Version, latest int) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = valueSections(s.documentFields(v.Fields), v.Fields).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = valueSections(s.documentFields(v.Fields), v.Fields, v.Provisional).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

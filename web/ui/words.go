@@ -126,6 +126,8 @@ func (s subject) planTitle(p cases.Plan) string {
 		return "Correct " + strings.Join(titles, ", ")
 	case recovery.Skip:
 		return "Skip the failed task"
+	case recovery.Defer:
+		return "Defer the failed task"
 	case recovery.Cancel:
 		return "Cancel the case"
 	default:

@@ -12,7 +12,8 @@ fields:
 activities:
   - {key: first¤, name: First ¤, description: Do ¤, group: Group ¤, reads: [text¤], writes: [text¤, choice¤, json¤, n], spheres: [Sphere ¤]}
   - {key: second¤, group: Group ¤, reads: [text¤, choice¤], writes: [n], effect: compensable}
-  - {key: third¤, name: Third ¤, reads: [choice¤, json¤, total¤], writes: [text¤]}
+  - {key: third¤, name: Third ¤, reads: [choice¤, json¤, total¤], writes: [text¤], provisional: {text¤: Guess ¤},
+    needs: [Room ¤], ensure: 'n != 9'}
 gateways:
   - {key: gate¤, name: Gate ¤, type: exclusive}
 flows:
@@ -22,3 +23,7 @@ flows:
   - {from: gate¤, to: third¤}
   - {from: gate¤, to: end, name: Stop ¤}
   - {from: third¤, to: end}
+rules:
+  - {key: tell¤, description: Rule ¤, trigger: {committed: first¤}, do: [{notify: Group ¤}]}
+  - {key: err¤, trigger: {committed: first¤}, do: [{abort: third¤, reason: Reason ¤}]}
+  - {key: heed¤, trigger: {after: 1h, since: {signal: Signal ¤}}, do: [{start_case: process¤}, {report: [text¤]}]}

@@ -1,0 +1,143 @@
+package ui
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/recovery"
+)
+
+const shownPrecedents, shownDifferences = 3, 4
+
+// precedent is a resolved incident of any case, as it compares with the one on the page.
+type precedent struct {
+	subject
+	near cases.NearPrecedent
+	// corrected are the titles of the fields that its plan corrected.
+	corrected string
+}
+
+// loadPrecedents adds an open incident's nearest precedents, or the one that a resolved incident has set.
+func (h *handler) loadPrecedents(c echo.Context, o *outlook) error {
+	ctx := c.Request().Context()
+	if !o.isOpen() {
+		p, err := h.cases.Precedent(ctx, actor(c), o.Case, o.incident.ID)
+		if problem.Is(err, problem.NotFound) { // its case was erased
+			return nil
+		}
+		o.asPrecedent = &p
+		return err
+	}
+	page, err := h.cases.Precedents(ctx, actor(c), o.Case, o.incident.ID, cases.Paging{Limit: shownPrecedents})
+	if err != nil {
+		return err
+	}
+	for _, near := range page.Items {
+		p := precedent{near: near}
+		if p.subject, err = h.subjectOf(c, near.Ref); err != nil {
+			return err
+		}
+		if p.remedy() == recovery.Correct {
+			if p.corrected, err = h.correctedBy(c, p); err != nil {
+				return err
+			}
+		}
+		o.precedents = append(o.precedents, p)
+	}
+	return nil
+}
+
+func (h *handler) correctedBy(c echo.Context, p precedent) (string, error) {
+	in, err := h.cases.Incident(c.Request().Context(), actor(c), p.Case, p.near.Incident, "")
+	if err != nil || in.ResolvedBy == nil {
+		return "", err
+	}
+	plan, err := h.cases.Plan(c.Request().Context(), actor(c), p.Case, *in.ResolvedBy)
+	return fewTitles(plan.Fields.Keys(), p.titleOfField), err
+}
+
+// annotate saves a precedent's annotation, and retires it or brings it back if that button was pressed.
+func (h *handler) annotate(c echo.Context) error {
+	id, n := numbered(c)
+	f := posted(c)
+	change, done := cases.Annotation{Annotation: new(plainLines(f.Get("annotation")))}, "The annotation was saved."
+	if retire, err := strconv.ParseBool(f.Get("retired")); err == nil {
+		if change.Retired, done = &retire, "This precedent is offered again."; retire {
+			done = "This precedent is retired, and is offered no more."
+		}
+	}
+	p, err := h.cases.Annotate(c.Request().Context(), actor(c), id, n, change)
+	if err != nil {
+		return h.refuseIncident(c, err)
+	}
+	flash(c, "%s", done)
+	return redirect(c, subject{Ref: p.Ref}.pathTo("incidents", n))
+}
+
+func (p precedent) address() string { return p.pathTo("incidents", p.near.Incident) }
+
+func (p precedent) remedy() recovery.Remedy { return *cmp.Or(p.near.Remedy, new(recovery.Remedy)) }
+
+// deed says what was done.
+func (p precedent) deed() string {
+	switch p.remedy() {
+	case recovery.Rollback:
+		return "Went back to " + p.Title(*cmp.Or(p.near.PointActivity, new("an earlier task")))
+	case recovery.Retry:
+		if p.near.Activity == "" {
+			return "Went on without changes"
+		}
+		return "Tried again"
+	case recovery.Correct:
+		return "Corrected " + cmp.Or(p.corrected, "a value")
+	case recovery.Skip:
+		return "Skipped the task"
+	case recovery.Defer:
+		return "Deferred the task"
+	case recovery.Cancel:
+		return "Cancelled the case"
+	default:
+		return "Resolved without a plan"
+	}
+}
+
+// outcomeOf says whether a precedent worked. A skip or a deferral counts its task as done, which proves nothing.
+func outcomeOf(p cases.Precedent) statusWord {
+	switch {
+	case p.Remedy != nil && p.Remedy.Commits():
+		return statusWord{"The case went on", neutral}
+	case p.Outcome == casefile.OutcomeCommitted:
+		return statusWord{"It worked", success}
+	case p.Outcome == casefile.OutcomeAborted:
+		return statusWord{"It failed again", danger}
+	case p.Outcome == casefile.OutcomeCompleted:
+		return statusWord{"The case was completed", success}
+	case p.Outcome == casefile.OutcomeCancelled:
+		return statusWord{"The case was cancelled", neutral}
+	default:
+		return statusWord{"Too soon to say", neutral}
+	}
+}
+
+// canReuse reports whether a precedent's remedy applies to this incident.
+func (d diagnosis) canReuse(p precedent) bool {
+	req := p.near.Reuse
+	return req != nil && (d.hasAborted() || !req.Remedy.Commits()) && (d.state.Status != casefile.Cancelled || req.Remedy == recovery.Retry)
+}
+
+// respect names what a difference is in. A field goes before the activity or code of the same name.
+func (d diagnosis) respect(key string) (title string, isActivity bool) {
+	if _, declared := d.Schema().Field(key); !declared && key == "activity" {
+		return "Task", true
+	} else if !declared && key == "code" {
+		return "Code", false
+	}
+	return d.titleOfField(key), false
+}
+
+func distanceText(distance float64) string { return strconv.FormatFloat(distance, 'g', 4, 64) }

@@ -1,0 +1,144 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+)
+
+const shownFirings = 3
+
+// ruleRecord is a rule with a page of its latest firings, in any version of its definition.
+type ruleRecord struct {
+	process.Rule
+	firings []cases.Firing
+}
+
+func (h *handler) loadRules(c echo.Context, def process.Definition) (records []ruleRecord, err error) {
+	for _, r := range def.Rules {
+		filter := cases.FiringFilter{Paging: cases.Paging{Limit: pageSize}, Definition: def.Key, Rule: r.Key}
+		page, err := h.cases.Firings(c.Request().Context(), actor(c), filter)
+		if err != nil {
+			return nil, err
+		}
+		records = append(records, ruleRecord{r, page.Items})
+	}
+	return records, nil
+}
+
+func (h *handler) showFirings(c echo.Context) error {
+	ctx := c.Request().Context()
+	d, err := h.cases.Definition(ctx, actor(c), param(c, "key"), 0)
+	if err != nil {
+		return err
+	}
+	filter := cases.FiringFilter{Paging: paging(c, "after"), Definition: d.Key, Rule: c.QueryParam("rule"), Status: c.QueryParam("status")}
+	page, err := h.cases.Firings(ctx, actor(c), filter)
+	if err != nil {
+		return err
+	}
+	return show(c, firingsPage(d.Definition, filter, paged[cases.Firing]{page.Items, pagerOf(c, "after", page.Next)}))
+}
+
+func firingsPath(definition, rule, status string) string {
+	return definitionPath(definition) + "/firings?" + url.Values{"rule": {rule}, "status": {status}}.Encode()
+}
+
+func (r ruleRecord) failures() []cases.Firing {
+	return where(r.firings, func(f cases.Firing) bool { return f.Error != "" })
+}
+
+// recent returns the newest firings, and the newest failure if that is not among them.
+func (r ruleRecord) recent() []cases.Firing {
+	recent := slices.Clone(r.firings[:min(len(r.firings), shownFirings)])
+	if failures := r.failures(); len(failures) > 0 && !slices.Contains(recent, failures[0]) {
+		recent = append(recent, failures[0])
+	}
+	return recent
+}
+
+// clause is some words, and then perhaps an expression or a key.
+type clause struct{ words, code string }
+
+func (s subject) triggerClause(t process.Trigger) clause {
+	switch {
+	case t.At != "":
+		return clause{"At", t.At}
+	case t.Every != "":
+		return clause{"On a schedule, in " + cmp.Or(t.TimeZone, "UTC") + ":", t.Every}
+	case t.Since != nil:
+		since := s.happening(*t.Since)
+		return clause{t.After + " after " + since.words, since.code}
+	default:
+		when := s.happening(t)
+		return clause{"When " + when.words, when.code}
+	}
+}
+
+func (s subject) happening(t process.Trigger) clause {
+	switch {
+	case t.Modified != "":
+		return clause{words: "“" + s.titleOfField(t.Modified) + "” changes"}
+	case t.Started != "":
+		return clause{words: "“" + s.Title(t.Started) + "” starts"}
+	case t.Committed != "":
+		return clause{words: "“" + s.Title(t.Committed) + "” is finished"}
+	case t.Aborted != "" && t.Code != "":
+		return clause{"“" + s.Title(t.Aborted) + "” fails with the code", t.Code}
+	case t.Aborted != "":
+		return clause{words: "“" + s.Title(t.Aborted) + "” fails"}
+	case t.Case != "":
+		return clause{words: "the case is " + t.Case}
+	default:
+		return clause{"this signal is raised:", t.Signal}
+	}
+}
+
+func (s subject) actionClauses(a process.Action) (clauses []clause) {
+	switch {
+	case a.Notify != "" && a.Message != "":
+		return []clause{{"Notifies " + a.Notify + ":", a.Message}}
+	case a.Notify != "":
+		return []clause{{words: "Notifies " + a.Notify}}
+	case a.StartCase != "":
+		return []clause{{"Starts a case of", a.StartCase}}
+	case a.Reassign != "":
+		return []clause{{"Gives “" + s.Title(a.Reassign) + "” to", a.To}}
+	case a.Abort != "":
+		return []clause{{words: "Makes “" + s.Title(a.Abort) + "” fail"}}
+	case len(a.Report) > 0:
+		return []clause{{words: "Opens an incident that suspects " + fewTitles(a.Report, s.titleOfField)}}
+	case a.Report != nil:
+		return []clause{{words: "Opens an incident"}}
+	case a.Recover != "":
+		return []clause{{words: s.recoveryWords(a)}}
+	}
+	for _, key := range slices.Sorted(maps.Keys(a.Set)) {
+		clauses = append(clauses, clause{"Sets “" + s.titleOfField(key) + "” to", a.Set[key]})
+	}
+	return clauses
+}
+
+func (s subject) recoveryWords(a process.Action) string {
+	remedy := eventPhrases["remedy"][a.Recover]
+	switch {
+	case a.Recover == "best":
+		return "Proposes a plan to go back to the best earlier task"
+	case a.Recover == string(recovery.Rollback):
+		remedy = "go back to “" + s.Title(a.Point) + "”"
+	case a.Within != "":
+		remedy += " for at most " + a.Within
+	}
+	if a.Apply && s.Process.Definition().Approval != process.FourEyes {
+		return fmt.Sprintf("Proposes a plan to %s, and approves it if it is feasible", remedy)
+	}
+	return "Proposes a plan to " + remedy
+}

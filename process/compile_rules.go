@@ -15,13 +15,13 @@ import (
 const maxRules = 500
 
 func (c *compiler) compileRules() {
-	c.rules, c.rulesOn = map[string]*compiledRule{}, map[Trigger][]*Rule{}
+	c.rules, c.rulesOn = map[string]*CompiledRule{}, map[Trigger][]*CompiledRule{}
 	if len(c.def.Rules) > maxRules {
 		c.fail(codeLimit, "rules", "the definition is over the limit of 500 rules")
 		return
 	}
 	for i := range c.def.Rules {
-		r := &compiledRule{Rule: &c.def.Rules[i], path: itemPath("rules", i), expressions: map[string]Expression{}}
+		r := &CompiledRule{Rule: c.def.Rules[i], path: itemPath("rules", i), expressions: map[string]Expression{}}
 		if !c.checkKey(r.path+".key", "a rule", r.Key) {
 			continue
 		}
@@ -50,7 +50,7 @@ func (c *compiler) compileRules() {
 	c.checkSimilarity()
 }
 
-func (c *compiler) compileTrigger(r *compiledRule) {
+func (c *compiler) compileTrigger(r *CompiledRule) {
 	t, path := r.Trigger, r.path+".trigger"
 	var err error
 	switch kind := c.checkTrigger(path, t); kind {
@@ -76,7 +76,7 @@ func (c *compiler) compileTrigger(r *compiledRule) {
 	}
 	happening := t.happening()
 	happening.Code = ""
-	c.rulesOn[happening] = append(c.rulesOn[happening], r.Rule)
+	c.rulesOn[happening] = append(c.rulesOn[happening], r)
 }
 
 // checkTrigger returns the one key that t has, or "".
@@ -99,7 +99,7 @@ func (c *compiler) checkTrigger(path string, t Trigger) string {
 	return kind
 }
 
-func (c *compiler) compileAction(r *compiledRule, path string, a Action) {
+func (c *compiler) compileAction(r *CompiledRule, path string, a Action) {
 	kind := c.oneOf(path, "an action", map[string]bool{
 		"notify": a.Notify != "", "set": len(a.Set) > 0, "start_case": a.StartCase != "", "reassign": a.Reassign != "",
 		"abort": a.Abort != "", "report": a.Report != nil, "recover": a.Recover != "",
@@ -147,7 +147,7 @@ func (c *compiler) compileAction(r *compiledRule, path string, a Action) {
 
 var ruleRemedies = []string{"best", "rollback", "retry", "correct", "skip", "defer", "cancel"}
 
-func (c *compiler) compileWrites(r *compiledRule, path string, writes map[string]string, ours bool) {
+func (c *compiler) compileWrites(r *CompiledRule, path string, writes map[string]string, ours bool) {
 	for _, key := range sortedKeys(writes) {
 		t := versioning.JSON
 		if ours && c.needField(path+"."+key, key) {
@@ -164,7 +164,7 @@ func (c *compiler) compileWrites(r *compiledRule, path string, writes map[string
 }
 
 // ruleExpression compiles source, if there is any, with the names that the rule binds.
-func (c *compiler) ruleExpression(r *compiledRule, path, source string, t versioning.Type, seesOther bool) {
+func (c *compiler) ruleExpression(r *CompiledRule, path, source string, t versioning.Type, seesOther bool) {
 	if source == "" {
 		return
 	}

@@ -66,7 +66,7 @@ func (r *Run) Ensures(s *Step, outputs versioning.Values) bool {
 		doc.Write(layer)
 	}
 	if s.State == Committed { // these outputs take the place of its own
-		doc.Write(r.Without(s, outputs))
+		doc.Write(r.EarlierValues(s, outputs))
 	}
 	return condition.Holds(r.process.schema.Derive(doc))
 }

@@ -125,7 +125,7 @@ type Gateway struct {
 	Name string      `json:"name,omitempty"`
 	Type GatewayType `json:"type"`
 	// Event is set if the gateway stands for an event, and is drawn as one.
-	Event Event `json:"event,omitempty"`
+	Event EventKind `json:"event,omitempty"`
 	// Watches is the activity on whose boundary events the gateway decides.
 	Watches string `json:"watches,omitempty"`
 }

@@ -1,9 +1,6 @@
 package process
 
-import (
-	"maps"
-	"slices"
-)
+import ()
 
 // Diagram is where the author drew the parts of a process, in pixels from the
 // top left. It may leave any part out, and has no bearing on how a case runs.
@@ -51,7 +48,7 @@ func (c *checker) checkDiagram() {
 	if d == nil {
 		return
 	}
-	for _, key := range slices.Sorted(maps.Keys(d.Nodes)) {
+	for _, key := range sortedKeys(d.Nodes) {
 		if c.byKey[key] == nil {
 			c.warn("stale_diagram", "diagram.nodes."+key, "the diagram has a box for %s, which is not a node", quoted(key))
 		}

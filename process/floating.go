@@ -37,8 +37,8 @@ func (s *Step) cameDuring(execution *Step) bool {
 	return s != nil && s.Kind == Write && s.ID > execution.ID && (execution.State != Committed || s.ID < execution.endedAt)
 }
 
-// Undo records that an engine has itself compensated an execution.
-func (r *Run) Undo(execution *Step) {
+// RecordUndoing records that an engine has itself compensated an execution.
+func (r *Run) RecordUndoing(execution *Step) {
 	s := r.newStep(Undoing, &node{title: "the engine"}, r.float())
 	s.floats, s.Compensates = true, execution
 	r.Commit(s, nil, true)

@@ -1,7 +1,6 @@
 package process
 
 import (
-	"maps"
 	"slices"
 )
 
@@ -97,7 +96,7 @@ func (p *Process) conflicts(access func(*node) (reads, writes []string)) []confl
 		f.addConflicts(found, setsOf)
 	}
 	var all []conflict
-	for _, field := range slices.Sorted(maps.Keys(found)) {
+	for _, field := range sortedKeys(found) {
 		all = append(all, found[field])
 	}
 	return all

@@ -5,15 +5,15 @@ import (
 	"strings"
 )
 
-// Event says what a gateway stands for in the model that it was imported from.
-type Event string
+// EventKind says what a gateway stands for in the model that it was imported from.
+type EventKind string
 
 // The events. Control passes through one as through any gateway of its type.
 const (
-	StartEvent        Event = "start"
-	IntermediateEvent Event = "intermediate"
-	BoundaryEvent     Event = "boundary"
-	EndEvent          Event = "end"
+	StartEvent        EventKind = "start"
+	IntermediateEvent EventKind = "intermediate"
+	BoundaryEvent     EventKind = "boundary"
+	EndEvent          EventKind = "end"
 )
 
 // WithLines returns d with the source line of each path, such as "flows[2]",
@@ -109,8 +109,8 @@ func (c *checker) fault(code, path, format string, args ...any) {
 	}
 }
 
-// InArm reports whether the node lies in an arm of a parallel split, so that other work may run beside it.
-func (p *Process) InArm(key string) bool {
+// InParallelArm reports whether the node lies in an arm of a parallel split, so that other work may run beside it.
+func (p *Process) InParallelArm(key string) bool {
 	return slices.ContainsFunc(p.forks, func(f *fork) bool {
 		_, arms := p.reach(downstream, func(n *node) bool { return n == f.at || n == f.at.meet }, f.at.successors()...)
 		return p.byKey[key] != nil && arms.has(p.byKey[key])

@@ -2,9 +2,9 @@ package process
 
 import "slices"
 
-// Interrupted returns the started or aborted execution that a boundary event
+// CutShort returns the started or aborted execution that a boundary event
 // must have cut short for an engine to come to the activity, or nil.
-func (r *Run) Interrupted(activity string) *Step {
+func (r *Run) CutShort(activity string) *Step {
 	goal := r.process.byKey[activity]
 	for _, s := range slices.Backward(r.holders()) {
 		if s.Kind != Execution || s.floats || s.node == goal || len(s.node.out) != 1 || s.node.out[0].to.watches != s.node {
@@ -54,9 +54,9 @@ func (r *Run) latestExecution() *Step {
 	return nil
 }
 
-// NeedsNoPlace reports whether an engine may run the activity where control is
+// MayRunOutOfPlace reports whether an engine may run the activity where control is
 // not: as one of many instances, on an event, or to compensate another.
-func (p *Process) NeedsNoPlace(activity string) bool {
+func (p *Process) MayRunOutOfPlace(activity string) bool {
 	n := p.byKey[activity]
 	return n != nil && n.activity != nil && (n.activity.MultiInstance || n.needsNoFlow())
 }

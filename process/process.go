@@ -24,8 +24,8 @@ type Process struct {
 	needsResources  bool
 	separatesDuties bool
 
-	rules      map[string]*compiledRule
-	rulesOn    map[Trigger][]*Rule
+	rules      map[string]*CompiledRule
+	rulesOn    map[Trigger][]*CompiledRule
 	ruleAccess map[*node]ruleAccess
 }
 
@@ -61,7 +61,7 @@ type node struct {
 	gateway  GatewayType // empty unless it is one
 	in, out  []*edge
 
-	event   Event
+	event   EventKind
 	watches *node // the activity on whose boundary events it decides
 	judged  bool  // a flow out of it has a condition that is no guard
 

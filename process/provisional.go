@@ -21,8 +21,8 @@ func (r *Run) Deferred() []*Step {
 	return slices.DeleteFunc(slices.Clone(r.provisional), func(s *Step) bool { return !s.live })
 }
 
-// Without returns, for each field that s wrote and outputs leave out, the value that it had before s.
-func (r *Run) Without(s *Step, outputs versioning.Values) versioning.Values {
+// EarlierValues returns, for each field that s wrote and outputs leave out, the value that it had before s.
+func (r *Run) EarlierValues(s *Step, outputs versioning.Values) versioning.Values {
 	earlier := versioning.Values{}
 	earlier.Write(r.Origin().Writes())
 	for _, step := range r.Trace() {

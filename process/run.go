@@ -67,9 +67,6 @@ func (r *Run) Step(id int) *Step {
 	return r.steps[id]
 }
 
-// Executions returns every execution, live or not, by Number. The caller must not change the slice.
-func (r *Run) Executions() []*Step { return r.executions }
-
 // Start begins an execution of an activity that control has reached. The
 // decisions in chose are those that were made by starting it.
 func (r *Run) Start(activity string, chose []*Step) (*Step, error) {
@@ -107,7 +104,7 @@ func (r *Run) LapAt(activity string) Lap {
 }
 
 // newStep adds a started step at n that holds token i, and reads its inputs.
-func (r *Run) newStep(kind Kind, n *node, i int) *Step {
+func (r *Run) newStep(kind StepKind, n *node, i int) *Step {
 	s := &Step{ID: len(r.steps), Kind: kind, State: Started, node: n, live: true, reached: true}
 	s.placeUnder(r.tokens[i].under)
 	r.tokens[i].holder, r.steps = s, append(r.steps, s)
@@ -167,8 +164,8 @@ func (r *Run) moveOn(s *Step) {
 	r.tokens.settle(r.process)
 }
 
-// Doubt says that a started execution takes over from one whose effect may have taken place.
-func (r *Run) Doubt(s *Step) { s.Acted = true }
+// MarkActed says that a started execution takes over from one whose effect may have taken place.
+func (r *Run) MarkActed(s *Step) { s.Acted = true }
 
 // Abort ends a started execution without outputs. It keeps its token until a
 // plan deals with it. acted says that its effect may have taken place anyway.

@@ -7,14 +7,14 @@ import (
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
-// Kind says what a step is.
-type Kind int
+// StepKind says what a step is.
+type StepKind int
 
 // The kinds of step.
 const (
 	// Origin is the start of the case, which writes the start values. It is in
 	// no trace and is never undone.
-	Origin Kind = iota
+	Origin StepKind = iota
 	// Execution is one run of one activity.
 	Execution
 	// Decision is one passage through a gateway that chose among flows.
@@ -43,7 +43,7 @@ const (
 type Step struct {
 	// ID numbers all the steps of a run, and Number its executions alone.
 	ID, Number int
-	Kind       Kind
+	Kind       StepKind
 	State      State
 
 	// Under is the innermost decision that the step is under. That one's Under

@@ -70,11 +70,13 @@ func (r *Run) Inputs(activity string) versioning.Values {
 	return r.inputs(n, r.valuesAt(n, t.under))
 }
 
-// Reached returns the document as of where control is: without the kept steps that lie ahead.
-func (r *Run) Reached() versioning.Values { return r.process.schema.Derive(r.valuesAt(nil, nil)) }
+// DocumentAtControl returns the document as of where control is: without the kept steps that lie ahead.
+func (r *Run) DocumentAtControl() versioning.Values {
+	return r.process.schema.Derive(r.valuesAt(nil, nil))
+}
 
-// ReachedBefore returns the document as a kept step that control has arrived at finds it.
-func (r *Run) ReachedBefore(s *Step) versioning.Values {
+// DocumentBefore returns the document as a kept step that control has arrived at finds it.
+func (r *Run) DocumentBefore(s *Step) versioning.Values {
 	return r.process.schema.Derive(r.valuesAt(s.node, s.Under))
 }
 

@@ -7,7 +7,7 @@ import (
 
 // setsOff returns the rules that a rule's actions can trigger at once, in any
 // case of this process. A rule with a delay is left out: time breaks the chain.
-func (p *Process) setsOff(r *Rule) (next []*Rule) {
+func (p *Process) setsOff(r *CompiledRule) (next []*CompiledRule) {
 	on := func(happening Trigger) { next = append(next, p.RulesOn(happening)...) }
 	modify := func(writes map[string]string) {
 		for _, field := range p.schema.WithDerived(sortedKeys(writes)) {
@@ -39,19 +39,19 @@ func (p *Process) setsOff(r *Rule) (next []*Rule) {
 			modify(a.Set)
 		}
 	}
-	return slices.DeleteFunc(next, func(r *Rule) bool { return r.Trigger.After != "" })
+	return slices.DeleteFunc(next, func(r *CompiledRule) bool { return r.Trigger.After != "" })
 }
 
 // checkRules warns of each group of rules that can keep triggering each other.
 // Conditions are not evaluated, so a cycle may well end in practice.
 func (c *checker) checkRules() {
-	triggers, reaches := map[*Rule][]*Rule{}, map[*Rule]map[*Rule]bool{}
+	triggers, reaches := map[*CompiledRule][]*CompiledRule{}, map[*CompiledRule]map[*CompiledRule]bool{}
 	for i := range c.def.Rules {
-		triggers[&c.def.Rules[i]] = c.setsOff(&c.def.Rules[i])
+		triggers[c.rules[c.def.Rules[i].Key]] = c.setsOff(c.rules[c.def.Rules[i].Key])
 	}
 	for r := range triggers {
-		reaches[r] = map[*Rule]bool{}
-		for queue := []*Rule{r}; len(queue) > 0; queue = queue[1:] {
+		reaches[r] = map[*CompiledRule]bool{}
+		for queue := []*CompiledRule{r}; len(queue) > 0; queue = queue[1:] {
 			for _, next := range triggers[queue[0]] {
 				if !reaches[r][next] {
 					reaches[r][next], queue = true, append(queue, next)
@@ -59,12 +59,12 @@ func (c *checker) checkRules() {
 			}
 		}
 	}
-	named := map[*Rule]bool{}
+	named := map[*CompiledRule]bool{}
 	for i := range c.def.Rules {
-		r, path := &c.def.Rules[i], itemPath("rules", i)
+		r, path := c.rules[c.def.Rules[i].Key], itemPath("rules", i)
 		var cycle []string
 		for j := i; j < len(c.def.Rules) && !named[r]; j++ {
-			if other := &c.def.Rules[j]; reaches[r][other] && reaches[other][r] {
+			if other := c.rules[c.def.Rules[j].Key]; reaches[r][other] && reaches[other][r] {
 				named[other], cycle = other != r, append(cycle, quoted(other.Key))
 			}
 		}
@@ -108,31 +108,17 @@ func (p *Process) accessOfRules(happenings []Trigger, written []string) (access 
 		}
 	}
 	modify(written)
-	met := map[*Rule]bool{}
+	met := map[*CompiledRule]bool{}
 	for ; len(happenings) > 0; happenings = happenings[1:] {
 		for _, r := range p.RulesOn(happenings[0]) {
 			if sets := r.Sets(); !met[r] && len(sets) > 0 && r.Trigger.After == "" {
 				met[r] = true
-				access.reads, access.writes = append(access.reads, p.RuleReads(r, "")...), append(access.writes, sets...)
+				access.reads, access.writes = append(access.reads, r.Reads()...), append(access.writes, sets...)
 				modify(sets)
 			}
 		}
 	}
 	return ruleAccess{p.schema.Stored(p.schema.WithInputs(access.reads)), withoutRepeats(access.writes)}
-}
-
-// RuleReads returns the fields of its own case that a rule reads or, with the scope "other", those of the other case.
-func (p *Process) RuleReads(r *Rule, scope string) (fields []string) {
-	if scope == "" && r.Trigger.Modified != "" {
-		fields = append(fields, r.Trigger.Modified)
-	}
-	for _, name := range p.Names(r) {
-		field, ofOther := strings.CutPrefix(name, "other.")
-		if ofOther == (scope == "other") && name != "incident" && name != "signal" {
-			fields = append(fields, strings.TrimPrefix(field, "old."))
-		}
-	}
-	return withoutRepeats(fields)
 }
 
 // RuleAccess returns the stored fields that the rules which s can set off read, and those that they set.

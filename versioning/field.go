@@ -38,8 +38,8 @@ func (f Field) IsCorrectable() bool { return f.Correctable == nil || *f.Correcta
 // Parse reads text as a value of the field.
 func (f Field) Parse(text string) (Value, error) { return f.admit(Parse(f.Type, text)) }
 
-// Decode reads JSON as a value of the field.
-func (f Field) Decode(raw []byte) (Value, error) { return f.admit(Decode(f.Type, raw)) }
+// Decode reads JSON as a value of the field. A number may also come as a string.
+func (f Field) Decode(raw []byte) (Value, error) { return f.admit(decode(f.Type, raw)) }
 
 func (f Field) admit(v Value, err error) (Value, error) {
 	if err == nil && v.typ == Choice && !slices.Contains(f.Options, v.text) {

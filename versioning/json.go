@@ -12,9 +12,9 @@ import (
 
 const maxDepth = 64
 
-// Decode reads a JSON value as a value of type t. A number may come as a JSON
+// decode reads a JSON value as a value of type t. A number may come as a JSON
 // number or as a string; no other type is converted.
-func Decode(t Type, raw []byte) (Value, error) {
+func decode(t Type, raw []byte) (Value, error) {
 	raw = bytes.TrimSpace(raw)
 	switch {
 	case len(raw) == 0 || string(raw) == "null":

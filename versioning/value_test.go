@@ -31,7 +31,7 @@ func TestDecodeAndMarshal(t *testing.T) {
 		{JSON, `{"b": 1.10, "a": [9007199254740993]}`, `{"b":1.10,"a":[9007199254740993]}`},
 		{JSON, `"` + strings.Repeat("[", 99) + `"`, `"` + strings.Repeat("[", 99) + `"`},
 	} {
-		v, err := Decode(test.typ, []byte(test.raw))
+		v, err := decode(test.typ, []byte(test.raw))
 		if err != nil {
 			t.Errorf("%s %s: %v", test.typ, test.raw, err)
 		}
@@ -39,7 +39,7 @@ func TestDecodeAndMarshal(t *testing.T) {
 		if err != nil || string(got) != test.want {
 			t.Errorf("%s %s: got %s (%v), want %s", test.typ, test.raw, got, err, test.want)
 		}
-		if again, err := Decode(test.typ, got); err != nil || again != v {
+		if again, err := decode(test.typ, got); err != nil || again != v {
 			t.Errorf("%s %s reads back as %v (%v)", test.typ, got, again, err)
 		}
 	}
@@ -61,7 +61,7 @@ func TestDecodeRefusals(t *testing.T) {
 		{JSON, `{`, "must be JSON"}, {JSON, strings.Repeat("[", 65) + strings.Repeat("]", 65), "limit of 64"},
 		{"money", `"1"`, "unknown type"},
 	} {
-		_, err := Decode(test.typ, []byte(test.raw))
+		_, err := decode(test.typ, []byte(test.raw))
 		if err == nil || !strings.Contains(err.Error(), test.want) || errors.Is(err, ErrLimit) != strings.HasPrefix(test.want, "limit") {
 			t.Errorf("%s %.40s: got %v, want %q", test.typ, test.raw, err, test.want)
 		}

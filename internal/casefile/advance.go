@@ -47,7 +47,7 @@ func (c *Case) passKeptSteps() {
 			}
 			if which := c.toRefire[s.ID]; which != noRules {
 				again = true
-				before := c.Run.ReachedBefore(s)
+				before := c.Run.DocumentBefore(s)
 				afterward = append(afterward, func() { c.refire(s, which, before) })
 			}
 			passed.Steps, c.fault = append(passed.Steps, s.ID), c.Run.Pass(s)

@@ -29,7 +29,7 @@ func (c *Case) Confirm(n int, outputs Input) error {
 	if err != nil {
 		return err
 	}
-	actual := c.Run.Without(e.Step, values)
+	actual := c.Run.EarlierValues(e.Step, values)
 	maps.Copy(actual, values)
 	doc := c.Run.Document()
 	maps.DeleteFunc(actual, func(field string, v versioning.Value) bool {

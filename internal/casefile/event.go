@@ -75,7 +75,7 @@ func (c *Case) emit(fact Fact, payload Payload) {
 	hasRules := len(c.Process.Definition().Rules) > 0
 	var before versioning.Values
 	if hasRules && changesFields(fact) {
-		before = c.Run.Reached()
+		before = c.Run.DocumentAtControl()
 	}
 	e := Event{Seq: c.seq + 1, Stamp: c.stamp, Fact: fact, Payload: payload}
 	if c.emitted, c.fault = append(c.emitted, e), c.Fold(e); hasRules && c.fault == nil {

@@ -5,7 +5,7 @@ import "github.com/backstitch-bpm/backstitch/process"
 // followBoundary ends the execution that a boundary event has cut short, if
 // that is how an engine came to the activity.
 func (c *Case) followBoundary(activity string) {
-	if s := c.Run.Interrupted(activity); s != nil && len(c.Open) == 0 {
+	if s := c.Run.CutShort(activity); s != nil && len(c.Open) == 0 {
 		if _, found := c.Run.Route(activity, false); !found {
 			c.emit(&activityInterrupted{c.Executions[s.Number-1].about()}, Payload{})
 		}

@@ -198,7 +198,7 @@ func (*effectUndone) Type() string { return "activity.compensated" }
 func (f *effectUndone) apply(c *Case, _ Event) error {
 	x, err := c.Execution(f.Execution)
 	if err == nil {
-		c.Run.Undo(x.Step)
+		c.Run.RecordUndoing(x.Step)
 		c.noteChange("the engine compensated " + x.Title())
 	}
 	return err

@@ -72,7 +72,7 @@ func (c *Case) locate(activity string) (e *Execution, placed bool) {
 			c.passKeptSteps()
 		}
 		// One execution out of place may be a race. Two in a row mean that the engine has left us behind.
-		if last := len(c.Executions) - 1; jump && (last < 0 || !c.Executions[last].Floats() || c.Process.NeedsNoPlace(activity)) {
+		if last := len(c.Executions) - 1; jump && (last < 0 || !c.Executions[last].Floats() || c.Process.MayRunOutOfPlace(activity)) {
 			break
 		}
 		if moves, found := c.Run.Route(activity, jump); found {
@@ -119,7 +119,7 @@ func (c *Case) startForEngine(h Hook, placed bool) *Execution {
 		about: about{len(c.Executions) + 1, h.Activity}, EngineID: h.Execution, ByEngine: true, Announced: h.Type == HookStarted, Stray: !placed,
 	})
 	switch {
-	case err != nil || placed || c.Process.NeedsNoPlace(h.Activity):
+	case err != nil || placed || c.Process.MayRunOutOfPlace(h.Activity):
 	case c.Process.Activity(h.Activity) == nil:
 		c.deviate(e, "The definition has no activity %q.", h.Activity)
 	default:

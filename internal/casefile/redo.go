@@ -37,7 +37,7 @@ func (c *Case) takePlace(e, earlier *Execution) {
 	if e.RedoOf = earlier; earlier.State == process.Cancelled && earlier.SentBackBy == nil {
 		e.RedoOf = earlier.RedoOf // a release is no attempt
 	} else if earlier.SentBackBy == nil && earlier.Acted && !earlier.Compensated {
-		c.Run.Doubt(e.Step) // its engine retried it, and no plan has dealt with its effect
+		c.Run.MarkActed(e.Step) // its engine retried it, and no plan has dealt with its effect
 	}
 }
 

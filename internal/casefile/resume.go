@@ -53,7 +53,7 @@ type Resumption struct {
 
 // Resumption describes how to go on after the last plan that was applied.
 func (c *Case) Resumption() Resumption {
-	r := Resumption{Plan: c.ready.plan.Number, Redo: c.ready.redo, Keep: c.ready.plan.Keep, Set: c.Run.Reached(), Start: versioning.Values{}}
+	r := Resumption{Plan: c.ready.plan.Number, Redo: c.ready.redo, Keep: c.ready.plan.Keep, Set: c.Run.DocumentAtControl(), Start: versioning.Values{}}
 	r.Start.Write(c.Run.Origin().Writes())
 	offers, _ := c.Run.Offers()
 	for _, offer := range offers {

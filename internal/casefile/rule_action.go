@@ -59,7 +59,7 @@ func (o *Order) text(source string) (string, error) {
 	if source == "" {
 		return "", nil
 	}
-	v := o.process.Expression(o.Rule, source).Value(o.scope, versioning.Text)
+	v := o.Rule.Expression(source).Value(o.scope, versioning.Text)
 	if v.IsNull() {
 		return "", problem.New(problem.InvalidValue, "%s gives no text, perhaps because a field in it has no value.", source)
 	}
@@ -71,7 +71,7 @@ func (o *Order) values(sources map[string]string, schema *versioning.Schema) (In
 	input := Input{}
 	for key, source := range sources {
 		field, _ := schema.Field(key)
-		x := o.process.Expression(o.Rule, source)
+		x := o.Rule.Expression(source)
 		v := x.Value(o.scope, field.Type)
 		if v.IsNull() { // one that does not fit is left for the field to refuse, in its own words
 			v = x.Value(o.scope, versioning.JSON)
@@ -85,9 +85,9 @@ func (o *Order) values(sources map[string]string, schema *versioning.Schema) (In
 }
 
 func (c *Case) setByRule(o *Order, a process.Action, own bool) error {
-	change := &fieldsChanged{By: fmt.Sprintf("the rule “%s”", o.Rule.Key), Reads: o.process.RuleReads(o.Rule, "other")}
+	change := &fieldsChanged{By: fmt.Sprintf("the rule “%s”", o.Rule.Key), Reads: o.Rule.ReadsOfOther()}
 	if own {
-		change.Reads = o.process.RuleReads(o.Rule, "")
+		change.Reads = o.Rule.Reads()
 		if o.Part == noSets {
 			return nil
 		}

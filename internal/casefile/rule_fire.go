@@ -24,14 +24,13 @@ type Firing struct {
 // Order is a rule that is about to fire, with all that its expressions see. It
 // shares nothing that changes, so it can be carried to other cases.
 type Order struct {
-	Rule *process.Rule
+	Rule *process.CompiledRule
 	// ID is the same wherever and however often this firing is carried out.
 	ID string
 	// Startable must have each definition that the rule starts a case of.
 	Startable map[string]Startable
 
-	process *process.Process
-	scope   versioning.Values
+	scope versioning.Values
 	*ruleTriggered
 }
 
@@ -59,21 +58,21 @@ func (c *Case) triggeredRule(n int) *ruleTriggered {
 
 func (c *Case) order(f *ruleTriggered) *Order {
 	r := c.Process.Rule(f.Rule)
-	return &Order{Rule: r, ID: fmt.Sprint(c.ID, "/", f.Number), process: c.Process, scope: c.scope(r, c.docFor(f.occasion), f.occasion, f.payload), ruleTriggered: f}
+	return &Order{Rule: r, ID: fmt.Sprint(c.ID, "/", f.Number), scope: c.scope(r, c.docFor(f.occasion), f.occasion, f.payload), ruleTriggered: f}
 }
 
 // docFor returns what a rule reads: the document as of where control is if a
 // step that it has passed is the cause, so that kept work ahead stays unseen.
 func (c *Case) docFor(on occasion) versioning.Values {
 	if on.Cause != nil && on.Part != noSets && c.Run.Step(*on.Cause).Reached() {
-		return c.Run.Reached()
+		return c.Run.DocumentAtControl()
 	}
 	return c.Run.Document()
 }
 
-func (c *Case) scope(r *process.Rule, doc versioning.Values, on occasion, given Payload) versioning.Values {
+func (c *Case) scope(r *process.CompiledRule, doc versioning.Values, on occasion, given Payload) versioning.Values {
 	scope := versioning.Values{}
-	for _, name := range c.Process.Names(r) {
+	for _, name := range r.Names() {
 		field, isOld := strings.CutPrefix(name, "old.")
 		if old, known := given.Before[field]; isOld && known {
 			scope[name] = old
@@ -98,16 +97,16 @@ func (c *Case) scope(r *process.Rule, doc versioning.Values, on occasion, given 
 }
 
 // Holds reports whether the rule's conditions allow it to fire.
-func (o *Order) Holds() bool { return o.process.Allows(o.Rule, o.scope) }
+func (o *Order) Holds() bool { return o.Rule.Allows(o.scope) }
 
 // For binds other to a case's document. It returns nil unless that case matches.
 func (o *Order) For(other versioning.Values) *Order {
 	bound := *o
 	bound.scope = maps.Clone(o.scope)
-	for _, field := range o.process.RuleReads(o.Rule, "other") {
+	for _, field := range o.Rule.ReadsOfOther() {
 		bound.scope["other."+field] = other[field]
 	}
-	if where := o.Rule.For.Where; where != "" && !o.process.Expression(o.Rule, where).Holds(bound.scope) {
+	if where := o.Rule.For.Where; where != "" && !o.Rule.Expression(where).Holds(bound.scope) {
 		return nil
 	}
 	return &bound

@@ -92,7 +92,7 @@ func (c *Case) onCommit(s *process.Step, before versioning.Values) (occasion, []
 }
 
 func (c *Case) modifiedSince(before versioning.Values) (happenings []process.Trigger) {
-	for _, change := range versioning.Diff(before, c.Run.Reached()) {
+	for _, change := range versioning.Diff(before, c.Run.DocumentAtControl()) {
 		happenings = append(happenings, process.Trigger{Modified: change.Field})
 	}
 	return happenings
@@ -113,13 +113,13 @@ func changesFields(fact Fact) bool {
 // If none of them would fire now, none is queued, and the happening costs no
 // job. Otherwise all are, since one may make another's condition true.
 func (c *Case) trigger(happenings []process.Trigger, on occasion, given Payload) {
-	var rules []*process.Rule
+	var rules []*process.CompiledRule
 	for _, happening := range happenings {
 		for _, r := range c.Process.RulesOn(happening) {
 			switch {
 			case on.Part == setsOnly && (len(r.Sets()) == 0 || r.Trigger.After != ""):
 			case r.Trigger.After != "":
-				due := c.Process.Due(r, c.stamp.OccurredAt, nil)
+				due := r.Due(c.stamp.OccurredAt, nil)
 				c.emit(&timerSet{Number: c.timersSet + 1, Rule: r.Key, Due: due, occasion: on}, c.kept(r, given))
 			default:
 				rules = append(rules, r)
@@ -130,7 +130,7 @@ func (c *Case) trigger(happenings []process.Trigger, on occasion, given Payload)
 		return
 	}
 	doc := c.docFor(on)
-	if slices.ContainsFunc(rules, func(r *process.Rule) bool { return c.Process.Allows(r, c.scope(r, doc, on, c.kept(r, given))) }) {
+	if slices.ContainsFunc(rules, func(r *process.CompiledRule) bool { return r.Allows(c.scope(r, doc, on, c.kept(r, given))) }) {
 		for _, r := range rules {
 			c.queue(r, on, c.kept(r, given))
 		}
@@ -138,9 +138,9 @@ func (c *Case) trigger(happenings []process.Trigger, on occasion, given Payload)
 }
 
 // kept returns as much of a trigger's values as a rule names.
-func (c *Case) kept(r *process.Rule, given Payload) Payload {
+func (c *Case) kept(r *process.CompiledRule, given Payload) Payload {
 	kept := Payload{Signal: given.Signal}
-	for _, name := range c.Process.Names(r) {
+	for _, name := range r.Names() {
 		if field, isOld := strings.CutPrefix(name, "old."); isOld && given.Before != nil {
 			if kept.Before == nil {
 				kept.Before = versioning.Values{}
@@ -151,7 +151,7 @@ func (c *Case) kept(r *process.Rule, given Payload) Payload {
 	return kept
 }
 
-func (c *Case) queue(r *process.Rule, on occasion, payload Payload) {
+func (c *Case) queue(r *process.CompiledRule, on occasion, payload Payload) {
 	chain := cmp.Or(c.chain, Chain{ID: fmt.Sprint(c.ID, "/", c.seq)})
 	if chain.Count = max(chain.Count, c.chains[chain.ID]) + 1; chain.Count <= maxChain {
 		c.emit(&ruleTriggered{Number: c.triggered + 1, Rule: r.Key, Chain: chain, occasion: on}, payload)
@@ -163,8 +163,8 @@ func (c *Case) queue(r *process.Rule, on occasion, payload Payload) {
 // Heeds reports whether a signal would trigger any rule in a case with that document.
 func Heeds(p *process.Process, doc versioning.Values, name, data string) bool {
 	blank := &Case{Process: p}
-	return slices.ContainsFunc(p.RulesOn(process.Trigger{Signal: name}), func(r *process.Rule) bool {
-		return r.Trigger.After != "" || p.Allows(r, blank.scope(r, doc, occasion{}, Payload{Signal: data}))
+	return slices.ContainsFunc(p.RulesOn(process.Trigger{Signal: name}), func(r *process.CompiledRule) bool {
+		return r.Trigger.After != "" || r.Allows(blank.scope(r, doc, occasion{}, Payload{Signal: data}))
 	})
 }
 

@@ -63,14 +63,14 @@ func (c *Case) isTicking(t *timerSet) bool {
 func (c *Case) setClocks() {
 	rules := c.Process.Definition().Rules
 	for i := 0; i < len(rules) && !c.completed && !c.cancelled && c.openedAt != 0; i++ {
-		r := &rules[i]
+		r := c.Process.Rule(rules[i].Key)
 		last, wasSet := c.clocks[r.Key]
 		var due time.Time
 		switch {
 		case r.Trigger.At != "":
-			due = c.Process.Due(r, c.StartedAt, c.Run.Document())
+			due = r.Due(c.StartedAt, c.Run.Document())
 		case r.Trigger.Every != "" && (!wasSet || !slices.Contains(c.timers, last)):
-			due = c.Process.Due(r, c.stamp.RecordedAt, nil)
+			due = r.Due(c.stamp.RecordedAt, nil)
 		default:
 			continue
 		}

@@ -107,7 +107,7 @@ func (s *Service) receive(ctx context.Context, actor accounts.Actor, event Engin
 		if err == nil {
 			s.ids.Add(key, id)
 		}
-		if !errors.Is(err, store.ErrDuplicate) { // else another of its events began the case first
+		if !errors.Is(err, store.ErrDuplicate) && !errors.Is(err, store.ErrConflict) { // else another event took its key, or its unit of a resource
 			return heard, err
 		}
 	}

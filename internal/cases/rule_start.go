@@ -13,7 +13,7 @@ import (
 )
 
 // startable looks up the definitions that a rule starts cases of.
-func (s *Service) startable(ctx context.Context, r *process.Rule) (map[string]casefile.Startable, error) {
+func (s *Service) startable(ctx context.Context, r *process.CompiledRule) (map[string]casefile.Startable, error) {
 	found := map[string]casefile.Startable{}
 	for _, a := range r.Do {
 		if a.StartCase == "" {

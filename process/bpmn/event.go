@@ -104,7 +104,7 @@ func (b *builder) codeOf(trigger *element, kind string) string {
 // judge adds the reasons that only the whole graph shows.
 func (b *builder) judge(p *process.Process, findings process.Findings) {
 	for _, end := range b.exits {
-		if p.InArm(end.key) {
+		if p.InParallelArm(end.key) {
 			b.needEngine(end.el, "the end event %q stops work that runs beside it", end.el.title())
 		}
 	}

@@ -28,7 +28,7 @@ type scope struct {
 	parts       []*part
 }
 
-var events = map[string]process.Event{
+var events = map[string]process.EventKind{
 	"startEvent":             process.StartEvent,
 	"intermediateCatchEvent": process.IntermediateEvent,
 	"intermediateThrowEvent": process.IntermediateEvent,

@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -187,5 +188,26 @@ func TestAUnitFollowsAReassignmentAndOutlastsNoEngine(t *testing.T) {
 			e.tell(end, "")
 			inUse("[0,0]")
 		}
+	})
+}
+
+func TestEnginesThatBeginByRacingForTheLastUnitRunOrWait(t *testing.T) {
+	each(t, func(t *testing.T, admin client) {
+		admin.ok("PUT /resources/room", `{}`)
+		admin.ok("PUT /resources/projector", `{}`)
+		replicas, gun, actions := []client{admin, admin.replica()}, make(chan struct{}), make([]string, 6)
+		var racers sync.WaitGroup
+		for i := range actions {
+			e := replicas[i%2].engine(meeting)
+			racers.Go(func() {
+				<-gun
+				_, answer := e.send("POST /events", e.event("activity.started", about("meet")))
+				actions[i] = answer.at("action").String()
+			})
+		}
+		close(gun)
+		racers.Wait()
+		slices.Sort(actions)
+		expect(t, fmt.Sprint(actions), "[run wait wait wait wait wait]")
 	})
 }

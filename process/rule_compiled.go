@@ -1,0 +1,123 @@
+package process
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// Expression is a compiled expression of a rule. Beside the document's fields,
+// its scope has "old.FIELD", "other.FIELD", and the JSON values "incident" and "signal".
+type Expression interface {
+	versioning.Formula
+	// Holds reports whether it is true. Null is not.
+	Holds(scope versioning.Values) bool
+}
+
+// CompiledRule is a rule of a [Process], ready to be evaluated.
+type CompiledRule struct {
+	Rule
+
+	path        string
+	expressions map[string]Expression // by source
+	names       []string              // in all of them
+	delay       time.Duration
+	schedule    *schedule
+}
+
+// Rule returns the rule with that key, or nil.
+func (p *Process) Rule(key string) *CompiledRule { return p.rules[key] }
+
+// RulesOn returns the rules that a happening triggers or, if they have a delay,
+// starts the clock of. The happening has one of the keys from Modified to Signal, and an abort's code.
+func (p *Process) RulesOn(happening Trigger) []*CompiledRule {
+	code := happening.Code
+	happening.Code = ""
+	rules := p.rulesOn[happening]
+	if happening.Aborted == "" {
+		return rules
+	}
+	return slices.DeleteFunc(slices.Clone(rules), func(r *CompiledRule) bool {
+		want := r.Trigger.happening().Code
+		return want != "" && code != want && !strings.HasPrefix(code, want+".")
+	})
+}
+
+// happening returns the trigger itself, or what its delay is counted from.
+func (t Trigger) happening() Trigger {
+	if t.Since != nil {
+		return *t.Since
+	}
+	return t
+}
+
+// Expression returns one of the rule's expressions, by its source.
+func (r *CompiledRule) Expression(source string) Expression { return r.expressions[source] }
+
+// Names returns every name in the rule's expressions. The caller must not change the list.
+func (r *CompiledRule) Names() []string { return r.names }
+
+// Allows reports whether the rule's conditions let it fire.
+func (r *CompiledRule) Allows(scope versioning.Values) bool {
+	return (r.When == "" || r.expressions[r.When].Holds(scope)) && (r.Unless == "" || !r.expressions[r.Unless].Holds(scope))
+}
+
+// Due returns when a rule with a clock is next due after from: at the end of
+// its delay, on its schedule, or at its time in doc. It is zero if never.
+func (r *CompiledRule) Due(from time.Time, doc versioning.Values) time.Time {
+	if due := r.due(from, doc).UTC(); due.Year() >= 1 && due.Year() <= 9999 {
+		return due
+	}
+	return time.Time{} // RFC 3339 cannot say it
+}
+
+func (r *CompiledRule) due(from time.Time, doc versioning.Values) time.Time {
+	switch at := r.expressions[r.Trigger.At]; {
+	case r.Trigger.After != "":
+		return from.Add(r.delay)
+	case r.schedule != nil:
+		return r.schedule.next(from)
+	case at != nil: // a deadline that has passed already is due at once
+		due, _ := time.Parse(time.RFC3339, at.Value(doc, versioning.DateTime).String())
+		return due
+	}
+	if due, err := time.Parse(time.RFC3339, r.Trigger.At); err == nil && !due.Before(from) {
+		return due
+	}
+	return time.Time{}
+}
+
+// Reads returns the fields of its own case that the rule reads.
+func (r *CompiledRule) Reads() (fields []string) {
+	if r.Trigger.Modified != "" {
+		fields = append(fields, r.Trigger.Modified)
+	}
+	for _, name := range r.names {
+		if !strings.HasPrefix(name, "other.") && name != "incident" && name != "signal" {
+			fields = append(fields, strings.TrimPrefix(name, "old."))
+		}
+	}
+	return withoutRepeats(fields)
+}
+
+// ReadsOfOther returns the fields that the rule reads of a case that it is for.
+func (r *CompiledRule) ReadsOfOther() (fields []string) {
+	for _, name := range r.names {
+		if field, ofOther := strings.CutPrefix(name, "other."); ofOther {
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
+// Sets returns the fields that the rule writes in its own case.
+func (r Rule) Sets() (fields []string) {
+	for _, a := range r.Do {
+		if r.For == nil {
+			fields = append(fields, sortedKeys(a.Set)...)
+		}
+	}
+	return fields
+}

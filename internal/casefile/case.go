@@ -54,6 +54,8 @@ type Case struct {
 	Process   *process.Process
 	Run       *process.Run
 	StartedAt time.Time
+	// ErasedAt is zero while the case has its values and notes.
+	ErasedAt time.Time
 
 	// Each of these is numbered from 1, in order.
 	Executions []*Execution

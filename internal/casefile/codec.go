@@ -12,7 +12,7 @@ import (
 var newFact = func() map[string]func() Fact {
 	byType := map[string]func() Fact{}
 	for _, blank := range []func() Fact{
-		blank[caseStarted], blank[caseCompleted], blank[caseCancelled],
+		blank[caseStarted], blank[caseCompleted], blank[caseCancelled], blank[caseErased],
 		blank[activityStarted], blank[activityCommitted], blank[activityAborted], blank[activityReleased], blank[activityEndedLate],
 		blank[decisionMade], blank[stepsPassed],
 		blank[incidentOpened],

@@ -30,7 +30,7 @@ type Fact interface {
 }
 
 // Payload is the part of an event that may hold personal data. It is stored
-// apart from the fact, and no fact needs it in order to fold.
+// apart from the fact, and no fact needs more than its [Payload.Outline] in order to fold.
 type Payload struct {
 	Values versioning.Values `json:"values,omitempty"`
 	// Before and After are the fields that a plan changes. For a rule, Before is what it sees as old.
@@ -69,6 +69,9 @@ func (c *Case) For(person string, occurredAt time.Time) {
 }
 
 func (c *Case) emit(fact Fact, payload Payload) {
+	if c.fault == nil {
+		c.fault = c.refuseIfErased()
+	}
 	if c.fault != nil {
 		return
 	}

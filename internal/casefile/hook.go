@@ -95,6 +95,9 @@ func (c *Case) Receive(h Hook, input Input, reason string) ([]Reply, error) {
 	if c.Driver != Engine {
 		return nil, problem.New(problem.WrongDriver, "The case %q is driven by this server, so it takes no events from an engine.", c.Key)
 	}
+	if err := c.refuseIfErased(); err != nil {
+		return nil, err
+	}
 	payload, err := c.checkHook(h, input, reason)
 	if err != nil {
 		return nil, err

@@ -24,11 +24,12 @@ func (c *Case) checkStart(key string, fields Input) (versioning.Values, error) {
 	return values, f.err()
 }
 
+// refuseIfCancelled also refuses for an erased case, which is as final.
 func (c *Case) refuseIfCancelled() error {
-	if c.cancelled {
+	if c.cancelled && !c.IsErased() {
 		return problem.New(problem.CaseCancelled, "This case was cancelled, which is final.")
 	}
-	return nil
+	return c.refuseIfErased()
 }
 
 type caseStarted struct{ Identity }

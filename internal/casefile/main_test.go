@@ -71,15 +71,36 @@ func begin(t failer, p *process.Process, fields casefile.Input) *casefile.Case {
 // checkLogFoldsBack stores a case's events as text and loads a second case from them.
 func checkLogFoldsBack(t failer, c *casefile.Case) {
 	t.Helper()
-	loaded := casefile.New(c.ID, c.Process)
+	loaded, erased := casefile.New(c.ID, c.Process), casefile.New(c.ID, c.Process)
 	for _, e := range must(c.TakeEvents())(t) {
 		fact, payload, err := e.Encode()
 		ok(t, err)
 		stored := must(casefile.Decode(c.Process.Schema(), e.Fact.Type(), fact, payload))(t)
 		stored.Seq, stored.Stamp = e.Seq, e.Stamp
 		ok(t, loaded.Fold(stored))
+		outlined := must(casefile.Decode(c.Process.Schema(), e.Fact.Type(), fact, ""))(t)
+		outlined.Seq, outlined.Stamp, outlined.Payload = e.Seq, e.Stamp, e.Payload.Outline()
+		ok(t, erased.Fold(outlined))
 	}
+	same(t, "the outline that an erasure would leave", outline(erased), outline(c))
 	same(t, "the case loaded from its log", describe(loaded), describe(c))
+}
+
+func outline(c *casefile.Case) []string {
+	lines := []string{fmt.Sprint(c.Status(), len(c.Open), len(c.Queue))}
+	for _, s := range c.Run.Trace() {
+		lines = append(lines, fmt.Sprint(s.ID, s.Node(), s.State, s.Acted, s.Reached()))
+	}
+	for _, e := range c.Executions {
+		lines = append(lines, fmt.Sprint(e.Node(), e.State, e.Assignee, e.StartedAt, e.EndedAt, c.EffectKey(e)))
+	}
+	for _, in := range c.Incidents {
+		lines = append(lines, fmt.Sprint(in.Code, in.ResolvedAt, in.Outcome))
+	}
+	for _, p := range c.Plans {
+		lines = append(lines, fmt.Sprint(p.Status, p.Undo, p.Redo, p.Keep))
+	}
+	return lines
 }
 
 func describe(c *casefile.Case) []string {

@@ -30,6 +30,8 @@ type Case struct {
 	Version int               `json:"version" doc:"The document's latest version."`
 	Fields  versioning.Values `json:"fields" doc:"The document. A field with no value is left out. Empty for a worker."`
 
+	ErasedAt *time.Time `json:"erased_at,omitempty" doc:"When its values and notes were erased."`
+
 	Ready                []string `json:"ready" doc:"The activities that can start."`
 	Choices              []Choice `json:"choices" doc:"The branches that can be taken although no activity comes first on them."`
 	PendingCompensations []int    `json:"pending_compensations" doc:"Executions, in the order in which they are compensated."`
@@ -125,7 +127,7 @@ func caseAfter(c *casefile.Case, actor accounts.Actor, err error) (Case, error) 
 // showCase leaves the document out for a worker, who sees fields only as the inputs of a task.
 func showCase(c *casefile.Case, actor accounts.Actor) Case {
 	shown := Case{
-		CaseSummary: summarizeCase(caseRow(c)), Version: c.History.Len(),
+		CaseSummary: summarizeCase(caseRow(c)), Version: c.History.Len(), ErasedAt: optional(c.ErasedAt),
 		Fields: versioning.Values{}, Ready: []string{}, Choices: []Choice{},
 		PendingCompensations: mapped(c.Queue, func(e *casefile.Execution) int { return e.Number }),
 		OpenIncidents:        mapped(c.Open, func(in *casefile.Incident) int { return in.Number }),

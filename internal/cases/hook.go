@@ -70,7 +70,7 @@ func (s *Service) Receive(ctx context.Context, actor accounts.Actor, event Engin
 			return heard, nil
 		}
 		if err = s.store.Append(ctx, store.Change{Hooks: heard.toRemember}); err == nil {
-			return heard, nil
+			return heard, s.sweepIfErased(context.WithoutCancel(ctx), heard.toRemember[0].CaseID)
 		}
 	}
 	if earlier, lookup := s.store.Hook(ctx, digest(event.Hook)); !errors.Is(lookup, store.ErrNotFound) {

@@ -40,6 +40,9 @@ func (s *Service) catchUp(ctx context.Context, e *entry) (moved bool, err error)
 		return false, err
 	}
 	e.file = nil // until it is known to be whole
+	if after > 0 && len(events) > 0 && events[len(events)-1].Type == casefile.ErasedType {
+		return s.catchUp(ctx, e) // from the start, to be rid of its values
+	}
 	if e.file, err = s.fold(ctx, e.id, file, events); err != nil {
 		return false, err
 	}

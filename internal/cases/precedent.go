@@ -162,10 +162,10 @@ func showPrecedent(p store.Precedent) Precedent {
 	}
 }
 
-// precedentRows returns the rows of those incidents that are resolved.
+// precedentRows returns the rows of those incidents that are resolved. An erased case sets no precedent.
 func precedentRows(c *casefile.Case, incidents []*casefile.Incident) (rows []store.Precedent) {
 	for _, in := range incidents {
-		if in.IsOpen() {
+		if in.IsOpen() || c.IsErased() {
 			continue
 		}
 		row := store.Precedent{

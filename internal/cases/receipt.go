@@ -54,6 +54,8 @@ func (s *Service) EarlierAnswer(ctx context.Context, claim *Claim) (*Answer, err
 		return nil, nil
 	case err != nil:
 		return nil, err
+	case receipt.Answer == "":
+		return nil, problem.New(problem.CaseErased, "This Idempotency-Key has been used, and its answer was erased with its case.")
 	case receipt.Request != claim.Request:
 		return nil, problem.New(problem.KeyReused, "This Idempotency-Key was used for a different request.")
 	default:
@@ -66,10 +68,14 @@ func (s *Service) Remember(ctx context.Context, claim *Claim, caseID string, ans
 	if claim.answered {
 		return nil
 	}
-	if err := s.store.AddReceipt(ctx, s.newReceipt(claim, caseID, answer)); !errors.Is(err, store.ErrAnswered) {
+	switch err := s.store.AddReceipt(ctx, s.newReceipt(claim, caseID, answer)); {
+	case errors.Is(err, store.ErrAnswered):
+		return nil
+	case err != nil || caseID == "":
 		return err
+	default:
+		return s.sweepIfErased(context.WithoutCancel(ctx), caseID)
 	}
-	return nil
 }
 
 // ForgetOldAnswers frees the space of answers that have expired.

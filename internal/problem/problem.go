@@ -37,6 +37,8 @@ const (
 	PlanClosed         Code = "plan_closed"
 	CompensationNotDue Code = "compensation_not_due"
 	CaseCancelled      Code = "case_cancelled"
+	CaseErased         Code = "case_erased"
+	NotFinished        Code = "not_finished"
 	ResourceBusy       Code = "resource_busy"
 	NotProvisional     Code = "not_provisional"
 	EventsMissing      Code = "events_missing"
@@ -84,7 +86,7 @@ func (c Code) Status() int {
 	case RequestTimeout:
 		return http.StatusRequestTimeout
 	case AlreadyExists, NotReady, NotStarted, IncidentClosed, PlanStale, PlanBlocked, PlanClosed,
-		CompensationNotDue, CaseCancelled, ResourceBusy, NotProvisional, EventsMissing, WrongDriver:
+		CompensationNotDue, CaseCancelled, CaseErased, NotFinished, ResourceBusy, NotProvisional, EventsMissing, WrongDriver:
 		return http.StatusConflict
 	case TooLarge:
 		return http.StatusRequestEntityTooLarge

@@ -33,6 +33,10 @@ type (
 		Body   T
 	}
 	startCaseRequest struct{ Body cases.NewCase }
+	// eraseRequest has no CaseID, which would have its receipt erased with the case's others.
+	eraseRequest struct {
+		ID string `path:"case"`
+	}
 )
 
 func (a *api) caseRoutes() {
@@ -48,6 +52,11 @@ func (a *api) caseRoutes() {
 	handle(a, route{id: "getCase", path: "GET /cases/{case}", need: accounts.ReadCases, summary: "Get a case with its document"},
 		func(ctx context.Context, actor accounts.Actor, in *caseRequest) (cases.Case, error) {
 			return a.Cases.Case(ctx, actor, in.CaseID)
+		})
+	handle(a, route{id: "eraseCase", path: "POST /cases/{case}/erase", need: accounts.Administer,
+		summary: "Remove a finished case's values and notes for good, and leave its outline"},
+		func(ctx context.Context, actor accounts.Actor, in *eraseRequest) (cases.Case, error) {
+			return a.Cases.Erase(ctx, actor, in.ID)
 		})
 	listParts(a, "listVersions", "versions", a.Cases.Versions)
 	getPart(a, "getVersion", "versions", "Get a version of the document", accounts.ReadCases, a.Cases.Version)

@@ -1,0 +1,62 @@
+package casefile
+
+import (
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// ErasedType is the type of the event that ends the log of an erased case.
+// What was folded before that event holds values that the log no longer has.
+const ErasedType = "case.erased"
+
+// Outline returns what an erasure leaves of a payload: which fields were
+// written, since that decides the order of the trace, but not with what.
+func (p Payload) Outline() Payload {
+	names := versioning.Values{}
+	for field := range p.Values {
+		names[field] = versioning.Value{}
+	}
+	return Payload{Values: names}
+}
+
+// Erase closes a finished case for good. It becomes outline, which is its log
+// folded anew with the [Payload.Outline] of each event.
+func (c *Case) Erase(outline *Case) error {
+	switch status := c.Status(); {
+	case status != Completed && status != Cancelled:
+		return problem.New(problem.NotFinished, "The case is %s. Only a completed or cancelled case can be erased.", status)
+	case len(c.Open) > 0:
+		return problem.New(problem.NotFinished, "Incident %d is still open. Resolve it first.", c.Open[0].Number)
+	case len(c.pending) > 0:
+		return problem.New(problem.NotFinished, "The rule %q is about to fire. Try again shortly.", c.pending[0].Rule)
+	}
+	outline.stamp = c.stamp
+	*c = *outline
+	c.emit(&caseErased{}, Payload{})
+	return nil
+}
+
+// IsErased reports whether the case's values and notes are gone.
+func (c *Case) IsErased() bool { return !c.ErasedAt.IsZero() }
+
+func (c *Case) refuseIfErased() error {
+	if c.IsErased() {
+		return problem.New(problem.CaseErased, "This case was erased, which is final.")
+	}
+	return nil
+}
+
+type caseErased struct{}
+
+func (*caseErased) Type() string { return ErasedType }
+
+// apply also drops all that the case still waits for, since nothing can follow.
+func (*caseErased) apply(c *Case, e Event) error {
+	c.ErasedAt, c.timers = e.OccurredAt, nil
+	clear(c.held)
+	for _, s := range c.Run.Running() {
+		c.Executions[s.Number-1].EndedAt = e.OccurredAt
+	}
+	c.Run.Stop()
+	return nil
+}

@@ -17,7 +17,10 @@ func (c *verifyCmd) Run(ctx context.Context, out streams) error {
 		differences := 0
 		checked, err := cases.New(s, cases.Config{}).Verify(ctx, func(id, what string) {
 			differences++
-			fmt.Fprintf(out.stdout, "case %s: %s\n", id, what)
+			if id != "" {
+				what = "case " + id + ": " + what
+			}
+			fmt.Fprintln(out.stdout, what)
 		})
 		if err != nil {
 			return err

@@ -29,9 +29,15 @@ func (s *Service) Erase(ctx context.Context, actor accounts.Actor, id string) (C
 	return s.Case(ctx, actor, id)
 }
 
-type erasure store.Erasure
+type erasure struct {
+	store.Erasure
+	incidents []store.Incident
+	words     []store.Word
+}
 
-func (e *erasure) addTo(change *store.Change) { change.Erasure = (*store.Erasure)(e) }
+func (e *erasure) addTo(change *store.Change) {
+	change.Erasure, change.Incidents, change.Words = &e.Erasure, e.incidents, e.words
+}
 
 // erase folds the log as it is about to be, so that what is stored is known to load again.
 func (s *Service) erase(ctx context.Context, c *casefile.Case, actor accounts.Actor) (*erasure, error) {
@@ -39,7 +45,7 @@ func (s *Service) erase(ctx context.Context, c *casefile.Case, actor accounts.Ac
 	if err != nil {
 		return nil, err
 	}
-	e := &erasure{By: actor.Name}
+	e := &erasure{Erasure: store.Erasure{By: actor.Name}}
 	for i, row := range events {
 		if events[i].Payload, err = outlinePayload(c, row); err != nil {
 			return nil, err
@@ -55,7 +61,7 @@ func (s *Service) erase(ctx context.Context, c *casefile.Case, actor accounts.Ac
 	if err := c.Erase(outline); err != nil {
 		return nil, err
 	}
-	e.Incidents = mapped(c.Incidents, func(in *casefile.Incident) store.Incident { return incidentRow(c, in) })
+	e.incidents, e.words = incidentRows(c)
 	e.Firings, e.Document = firingRows(c, 0), store.Document{CaseID: c.ID, Fields: encodeTyped(c.Run.Document())}
 	return e, nil
 }

@@ -17,10 +17,10 @@ var admin = accounts.Actor{ID: "user:admin", Name: "admin", Role: accounts.Admin
 func TestVerifyCatchesDamage(t *testing.T) {
 	for want, damage := range map[string]func(ref store.Ref) store.Change{
 		"": func(store.Ref) store.Change { return store.Change{} },
-		"the row for case is missing or differs": func(ref store.Ref) store.Change {
+		"cases: the row for the case differs": func(ref store.Ref) store.Change {
 			return store.Change{CaseID: ref.CaseID, Status: "active"}
 		},
-		`the row for task "audit" has nothing behind it`: func(ref store.Ref) store.Change {
+		`the row for the activity "audit" has nothing behind it`: func(ref store.Ref) store.Change {
 			return store.Change{AddTasks: []store.Task{{Ref: ref, Kind: "activity", Node: "audit", Since: store.At(noon)}}}
 		},
 		"event 99 (case.completed) cannot follow": func(ref store.Ref) store.Change {

@@ -3,21 +3,15 @@ package store
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"time"
 
 	"gorm.io/gorm"
 )
 
-// ErrLogInUse means that SQLite's write-ahead log could not be emptied, because a long read needs it.
-var ErrLogInUse = errors.New("the write-ahead log is in use")
-
-// Erasure is what a case's rows become when its values and notes go.
+// Erasure is what a case's rows become when its values and notes go. Its incidents are replaced as by any [Change].
 type Erasure struct {
 	// Events are those whose payloads change.
-	Events    []Event
-	Incidents []Incident
-	Firings   []Firing
+	Events  []Event
+	Firings []Firing
 	// Document stays for good, so that a copy made before the erasure cannot be stored after it.
 	Document Document
 	// By is who dismisses the notifications, which have nothing left to say.
@@ -37,9 +31,6 @@ func erase(tx *gorm.DB, c Change) (err error) {
 	}
 	for _, event := range e.Events {
 		exec("UPDATE events SET payload = ? WHERE seq = ?", event.Payload, event.Seq)
-	}
-	for _, in := range e.Incidents {
-		exec("UPDATE incidents SET reason = ? WHERE number = ?", in.Reason, in.Number)
 	}
 	for _, f := range e.Firings {
 		exec("UPDATE firings SET error = ? WHERE number = ? AND error <> ''", f.Error, f.Number)
@@ -72,7 +63,7 @@ func sweep(tx *gorm.DB, caseID string) error {
 			return err
 		}
 	}
-	if err := eraseReceipts(tx, caseID); err != nil {
+	if err := eraseReceipts(tx, "case", caseID); err != nil {
 		return err
 	}
 	if err := eraseHooks(tx, caseID); err != nil {
@@ -81,11 +72,11 @@ func sweep(tx *gorm.DB, caseID string) error {
 	return eraseBatches(tx, caseID)
 }
 
-// eraseReceipts empties the receipts about a case or a batch, and keeps their keys
-// used up. A request's digest goes too, since a value could be guessed from it.
-func eraseReceipts(tx *gorm.DB, id string) error {
+// eraseReceipts empties the receipts of a case, and those of no one case whose answer has the id
+// as that member. Their keys stay used up. A request's digest goes, since a value could be guessed from it.
+func eraseReceipts(tx *gorm.DB, member, id string) error {
 	const empty = "UPDATE receipts SET request = '', answer = '' WHERE answer <> '' AND (case_id = ? OR (case_id = '' AND answer LIKE ?))"
-	return tx.Exec(empty, id, `%"`+id+`"%`).Error
+	return tx.Exec(empty, id, `%"`+member+`":"`+id+`"%`).Error
 }
 
 // eraseHooks keeps each answer but for its values, so that a redelivered event still changes nothing.
@@ -123,7 +114,7 @@ func eraseBatches(tx *gorm.DB, caseID string) error {
 		if err := tx.Exec("UPDATE batches SET request = ?, note = '' WHERE id = ?", request, b.ID).Error; err != nil {
 			return err
 		}
-		if err := eraseReceipts(tx, b.ID); err != nil {
+		if err := eraseReceipts(tx, "id", b.ID); err != nil {
 			return err
 		}
 	}
@@ -151,31 +142,4 @@ func replaceMembers(object string, replacements map[string]string) (text string,
 	}
 	encoded, err := json.Marshal(members)
 	return string(encoded), changed, err
-}
-
-// DropOldPages empties SQLite's write-ahead log, which has pages as they were before an erasure.
-// It returns [ErrLogInUse] after a few seconds. PostgreSQL has no such command.
-func (s *Store) DropOldPages(ctx context.Context) error {
-	if s.writer.Name() == "postgres" {
-		return nil
-	}
-	for range 20 {
-		var log struct{ Busy bool }
-		err := s.writer.WithContext(ctx).Connection(func(conn *gorm.DB) error {
-			// No one can write while this waits for readers, so it waits in short turns.
-			var patience string
-			if err := conn.Raw("PRAGMA busy_timeout").Scan(&patience).Error; err != nil {
-				return err
-			}
-			return errors.Join(
-				conn.Exec("PRAGMA busy_timeout = 100").Error,
-				conn.Raw("PRAGMA wal_checkpoint(TRUNCATE)").Scan(&log).Error,
-				conn.WithContext(context.WithoutCancel(ctx)).Exec("PRAGMA busy_timeout = "+patience).Error)
-		})
-		if err != nil || !log.Busy {
-			return err
-		}
-		time.Sleep(50 * time.Millisecond)
-	}
-	return ErrLogInUse
 }

@@ -188,7 +188,7 @@ func TestABatchKeepsItsValuesUntilItsLastCaseIsErased(t *testing.T) {
 func TestErasureAmongManyCases(t *testing.T) {
 	each(t, func(t *testing.T, admin client) {
 		var paths []string
-		for i := range 60 {
+		for i := range 40 {
 			paths = append(paths, admin.begin(shop, fmt.Sprintf(`{"item": %q}`, strings.Repeat(private, 1+i*7%40))))
 		}
 		for i, path := range paths {

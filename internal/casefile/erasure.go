@@ -9,14 +9,20 @@ import (
 // What was folded before that event holds values that the log no longer has.
 const ErasedType = "case.erased"
 
-// Outline returns what an erasure leaves of a payload: which fields were
-// written, since that decides the order of the trace, but not with what.
+// ErasedNote stands in the place of each note of an erased case.
+const ErasedNote = "(erased)"
+
+// Outline returns what an erasure leaves of a payload: that there was a note,
+// and which fields were written, since that decides the order of the trace.
 func (p Payload) Outline() Payload {
-	names := versioning.Values{}
+	outline := Payload{Values: versioning.Values{}}
 	for field := range p.Values {
-		names[field] = versioning.Value{}
+		outline.Values[field] = versioning.Value{}
 	}
-	return Payload{Values: names}
+	if p.Note != "" {
+		outline.Note = ErasedNote
+	}
+	return outline
 }
 
 // Erase closes a finished case for good. It becomes outline, which is its log
@@ -27,8 +33,8 @@ func (c *Case) Erase(outline *Case) error {
 		return problem.New(problem.NotFinished, "The case is %s. Only a completed or cancelled case can be erased.", status)
 	case len(c.Open) > 0:
 		return problem.New(problem.NotFinished, "Incident %d is still open. Resolve it first.", c.Open[0].Number)
-	case len(c.pending) > 0:
-		return problem.New(problem.NotFinished, "The rule %q is about to fire. Try again shortly.", c.pending[0].Rule)
+	case len(c.pending)+len(c.toStart) > 0:
+		return problem.New(problem.NotFinished, "A rule is about to use the case's values. Try again shortly.")
 	}
 	outline.stamp = c.stamp
 	*c = *outline

@@ -45,7 +45,7 @@ func (s *Service) erase(ctx context.Context, c *casefile.Case, actor accounts.Ac
 	if err != nil {
 		return nil, err
 	}
-	e := &erasure{Erasure: store.Erasure{By: actor.Name}}
+	e := &erasure{Erasure: store.Erasure{Note: casefile.ErasedNote, By: actor.Name}}
 	for i, row := range events {
 		if events[i].Payload, err = outlinePayload(c, row); err != nil {
 			return nil, err
@@ -62,7 +62,7 @@ func (s *Service) erase(ctx context.Context, c *casefile.Case, actor accounts.Ac
 		return nil, err
 	}
 	e.incidents, e.words = incidentRows(c)
-	e.Firings, e.Document = firingRows(c, 0), store.Document{CaseID: c.ID, Fields: encodeTyped(c.Run.Document())}
+	e.Document = store.Document{CaseID: c.ID, Fields: encodeTyped(c.Run.Document())}
 	return e, nil
 }
 

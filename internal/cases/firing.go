@@ -41,9 +41,6 @@ func (s *Service) Firings(ctx context.Context, actor accounts.Actor, f FiringFil
 // firingRows returns the rows of a case's firings after the first few.
 func firingRows(c *casefile.Case, after int) (rows []store.Firing) {
 	for i, f := range c.Firings[after:] {
-		if !f.Fired && c.IsErased() {
-			f.Error = "The cause was erased."
-		}
 		rows = append(rows, store.Firing{Ref: refRow(c), Number: after + i + 1, Rule: f.Rule, Error: storable(f.Error), FiredAt: store.At(f.At)})
 	}
 	return rows

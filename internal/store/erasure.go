@@ -10,8 +10,9 @@ import (
 // Erasure is what a case's rows become when its values and notes go. Its incidents are replaced as by any [Change].
 type Erasure struct {
 	// Events are those whose payloads change.
-	Events  []Event
-	Firings []Firing
+	Events []Event
+	// Note replaces each firing's error and each notification's message.
+	Note string
 	// Document stays for good, so that a copy made before the erasure cannot be stored after it.
 	Document Document
 	// By is who dismisses the notifications, which have nothing left to say.
@@ -32,10 +33,8 @@ func erase(tx *gorm.DB, c Change) (err error) {
 	for _, event := range e.Events {
 		exec("UPDATE events SET payload = ? WHERE seq = ?", event.Payload, event.Seq)
 	}
-	for _, f := range e.Firings {
-		exec("UPDATE firings SET error = ? WHERE number = ? AND error <> ''", f.Error, f.Number)
-	}
-	exec("UPDATE notifications SET message = '' WHERE message <> ''")
+	exec("UPDATE firings SET error = ? WHERE error <> ''", e.Note)
+	exec("UPDATE notifications SET message = ? WHERE message <> ''", e.Note)
 	exec("UPDATE notifications SET dismissed_by = ? WHERE dismissed_by = ''", e.By)
 	if err != nil {
 		return err

@@ -28,10 +28,7 @@ func (s *Store) openPostgres(ctx context.Context, databaseURL string) error {
 	if cfg.ConnConfig.ConnectTimeout == 0 {
 		cfg.ConnConfig.ConnectTimeout = 10 * time.Second
 	}
-	pool := stdlib.OpenDB(*cfg.ConnConfig.Copy())
-	s.pools = append(s.pools, pool)
-	pool.SetMaxOpenConns(postgresConnections)
-	pool.SetMaxIdleConns(postgresConnections)
+	pool := s.openPool(stdlib.GetConnector(*cfg.ConnConfig.Copy()), postgresConnections)
 	pool.SetConnMaxLifetime(time.Hour)
 
 	// Goose's own lock does not cover the creation of its table, and is polled.

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"net/url"
 	"os"
@@ -32,10 +33,11 @@ func (s *Store) openSQLite(ctx context.Context, dir string) error {
 	}
 	// SQLite has no lock that outlasts a transaction, so a transaction on an empty
 	// second database stands in for one. It ends when its process does.
-	lock, err := openSQLiteFile(filepath.Join(dir, "migrate.lock"), sqliteLock, 1)
+	file, err := sqliteFile(filepath.Join(dir, "migrate.lock"), sqliteLock)
 	if err != nil {
 		return err
 	}
+	lock := sql.OpenDB(file)
 	defer lock.Close()
 	turn, err := lock.BeginTx(ctx, nil)
 	if err != nil {
@@ -44,11 +46,10 @@ func (s *Store) openSQLite(ctx context.Context, dir string) error {
 	defer turn.Rollback()
 
 	path := filepath.Join(dir, "backstitch.db")
-	writer, err := openSQLiteFile(path, sqliteWriter, 1)
-	if err != nil {
+	if file, err = sqliteFile(path, sqliteWriter); err != nil {
 		return err
 	}
-	s.pools = append(s.pools, writer)
+	writer := s.openPool(file, 1)
 	if err := migrate(ctx, writer, goose.DialectSQLite3, "sqlite"); err != nil {
 		return err
 	}
@@ -59,16 +60,15 @@ func (s *Store) openSQLite(ctx context.Context, dir string) error {
 		return err
 	}
 
-	reader, err := openSQLiteFile(path, sqliteReader, max(4, runtime.GOMAXPROCS(0)))
-	if err != nil {
+	if file, err = sqliteFile(path, sqliteReader); err != nil {
 		return err
 	}
-	s.pools = append(s.pools, reader)
+	reader := s.openPool(file, max(4, runtime.GOMAXPROCS(0)))
 	s.reader, err = openGORM(gormsqlite.New(gormsqlite.Config{Conn: reader}))
 	return err
 }
 
-func openSQLiteFile(path, options string, connections int) (*sql.DB, error) {
+func sqliteFile(path, options string) (driver.Connector, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -77,13 +77,7 @@ func openSQLiteFile(path, options string, connections int) (*sql.DB, error) {
 		return nil, err
 	}
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}
-	pool, err := sql.Open(gormsqlite.DriverName, uri.String())
-	if err != nil {
-		return nil, err
-	}
-	pool.SetMaxOpenConns(connections)
-	pool.SetMaxIdleConns(connections)
-	return pool, nil
+	return sqlite.NewConnector(uri.String())
 }
 
 // createPrivate makes a missing file, readable by its owner alone. It never opens

@@ -5,6 +5,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 
@@ -21,12 +22,14 @@ var (
 	ErrDuplicate = errors.New("already stored")
 )
 
-// Config says where the data is. Exactly one of its fields is set.
+// Config says where the data is. Exactly one of DataDir and DatabaseURL is set.
 type Config struct {
 	// DataDir is the folder of a SQLite database. It is created if need be.
 	DataDir string
 	// DatabaseURL names a PostgreSQL database.
 	DatabaseURL string
+	// Intercept, if set, stands between the store and its database. Tests make statements fail with it.
+	Intercept func(driver.Connector) driver.Connector
 }
 
 // Store is an open database. It is safe for concurrent use, and other processes
@@ -35,6 +38,7 @@ type Store struct {
 	// On PostgreSQL these are one pool.
 	reader, writer *gorm.DB
 	pools          []*sql.DB
+	intercept      func(driver.Connector) driver.Connector
 	appends        appendQueue
 
 	jobDriver riverdriver.Driver[*sql.Tx]
@@ -47,7 +51,7 @@ type Store struct {
 // Open connects to the database and brings its schema up to date. Processes
 // that start together take turns. No error holds the database's password.
 func Open(ctx context.Context, cfg Config) (*Store, error) {
-	s := &Store{appends: appendQueue{turn: make(chan struct{}, 1)}}
+	s := &Store{intercept: cfg.Intercept, appends: appendQueue{turn: make(chan struct{}, 1)}}
 	var err error
 	switch {
 	case (cfg.DataDir == "") == (cfg.DatabaseURL == ""):
@@ -63,6 +67,18 @@ func Open(ctx context.Context, cfg Config) (*Store, error) {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
+}
+
+// openPool returns connections that the store closes.
+func (s *Store) openPool(connector driver.Connector, size int) *sql.DB {
+	if s.intercept != nil {
+		connector = s.intercept(connector)
+	}
+	pool := sql.OpenDB(connector)
+	pool.SetMaxOpenConns(size)
+	pool.SetMaxIdleConns(size)
+	s.pools = append(s.pools, pool)
+	return pool
 }
 
 // Close waits for running statements and disconnects.

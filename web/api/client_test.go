@@ -36,6 +36,8 @@ type (
 		*site
 		t           *testing.T
 		name, token string
+		// saboteur, if set, makes each command fail in every way before it may succeed.
+		saboteur *saboteur
 	}
 )
 
@@ -98,6 +100,9 @@ func (c client) as(role accounts.Role, groups ...string) client {
 // send makes a request such as "GET /cases". A string body goes as it is, and any other as JSON.
 func (c client) send(request string, body any, headers ...string) (int, doc) {
 	c.t.Helper()
+	if c.saboteur != nil && !strings.HasPrefix(request, "GET") {
+		return c.saboteur.send(c, request, body, headers)
+	}
 	text, raw := body.(string)
 	if !raw && body != nil {
 		text = doc{body}.String()

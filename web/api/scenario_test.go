@@ -12,34 +12,35 @@ import (
 	"testing"
 )
 
-// TestScenarios plays each file of testdata/scenarios. Its steps take turns at
-// two replicas, so each must catch up with what the other wrote.
+// TestScenarios takes turns at two replicas, so each must catch up with what the other wrote.
 func TestScenarios(t *testing.T) {
+	each(t, func(t *testing.T, admin client) { playScenarios(t, admin, admin.replica()) })
+}
+
+// playScenarios plays each file of testdata/scenarios.
+func playScenarios(t *testing.T, replicas ...client) {
 	files, err := os.ReadDir("testdata/scenarios")
 	if err != nil || len(files) == 0 {
 		t.Fatal("no scenarios: ", err)
 	}
-	each(t, func(t *testing.T, admin client) {
-		replicas := []client{admin, admin.replica()}
-		for _, file := range files {
-			t.Run(strings.TrimSuffix(file.Name(), ".json"), func(t *testing.T) {
-				scenario := parse(t, []byte(fixture(t, "scenarios/"+file.Name())))
-				definition := scenario.at("definition").String()
-				if strings.HasSuffix(definition, ".json") {
-					definition = fixture(t, definition)
+	for _, file := range files {
+		t.Run(strings.TrimSuffix(file.Name(), ".json"), func(t *testing.T) {
+			scenario := parse(t, []byte(fixture(t, "scenarios/"+file.Name())))
+			definition := scenario.at("definition").String()
+			if strings.HasSuffix(definition, ".json") {
+				definition = fixture(t, definition)
+			}
+			p := &play{client: replicas[0], executions: map[string][]string{}}
+			p.t = t
+			p.path = p.begin(definition, scenario.at("fields").String())
+			for i, step := range scenario.at("steps").list() {
+				p.site, p.step = replicas[i/2%len(replicas)].site, step
+				if p.do(); t.Failed() {
+					t.Fatalf("at step %d: %v", i+1, step)
 				}
-				p := &play{client: admin, executions: map[string][]string{}}
-				p.t = t
-				p.path = p.begin(definition, scenario.at("fields").String())
-				for i, step := range scenario.at("steps").list() {
-					p.site, p.step = replicas[i/2%2].site, step
-					if p.do(); t.Failed() {
-						t.Fatalf("at step %d: %v", i+1, step)
-					}
-				}
-			})
-		}
-	})
+			}
+		})
+	}
 }
 
 type play struct {

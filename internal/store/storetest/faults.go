@@ -1,0 +1,162 @@
+package storetest
+
+import (
+	"context"
+	"database/sql/driver"
+	"errors"
+	"sync"
+)
+
+// Fault is a way in which talking to a database goes wrong.
+type Fault string
+
+// The faults.
+const (
+	NoFault       Fault = ""
+	FailedQuery   Fault = "a statement failed"
+	FailedCommit  Fault = "a commit failed"
+	LostCommitAck Fault = "a commit took effect, and its reply was lost"
+)
+
+// Faults makes one statement fail at a time. Give its Intercept to the store's Config.
+type Faults struct {
+	mu sync.Mutex
+	// countdown is the statements until the one that fails, or 0.
+	countdown int
+	loseAck   bool
+	struck    Fault
+}
+
+// FailNth fails the nth statement from now, or the next commit if that comes first.
+func (f *Faults) FailNth(n int) { f.arm(n, false) }
+
+// LoseNextAck lets the next commit take effect, and reports that it failed.
+func (f *Faults) LoseNextAck() { f.arm(0, true) }
+
+// Disarm returns the fault that has struck since it was armed, and lets no other strike.
+func (f *Faults) Disarm() Fault { return f.arm(0, false) }
+
+func (f *Faults) arm(countdown int, loseAck bool) (struck Fault) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	struck, f.struck, f.countdown, f.loseAck = f.struck, NoFault, countdown, loseAck
+	return struck
+}
+
+// next returns the fault of the statement that is about to run.
+func (f *Faults) next(isCommit bool) Fault {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	switch {
+	case isCommit && f.loseAck:
+		f.struck = LostCommitAck
+	case isCommit && f.countdown > 0:
+		f.struck = FailedCommit
+	case f.countdown == 1:
+		f.struck = FailedQuery
+	default:
+		f.countdown = max(0, f.countdown-1)
+		return NoFault
+	}
+	f.countdown, f.loseAck = 0, false
+	return f.struck
+}
+
+// unlessFaulty runs a statement, or fails in its place.
+func unlessFaulty[T any](f *Faults, run func() (T, error)) (none T, err error) {
+	if fault := f.next(false); fault != NoFault {
+		return none, errors.New(string(fault))
+	}
+	return run()
+}
+
+// Intercept wraps a database's connections.
+func (f *Faults) Intercept(c driver.Connector) driver.Connector { return faultyConnector{c, f} }
+
+type faultyConnector struct {
+	driver.Connector
+	faults *Faults
+}
+
+func (c faultyConnector) Connect(ctx context.Context) (driver.Conn, error) {
+	conn, err := c.Connector.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return faultyConn{conn.(fullConn), c.faults}, nil
+}
+
+// fullConn is what the connections of both drivers can do.
+type fullConn interface {
+	driver.Conn
+	driver.ConnBeginTx
+	driver.ConnPrepareContext
+	driver.ExecerContext
+	driver.QueryerContext
+	driver.SessionResetter
+}
+
+type faultyConn struct {
+	fullConn
+	faults *Faults
+}
+
+func (c faultyConn) CheckNamedValue(v *driver.NamedValue) error {
+	if checker, ok := c.fullConn.(driver.NamedValueChecker); ok {
+		return checker.CheckNamedValue(v)
+	}
+	return driver.ErrSkip
+}
+
+func (c faultyConn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
+	return unlessFaulty(c.faults, func() (driver.Result, error) { return c.fullConn.ExecContext(ctx, query, args) })
+}
+
+func (c faultyConn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
+	return unlessFaulty(c.faults, func() (driver.Rows, error) { return c.fullConn.QueryContext(ctx, query, args) })
+}
+
+func (c faultyConn) PrepareContext(_ context.Context, query string) (driver.Stmt, error) {
+	return faultyStmt{conn: c, query: query}, nil
+}
+
+func (c faultyConn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
+	return unlessFaulty(c.faults, func() (driver.Tx, error) {
+		tx, err := c.fullConn.BeginTx(ctx, options)
+		return faultyTx{tx, c.faults}, err
+	})
+}
+
+// faultyStmt is a prepared statement that goes through its connection each time.
+type faultyStmt struct {
+	driver.Stmt // for the methods without a context, which are never called
+	conn        faultyConn
+	query       string
+}
+
+func (faultyStmt) Close() error  { return nil }
+func (faultyStmt) NumInput() int { return -1 }
+
+func (s faultyStmt) ExecContext(ctx context.Context, args []driver.NamedValue) (driver.Result, error) {
+	return s.conn.ExecContext(ctx, s.query, args)
+}
+
+func (s faultyStmt) QueryContext(ctx context.Context, args []driver.NamedValue) (driver.Rows, error) {
+	return s.conn.QueryContext(ctx, s.query, args)
+}
+
+type faultyTx struct {
+	driver.Tx
+	faults *Faults
+}
+
+func (tx faultyTx) Commit() error {
+	switch fault := tx.faults.next(true); fault {
+	case NoFault:
+		return tx.Tx.Commit()
+	case LostCommitAck:
+		return errors.Join(errors.New(string(fault)), tx.Tx.Commit())
+	default:
+		return errors.Join(errors.New(string(fault)), tx.Rollback())
+	}
+}

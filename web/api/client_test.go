@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -59,6 +60,9 @@ func serve(t *testing.T, cfg store.Config, skew *atomic.Int64) *site {
 	now := func() time.Time { return time.Now().Add(time.Duration(skew.Load())) }
 	s := &site{Config: web.Config{Store: db, Accounts: accounts.New(db), Cases: cases.New(db, cases.Config{Now: now})}, storage: cfg, skew: skew}
 	s.Webhooks = webhooks.New(db, s.Cases, webhooks.Config{FirstRetry: 10 * time.Millisecond, Attempts: 3})
+	if cfg.Intercept != nil {
+		s.Logger = slog.New(slog.DiscardHandler)
+	}
 	server := httptest.NewServer(web.New(s.Config))
 	t.Cleanup(server.Close)
 	s.url = server.URL

@@ -45,8 +45,8 @@ func (s *saboteur) send(c client, request string, body any, headers []string) (i
 			c.t.Errorf("%s: %s (number %d), and the answer is %d %.200v", request, fault, n, status, answer)
 			return status, answer
 		}
-		s.expectUnchanged(c.t, request, before)
 	}
+	s.expectUnchanged(c.t, request, before)
 	s.LoseNextAck()
 	try()
 	before = s.database.Tables()
@@ -79,7 +79,11 @@ func sabotaged(t *testing.T, test func(t *testing.T, admin client)) {
 }
 
 func TestEveryStatementFailsInTheScenarios(t *testing.T) {
-	sabotaged(t, func(t *testing.T, admin client) { playScenarios(t, admin) })
+	for _, name := range scenarios(t) {
+		t.Run(name, func(t *testing.T) {
+			sabotaged(t, func(t *testing.T, admin client) { playScenario(t, name, admin) })
+		})
+	}
 }
 
 func TestEveryStatementOfAnEnginesEventsFails(t *testing.T) {

@@ -14,32 +14,39 @@ import (
 
 // TestScenarios takes turns at two replicas, so each must catch up with what the other wrote.
 func TestScenarios(t *testing.T) {
-	each(t, func(t *testing.T, admin client) { playScenarios(t, admin, admin.replica()) })
+	each(t, func(t *testing.T, admin client) {
+		other := admin.replica()
+		for _, name := range scenarios(t) {
+			t.Run(name, func(t *testing.T) { playScenario(t, name, admin, other) })
+		}
+	})
 }
 
-// playScenarios plays each file of testdata/scenarios.
-func playScenarios(t *testing.T, replicas ...client) {
+func scenarios(t *testing.T) (names []string) {
 	files, err := os.ReadDir("testdata/scenarios")
 	if err != nil || len(files) == 0 {
 		t.Fatal("no scenarios: ", err)
 	}
 	for _, file := range files {
-		t.Run(strings.TrimSuffix(file.Name(), ".json"), func(t *testing.T) {
-			scenario := parse(t, []byte(fixture(t, "scenarios/"+file.Name())))
-			definition := scenario.at("definition").String()
-			if strings.HasSuffix(definition, ".json") {
-				definition = fixture(t, definition)
-			}
-			p := &play{client: replicas[0], executions: map[string][]string{}}
-			p.t = t
-			p.path = p.begin(definition, scenario.at("fields").String())
-			for i, step := range scenario.at("steps").list() {
-				p.site, p.step = replicas[i/2%len(replicas)].site, step
-				if p.do(); t.Failed() {
-					t.Fatalf("at step %d: %v", i+1, step)
-				}
-			}
-		})
+		names = append(names, strings.TrimSuffix(file.Name(), ".json"))
+	}
+	return names
+}
+
+func playScenario(t *testing.T, name string, replicas ...client) {
+	scenario := parse(t, []byte(fixture(t, "scenarios/"+name+".json")))
+	definition := scenario.at("definition").String()
+	if strings.HasSuffix(definition, ".json") {
+		definition = fixture(t, definition)
+	}
+	p := &play{client: replicas[0], executions: map[string][]string{}}
+	p.t = t
+	p.path = p.begin(definition, scenario.at("fields").String())
+	for i, step := range scenario.at("steps").list() {
+		p.site, p.step = replicas[i/2%len(replicas)].site, step
+		if p.do(); t.Failed() {
+			t.Fatalf("at step %d: %v", i+1, step)
+		}
 	}
 }
 

@@ -1,8 +1,25 @@
 package store
 
-import "context"
+import (
+	"context"
+
+	"gorm.io/gorm"
+)
 
 // Exec lets tests put the database into a state that the store never would.
 func (s *Store) Exec(ctx context.Context, statement string) error {
 	return s.writer.WithContext(ctx).Exec(statement).Error
 }
+
+// During calls fn while a change is written and not yet committed, as at a replica that has frozen.
+func (s *Store) During(ctx context.Context, c Change, fn func() error) error {
+	return s.write(ctx, func(tx *gorm.DB) error {
+		if err := s.apply(tx, &c); err != nil {
+			return err
+		}
+		return fn()
+	})
+}
+
+// IsAppending reports whether a group's transaction is under way.
+func (s *Store) IsAppending() bool { return len(s.appends.turn) > 0 }

@@ -3,7 +3,6 @@ package api_test
 import (
 	"crypto/rand"
 	"net/http"
-	"reflect"
 	"slices"
 	"testing"
 
@@ -51,14 +50,14 @@ func (s *saboteur) send(c client, request string, body any, headers []string) (i
 	try()
 	before = s.database.Tables()
 	_, status, answer := try()
-	s.expectUnchanged(c.t, request+" again", before)
+	s.expectUnchanged(c.t, request+" again", before, "receipts") // a request that is safe to repeat gets its receipt afterwards
 	return status, answer
 }
 
-func (s *saboteur) expectUnchanged(t *testing.T, request string, before map[string][]string) {
+func (s *saboteur) expectUnchanged(t *testing.T, request string, before map[string][]string, except ...string) {
 	t.Helper()
 	for table, rows := range s.database.Tables() {
-		if !reflect.DeepEqual(rows, before[table]) {
+		if !slices.Equal(rows, before[table]) && !slices.Contains(except, table) {
 			t.Errorf("%s changed the table %s", request, table)
 		}
 	}
@@ -72,8 +71,8 @@ func sabotaged(t *testing.T, test func(t *testing.T, admin client)) {
 		admin = admin.replica()
 		admin.ok("POST /webhooks", `{"url": "http://127.0.0.1:9/", "types": ["compensation.requested", "plan.applied"]}`) // no job is worked
 		test(t, admin)
-		if t.Log(s.struck); s.struck[storetest.LostCommitAck] == 0 || s.struck[storetest.FailedQuery] == 0 {
-			t.Error("some fault never struck")
+		if s.struck[storetest.LostCommitAck] == 0 || s.struck[storetest.FailedQuery] == 0 {
+			t.Errorf("some fault never struck: %v", s.struck)
 		}
 	})
 }

@@ -1,0 +1,67 @@
+package store_test
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/store"
+	"github.com/backstitch-bpm/backstitch/internal/store/storetest"
+)
+
+func firstEvent(caseID, actor string) store.Change {
+	now := store.At(time.Now())
+	return store.Change{
+		CaseID: caseID,
+		Events: []store.Event{{CaseID: caseID, Seq: 1, Actor: actor, OccurredAt: now, RecordedAt: now}},
+		Hooks:  []store.Hook{{Digest: actor, CaseID: caseID}},
+	}
+}
+
+func TestALoserInAGroupHarmsNoOtherMember(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, cfg store.Config) {
+		replicas := []*store.Store{storetest.Open(t, cfg), storetest.Open(t, cfg)}
+		results := make([]error, 120) // three for each case
+		var writers sync.WaitGroup
+		for i := range results {
+			writers.Go(func() { results[i] = replicas[i%2].Append(t.Context(), firstEvent(fmt.Sprint(i/3), fmt.Sprint(i))) })
+		}
+		writers.Wait()
+		for i, result := range results {
+			events, err := replicas[0].Events(t.Context(), fmt.Sprint(i/3), 0, -1)
+			if err != nil || len(events) != 1 {
+				t.Fatalf("case %d: %v %v", i/3, events, err)
+			}
+			_, lookup := replicas[0].Hook(t.Context(), fmt.Sprint(i))
+			if events[0].Actor == fmt.Sprint(i) {
+				if result != nil || lookup != nil {
+					t.Errorf("writer %d won, and got %v; its hook: %v", i, result, lookup)
+				}
+			} else if !errors.Is(result, store.ErrConflict) || !errors.Is(lookup, store.ErrNotFound) {
+				t.Errorf("writer %d lost, and got %v; its hook: %v", i, result, lookup)
+			}
+		}
+	})
+}
+
+func TestACaseThatAnotherReplicaHasLockedHoldsUpNoOther(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, cfg store.Config) {
+		if cfg.DatabaseURL == "" {
+			return // SQLite has one lock for all cases
+		}
+		s, frozen := storetest.Open(t, cfg), storetest.Open(t, cfg)
+		stuck := make(chan error, 1)
+		err := frozen.During(t.Context(), firstEvent("a", "frozen"), func() error {
+			go func() { stuck <- s.Append(t.Context(), firstEvent("a", "late")) }()
+			for !s.IsAppending() {
+				time.Sleep(time.Millisecond)
+			}
+			return s.Append(t.Context(), firstEvent("b", "other"))
+		})
+		if err != nil || !errors.Is(<-stuck, store.ErrConflict) {
+			t.Error(err)
+		}
+	})
+}

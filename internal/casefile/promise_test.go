@@ -103,7 +103,7 @@ func (s *siege) move() bool {
 		moves = append(moves, s.compensate)
 	}
 	for _, e := range s.c.Unconfirmed() {
-		moves = append(moves, func() { ok(s.t, s.c.Confirm(e.Number, s.right(e).JSON())) })
+		moves = append(moves, func() { s.confirm(e) })
 	}
 	if len(s.interrupted) > 0 {
 		moves = append(moves, s.commitLate)
@@ -152,6 +152,23 @@ func (s *siege) finish(e *casefile.Execution) {
 	}
 	ok(s.t, s.c.Commit(e.Number, outputs.JSON()))
 	s.act(e)
+}
+
+// confirm also checks that a wrong guess undoes nothing that was not marked as resting on one,
+// which is what keeps an irreversible step safe. Only a sphere can reach back to earlier work.
+func (s *siege) confirm(e *casefile.Execution) {
+	marked, plans := s.c.Run.Guesswork(), len(s.c.Plans)
+	ok(s.t, s.c.Confirm(e.Number, s.right(e).JSON()))
+	if slices.ContainsFunc(s.c.Executions, func(e *casefile.Execution) bool { return len(e.Activity().Spheres) > 0 }) {
+		return
+	}
+	for _, plan := range s.c.Plans[plans:] {
+		for _, row := range plan.Redo {
+			if !marked.Has(s.c.Executions[row.Execution-1].Step) {
+				s.t.Fatalf("execution %d was not marked as resting on a guess, but: %s", row.Execution, row.Reason)
+			}
+		}
+	}
 }
 
 func (s *siege) commitLate() {

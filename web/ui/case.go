@@ -109,6 +109,11 @@ func (r caseRecord) marks() map[string]diagram.Mark {
 	for activity, state := range r.outline.States {
 		marks[activity] = byState[state]
 	}
+	for _, t := range r.waiting {
+		if t.Kind == cases.ConfirmationTask {
+			marks[t.Activity] = diagram.Deferred
+		}
+	}
 	for _, activity := range r.state.Ready {
 		marks[activity] = diagram.Ready
 	}

@@ -79,7 +79,7 @@ func TestWhatRestsOnAGuessIsMarkedUntilItIsConfirmed(t *testing.T) {
 				t.Errorf("%q marks %d values, want %d", path, got, want)
 			}
 		}
-		viewer.get(r.path).is(http.StatusOK, "Confirm Check credit", "It cannot be undone, so it waits", "Cancel the order was passed over")
+		viewer.get(r.path).is(http.StatusOK, "Confirm Check credit", `data-mark="deferred"`, "It cannot be undone, so it waits", "Cancel the order was passed over")
 
 		confirm := r.path + "/executions/2/confirm"
 		worklist := clerk.get("/tasks")
@@ -99,7 +99,7 @@ func TestAWrongGuessLeadsToItsCorrection(t *testing.T) {
 	eachSite(t, func(_ *testing.T, s *site) {
 		r, b := s.packedOnAGuess(), s.signedIn(accounts.Operator)
 		s.signedIn(accounts.Worker, "sales").post(r.path+"/executions/2/confirm", "value.credit", "pass").is(http.StatusForbidden)
-		b.post(r.path+"/executions/2/confirm", "value.credit", "fail").goesTo(r.path + "/incidents/2")
+		b.post(r.path+"/executions/2/confirm", "value.credit", "fail").goesTo(r.path + "/plans/2")
 		b.get(r.path+"/incidents/2").is(http.StatusOK, "is not the provisional one", "Correct Credit check", provisionalMark)
 	})
 }

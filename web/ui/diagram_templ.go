@@ -271,11 +271,11 @@ func graphDiagram(title string, g diagram.Graph, marks map[string]diagram.Mark) 
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = arrowLegend(false, "needs its data").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = arrowLegend(false, "hard: waits for data").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = arrowLegend(true, "waits for it by policy").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = arrowLegend(true, "soft: waits by policy").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -51,7 +51,7 @@ func (h *handler) confirm(c echo.Context) error {
 	case t.run.Provisional && len(open) > 0: // a wrong guess stays provisional until its incident is resolved
 		flashWarning(c, "The result of %.100s is not the provisional one. The case is halted until an operator has corrected it.", t.activity.Title())
 		if actor(c).May(accounts.ReadCases) {
-			return redirect(c, t.pathTo("incidents", open[len(open)-1]))
+			return h.goToCorrection(c, t.subject, open[len(open)-1])
 		}
 	case state.Status == casefile.Completed:
 		flash(c, "Confirmed %.100s. That completes the case.", t.activity.Title())
@@ -59,4 +59,16 @@ func (h *handler) confirm(c echo.Context) error {
 		flash(c, "Confirmed %.100s.", t.activity.Title())
 	}
 	return redirect(c, worklistPath)
+}
+
+// goToCorrection opens the plan that was proposed for a wrong guess, or its incident if no correction would do.
+func (h *handler) goToCorrection(c echo.Context, s subject, incident int) error {
+	in, err := h.cases.Incident(c.Request().Context(), actor(c), s.Case, incident, "")
+	if err != nil {
+		return err
+	}
+	if len(in.Plans) == 0 {
+		return redirect(c, s.pathTo("incidents", incident))
+	}
+	return redirect(c, s.pathTo("plans", in.Plans[0]))
 }

@@ -42,6 +42,9 @@ func (s subject) planCost(p cases.Plan) string {
 	if p.Remedy == recovery.Cancel {
 		text = fmt.Sprintf("undoes %s and ends the case for good.", count(len(p.Undo), "task"))
 	}
+	if p.Remedy.Commits() && len(p.Undo)+len(p.Redo) == 0 {
+		text = "counts the failed task as done, and undoes nothing."
+	}
 	if rows := where(p.Undo, func(row casefile.PlanRow) bool { return row.Compensate }); len(rows) > 0 {
 		text += " " + s.rowTitles(rows) + " acted on the outside world, which must be reversed (" + count(len(rows), "compensation") + ")."
 	}

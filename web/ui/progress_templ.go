@@ -208,7 +208,7 @@ func waitingTask(p progress, t cases.Task) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else if t.Kind == cases.BarredTask {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, "On hold since")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, "Put on hold")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

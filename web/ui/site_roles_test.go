@@ -56,7 +56,7 @@ func (s *site) routes() []*echo.Route {
 	return routes
 }
 
-func isAPI(r *echo.Route) bool { return strings.HasPrefix(r.Path, "/api") }
+func isAPI(r *echo.Route) bool { return strings.HasPrefix(r.Path, "/api") || r.Path == "/metrics" }
 
 func accessTo(r *echo.Route) (roles string, listed bool) {
 	for roles, routes := range pageAccess {

@@ -73,7 +73,7 @@ var tellings = map[string]telling{
 	"rule.triggered":    {"The rule “{rule}” was triggered.", ""},
 	"rule.fired":        {"The rule “{rule}” had nothing to do.", ""},
 	"rule.fired fired":  {"The rule “{rule}” fired.", accent},
-	"rule.fired failed": {"The rule “{rule}” failed, and did nothing in this case.", danger},
+	"rule.fired failed": {"The rule “{rule}” failed.", danger},
 	"rule.obeyed":       {"The rule “{rule}” of another case acted on this one.", accent},
 	"rules.postponed":   {"What some rules set was put off until the case is back at their task.", ""},
 	"signal.received":   {"{who} raised the signal “{name}”.", accent},

@@ -32,7 +32,7 @@ func TestEventsAreToldInSentences(t *testing.T) {
 		{"activity.started", `{"activity": "confirm", "follows": 3, "assignee": "ann"}`, "{task} gave Confirm trip to ann."},
 		{"activity.confirmed", `{"activity": "confirm", "as_guessed": true}`, "{task} confirmed the provisional result of Confirm trip."},
 		{"rule.fired", `{"rule": "late", "fired": false}`, "The rule “late” had nothing to do."},
-		{"rule.fired", `{"rule": "late", "fired": false, "failed": true}`, "The rule “late” failed, and did nothing in this case."},
+		{"rule.fired", `{"rule": "late", "fired": false, "failed": true}`, "The rule “late” failed."},
 		{"notification.sent", `{"rule": "late", "to": "agents"}`, "The rule “late” notified agents."},
 		{"timer.set", `{"rule": "late", "due": "2027-03-01T09:00:00Z"}`, "The timer of the rule “late” was set for 1 Mar 2027, 09:00 UTC."},
 	} {

@@ -12,12 +12,13 @@ const (
 	Redo       Mark = "redo"
 	Keep       Mark = "keep"
 	Done       Mark = "done"
+	Deferred   Mark = "deferred"
 	Running    Mark = "running"
 	Ready      Mark = "ready"
 )
 
 // Marks are in the order of a legend.
-var Marks = []Mark{Failed, FailedRedo, UndoRedo, Undo, Redo, Keep, Done, Running, Ready}
+var Marks = []Mark{Failed, FailedRedo, UndoRedo, Undo, Redo, Keep, Done, Deferred, Running, Ready}
 
 // Look is how a mark is told from the others without colour.
 type Look struct {
@@ -42,6 +43,7 @@ var looks = map[Mark]Look{
 	Redo:       {Word: "Redo", Meaning: "done again", Icon: againIcon},
 	Keep:       {Word: "Keep", Meaning: "stands as it is", Icon: tickIcon},
 	Done:       {Word: "Done", Meaning: "finished", Icon: tickIcon},
+	Deferred:   {Word: "Deferred", Meaning: "its result is a guess", Icon: "M6 1.5a4.5 4.5 0 1 0 .01 0zM6 4v2.3l1.5 1"},
 	Running:    {Word: "Running", Meaning: "in progress", Icon: "M3 1.5l7 4.5-7 4.5z"},
 	Ready:      {Word: "Ready", Meaning: "can be started", Icon: "M1.5 6h9M7 2.5L10.5 6 7 9.5"},
 }

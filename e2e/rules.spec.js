@@ -1,0 +1,55 @@
+import { readFileSync } from "node:fs";
+import { expect, expectAccessible } from "./fixtures.js";
+import { haltedTrip, soon, test } from "./operator.js";
+import { expectPage, fill, follow, press } from "./steps.js";
+
+test("a precedent is annotated, offered to the next incident, and reused", async ({ page, post }) => {
+  const earlier = await haltedTrip(post, "T-1", "sold_out.weekend");
+  await post(`${earlier}/incidents/1/plans`, { remedy: "rollback", point: 1 });
+  await post(`${earlier}/plans/1/approve`, { note: "Another day will do." });
+  const incident = `${await haltedTrip(post, "T-2")}/incidents/1`;
+  const precedents = page.getByRole("list", { name: "Precedents" });
+
+  await page.goto(incident);
+  await follow(page, "Annotate or retire: T-1");
+  await fill(page, { Annotation: "Ask the traveller first." });
+  await press(page, "Retire it");
+  await expectAccessible(page);
+  await page.goto(incident);
+  await expect(precedents).toBeHidden();
+  await page.goto(`${earlier}/incidents/1`);
+  await press(page, "Offer it again");
+
+  await page.goto(incident);
+  await expect(precedents).toContainText("Ask the traveller first.");
+  await expect(precedents).toContainText("Code was sold_out.weekend, here sold_out");
+  await expectAccessible(page);
+  await press(page, "Do the same: went back to Choose date in T-1");
+  await expectPage(page, "Go back to Choose date");
+});
+
+test("a rule's notification comes to the open inbox, and its error to the definition", async ({ page, post }) => {
+  await post("/definitions", readFileSync(new URL("../web/ui/testdata/helpdesk.yaml", import.meta.url), "utf8"));
+  await post("/cases", { definition: "helpdesk", key: "H-1" });
+  await page.goto("/incidents");
+  await post("/cases", { definition: "helpdesk", key: "H-2", fields: { topic: "Ink" } });
+  await expect(page.getByText("New ticket: Ink")).toBeVisible(soon);
+  await expectAccessible(page);
+  await press(page, "Dismiss: announce in H-2");
+  await expect(page.getByRole("status")).toContainText("Dismissed");
+  await expect(page.getByText("New ticket: Ink")).toBeHidden();
+  await follow(page, "Notifications");
+  await follow(page, "All");
+  await expect(page.getByText("Dismissed by reviewer")).toBeVisible();
+  await expectAccessible(page);
+
+  await expect(async () => {
+    await page.goto("/definitions/helpdesk");
+    await expect(page.getByText("1 of the last 2 failed.")).toBeVisible({ timeout: 1000 });
+  }).toPass(soon);
+  await expectAccessible(page);
+  await follow(page, "All firings: announce");
+  await follow(page, "Failed");
+  await expect(page.getByText("gives no text")).toBeVisible();
+  await expectAccessible(page);
+});

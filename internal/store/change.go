@@ -53,8 +53,7 @@ func (s *Store) apply(tx *gorm.DB, changes ...*Change) error {
 	for _, c := range changes {
 		events, hooks = append(events, c.Events...), append(hooks, c.Hooks...)
 	}
-	unheard, err := addEvents(tx, events)
-	if err != nil {
+	if err := addEvents(tx, events); err != nil {
 		return err
 	}
 	if err := addHooks(tx, hooks); err != nil {
@@ -67,9 +66,7 @@ func (s *Store) apply(tx *gorm.DB, changes ...*Change) error {
 		if err := applyRows(tx, *c, counts); err != nil {
 			return err
 		}
-		if jobs = append(jobs, c.Jobs...); !unheard {
-			notices = append(notices, c.Notices...)
-		}
+		jobs, notices = append(jobs, c.Jobs...), append(notices, c.Notices...)
 	}
 	deliveries, err := addDeliveries(tx, notices)
 	if err != nil {

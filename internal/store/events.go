@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"slices"
+	"strconv"
 
 	"gorm.io/gorm"
 )
@@ -17,27 +18,35 @@ type Event struct {
 	Fact, Payload          string
 }
 
-// addEvents also reports whether it saw that there is no webhook. Asking in the
-// same statement costs no round trip and, unlike a cache, is never out of date.
-func addEvents(tx *gorm.DB, events []Event) (unheard bool, err error) {
-	const into = "INSERT INTO events (case_id, seq, type, actor, on_behalf_of, occurred_at, recorded_at, fact, payload)"
-	for batch := range slices.Chunk(events, rowsPerInsert) {
-		statement, values := valuesOf(into, batch, func(e Event) []any {
-			return []any{e.CaseID, e.Seq, e.Type, e.Actor, e.OnBehalfOf, e.OccurredAt, e.RecordedAt, e.Fact, e.Payload}
-		})
-		if err := tx.Raw(statement+" RETURNING NOT EXISTS (SELECT 1 FROM webhooks)", values...).Row().Scan(&unheard); err != nil {
-			return false, ifDuplicate(err, ErrConflict)
-		}
+func addEvents(tx *gorm.DB, events []Event) error {
+	rows := make([][]any, len(events))
+	for i, e := range events {
+		rows[i] = []any{e.CaseID, int64(e.Seq), e.Type, e.Actor, e.OnBehalfOf, e.OccurredAt.UnixMicro(), e.RecordedAt.UnixMicro(), e.Fact, e.Payload}
 	}
-	return unheard, nil
+	const into = "INSERT INTO events (case_id, seq, type, actor, on_behalf_of, occurred_at, recorded_at, fact, payload)"
+	return ifDuplicate(insertPlainly(tx, into, rows), ErrConflict)
 }
 
 // Events returns a case's events after the given number, in order. A limit of
 // -1 means all, and then they end with a whole command.
 func (s *Store) Events(ctx context.Context, caseID string, after, limit int) ([]Event, error) {
+	query := "SELECT seq, type, actor, on_behalf_of, occurred_at, recorded_at, fact, payload FROM events WHERE case_id = $1 AND seq > $2 ORDER BY seq"
+	if limit >= 0 {
+		query += " LIMIT " + strconv.Itoa(limit)
+	}
+	// Every command on a case that is not in the cache comes here, so GORM is left out.
+	rows, err := s.reader.Statement.ConnPool.QueryContext(ctx, query, caseID, after)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
 	var events []Event
-	err := s.read(ctx).Where("case_id = ? AND seq > ?", caseID, after).Order("seq").Limit(limit).Find(&events).Error
-	return events, err
+	for e := (Event{CaseID: caseID}); rows.Next(); events = append(events, e) {
+		if err := rows.Scan(&e.Seq, &e.Type, &e.Actor, &e.OnBehalfOf, &e.OccurredAt, &e.RecordedAt, &e.Fact, &e.Payload); err != nil {
+			return nil, err
+		}
+	}
+	return events, rows.Err()
 }
 
 // CaseIDs lists, in order, the cases that the log or any list knows of.

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -37,21 +36,17 @@ func (s *Store) CaseID(ctx context.Context, definition, key string) (string, err
 }
 
 func addHooks(tx *gorm.DB, hooks []Hook) error {
-	var awaited, drained []Hook
+	var awaited [][]any
+	var drained []Hook
 	for _, h := range hooks {
 		if h.Drained {
 			drained = append(drained, h)
 		} else {
-			awaited = append(awaited, h)
+			awaited = append(awaited, []any{h.Digest, h.CaseID, h.Answer})
 		}
 	}
-	for batch := range slices.Chunk(awaited, rowsPerInsert) {
-		statement, values := valuesOf("INSERT INTO hooks (digest, case_id, answer)", batch, func(h Hook) []any {
-			return []any{h.Digest, h.CaseID, h.Answer}
-		})
-		if err := tx.Exec(statement, values...).Error; err != nil {
-			return ifDuplicate(err, ErrHeard)
-		}
+	if err := insertPlainly(tx, "INSERT INTO hooks (digest, case_id, answer)", awaited); err != nil {
+		return ifDuplicate(err, ErrHeard)
 	}
 	return insert(tx, drained, clause.OnConflict{DoNothing: true})
 }

@@ -15,7 +15,11 @@ import (
 type decoder struct {
 	findingList
 	values, bytes int // met so far, with aliases expanded
+	listBytes     int // the memory of the lists so far
 }
+
+// maxListBytes is several times what a definition at every other limit needs.
+const maxListBytes = 32 << 20
 
 func (d *decoder) decode(n *yaml.Node, v reflect.Value, path string) {
 	if n = d.resolve(n, path); n == nil || isNull(n) {
@@ -75,6 +79,11 @@ func (d *decoder) expect(n *yaml.Node, kind yaml.Kind, path string) bool {
 
 func (d *decoder) decodeList(n *yaml.Node, v reflect.Value, path string) {
 	if !d.expect(n, yaml.SequenceNode, path) {
+		return
+	}
+	if d.listBytes += len(n.Content) * int(v.Type().Elem().Size()); d.listBytes > maxListBytes {
+		d.fail(codeLimit, path, "with %d entries in %s the definition is far over the limit of 5,000 nodes, 5,000 fields and 20,000 flows", len(n.Content), path)
+		d.values = maxValues + 1
 		return
 	}
 	v.Set(reflect.MakeSlice(v.Type(), len(n.Content), len(n.Content)))

@@ -37,6 +37,9 @@ func (c *serveCmd) Run(ctx context.Context, out streams) error {
 			return err
 		}
 		fmt.Fprintf(out.stdout, "Backstitch is serving at %s\n", s.url)
+		if s.localURL != s.url {
+			fmt.Fprintf(out.stdout, "It listens at %s\n", s.localURL)
+		}
 		if secret != "" {
 			fmt.Fprintf(out.stdout, "\nCreate the first admin with this link, which works once and for a day:\n\n  %s\n\n",
 				s.url+ui.SetupPath(secret))

@@ -19,8 +19,8 @@ import (
 // server is the parts of a server that has its store and its port.
 type server struct {
 	web.Config
-	// url is where a browser finds it, with no final slash.
-	url string
+	// url is where a browser finds it, and localURL where it listens. Neither has a final slash.
+	url, localURL string
 }
 
 // serve answers requests and works jobs until ctx ends, and then lets those under way finish.
@@ -70,7 +70,7 @@ func serve(ctx context.Context, out streams, c *serveCmd, prepare func(server) e
 }
 
 func (c *serveCmd) assemble(s *store.Store, localURL string, log *slog.Logger) server {
-	parts := server{url: c.Public.or(localURL), Config: web.Config{
+	parts := server{url: c.Public.or(localURL), localURL: localURL, Config: web.Config{
 		Store:    s,
 		Accounts: accounts.New(s),
 		Cases:    cases.New(s, cases.Config{}),

@@ -106,8 +106,8 @@ func decode(data []byte, v any, knownKeysOnly bool) error {
 	if !utf8.Valid(data) {
 		return errors.New("it is not valid UTF-8")
 	}
-	if isTooWide(data) {
-		return errTooWide
+	if err := checkWidth(data); err != nil {
+		return err
 	}
 	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\uFEFF"))))
 	if decoder.UseNumber(); knownKeysOnly {

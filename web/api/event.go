@@ -13,6 +13,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
 )
 
 type eventRequest struct {
@@ -89,11 +90,17 @@ func (a *api) receiveOne(ctx context.Context, actor accounts.Actor, e cloudEvent
 	return heard{answer.JSON, http.StatusOK, answer.Action == casefile.Wait}, err
 }
 
+// maxBatch bounds the size of the answer. So many valid events do not fit in a request.
+const maxBatch = 100_000
+
 // receiveBatch applies each event by itself. An item is that event's answer or problem, with its status.
 func (a *api) receiveBatch(ctx context.Context, actor accounts.Actor, raw []byte) (batch heard, err error) {
 	var events []json.RawMessage
 	if err := decodeEvent(raw, &events, "batch"); err != nil {
 		return batch, err
+	}
+	if len(events) > maxBatch {
+		return batch, problem.New(problem.LimitExceeded, "The batch is over the limit of 100,000 events.")
 	}
 	items := make([]any, len(events))
 	for i, event := range events {

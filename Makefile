@@ -1,10 +1,14 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: bench build generate screenshot test lint
+.PHONY: bench build dist generate screenshot test lint
 
 # Writes bin/backstitch.
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/backstitch ./cmd/backstitch
+
+# Writes release archives and their checksums to dist/. VERSION and PLATFORMS may be set.
+dist:
+	@scripts/dist
 
 # Turns .templ files into Go. Commit the result, so that building needs only Go.
 generate:

@@ -69,8 +69,14 @@ func run(ctx context.Context, args []string, out streams) int {
 	return 0
 }
 
-// version is the module's, which Go takes from the tag or commit that was built.
+// release is set by the linker in a release build.
+var release string
+
+// version is the release's, or else the module's, which Go takes from the tag or commit that was built.
 func version() string {
+	if release != "" {
+		return release
+	}
 	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
 		return build.Main.Version
 	}

@@ -45,3 +45,15 @@ test("the failed trip is reached by plain links", async ({ page }) => {
   await follow(page, "Review the incident");
   await expectPage(page, "Problem with Book tickets");
 });
+
+test("an admin erases a finished case", async ({ page }) => {
+  await page.goto("/cases?key=TRIP-0");
+  await page.getByRole("link", { name: "TRIP-0" }).click();
+  await expect(page.getByText("Peak Lodge")).toBeVisible();
+  await follow(page, "Erase");
+  await page.getByLabel("I understand that this cannot be undone").check();
+  await expectAccessible(page);
+  await press(page, "Erase the case");
+  await expect(page.getByText("This case was erased")).toBeVisible();
+  await expect(page.getByText("Peak Lodge")).toBeHidden();
+});

@@ -42,7 +42,7 @@ func (h *handler) showDiff(c echo.Context) error {
 	if err := cmp.Or(errFrom, errTo); err != nil {
 		return err
 	}
-	return show(c, diffPage(s, from, to, state.Version))
+	return show(c, diffPage(s, from, to, state))
 }
 
 func (h *handler) exportHistory(c echo.Context) error {

@@ -620,7 +620,7 @@ func compareForm(s subject, from, to, newest int) templ.Component {
 	})
 }
 
-func diffPage(s subject, from, to cases.Version, newest int) templ.Component {
+func diffPage(s subject, from, to cases.Version, state cases.Case) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -667,13 +667,17 @@ func diffPage(s subject, from, to cases.Version, newest int) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = compareForm(s, from.Number, to.Number, newest).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = compareForm(s, from.Number, to.Number, state.Version).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				return nil
 			})
 			templ_7745c5c3_Err = pageHeader(title, "Differences in "+count(len(changes), "field")+".").Render(templ.WithChildren(ctx, templ_7745c5c3_Var32), templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = erasedNotice(state.ErasedAt).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -715,7 +719,7 @@ func diffPage(s subject, from, to cases.Version, newest int) templ.Component {
 							var templ_7745c5c3_Var35 string
 							templ_7745c5c3_Var35, templ_7745c5c3_Err = templ.JoinStringErrs(s.titleOfField(change.Field))
 							if templ_7745c5c3_Err != nil {
-								return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/ui/case_history.templ`, Line: 123, Col: 53}
+								return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/ui/case_history.templ`, Line: 124, Col: 53}
 							}
 							_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var35))
 							if templ_7745c5c3_Err != nil {

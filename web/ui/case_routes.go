@@ -50,4 +50,8 @@ func (h *handler) mountCases(user routes) {
 	operator.post("/cases/:case/plans/:n/again", h.proposeAgain)
 
 	user.with(may(accounts.ReportCompensations)).post("/cases/:case/executions/:n/compensation", h.compensate)
+
+	admin := user.with(may(accounts.Administer))
+	admin.get("/cases/:case/erase", h.showErase)
+	admin.post("/cases/:case/erase", h.erase)
 }

@@ -51,7 +51,13 @@ func (h *handler) showExecution(c echo.Context) error {
 		return err
 	}
 	if !t.isOpenTo(actor(c)) {
-		return show(c, executionPage(t, f, drafted))
+		var state cases.Case // a worker is told nothing of it
+		if actor(c).May(accounts.ReadCases) {
+			if state, err = h.cases.Case(c.Request().Context(), actor(c), t.Case); err != nil {
+				return err
+			}
+		}
+		return show(c, executionPage(t, state, f, drafted))
 	}
 	if t, err = h.withEarlier(c, t); err != nil {
 		return err

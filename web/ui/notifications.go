@@ -65,7 +65,10 @@ func (h *handler) dismiss(c echo.Context) error {
 }
 
 func mayDismiss(a accounts.Actor, n cases.Notification) bool {
-	return a.May(accounts.Recover) || n.To == string(a.Role) || slices.Contains(a.Groups, n.To)
+	if slices.Contains(accounts.Roles(), accounts.Role(n.To)) { // a role's name never means a group
+		return a.May(accounts.Recover) || n.To == string(a.Role)
+	}
+	return a.May(accounts.Recover) || slices.Contains(a.Groups, n.To)
 }
 
 func notificationID(n cases.Notification) string {

@@ -41,6 +41,7 @@ var pageAccess = map[string]string{
 		GET/batches/new POST/batches/new POST/batches/select POST/batches/:batch POST/batches/:batch/reject POST/batches/:batch/again`,
 
 	"": `POST/definitions GET/definitions/import/bpmn POST/definitions/import/bpmn GET/definitions/:key/overlay POST/definitions/:key/overlay
+		GET/cases/:case/erase POST/cases/:case/erase
 		GET/accounts GET/accounts/new-user POST/accounts/new-user GET/accounts/users/:name POST/accounts/users/:name/access
 		POST/accounts/users/:name/password POST/accounts/users/:name/disable POST/accounts/users/:name/enable
 		POST/accounts/users/:name/disconnect GET/accounts/groups POST/accounts/groups

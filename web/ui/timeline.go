@@ -70,17 +70,20 @@ var tellings = map[string]telling{
 	"activity.confirmed as_guessed": {"{who} confirmed the provisional result of {task}.", success},
 	"completion.deferred":           {"The engine finished. The case completes once its provisional values are confirmed.", warning},
 
-	"rule.triggered":    {"The rule “{rule}” was triggered.", ""},
-	"rule.fired":        {"The rule “{rule}” had nothing to do.", ""},
-	"rule.fired fired":  {"The rule “{rule}” fired.", accent},
-	"rule.fired failed": {"The rule “{rule}” failed.", danger},
-	"rule.obeyed":       {"The rule “{rule}” of another case acted on this one.", accent},
-	"rules.postponed":   {"What some rules set was put off until the case is back at their task.", ""},
-	"signal.received":   {"{who} raised the signal “{name}”.", accent},
-	"notification.sent": {"The rule “{rule}” notified {to}.", neutral},
-	"timer.set":         {"The timer of the rule “{rule}” was stopped, since its time is no longer known.", ""},
-	"timer.set due":     {"The timer of the rule “{rule}” was set for {due}.", ""},
-	"timer.rang":        {"The timer of the rule “{rule}” ran out.", ""},
+	"rule.triggered":     {"The rule “{rule}” was triggered.", ""},
+	"rule.fired":         {"The rule “{rule}” had nothing to do.", ""},
+	"rule.fired fired":   {"The rule “{rule}” fired.", accent},
+	"rule.fired failed":  {"The rule “{rule}” failed.", danger},
+	"rule.obeyed":        {"The rule “{rule}” of another case acted on this one.", accent},
+	"rules.postponed":    {"What some rules set was put off until the case is back at their task.", ""},
+	"signal.received":    {"{who} raised the signal “{name}”.", accent},
+	"notification.sent":  {"The rule “{rule}” notified {to}.", neutral},
+	"start.requested":    {"The rule “{rule}” asked for a new case of “{definition}”.", ""},
+	"start.settled":      {"The case that the rule “{rule}” asked for could not be started.", danger},
+	"start.settled case": {"The rule “{rule}” started another case.", accent},
+	"timer.set":          {"The timer of the rule “{rule}” was stopped, since its time is no longer known.", ""},
+	"timer.set due":      {"The timer of the rule “{rule}” was set for {due}.", ""},
+	"timer.rang":         {"The timer of the rule “{rule}” ran out.", ""},
 }
 
 // eventPhrases put the keywords in an event's data into words.
@@ -125,6 +128,9 @@ func (s subject) tell(e cases.Event) moment {
 		if n, err := strconv.Atoi(words[kind]); err == nil && n > 0 && t.tone != "" {
 			m.href = s.pathTo(kind+"s", n)
 		}
+	}
+	if started := words["case"]; started != "" {
+		m.href = subject{Ref: cases.Ref{Case: started}}.path()
 	}
 	return m
 }

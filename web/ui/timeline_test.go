@@ -34,6 +34,7 @@ func TestEventsAreToldInSentences(t *testing.T) {
 		{"rule.fired", `{"rule": "late", "fired": false}`, "The rule “late” had nothing to do."},
 		{"rule.fired", `{"rule": "late", "fired": false, "failed": true}`, "The rule “late” failed."},
 		{"notification.sent", `{"rule": "late", "to": "agents"}`, "The rule “late” notified agents."},
+		{"start.settled", `{"rule": "late", "case": "7"}`, "The rule “late” started another case."},
 		{"timer.set", `{"rule": "late", "due": "2027-03-01T09:00:00Z"}`, "The timer of the rule “late” was set for 1 Mar 2027, 09:00 UTC."},
 	} {
 		e := cases.Event{Type: c[0], Actor: "{task}"} // a name is never taken for a placeholder

@@ -27,7 +27,7 @@ func (h *handler) showVersion(c echo.Context) error {
 			return err
 		}
 	}
-	return show(c, versionPage(s, before, v, state.Version))
+	return show(c, versionPage(s, before, v, state))
 }
 
 // changedTitles names the first few fields that changed.

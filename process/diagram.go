@@ -1,7 +1,5 @@
 package process
 
-import ()
-
 // Diagram is where the author drew the parts of a process, in pixels from the
 // top left. It may leave any part out, and has no bearing on how a case runs.
 type Diagram struct {

@@ -49,7 +49,11 @@ func (h *handler) correct(c echo.Context) error {
 }
 
 func (d diagnosis) correctEditor(document versioning.Values) editor {
-	return editor{fields: where(d.storedFields(nil), versioning.Field.IsCorrectable), given: d.asSeen(document), provisional: d.provisional()}
+	correctable := func(f versioning.Field) bool { // a wrong guess can be mended even in a field that is not
+		a, _ := d.correction(f)
+		return f.IsCorrectable() || a.Feasible
+	}
+	return editor{fields: where(d.storedFields(nil), correctable), given: d.asSeen(document), provisional: d.provisional()}
 }
 
 // correction returns the incident's alternative that corrects a field, if it has one.

@@ -79,7 +79,7 @@ test("the lists and a case’s records are accessible", async ({ page }) => {
   await expectAccessible(page);
   await follow(page, "Cases");
   await expectAccessible(page);
-  await page.getByRole("link", { name: "Book a trip" }).click();
+  await page.getByRole("link", { name: "TRIP-1" }).click();
   for (const link of ["Version 3", "Report a problem"]) {
     await follow(page, link);
     await expectAccessible(page);

@@ -16,7 +16,16 @@ type storageFlags struct {
 
 // withStore opens the store for as long as use runs.
 func (f storageFlags) withStore(ctx context.Context, use func(*store.Store) error) error {
-	cfg := store.Config{DataDir: f.Data, DatabaseURL: f.DatabaseURL}
+	return f.open(ctx, store.Config{}, use)
+}
+
+// withExistingStore is for a command that would pass off a mistyped place as a store with nothing in it.
+func (f storageFlags) withExistingStore(ctx context.Context, use func(*store.Store) error) error {
+	return f.open(ctx, store.Config{AsItIs: true}, use)
+}
+
+func (f storageFlags) open(ctx context.Context, cfg store.Config, use func(*store.Store) error) error {
+	cfg.DataDir, cfg.DatabaseURL = f.Data, f.DatabaseURL
 	if f.DatabaseURL == "" {
 		cfg.DataDir = cmp.Or(f.Data, "backstitch-data")
 	} else if f.Data != "" {

@@ -13,22 +13,23 @@ type verifyCmd struct {
 }
 
 func (c *verifyCmd) Run(ctx context.Context, out streams) error {
-	return c.Storage.withStore(ctx, func(s *store.Store) error {
-		differences := 0
-		checked, err := cases.New(s, cases.Config{}).Verify(ctx, func(id, what string) {
-			differences++
-			if id != "" {
-				what = "case " + id + ": " + what
-			}
-			fmt.Fprintln(out.stdout, what)
-		})
-		if err != nil {
-			return err
+	return c.Storage.withExistingStore(ctx, func(s *store.Store) error { return verify(ctx, s, out) })
+}
+
+func verify(ctx context.Context, s *store.Store, out streams) error {
+	differences := 0
+	checked, err := cases.New(s, cases.Config{}).Verify(ctx, func(id, what string) {
+		if differences++; id != "" {
+			what = "case " + id + ": " + what
 		}
-		fmt.Fprintf(out.stdout, "Cases checked: %d. Differences: %d.\n", checked, differences)
-		if differences > 0 {
-			return errReported
-		}
-		return nil
+		fmt.Fprintln(out.stdout, what)
 	})
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(out.stdout, "Cases checked: %d. Differences: %d.\n", checked, differences)
+	if differences > 0 {
+		return errReported
+	}
+	return nil
 }

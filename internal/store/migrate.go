@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"io/fs"
 
@@ -11,9 +12,11 @@ import (
 	"github.com/backstitch-bpm/backstitch/migrations"
 )
 
+var errNoStore = errors.New("there is no Backstitch store in that place")
+
 // migrate applies the migrations that the database lacks, each in a transaction.
 // The caller holds the lock that keeps other processes from doing the same.
-func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder string) error {
+func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder string, asItIs bool) error {
 	files, err := fs.Sub(migrations.Files, folder)
 	if err != nil {
 		return err
@@ -27,12 +30,21 @@ func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder stri
 	if err != nil {
 		return fmt.Errorf("read the schema's version: %w", err)
 	}
-	if stored > known {
-		return fmt.Errorf("the database has schema version %d, and this program knows only up to %d: "+
-			"use a newer Backstitch", stored, known)
+	switch {
+	case stored > known:
+		return tooNew("database", int(stored), int(known))
+	case asItIs && stored == 0:
+		return errNoStore
+	case asItIs && stored < known:
+		return fmt.Errorf("the database has schema version %d, and this command does not migrate it to %d: "+
+			"use the Backstitch that serves it", stored, known)
 	}
 	if _, err := provider.Up(ctx); err != nil {
 		return fmt.Errorf("migrate the database: %w", err)
 	}
 	return nil
+}
+
+func tooNew(what string, version, known int) error {
+	return fmt.Errorf("the %s has schema version %d, and this program knows only up to %d: use a newer Backstitch", what, version, known)
 }

@@ -18,7 +18,7 @@ import (
 // postgresConnections lets four replicas share a server with default settings.
 const postgresConnections = 20
 
-func (s *Store) openPostgres(ctx context.Context, databaseURL string) error {
+func (s *Store) openPostgres(ctx context.Context, databaseURL string, asItIs bool) error {
 	cfg, err := pgxpool.ParseConfig(databaseURL)
 	if err != nil {
 		// The parser's error quotes the URL, and cannot always find the password in a malformed one.
@@ -41,7 +41,7 @@ func (s *Store) openPostgres(ctx context.Context, databaseURL string) error {
 	if _, err := turn.ExecContext(ctx, lock); err != nil {
 		return fmt.Errorf("wait for other migrations: %w", err)
 	}
-	if err := migrate(ctx, pool, goose.DialectPostgres, "postgres"); err != nil {
+	if err := migrate(ctx, pool, goose.DialectPostgres, "postgres", asItIs); err != nil {
 		return err
 	}
 	cfg.MinConns, cfg.MaxConns = 0, 1

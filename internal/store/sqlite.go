@@ -27,7 +27,11 @@ const (
 	sqliteLock   = "_txlock=immediate&_pragma=busy_timeout(600000)&_pragma=journal_mode(OFF)"
 )
 
-func (s *Store) openSQLite(ctx context.Context, dir string) error {
+func (s *Store) openSQLite(ctx context.Context, dir string, asItIs bool) error {
+	path := filepath.Join(dir, "backstitch.db")
+	if _, err := os.Stat(path); asItIs && errors.Is(err, os.ErrNotExist) {
+		return errNoStore
+	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
@@ -45,12 +49,11 @@ func (s *Store) openSQLite(ctx context.Context, dir string) error {
 	}
 	defer turn.Rollback()
 
-	path := filepath.Join(dir, "backstitch.db")
 	if file, err = sqliteFile(path, sqliteWriter); err != nil {
 		return err
 	}
 	writer := s.openPool(file, 1)
-	if err := migrate(ctx, writer, goose.DialectSQLite3, "sqlite"); err != nil {
+	if err := migrate(ctx, writer, goose.DialectSQLite3, "sqlite", asItIs); err != nil {
 		return err
 	}
 	if err := s.openJobs(ctx, riversqlite.New(writer)); err != nil {

@@ -30,6 +30,8 @@ type Config struct {
 	DatabaseURL string
 	// Intercept, if set, stands between the store and its database. Tests make statements fail with it.
 	Intercept func(driver.Connector) driver.Connector
+	// AsItIs refuses a store that would have to be created or migrated.
+	AsItIs bool
 }
 
 // Store is an open database. It is safe for concurrent use, and other processes
@@ -57,9 +59,9 @@ func Open(ctx context.Context, cfg Config) (*Store, error) {
 	case (cfg.DataDir == "") == (cfg.DatabaseURL == ""):
 		err = errors.New("give either a data folder or a database URL")
 	case cfg.DatabaseURL != "":
-		err = s.openPostgres(ctx, cfg.DatabaseURL)
+		err = s.openPostgres(ctx, cfg.DatabaseURL, cfg.AsItIs)
 	default:
-		if err = s.openSQLite(ctx, cfg.DataDir); err != nil {
+		if err = s.openSQLite(ctx, cfg.DataDir, cfg.AsItIs); err != nil {
 			err = fmt.Errorf("cannot use the data folder %s: %w", cfg.DataDir, err)
 		}
 	}

@@ -1,0 +1,52 @@
+package store
+
+import (
+	"io/fs"
+	"regexp"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"github.com/backstitch-bpm/backstitch/migrations"
+)
+
+// schema is the text of each migration for one database. Its length is its version.
+type schema []string
+
+func schemaOf(db *gorm.DB) (schema, error) {
+	files, err := fs.Glob(migrations.Files, db.Name()+"/*.sql")
+	all := make(schema, len(files))
+	for i := 0; i < len(files) && err == nil; i++ {
+		var text []byte
+		text, err = migrations.Files.ReadFile(files[i])
+		all[i] = string(text)
+	}
+	return all, err
+}
+
+var tableStatement = regexp.MustCompile(`(?m)^(CREATE|DROP) TABLE (\w+)`)
+
+// tables lists the tables, each after those that it refers to. The catalog
+// would also list River's, and those of any program that shares the database.
+func (s schema) tables() (names []string) {
+	for _, migration := range s {
+		for _, found := range tableStatement.FindAllStringSubmatch(migration, -1) {
+			if found[1] == "CREATE" {
+				names = append(names, found[2])
+			} else {
+				names = slices.DeleteFunc(names, func(name string) bool { return name == found[2] })
+			}
+		}
+	}
+	return names
+}
+
+// apply runs migrations within a transaction of the caller's, which goose cannot do.
+func (s schema) apply(tx *gorm.DB) error {
+	for _, migration := range s {
+		if _, err := tx.Statement.ConnPool.ExecContext(tx.Statement.Context, migration); err != nil {
+			return err
+		}
+	}
+	return nil
+}

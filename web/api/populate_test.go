@@ -1,0 +1,137 @@
+package api_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+)
+
+const annasPassword = "correct horse battery"
+
+// populate puts rows in every table and most types of event in the log. No job is worked.
+// The cases that are left unfinished have keys, by which [carryOn] finds them.
+func populate(t *testing.T, admin client) {
+	t.Helper()
+	admin.subscribe()
+	populateAccounts(t, admin)
+	populateByEngine(t, admin)
+	admin.importWith(example(t, "invoice.bpmn"), example(t, "invoice.overlay.yaml"), "b")
+
+	order, staff := deferred(t, admin, `{"remedy": "defer"}`)
+	staff.ok("POST "+order+"/executions/2/confirm", `{"outputs": {"credit": "pass"}}`)
+	admin.ok("POST "+admin.start(order, "ship")+"/release", nil)
+	admin.ok("PUT /resources/room", `{}`)
+	admin.ok("PUT /resources/projector", `{"capacity": 5}`)
+	meet := admin.keyed(meeting, "meeting", `{"topic": "Größe \u0000 <b>"}`)
+	admin.start(meet, "meet")
+	admin.saveDraft(meet, "half typed")
+
+	claim := ruled(t, gossip+`,
+		{key: hand, trigger: {started: assess}, do: [{reassign: assess, to: '"anna"'}], when: secret == "engine"},
+		{key: nag, trigger: {after: 1h, since: {case: started}}, do: [{notify: operator}]},
+		{key: spawn, trigger: {case: completed}, do: [{start_case: travel}]},
+		{key: warn, trigger: {case: completed}, for: {definition: claim, where: other.amount == 7}, do: [{notify: operator}]}`)
+	admin.keyed(claim, "listening", `{"amount": 7, "secret": "car", "count": 9007199254740993}`)
+	admin.skew.Store(int64(2 * time.Hour))
+	admin.signal("news", `{"n": 1.10}`)
+	admin.skew.Store(0)
+	for _, erased := range []bool{false, true} {
+		path := admin.begin(claim, `{"amount": "100.00", "secret": "a secret"}`)
+		admin.run(path, "assess", `{"approved": true, "due": "2027-03-01"}`)
+		admin.ok("POST "+admin.start(path, "pay")+"/abort", `{"reason": "no account", "code": "bank.refused", "effect_unknown": true}`)
+		admin.ok("POST "+path+"/incidents/1/plans", `{"remedy": "skip"}`)
+		admin.ok("POST "+path+"/plans/1/reject", `{"note": "it must be paid"}`)
+		admin.ok("POST "+path+"/incidents/1/plans", `{"remedy": "correct", "fields": {"amount": 90}}`)
+		admin.ok("POST "+path+"/plans/2/approve", `{"note": "a typo"}`, "Idempotency-Key", path)
+		admin.ok("POST "+path+"/executions/2/compensation", `{"result": "done"}`)
+		admin.ok("POST "+path+"/incidents/1/annotation", `{"annotation": "ask first"}`)
+		admin.run(path, "assess", `{"approved": true}`)
+		admin.run(path, "pay", `{"receipt": "R1"}`)
+		if admin.settle(); erased {
+			admin.ok("POST "+path+"/erase", nil)
+		}
+	}
+	e := admin.engine(claim)
+	e.tell("case.started", `"fields": {"secret": "engine"}`)
+	e.ask("assess")
+	admin.settle()
+
+	for _, key := range []string{"halted", "batched"} {
+		path := admin.keyed(shop, key, `{"item": "lamp"}`)
+		admin.run(path, "quote", `{"price": "9.99"}`)
+		admin.run(path, "pack", `{"label": "L"}`)
+		admin.ok("POST "+admin.start(path, "charge")+"/abort", object{"reason": "no answer", "code": key})
+	}
+	batch, _ := admin.proposeBatch(`{"incidents": {"code": "batched"}, "remedy": "retry"}`)
+	admin.ok("POST "+batch+"/approve", nil)
+	admin.ok("POST /signals", `{"name": "news", "data": "late"}`)
+}
+
+func (c client) keyed(definition, key, fields string) string {
+	c.t.Helper()
+	request := fmt.Sprintf(`{"definition": %q, "key": %q, "fields": %s}`, c.ok("POST /definitions", definition).at("key"), key, fields)
+	return "/cases/" + c.ok("POST /cases", request).at("id").String()
+}
+
+func populateAccounts(t *testing.T, admin client) {
+	t.Helper()
+	_, err := admin.Accounts.CreateUser(t.Context(), accounts.NewUser{Name: "anna", Role: accounts.Operator, Password: annasPassword})
+	if err == nil {
+		_, err = admin.Accounts.SignInLink(t.Context(), "anna")
+	}
+	if err == nil {
+		_, err = admin.Accounts.SignInAs(t.Context(), accounts.Identity{Issuer: "https://id.example.com", Subject: "1"}, accounts.Viewer)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// firstEvent is what the engine of the case "resuming" sent first.
+var firstEvent = object{
+	"specversion": "1.0", "id": "first", "source": "an engine", "type": "backstitch.activity.started", "subject": "resuming",
+	"data": object{"definition": "travel", "activity": "choose_date", "execution": "choose_date"},
+}
+
+func populateByEngine(t *testing.T, admin client) {
+	t.Helper()
+	travel := fixture(t, "travel.json")
+	e := admin.engine(travel)
+	e.key = "resuming"
+	e.deliver(firstEvent)
+	e.book(7)
+	e.abort("book_tickets")
+	e.mend(admin, `{"remedy": "rollback", "point": 4}`)
+
+	e = admin.engine(travel)
+	e.book(6)
+	e.ask("book_hotel")
+	e.abort("book_tickets")
+	e.mend(admin, `{"remedy": "rollback", "point": 2}`)
+	e.commit("book_hotel", `{"hotel": "Late"}`)
+	e.tell("activity.compensated", `"execution": "book_hotel"`)
+	e.commit("audit", `{}`)
+	e.resume("all")
+	e.expect("choose_date#2=reuse")
+	e.tell("activity.aborted", about("choose_destination#2")+`, "will_retry": true`)
+	e.tell("activity.committed", about("choose_destination#3")+`, "reads": ["hotel"], "outputs": {"destination": "Hongkong"}`)
+	e.tell("case.cancelled", "")
+
+	e = admin.engine(shop)
+	for _, seq := range []int{2, 1, 4} {
+		event := e.event("fields.changed", fmt.Sprintf(`"fields": {"item": "%d"}`, seq))
+		event["caseseq"] = seq
+		e.deliver(event)
+	}
+	e.commit("pack", `{}`)
+	e.commit("charge", `{"receipt": "R"}`)
+	e.tell("activity.compensated", `"execution": "charge"`)
+
+	e = admin.engine(shop)
+	e.abort("quote")
+	e.mend(admin, `{"remedy": "defer", "fields": {"price": 1}}`)
+	e.resume("none")
+	e.tell("case.completed", "")
+}

@@ -20,6 +20,10 @@ screenshot: node_modules
 	npx playwright test --config e2e/screenshot/config.js
 	go run e2e/screenshot/shrink.go docs/incident.png
 
+# Writes the export of today's schema, which every later version must open.
+export-fixture:
+	go test ./web/api -count=1 -run TestEveryOldExportOpens -write-export
+
 # Runs every suite whose programs are installed, and says which it left out.
 test:
 	@scripts/test

@@ -3,16 +3,20 @@ package api_test
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/internal/store/storetest"
 )
@@ -214,6 +218,28 @@ func TestACopyMadeBeforeAnErasureIsNotStoredAfterIt(t *testing.T) {
 		if err := admin.Store.KeepDocuments(t.Context(), []store.Document{late}); err != nil {
 			t.Fatal(err)
 		}
+		answer := cases.Answer{Status: http.StatusOK, JSON: strconv.Quote(private)}
+		if err := admin.Cases.Remember(t.Context(), &cases.Claim{Key: "slow"}, late.CaseID, answer); err != nil {
+			t.Fatal(err)
+		}
 		admin.isNowhere(private)
 	})
+}
+
+func TestAnErasureDuringAnExportSaysWhatIsLeft(t *testing.T) {
+	admin := client{site: serve(t, store.Config{DataDir: t.TempDir()}, &atomic.Int64{}), t: t}.as(accounts.Admin)
+	e := admin.engine(shop)
+	e.tell("case.started", fmt.Sprintf(`"fields": {"item": %q}`, private))
+	e.tell("case.cancelled", "")
+	_, err := admin.Store.Dump(t.Context(), io.Discard, func(done, _ int64) {
+		if done == 1 {
+			admin.refused("503 unavailable", "POST "+e.path+"/erase", nil)
+			e.look("fields", "{}")
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	admin.ok("POST "+e.path+"/erase", nil)
+	admin.isNowhere(private)
 }

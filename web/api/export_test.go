@@ -79,7 +79,7 @@ func (c client) receiveHere(receive http.HandlerFunc) {
 func TestEveryRowMovesBetweenAnyTwoDatabases(t *testing.T) {
 	each(t, func(t *testing.T, admin client) {
 		populate(t, admin)
-		const jobs = "SELECT kind, queue, args ->> 'case' FROM river_job"
+		const jobs = "SELECT kind, queue, state, args ->> 'case' FROM river_job"
 		tables, queued := admin.ownTables(), storetest.OpenRaw(t, admin.storage).Rows(jobs)
 		eachImport(t, admin.export(), func(t *testing.T, c client) {
 			imported := c.ownTables()
@@ -156,8 +156,7 @@ func carryOn(t *testing.T, admin client) {
 func TestATimerAndARetryGoOnAfterAMove(t *testing.T) {
 	each(t, func(t *testing.T, admin client) {
 		admin.subscribe()
-		path := admin.begin(ruled(t, `{key: soon, trigger: {after: 1s, since: {case: started}}, do: [{set: {count: 1}}]},
-			{key: late, trigger: {after: 24h, since: {case: completed}}, do: [{notify: operator}]}`), `{}`)
+		path := admin.begin(ruled(t, `{key: soon, trigger: {after: 1s, since: {case: started}}, do: [{set: {count: 1}}]}`), `{}`)
 		admin.run(path, "assess", `{"approved": true}`)
 		raw := storetest.OpenRaw(t, admin.storage)
 		raw.Exec(fmt.Sprintf("UPDATE deliveries SET status = 'retrying', attempts = 1, job_id = 99, claimed_until = %d, next_attempt_at = %d",

@@ -7,6 +7,7 @@ test("a refused form names its fault and keeps what was typed", async ({ page, s
   await page.goto(server.link);
   await follow(page, "Worklist");
   await follow(page, "Start a case");
+  await follow(page, "Book a trip");
   await expectAccessible(page);
   await fill(page, { "Case key": "T-2" });
   await press(page, "Start the case");

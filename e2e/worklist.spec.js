@@ -59,6 +59,7 @@ test("totals follow the typing, and a draft outlives a reload, a session and its
   await invoice("/incidents/1/plans", { remedy: "cancel" });
   await invoice("/plans/1/approve");
   await fill(page, { Note: "The last words" });
+  await expect(page.getByText("Draft saved.")).toBeVisible();
   await expect(page.getByText("This task was cancelled")).toBeVisible();
   await page.goto("/tasks");
   await follow(page, "See what you had typed");

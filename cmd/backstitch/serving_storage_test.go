@@ -35,6 +35,26 @@ func testDatabaseDown(t *testing.T, p servertest.Program) {
 	expectAnswer(t, s.send(commit, "", outputs), http.StatusOK, confidential)
 }
 
+// stallEvents makes PostgreSQL hang on every write of an event.
+const stallEvents = `
+	CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM pg_sleep(3600); RETURN NEW; END $$;
+	CREATE TRIGGER stall BEFORE INSERT ON events FOR EACH ROW EXECUTE FUNCTION stall()`
+
+func testDatabaseStuck(t *testing.T, p servertest.Program) {
+	db := servertest.StartPostgres(t)
+	p = p.On(store.Config{DatabaseURL: db.URL})
+	patient := launchNotes(t, p)
+	commit := "POST " + patient.begin(patient.newCase()) + "/commit"
+	s := launch(t, p, "--request-timeout=500ms")
+	s.api.Token = patient.api.Token
+
+	db.Client(t, "psql", "-c", stallEvents)
+	for range 2 { // the first has let go of the case
+		expectAnswer(t, s.send(commit, "", `{}`), http.StatusServiceUnavailable, "did not finish in time")
+	}
+	succeed(t, s.Stop())
+}
+
 // expectFullDisk has a commit find the disk full, and sends it again once there is room.
 func (s running) expectFullDisk(path, execution string, makeRoom func()) {
 	s.t.Helper()

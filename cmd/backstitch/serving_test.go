@@ -29,6 +29,7 @@ func TestServing(t *testing.T) {
 		"slow clients":   testSlowClients,
 		"drain":          testDrain,
 		"database down":  testDatabaseDown,
+		"database stuck": testDatabaseStuck,
 		"full SQLite":    testFullSQLite,
 		"full Postgres":  testFullPostgres,
 		"metrics":        testMetrics,

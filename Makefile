@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: bench build dist generate screenshot test lint
+.PHONY: bench build dist export-fixture generate kills screenshot test lint
 
 # Writes bin/backstitch.
 build:
@@ -27,6 +27,10 @@ export-fixture:
 # Runs every suite whose programs are installed, and says which it left out.
 test:
 	@scripts/test
+
+# Kills the server under load 50 times on each database, where `make test` does it 5 times.
+kills:
+	go test ./cmd/backstitch -count=1 -v -timeout 30m -run KillsUnderLoad -kills 50
 
 # Measures everything in docs/performance.md. It needs PostgreSQL and a quiet machine.
 bench:

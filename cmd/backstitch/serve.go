@@ -51,6 +51,7 @@ func (c *serveCmd) Run(ctx context.Context, out streams) error {
 type limitFlags struct {
 	MaxRequests    int           `default:"512" help:"Work on this many requests at once, and answer others with 503."`
 	MaxBodyMemory  int64         `default:"32" placeholder:"MB" help:"Hold this much of large request bodies at once, and answer others with 503. The default is ${default}."`
+	CacheSize      int           `default:"32" placeholder:"MB" help:"Keep about this much of the most recent cases in memory. The default is ${default}."`
 	RequestTimeout time.Duration `default:"2m" help:"Give up on a request, with 503, if its answer has not begun after this long."`
 	ClientTimeout  time.Duration `default:"1m" help:"Hang up on a client that takes this long to send a request, or to read on in an answer."`
 }
@@ -61,6 +62,8 @@ func (f limitFlags) check() error {
 		return errors.New("--max-requests must be at least 1")
 	case f.MaxBodyMemory < 10 || f.MaxBodyMemory > 1<<20:
 		return errors.New("--max-body-memory is in MB, and must be from 10, the size of one request, to 1048576")
+	case f.CacheSize < 1 || f.CacheSize > 1<<20:
+		return errors.New("--cache-size is in MB, and must be from 1 to 1048576")
 	case f.RequestTimeout <= 0 || f.ClientTimeout <= 0:
 		return errors.New("--request-timeout and --client-timeout must be above zero, such as 30s")
 	default:

@@ -73,7 +73,7 @@ func (c *serveCmd) assemble(s *store.Store, localURL string, log *slog.Logger) s
 	parts := server{url: c.Public.or(localURL), localURL: localURL, Config: web.Config{
 		Store:    s,
 		Accounts: accounts.New(s),
-		Cases:    cases.New(s, cases.Config{}),
+		Cases:    cases.New(s, cases.Config{CacheBytes: c.Limits.CacheSize << 20}),
 		Logger:   log,
 		Metrics:  metrics.New(s, version(), log),
 		Limits:   web.Limits{Requests: c.Limits.MaxRequests, BodyBytes: c.Limits.MaxBodyMemory << 20, Time: c.Limits.RequestTimeout},

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	defaultCacheBytes = 64 << 20
+	defaultCacheBytes = 32 << 20
 	cachedIDs         = 50_000
 	cachedProcesses   = 256
 )

@@ -26,7 +26,8 @@ func TestAnErasedCaseKeepsItsPagesAndNoValue(t *testing.T) {
 		admin.get(path).is(http.StatusOK, path+"/erase", "Peak Lodge")
 		admin.post(path+"/erase", "understood", "yes").goesTo(path)
 		admin.get(path).is(http.StatusOK, "admin erased the case’s data.")
-		admin.get(path).lacks("/erase", "Report a problem")
+		admin.get(path).lacks("/erase", "Report a problem", "/versions/")
+		admin.get(path + "/plans/2").lacks("No field changes")
 		admin.get(halted.path + "/incidents/1").lacks("TRIP-0")
 		for _, page := range []string{"", "/versions/2", "/diff?from=1&to=2", "/executions/1", "/incidents/1", "/plans/2"} {
 			admin.get(path+page).is(http.StatusOK, "This case was erased")

@@ -38,13 +38,22 @@ func (c *checker) checkFieldUse() {
 			unknownReads, unknownWrites = unknownReads || a.Reads == nil, unknownWrites || a.Writes == nil
 		}
 	}
+	readByRule := map[string]bool{}
+	for _, r := range c.rules {
+		for _, key := range r.Reads() {
+			readByRule[key] = true
+		}
+		for _, key := range r.Sets() {
+			written[key] = true
+		}
+	}
 	for i, f := range c.def.Fields {
 		switch path := itemPath("fields", i); {
 		case f.IsDerived() || written[f.Key] || unknownWrites:
 		case readers[f.Key] != nil:
 			c.warn("no_writer", path, "%q reads %q, which no activity writes; it is empty unless it is given as a start value",
 				c.authorsKey(readers[f.Key]), f.Key)
-		case !unknownReads && len(c.schema.WithDerived([]string{f.Key})) == 1:
+		case !unknownReads && !readByRule[f.Key] && len(c.schema.WithDerived([]string{f.Key})) == 1:
 			c.warn("unused_field", path, "nothing reads or writes the field %q", f.Key)
 		}
 	}

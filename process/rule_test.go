@@ -89,3 +89,13 @@ func TestCronAcrossDaylightSavingChanges(t *testing.T) {
 		}
 	}
 }
+
+func TestAFieldThatOnlyRulesUseIsNotUnused(t *testing.T) {
+	p := sketch{
+		"key: k\nrules: [{key: r, trigger: {started: a}, when: x > 0, do: [{set: {y: '1'}}]}]",
+		sketchX + ", {key: y, type: integer}, {key: z, type: integer}", "{key: a, reads: [], writes: []}", "", "start>a a>end",
+	}.process(t)
+	if got := p.Check(); len(got) != 1 || !strings.Contains(got[0].Message, `"z"`) {
+		t.Error(got)
+	}
+}

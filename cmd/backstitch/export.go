@@ -26,7 +26,7 @@ func (c *exportCmd) Run(ctx context.Context, out streams) error {
 			bar := newProgress(out.stderr, "Exporting", false)
 			defer bar.end()
 			rows, err = s.Dump(ctx, file, bar.show)
-			return err
+			return orInterrupted(ctx, err)
 		}
 		if c.File == standardStream {
 			return export(out.stdout)
@@ -37,6 +37,14 @@ func (c *exportCmd) Run(ctx context.Context, out streams) error {
 		fmt.Fprintf(out.stdout, "Exported %d rows to %s. It holds secrets: keep it as safe as the store.\n", rows, c.File)
 		return nil
 	})
+}
+
+// orInterrupted replaces whatever a database's driver makes of a signal.
+func orInterrupted(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() != nil {
+		return errors.New("interrupted before it was done")
+	}
+	return err
 }
 
 // createWhole makes a new file that only its owner can read. The file has its name only once it is whole and on the disk.

@@ -30,7 +30,7 @@ func (c *importCmd) Run(ctx context.Context, out streams) (err error) {
 		bar := newProgress(out.stderr, "Importing", true)
 		err := s.Restore(ctx, &watchedReader{Reader: file, size: info.Size(), progress: bar.show})
 		if bar.end(); err != nil {
-			return err
+			return orInterrupted(ctx, err)
 		}
 		fmt.Fprintln(out.stdout, "Imported. Checking it against its event log.")
 		return verify(ctx, s, out)

@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -10,7 +11,7 @@ import (
 
 const annasPassword = "correct horse battery"
 
-// populate puts rows in every table and most types of event in the log. No job is worked.
+// populate puts rows in every table and an event of each type in the log. No job is worked.
 // The cases that are left unfinished have keys, by which [carryOn] finds them.
 func populate(t *testing.T, admin client) {
 	t.Helper()
@@ -57,6 +58,15 @@ func populate(t *testing.T, admin client) {
 	e.tell("case.started", `"fields": {"secret": "engine"}`)
 	e.ask("assess")
 	admin.settle()
+
+	// A step commits while control has been sent back behind it.
+	ahead := admin.begin(strings.Replace(shop, "key: shop", "key: stall", 1)+"\nrules: [{key: tag, trigger: {committed: pack}, do: [{set: {receipt: label}}]}]", `{}`)
+	admin.run(ahead, "quote", `{"price": 1}`)
+	packing := admin.start(ahead, "pack")
+	admin.ok("POST "+ahead+"/incidents", `{"reason": "too cheap"}`)
+	admin.ok("POST "+ahead+"/incidents/1/plans", `{"remedy": "rollback", "point": 1}`)
+	admin.ok("POST "+ahead+"/plans/1/approve", nil)
+	admin.ok("POST "+packing+"/commit", `{"outputs": {"label": "L"}}`)
 
 	for _, key := range []string{"halted", "batched"} {
 		path := admin.keyed(shop, key, `{"item": "lamp"}`)
@@ -134,4 +144,10 @@ func populateByEngine(t *testing.T, admin client) {
 	e.mend(admin, `{"remedy": "defer", "fields": {"price": 1}}`)
 	e.resume("none")
 	e.tell("case.completed", "")
+
+	admin.ok("POST /definitions/import", fixture(t, "shipment.bpmn"))
+	e.definition = "shipment"
+	e.commit("pick", `{}`)
+	e.ask("book")
+	e.commit("phone", `{}`) // by a boundary event
 }

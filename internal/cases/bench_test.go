@@ -6,11 +6,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/internal/store/storetest"
 )
+
+var admin = accounts.Actor{ID: "user:admin", Name: "admin", Role: accounts.Admin}
 
 // BenchmarkCommitsWithRules takes turns at durable commits with no rules and
 // with 20, so that both meet the same disk. Every commit triggers all 20, and none fires.

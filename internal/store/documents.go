@@ -56,12 +56,6 @@ func (s *Store) KeepDocuments(ctx context.Context, documents []Document) error {
 	})
 }
 
-// Document returns the copy of a case's fields, or [ErrNotFound].
-func (s *Store) Document(ctx context.Context, caseID string) (d Document, err error) {
-	err = s.read(ctx).Take(&d, "case_id = ?", caseID).Error
-	return d, translate(err)
-}
-
 func putDocument(tx *gorm.DB, d *Document) error {
 	if d == nil {
 		return nil

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"slices"
 	"strconv"
 
 	"gorm.io/gorm"
@@ -47,21 +46,4 @@ func (s *Store) Events(ctx context.Context, caseID string, after, limit int) ([]
 		}
 	}
 	return events, rows.Err()
-}
-
-// CaseIDs lists, in order, the cases that the log or any list knows of.
-func (s *Store) CaseIDs(ctx context.Context, after string, limit int) ([]string, error) {
-	var all []string
-	for _, table := range []string{"events", "cases", "incidents", "tasks"} {
-		var ids []string
-		err := s.read(ctx).Table(table).Distinct("case_id").Where("case_id > ?", after).
-			Order("case_id").Limit(limit).Pluck("case_id", &ids).Error
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, ids...)
-	}
-	slices.Sort(all)
-	all = slices.Compact(all)
-	return all[:min(limit, len(all))], nil
 }

@@ -45,12 +45,6 @@ func (s *Store) PutResource(ctx context.Context, key string, capacity *int, avai
 	})
 }
 
-// Holds lists the units that a case has.
-func (s *Store) Holds(ctx context.Context, caseID string) (rows []Hold, err error) {
-	err = s.read(ctx).Where("case_id = ?", caseID).Find(&rows).Error
-	return rows, err
-}
-
 // moveHolds returns [ErrConflict] if a unit that the command took for free is not.
 //
 // Takers of a resource queue up at its row, in the order of the keys so that

@@ -33,12 +33,6 @@ type Search struct {
 	Exact bool
 }
 
-// Words lists the words of a case's incidents.
-func (s *Store) Words(ctx context.Context, caseID string) (rows []Word, err error) {
-	err = s.read(ctx).Where("case_id = ?", caseID).Order("number, word").Find(&rows).Error
-	return rows, err
-}
-
 // SearchIncidents lists incidents, newest first.
 //
 // With words, it walks the incidents of the rarest from the newest until it has enough.

@@ -91,7 +91,7 @@ func TestEditedLinesAreRefused(t *testing.T) {
 	lines := string(text)
 	for want, edited := range map[string]string{
 		"checksum does not match":    strings.Replace(lines, "true", "false", 1),
-		"ends before its checksum":   lines[:strings.Index(lines, `{"sha256"`)],
+		"ends before its checksum":   strings.Split(lines, `{"sha256"`)[0],
 		"goes on after its checksum": lines + lines,
 		"a row cannot be read":       strings.Replace(lines, "null,", "", 1),
 		"use a newer Backstitch":     strings.Replace(lines, `"backstitch_export":1`, `"backstitch_export":2`, 1),

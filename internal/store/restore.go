@@ -79,7 +79,7 @@ func replaceSchema(tx *gorm.DB, current, older schema) error {
 
 // load expects each of the tables once, and the jobs.
 func (s *Store) load(tx *gorm.DB, r *archive.Reader, tables []string) error {
-	for awaited := append(tables, jobsTable.Name); ; {
+	for awaited := slices.Concat(tables, []string{jobsTable.Name}); ; {
 		table, err := r.Table()
 		i := slices.Index(awaited, table.Name)
 		switch {

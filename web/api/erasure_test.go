@@ -110,7 +110,7 @@ func TestErasureLeavesOnlyTheOutline(t *testing.T) {
 				replica.ok("GET "+path+"/plans", nil).at("items.*.redo"), replica.ok("GET /firings?status=failed", nil).at("items.*.rule"))
 		}
 		before, events := outline(), len(admin.every(path+"/history?limit=100"))
-		for _, table := range strings.Fields("batches deliveries documents drafts events firings incidents notifications precedents receipts") {
+		for table := range strings.FieldsSeq("batches deliveries documents drafts events firings incidents notifications precedents receipts") {
 			if !slices.Contains(admin.tablesWith(private), table) {
 				t.Errorf("the test puts nothing into %s", table)
 			}
@@ -121,7 +121,7 @@ func TestErasureLeavesOnlyTheOutline(t *testing.T) {
 		if after := outline(); after != before || erased.at("erased_at").v == nil {
 			t.Errorf("the outline was %s\nand is %s\nof %v", before, after, erased)
 		}
-		for _, part := range strings.Fields(`? /history /executions /executions/1 /incidents/1 /incidents/1/precedents /plans /versions /provenance
+		for part := range strings.FieldsSeq(`? /history /executions /executions/1 /incidents/1 /incidents/1/precedents /plans /versions /provenance
 			/diff?from=1&to=2 /export?format=json`) {
 			if shown := replica.ok("GET "+path+part, nil).String(); strings.Contains(shown, private) {
 				t.Errorf("%s: %.300s", part, shown)
@@ -190,7 +190,7 @@ func TestABatchKeepsItsValuesUntilItsLastCaseIsErased(t *testing.T) {
 
 // SQLite moves rows between pages as tables grow, and no copy may stay behind.
 func TestErasureAmongManyCases(t *testing.T) {
-	each(t, func(t *testing.T, admin client) {
+	each(t, func(_ *testing.T, admin client) {
 		var paths []string
 		for i := range 40 {
 			paths = append(paths, admin.begin(shop, fmt.Sprintf(`{"item": %q}`, strings.Repeat(private, 1+i*7%40))))

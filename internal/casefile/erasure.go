@@ -1,6 +1,8 @@
 package casefile
 
 import (
+	"time"
+
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
@@ -36,9 +38,13 @@ func (c *Case) Erase(outline *Case) error {
 	case len(c.pending)+len(c.toStart) > 0:
 		return problem.New(problem.NotFinished, "A rule is about to use the case's values. Try again shortly.")
 	}
+	erased := &caseErased{}
+	for i, v := range c.Versions {
+		erased.Versions = append(erased.Versions, erasedVersion{v.Author, v.Time, v.Execution, v.Plan, c.History.Parents(i + 1)})
+	}
 	outline.stamp = c.stamp
 	*c = *outline
-	c.emit(&caseErased{}, Payload{})
+	c.emit(erased, Payload{})
 	return nil
 }
 
@@ -52,12 +58,32 @@ func (c *Case) refuseIfErased() error {
 	return nil
 }
 
-type caseErased struct{}
+// caseErased lists the versions, because only the values told which plans made one.
+type caseErased struct {
+	Versions []erasedVersion `json:"versions"`
+}
+
+type erasedVersion struct {
+	Author    string    `json:"author"`
+	Time      time.Time `json:"time"`
+	Execution int       `json:"execution,omitempty"`
+	Plan      int       `json:"plan,omitempty"`
+	Parents   []int     `json:"parents"`
+}
 
 func (*caseErased) Type() string { return ErasedType }
 
 // apply also drops all that the case still waits for, since nothing can follow.
-func (*caseErased) apply(c *Case, e Event) error {
+func (f *caseErased) apply(c *Case, e Event) error {
+	c.Versions, c.History = nil, versioning.History{}
+	for _, v := range f.Versions {
+		c.Versions = append(c.Versions, Version{Author: v.Author, Time: v.Time, Execution: v.Execution, Plan: v.Plan})
+		secondParent := 0
+		if len(v.Parents) > 1 {
+			secondParent = v.Parents[1]
+		}
+		c.History.Add(nil, secondParent)
+	}
 	c.ErasedAt, c.timers = e.OccurredAt, nil
 	clear(c.held)
 	for _, s := range c.Run.Running() {

@@ -81,7 +81,8 @@ func eraseReceipts(tx *gorm.DB, member, id string) error {
 // eraseHooks keeps each answer but for its values, so that a redelivered event still changes nothing.
 func eraseHooks(tx *gorm.DB, caseID string) error {
 	var hooks []Hook
-	if err := tx.Where("case_id = ?", caseID).Find(&hooks).Error; err != nil {
+	// The second condition is that of the partial index.
+	if err := tx.Where(`case_id = ? AND answer LIKE '%puts":%'`, caseID).Find(&hooks).Error; err != nil {
 		return err
 	}
 	for _, h := range hooks {

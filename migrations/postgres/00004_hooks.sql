@@ -7,3 +7,5 @@ CREATE TABLE hooks (
     case_id TEXT COLLATE "C" NOT NULL,
     answer  TEXT NOT NULL -- JSON
 );
+-- An erasure finds the answers that have inputs or outputs. Those to commits, which have none, cost it nothing.
+CREATE INDEX hooks_with_values ON hooks (case_id) WHERE answer LIKE '%puts":%';

@@ -32,6 +32,7 @@ CREATE TABLE batch_cases (
     PRIMARY KEY (batch_id, number)
 );
 CREATE INDEX batch_cases_by_status ON batch_cases (batch_id, status, number);
+CREATE INDEX batch_cases_by_case ON batch_cases (case_id);
 
 -- For a batch that selects the cases in which an activity committed during some time.
 CREATE INDEX commits_by_time ON events (occurred_at) WHERE type = 'activity.committed';

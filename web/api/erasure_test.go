@@ -104,7 +104,9 @@ func TestErasureLeavesOnlyTheOutline(t *testing.T) {
 		replica.ok("GET "+path, nil).has(t, "fields.receipt", private)
 		outline := func() string {
 			history, executions := replica.ok("GET "+path+"/history", nil), replica.ok("GET "+path+"/executions", nil)
+			versions := replica.ok("GET "+path+"/versions", nil)
 			return fmt.Sprint(
+				versions.at("items.*.parents"), versions.at("items.*.plan"), versions.at("items.*.execution"), versions.at("items.*.time"),
 				history.at("items.0.actor"), executions.at("items.*.activity"), executions.at("items.*.state"), executions.at("items.*.assignee"),
 				executions.at("items.*.ended_at"), replica.ok("GET "+path+"/incidents", nil).at("items.*.resolved_at"),
 				replica.ok("GET "+path+"/plans", nil).at("items.*.redo"), replica.ok("GET /firings?status=failed", nil).at("items.*.rule"))

@@ -19,32 +19,37 @@ import (
 )
 
 const (
-	busyCases    = 10_000
-	rounds       = 3
-	roundSeconds = 5
+	rounds, roundSeconds = 3, 5
+	// commitsPerCase is about as many as the travel example has.
+	commitsPerCase = 10
 )
 
-// BenchmarkCommits sends an engine's commits to random cases, in turns with
+// BenchmarkCommits sends an engine's commits to cases drawn at random, in turns with
 // pgbench doing the least SQL that such a commit needs. Each figure is the median of the rounds.
+//
+// With 1,000 cases under way they fit the cache. With 10,000 most commits fold their case anew.
 func BenchmarkCommits(b *testing.B) {
 	baseline := servertest.StartPostgres(b)
 	baseline.Client(b, "psql", "-v", "ON_ERROR_STOP=1", "-f", "testdata/tables.sql")
 
 	onEachDatabase(b, func(b *testing.B, open func() site) {
-		e := &engine{site: open()}
-		e.Must(b, "POST /definitions", loop, nil)
-		forEach(b, busyCases, func(i int) error { return e.Call(b.Context(), "POST /events", e.commit(i), nil) })
-
-		var plain, ours, ratios []float64
-		for round := range rounds {
-			plain, ours = append(plain, pgbench(b, baseline)), append(ours, e.commitsPerSecond(b))
-			ratios = append(ratios, ours[round]/plain[round])
+		for _, underWay := range []int{1000, 10_000} {
+			b.Run(fmt.Sprint(underWay, "-cases"), func(b *testing.B) {
+				e := startEngine(b, open(), underWay)
+				defer e.server.Kill()
+				var plain, ours, ratios []float64
+				for round := range rounds {
+					plain, ours = append(plain, pgbench(b, baseline)), append(ours, e.commitsPerSecond(b))
+					ratios = append(ratios, ours[round]/plain[round])
+				}
+				b.ReportMetric(0, "ns/op")
+				b.ReportMetric(median(plain), "pgbench/s")
+				b.ReportMetric(median(ours), "commits/s")
+				b.ReportMetric(median(ratios), "ratio")
+				b.ReportMetric(peakMegabytes(b, e.server.PID), "peak-MB")
+				b.Logf("ratios by round: %.2f", ratios)
+			})
 		}
-		b.ReportMetric(median(plain), "pgbench/s")
-		b.ReportMetric(median(ours), "commits/s")
-		b.ReportMetric(median(ratios), "ratio")
-		b.ReportMetric(peakMegabytes(b, e.server.PID), "peak-MB")
-		b.Logf("ratios by round: %.2f", ratios)
 	})
 }
 
@@ -54,17 +59,34 @@ func pgbench(b *testing.B, cluster *servertest.Postgres) float64 {
 	return numberAfter(b, "tps =", report)
 }
 
+// engine has a case under way in each of its slots. When one has had its commits, a new one takes its place.
 type engine struct {
 	site
+	slots  []atomic.Int64 // the commits so far
 	events atomic.Int64
+}
+
+// startEngine brings the cases to different ages, as they are after a long run.
+func startEngine(b *testing.B, s site, underWay int) *engine {
+	e := &engine{site: s, slots: make([]atomic.Int64, underWay)}
+	e.Must(b, "POST /definitions", loop, nil)
+	e.Must(b, "POST /webhooks", fmt.Sprintf(`{"url": %q, "types": ["compensation.requested", "recovery.ready"]}`, e.URL), nil) // neither happens
+	forEach(b, underWay, func(slot int) (err error) {
+		for n := 0; n < slot%commitsPerCase && err == nil; n++ {
+			err = e.Call(b.Context(), "POST /events", e.commit(slot), nil)
+		}
+		return err
+	})
+	return e
 }
 
 var note = strings.Repeat("x", 170)
 
 // commit returns a new event with 180 characters of output.
-func (e *engine) commit(caseNumber int) string {
-	return fmt.Sprintf(`{"specversion":"1.0","id":"%d","source":"bench","type":"backstitch.activity.committed","subject":"K%d",`+
-		`"data":{"definition":"loop","activity":"write","execution":"%[1]d","outputs":{"note":"%010[1]d%[3]s"}}}`, e.events.Add(1), caseNumber, note)
+func (e *engine) commit(slot int) string {
+	key := fmt.Sprint(slot, "-", (e.slots[slot].Add(1)-1)/commitsPerCase)
+	return fmt.Sprintf(`{"specversion":"1.0","id":"%d","source":"bench","type":"backstitch.activity.committed","subject":"%s",`+
+		`"data":{"definition":"loop","activity":"write","execution":"%[1]d","outputs":{"note":"%010[1]d%[3]s"}}}`, e.events.Add(1), key, note)
 }
 
 // commitsPerSecond writes its requests by hand, since the clients share the cores with the server.
@@ -79,7 +101,7 @@ func (e *engine) commitsPerSecond(b *testing.B) float64 {
 		}
 		defer conn.Close()
 		for answers := bufio.NewReader(conn); err == nil && time.Since(began) < roundSeconds*time.Second; {
-			event := e.commit(rand.N(busyCases))
+			event := e.commit(rand.N(len(e.slots)))
 			if _, err = fmt.Fprintf(conn, request, e.Token, len(event), event); err == nil {
 				err = expectOK(answers)
 			}

@@ -84,6 +84,8 @@ func Restore(t Type, raw []byte) (Value, error) {
 		return Value{}, nil
 	case t == Integer || t == Boolean || t == JSON:
 		return Value{t, text}, nil
+	case len(text) > 1 && text[0] == '"' && strings.IndexByte(text[1:], '"') == len(text)-2 && !strings.Contains(text, `\`):
+		return Value{t, text[1 : len(text)-1]}, nil // nothing in it is escaped
 	}
 	if err := json.Unmarshal(raw, &text); err != nil {
 		return Value{}, fmt.Errorf("is not a stored %s: %w", t, err)

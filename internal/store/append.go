@@ -77,6 +77,14 @@ func (s *Store) commitGroup(ctx context.Context, changes []*Change) error {
 	slices.SortFunc(changes, func(a, b *Change) int { return cmp.Compare(a.CaseID, b.CaseID) })
 	ctx, cancel := context.WithTimeout(ctx, groupTimeout)
 	defer cancel()
+	if s.writer.Name() == "postgres" && !slices.ContainsFunc(changes, func(c *Change) bool { return !c.isOnlyCore() }) {
+		stored, err := coreOf(changes).commitUnlessHeard(s.writer.WithContext(ctx), noticeTypes(changes))
+		if wasRolledBack(err) {
+			return errGoAlone
+		} else if stored || err != nil {
+			return err
+		}
+	}
 	return s.write(ctx, func(tx *gorm.DB) error {
 		patient, cancel := context.WithTimeout(ctx, groupPatience)
 		defer cancel()
@@ -86,6 +94,18 @@ func (s *Store) commitGroup(ctx context.Context, changes []*Change) error {
 		}
 		return err
 	})
+}
+
+func noticeTypes(changes []*Change) []string {
+	types := []string{}
+	for _, c := range changes {
+		for _, n := range c.Notices {
+			if !slices.Contains(types, n.Type) {
+				types = append(types, n.Type)
+			}
+		}
+	}
+	return types
 }
 
 // appendQueue is the changes that wait for the next transaction.

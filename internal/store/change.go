@@ -2,6 +2,8 @@ package store
 
 import (
 	"errors"
+	"reflect"
+	"slices"
 
 	"gorm.io/gorm"
 )
@@ -43,20 +45,27 @@ type Change struct {
 	Erasure *Erasure
 }
 
+// isOnlyCore reports whether the change is just its [core], and maybe notices.
+// It looks at all the other fields, so that one which is added cannot be forgotten.
+func (c Change) isOnlyCore() bool {
+	if slices.ContainsFunc(c.Hooks, func(h Hook) bool { return h.Drained }) {
+		return false
+	}
+	c.CaseID, c.Events, c.Hooks, c.NewCase, c.Notices = "", nil, nil, nil, nil
+	for _, field := range reflect.ValueOf(c).Fields() {
+		if empty := field.IsZero() || (field.Kind() == reflect.Slice && field.Len() == 0); !empty {
+			return false
+		}
+	}
+	return true
+}
+
 // apply writes changes to different cases.
 //
 // Transactions take their locks in one order, so that none waits for another in a
 // circle: the logs, as the changes are ordered, then resources, then the inbox's counts.
 func (s *Store) apply(tx *gorm.DB, changes ...*Change) error {
-	var events []Event
-	var hooks []Hook
-	for _, c := range changes {
-		events, hooks = append(events, c.Events...), append(hooks, c.Hooks...)
-	}
-	if err := addEvents(tx, events); err != nil {
-		return err
-	}
-	if err := addHooks(tx, hooks); err != nil {
+	if err := coreOf(changes).insert(tx); err != nil {
 		return err
 	}
 	var jobs []Job
@@ -79,6 +88,9 @@ func (s *Store) apply(tx *gorm.DB, changes ...*Change) error {
 }
 
 func applyRows(tx *gorm.DB, c Change, counts groupCounts) error {
+	if err := addDrainedHooks(tx, c.Hooks); err != nil {
+		return err
+	}
 	if err := addReceipt(tx, c.Receipt); err != nil {
 		return err
 	}
@@ -101,11 +113,7 @@ func applyRows(tx *gorm.DB, c Change, counts groupCounts) error {
 }
 
 func updateLists(tx *gorm.DB, c Change) error {
-	if c.NewCase != nil {
-		if err := tx.Create(c.NewCase).Error; err != nil {
-			return translate(err)
-		}
-	} else if c.Status != "" {
+	if c.Status != "" {
 		if err := affected(tx.Exec("UPDATE cases SET status = ? WHERE case_id = ?", c.Status, c.CaseID)); err != nil {
 			return err
 		}

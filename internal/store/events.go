@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 	"strconv"
-
-	"gorm.io/gorm"
 )
 
 // Event is one entry of a case's log.
@@ -15,15 +13,6 @@ type Event struct {
 	Actor, OnBehalfOf      string
 	OccurredAt, RecordedAt Time
 	Fact, Payload          string
-}
-
-func addEvents(tx *gorm.DB, events []Event) error {
-	rows := make([][]any, len(events))
-	for i, e := range events {
-		rows[i] = []any{e.CaseID, int64(e.Seq), e.Type, e.Actor, e.OnBehalfOf, e.OccurredAt.UnixMicro(), e.RecordedAt.UnixMicro(), e.Fact, e.Payload}
-	}
-	const into = "INSERT INTO events (case_id, seq, type, actor, on_behalf_of, occurred_at, recorded_at, fact, payload)"
-	return ifDuplicate(insertPlainly(tx, into, rows), ErrConflict)
 }
 
 // Events returns a case's events after the given number, in order. A limit of

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -35,18 +36,7 @@ func (s *Store) CaseID(ctx context.Context, definition, key string) (string, err
 	return c.CaseID, translate(err)
 }
 
-func addHooks(tx *gorm.DB, hooks []Hook) error {
-	var awaited [][]any
-	var drained []Hook
-	for _, h := range hooks {
-		if h.Drained {
-			drained = append(drained, h)
-		} else {
-			awaited = append(awaited, []any{h.Digest, h.CaseID, h.Answer})
-		}
-	}
-	if err := insertPlainly(tx, "INSERT INTO hooks (digest, case_id, answer)", awaited); err != nil {
-		return ifDuplicate(err, ErrHeard)
-	}
+func addDrainedHooks(tx *gorm.DB, hooks []Hook) error {
+	drained := slices.DeleteFunc(slices.Clone(hooks), func(h Hook) bool { return !h.Drained })
 	return insert(tx, drained, clause.OnConflict{DoNothing: true})
 }

@@ -70,3 +70,10 @@ func isPostgresDuplicate(err error) bool {
 	cause, ok := errors.AsType[*pgconn.PgError](err)
 	return ok && cause.Code == uniqueViolation
 }
+
+// wasRolledBack reports whether PostgreSQL itself said that a statement failed. With
+// any other error, such as a lost connection, the statement may have been committed.
+func wasRolledBack(err error) bool {
+	cause, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && cause.SeverityUnlocalized == "ERROR"
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql/driver"
 	"errors"
+	"strings"
 	"sync"
 )
 
@@ -83,7 +84,7 @@ func (c faultyConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return faultyConn{conn.(fullConn), c.faults}, nil
+	return faultyConn{conn.(fullConn), c.faults, new(bool)}, nil
 }
 
 // fullConn is what the connections of both drivers can do.
@@ -99,6 +100,7 @@ type fullConn interface {
 type faultyConn struct {
 	fullConn
 	faults *Faults
+	inTx   *bool
 }
 
 func (c faultyConn) CheckNamedValue(v *driver.NamedValue) error {
@@ -113,7 +115,19 @@ func (c faultyConn) ExecContext(ctx context.Context, query string, args []driver
 }
 
 func (c faultyConn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
-	return unlessFaulty(c.faults, func() (driver.Rows, error) { return c.fullConn.QueryContext(ctx, query, args) })
+	run := func() (driver.Rows, error) { return c.fullConn.QueryContext(ctx, query, args) }
+	if *c.inTx || !strings.Contains(query, "INSERT INTO") {
+		return unlessFaulty(c.faults, run)
+	}
+	fault := c.faults.next(true) // it commits by itself
+	if fault == NoFault {
+		return run()
+	} else if fault == LostCommitAck {
+		if rows, err := run(); err == nil {
+			rows.Close()
+		}
+	}
+	return nil, errors.New(string(fault))
 }
 
 func (c faultyConn) PrepareContext(_ context.Context, query string) (driver.Stmt, error) {
@@ -123,7 +137,8 @@ func (c faultyConn) PrepareContext(_ context.Context, query string) (driver.Stmt
 func (c faultyConn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
 	return unlessFaulty(c.faults, func() (driver.Tx, error) {
 		tx, err := c.fullConn.BeginTx(ctx, options)
-		return faultyTx{tx, c.faults}, err
+		*c.inTx = err == nil
+		return faultyTx{tx, c}, err
 	})
 }
 
@@ -147,11 +162,17 @@ func (s faultyStmt) QueryContext(ctx context.Context, args []driver.NamedValue) 
 
 type faultyTx struct {
 	driver.Tx
-	faults *Faults
+	conn faultyConn
+}
+
+func (tx faultyTx) Rollback() error {
+	*tx.conn.inTx = false
+	return tx.Tx.Rollback()
 }
 
 func (tx faultyTx) Commit() error {
-	switch fault := tx.faults.next(true); fault {
+	*tx.conn.inTx = false
+	switch fault := tx.conn.faults.next(true); fault {
 	case NoFault:
 		return tx.Tx.Commit()
 	case LostCommitAck:

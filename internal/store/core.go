@@ -1,0 +1,133 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"gorm.io/gorm"
+)
+
+// core is the rows that an engine's commit writes: events, answers and new cases.
+// They decide the throughput, so they go in without GORM's reflection.
+type core []newRows
+
+// newRows are rows for one table. Each value is a string or an int64.
+type newRows struct {
+	table, columns string
+	ifDuplicate    error
+	rows           [][]any
+}
+
+// coreOf leaves out the tables that get no rows. The events come first, since they are the lock on their case.
+func coreOf(changes []*Change) (c core) {
+	events := newRows{"events", "case_id, seq, type, actor, on_behalf_of, occurred_at, recorded_at, fact, payload", ErrConflict, nil}
+	hooks := newRows{"hooks", "digest, case_id, answer", ErrHeard, nil}
+	cases := newRows{"cases", "case_id, case_key, definition, definition_version, driver, status, started_at", ErrDuplicate, nil}
+	for _, change := range changes {
+		for _, e := range change.Events {
+			events.add(e.CaseID, int64(e.Seq), e.Type, e.Actor, e.OnBehalfOf, e.OccurredAt.UnixMicro(), e.RecordedAt.UnixMicro(), e.Fact, e.Payload)
+		}
+		for _, h := range change.Hooks {
+			if !h.Drained {
+				hooks.add(h.Digest, h.CaseID, h.Answer)
+			}
+		}
+		if n := change.NewCase; n != nil {
+			cases.add(n.CaseID, n.CaseKey, n.Definition, int64(n.DefinitionVersion), n.Driver, n.Status, n.StartedAt.UnixMicro())
+		}
+	}
+	for _, r := range []newRows{events, hooks, cases} {
+		if len(r.rows) > 0 {
+			c = append(c, r)
+		}
+	}
+	return c
+}
+
+func (r *newRows) add(values ...any) { r.rows = append(r.rows, values) }
+
+// insert adds the rows in a transaction.
+func (c core) insert(tx *gorm.DB) error {
+	if tx.Name() == "postgres" && len(c) > 0 {
+		_, err := c.insertIf(tx, "TRUE")
+		return c.explain(err)
+	}
+	for _, r := range c {
+		if err := r.insertEach(tx); err != nil {
+			return ifDuplicate(err, r.ifDuplicate)
+		}
+	}
+	return nil
+}
+
+// insertEach suits SQLite, where parsing costs much and a round trip nothing.
+func (r newRows) insertEach(tx *gorm.DB) error {
+	ctx := context.WithoutCancel(tx.Statement.Context) // or the driver starts a goroutine for each row
+	insert := fmt.Sprintf("INSERT INTO %s (%s) VALUES (?%s)", r.table, r.columns, strings.Repeat(", ?", len(r.rows[0])-1))
+	statement, err := tx.Statement.ConnPool.PrepareContext(ctx, insert)
+	if err != nil {
+		return err
+	}
+	defer statement.Close()
+	for _, row := range r.rows {
+		if _, err := statement.ExecContext(ctx, row...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// commitUnlessHeard stores the rows in one round trip to PostgreSQL, unless a
+// webhook wants one of the types: then deliveries must go with them, and it stores nothing.
+func (c core) commitUnlessHeard(db *gorm.DB, types []string) (stored bool, err error) {
+	return c.insertIf(db, `set_config('lock_timeout', $1, TRUE) <> '' AND NOT EXISTS (
+		SELECT FROM webhooks, unnest($2::text[]) AS type WHERE types IN ('[]', 'null') OR types::jsonb ? type)`, groupPatience.String(), types)
+}
+
+// insertIf adds all the rows in one statement of PostgreSQL's, if a condition holds.
+// Each table's insert counts the rows of the one before, which makes it wait for those.
+func (c core) insertIf(db *gorm.DB, condition string, args ...any) (held bool, err error) {
+	var statement strings.Builder
+	statement.WriteString("WITH step0 AS MATERIALIZED (SELECT WHERE " + condition + ")")
+	for i, r := range c {
+		arrays := make([]string, len(r.rows[0]))
+		for column, value := range r.rows[0] {
+			arrays[column] = "$" + strconv.Itoa(len(args)+1)
+			if _, isText := value.(string); isText {
+				args, arrays[column] = append(args, columnOf[string](r.rows, column)), arrays[column]+"::text[]"
+			} else {
+				args, arrays[column] = append(args, columnOf[int64](r.rows, column)), arrays[column]+"::bigint[]"
+			}
+		}
+		fmt.Fprintf(&statement, ", step%d AS (INSERT INTO %s (%s) SELECT * FROM unnest(%s) WHERE (SELECT COUNT(*) FROM step%d) > 0 RETURNING 1)",
+			i+1, r.table, r.columns, strings.Join(arrays, ", "), i)
+	}
+	fmt.Fprintf(&statement, " SELECT COUNT(*) > 0 FROM step%d", len(c))
+
+	err = db.Statement.ConnPool.QueryRowContext(db.Statement.Context, statement.String(), args...).Scan(&held)
+	return held, err
+}
+
+// explain says what PostgreSQL's complaint of a duplicate means.
+func (c core) explain(err error) error {
+	if cause, ok := errors.AsType[*pgconn.PgError](err); ok {
+		for _, r := range c {
+			if r.table == cause.TableName {
+				return ifDuplicate(err, r.ifDuplicate)
+			}
+		}
+	}
+	return err
+}
+
+func columnOf[T any](rows [][]any, column int) []T {
+	values := make([]T, len(rows))
+	for i, row := range rows {
+		values[i] = row[column].(T)
+	}
+	return values
+}

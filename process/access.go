@@ -22,7 +22,7 @@ func (r *Run) ReportReads(s *Step, fields []string) {
 	s.reads = append([]string{}, schema.WithInputs(names)...)
 	for _, field := range s.reads {
 		if !slices.Contains(known, field) {
-			s.sources[field] = r.writers[field]
+			s.sources.set(field, r.writers[field])
 		}
 	}
 	if !s.node.readsAnything() {

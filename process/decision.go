@@ -85,7 +85,7 @@ func (r *Run) Decide(gateway string, flows []int, unexplained bool) (*Step, erro
 		s.Cause = r.causeAt(n, r.tokens[i])
 	}
 	if len(taken) == 0 {
-		s.State = Aborted
+		s.State, s.Inputs = Aborted, r.inputs(n, r.values)
 		return s, nil
 	}
 	s.State, s.flows = Committed, taken

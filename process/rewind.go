@@ -127,8 +127,8 @@ func (r *Run) reach(s *Step) {
 func (r *Run) renewSources(s *Step) {
 	for _, field := range r.Reads(s) {
 		writer := r.writers[field]
-		if writer != s.sources[field] && (s.Pinned || (!slices.Contains(r.Conflicted(), field) && !writer.cameDuring(s))) {
-			s.sources[field] = writer
+		if writer != s.sources.of(field) && (s.Pinned || (!slices.Contains(r.Conflicted(), field) && !writer.cameDuring(s))) {
+			s.sources.set(field, writer)
 		}
 	}
 	s.Pinned, s.Accepted = false, nil

@@ -110,7 +110,9 @@ func (r *Run) newStep(kind StepKind, n *node, i int) *Step {
 	r.tokens[i].holder, r.steps = s, append(r.steps, s)
 	s.fills = r.kept.hole(n, s.Under)
 	r.passFloating(r.kept.floatingBefore(n, s.Under))
-	s.Inputs, s.sources = r.inputs(n, r.values), r.sourcesNow(s)
+	if s.sources = r.sourcesNow(s); kind != Decision {
+		s.Inputs = r.inputs(n, r.values)
+	}
 	return s
 }
 

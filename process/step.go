@@ -58,7 +58,7 @@ type Step struct {
 	// Stray marks an execution that did not fit the graph. It is under every earlier decision.
 	Stray bool
 
-	// Inputs and Outputs stay as they were, whatever a plan does later.
+	// Inputs and Outputs stay as they were, whatever a plan does later. A decision has inputs only if it aborted.
 	Inputs, Outputs versioning.Values
 	// Corrections replace outputs for as long as the step is in the trace.
 	Corrections versioning.Values
@@ -79,18 +79,18 @@ type Step struct {
 	Accepted []string
 
 	node    *node
-	sources map[string]*Step // stored field → its writer; the origin is left out
-	reads   []string         // if they were reported; else the node says
-	floats  bool             // it has no place in the graph, only one in the trace
-	fills   *Step            // the step that left the trace at its place
-	flows   []*edge          // that a decision or a gap took
-	endedAt int              // how many steps there were when it committed
-	depth   int              // how many decisions it is under
-	round   *Step            // the innermost decision, itself included, that went round a loop
-	lap     Lap              // of the steps that are under it, or else its own
-	live    bool             // in the trace
-	reached bool             // by control, in the current enactment
-	rank    int              // in the old order, while it is not reached
+	sources sources
+	reads   []string // if they were reported; else the node says
+	floats  bool     // it has no place in the graph, only one in the trace
+	fills   *Step    // the step that left the trace at its place
+	flows   []*edge  // that a decision or a gap took
+	endedAt int      // how many steps there were when it committed
+	depth   int      // how many decisions it is under
+	round   *Step    // the innermost decision, itself included, that went round a loop
+	lap     Lap      // of the steps that are under it, or else its own
+	live    bool     // in the trace
+	reached bool     // by control, in the current enactment
+	rank    int      // in the old order, while it is not reached
 }
 
 // Lap tells one time round the loops from another. It is equal for an

@@ -59,7 +59,7 @@ func (r *Run) LastWriter(field string) *Step {
 }
 
 // Source returns the step that wrote a stored field which s read.
-func (r *Run) Source(s *Step, field string) *Step { return cmp.Or(s.sources[field], r.Origin()) }
+func (r *Run) Source(s *Step, field string) *Step { return cmp.Or(s.sources.of(field), r.Origin()) }
 
 // Inputs returns what an execution of the activity would read if it started now.
 func (r *Run) Inputs(activity string) versioning.Values {
@@ -105,14 +105,4 @@ func (r *Run) inputs(n *node, stored versioning.Values) versioning.Values {
 	default:
 		return schema.Derive(stored).Only(n.names)
 	}
-}
-
-func (r *Run) sourcesNow(s *Step) map[string]*Step {
-	sources := map[string]*Step{}
-	for _, field := range r.Reads(s) {
-		if writer := r.writers[field]; writer != nil {
-			sources[field] = writer
-		}
-	}
-	return sources
 }

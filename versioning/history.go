@@ -17,8 +17,13 @@ type History struct {
 }
 
 type version struct {
-	writes       Values
+	writes       []write // which take a fraction of a map's memory
 	secondParent int
+}
+
+type write struct {
+	field string
+	value Value
 }
 
 // Add appends a version that holds the stored values, and returns its number.
@@ -27,10 +32,10 @@ func (h *History) Add(stored Values, secondParent int) int {
 	if h.latest == nil {
 		h.latest, h.written = Values{}, Values{}
 	}
-	writes := delta(h.latest, stored)
-	h.latest.Write(writes)
-	for key := range writes {
-		h.written[key] = Value{}
+	var writes []write
+	for key, value := range delta(h.latest, stored) {
+		h.latest.set(key, value)
+		h.written[key], writes = Value{}, append(writes, write{key, value})
 	}
 	h.versions = append(h.versions, version{writes, secondParent})
 	return len(h.versions)
@@ -63,7 +68,9 @@ func (h *History) From(first int) iter.Seq2[int, Values] {
 	return func(yield func(int, Values) bool) {
 		stored := Values{}
 		for i, v := range h.versions {
-			stored.Write(v.writes)
+			for _, w := range v.writes {
+				stored.set(w.field, w.value)
+			}
 			if i+1 >= first && !yield(i+1, maps.Clone(stored)) {
 				return
 			}

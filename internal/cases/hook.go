@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
@@ -90,13 +91,15 @@ func (s *Service) receive(ctx context.Context, actor accounts.Actor, event Engin
 	}
 	key := caseKey{event.Definition, event.Key}
 	for range maxAttempts {
-		id, err := s.caseID(ctx, key)
-		if err == nil {
-			return command(ctx, s, actor, accounts.SendEvents, id, decide)
-		} else if !errors.Is(err, store.ErrNotFound) {
+		id, latest, err := s.findCase(ctx, key)
+		if err != nil {
 			return Heard{}, err
+		} else if id != "" {
+			return command(ctx, s, actor, accounts.SendEvents, id, decide)
 		}
-		identity := casefile.Identity{Key: event.Key, Definition: event.Definition, DefinitionVersion: event.DefinitionVersion, Driver: casefile.Engine}
+		identity := casefile.Identity{
+			Key: event.Key, Definition: event.Definition, DefinitionVersion: cmp.Or(event.DefinitionVersion, latest), Driver: casefile.Engine,
+		}
 		heard, err := create(ctx, s, actor, "", identity, func(c *casefile.Case, identity casefile.Identity) (Heard, error) {
 			if err := c.Follow(identity); err != nil {
 				return Heard{}, err
@@ -114,18 +117,15 @@ func (s *Service) receive(ctx context.Context, actor accounts.Actor, event Engin
 	return Heard{}, problem.New(problem.Unavailable, "The case could not be begun. Try again.")
 }
 
-func (s *Service) caseID(ctx context.Context, key caseKey) (string, error) {
-	if id, found := s.ids.Get(key); found {
-		return id, nil
+// findCase is [store.Store.FindCase], which it does not ask about a case that it has met.
+func (s *Service) findCase(ctx context.Context, key caseKey) (id string, latest int, err error) {
+	if id, found := s.ids.Get(key); found || !isText(key.definition+key.key) {
+		return id, 0, nil
 	}
-	if !isText(key.definition + key.key) {
-		return "", store.ErrNotFound
-	}
-	id, err := s.store.CaseID(ctx, key.definition, key.key)
-	if err == nil {
+	if id, latest, err = s.store.FindCase(ctx, key.definition, key.key); id != "" {
 		s.ids.Add(key, id)
 	}
-	return id, err
+	return id, latest, err
 }
 
 func hear(c *casefile.Case, replies []casefile.Reply) (Heard, error) {

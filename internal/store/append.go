@@ -45,7 +45,7 @@ func (s *Store) Append(ctx context.Context, c Change) error {
 func (c Change) canShare() bool { return len(c.Events) > 0 && len(c.AddHolds) == 0 && c.Erasure == nil }
 
 // appendInGroup waits until someone has stored the change, or for the turn to
-// store all that are waiting. It outlasts ctx, since the group may be using c.
+// store all that are waiting. Once a group has taken c, it outlasts ctx.
 func (s *Store) appendInGroup(ctx context.Context, c *Change) error {
 	result := s.appends.join(c)
 	select {
@@ -53,8 +53,12 @@ func (s *Store) appendInGroup(ctx context.Context, c *Change) error {
 		return err
 	case s.appends.turn <- struct{}{}:
 		s.lead(context.WithoutCancel(ctx))
-		return <-result
+	case <-ctx.Done():
+		if s.appends.leave(c) {
+			return ctx.Err()
+		}
 	}
+	return <-result
 }
 
 // lead stores the waiting changes, tells each how it went, and gives up the turn.
@@ -124,6 +128,17 @@ func (q *appendQueue) join(c *Change) <-chan error {
 	defer q.mu.Unlock()
 	q.changes, q.results = append(q.changes, c), append(q.results, result)
 	return result
+}
+
+// leave reports false if a group has taken the change.
+func (q *appendQueue) leave(c *Change) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	i := slices.Index(q.changes, c)
+	if i >= 0 {
+		q.changes, q.results = slices.Delete(q.changes, i, i+1), slices.Delete(q.results, i, i+1)
+	}
+	return i >= 0
 }
 
 func (q *appendQueue) take() (changes []*Change, results []chan<- error) {

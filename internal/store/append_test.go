@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"sync"
@@ -58,10 +59,36 @@ func TestACaseThatAnotherReplicaHasLockedHoldsUpNoOther(t *testing.T) {
 			for !s.IsAppending() {
 				time.Sleep(time.Millisecond)
 			}
+			impatient, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+			defer cancel()
+			gaveUp := s.Append(impatient, firstEvent("c", "impatient"))
+			if events, _ := s.Events(t.Context(), "c", 0, -1); (gaveUp == nil) != (len(events) == 1) {
+				t.Errorf("one who gave up got %v, and stored %v", gaveUp, events)
+			}
 			return s.Append(t.Context(), firstEvent("b", "other"))
 		})
 		if err != nil || !errors.Is(<-stuck, store.ErrConflict) {
 			t.Error(err)
+		}
+	})
+}
+
+func TestACommitThatAWebhookWantsIsStoredWithItsDelivery(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, cfg store.Config) {
+		s, now := storetest.Open(t, cfg), store.At(time.Now())
+		for i, step := range []struct {
+			newWebhook []string
+			deliveries int
+		}{{[]string{"plan.applied"}, 0}, {[]string{"plan.applied", "activity.committed"}, 1}, {[]string{}, 2}} {
+			id := fmt.Sprint(i)
+			c := firstEvent(id, id)
+			c.Notices = []store.Notice{{Type: "activity.committed", Ref: store.Ref{CaseID: id}, Time: now, Data: func() any { return id }}}
+			err := errors.Join(s.AddWebhook(t.Context(), store.Webhook{ID: id, Types: step.newWebhook, CreatedAt: now}, nil), s.Append(t.Context(), c))
+			raw := storetest.OpenRaw(t, cfg)
+			events, deliveries := raw.Rows("SELECT seq FROM events WHERE case_id = '"+id+"'"), raw.Rows("SELECT id FROM deliveries WHERE case_id = '"+id+"'")
+			if err != nil || len(events) != 1 || len(deliveries) != step.deliveries {
+				t.Errorf("with a webhook for %q: %v, events %v, deliveries %v", step.newWebhook, err, events, deliveries)
+			}
 		}
 	})
 }

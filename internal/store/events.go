@@ -2,7 +2,7 @@ package store
 
 import (
 	"context"
-	"strconv"
+	"database/sql"
 )
 
 // Event is one entry of a case's log.
@@ -17,22 +17,17 @@ type Event struct {
 
 // Events returns a case's events after the given number, in order. A limit of
 // -1 means all, and then they end with a whole command.
-func (s *Store) Events(ctx context.Context, caseID string, after, limit int) ([]Event, error) {
+func (s *Store) Events(ctx context.Context, caseID string, after, limit int) (events []Event, err error) {
 	query := "SELECT seq, type, actor, on_behalf_of, occurred_at, recorded_at, fact, payload FROM events WHERE case_id = $1 AND seq > $2 ORDER BY seq"
+	args := []any{caseID, after}
 	if limit >= 0 {
-		query += " LIMIT " + strconv.Itoa(limit)
+		query, args = query+" LIMIT $3", append(args, limit)
 	}
-	// Every command on a case that is not in the cache comes here, so GORM is left out.
-	rows, err := s.reader.Statement.ConnPool.QueryContext(ctx, query, caseID, after)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var events []Event
-	for e := (Event{CaseID: caseID}); rows.Next(); events = append(events, e) {
-		if err := rows.Scan(&e.Seq, &e.Type, &e.Actor, &e.OnBehalfOf, &e.OccurredAt, &e.RecordedAt, &e.Fact, &e.Payload); err != nil {
-			return nil, err
-		}
-	}
-	return events, rows.Err()
+	e := Event{CaseID: caseID}
+	err = s.readPlainly(ctx, func(rows *sql.Rows) error {
+		err := rows.Scan(&e.Seq, &e.Type, &e.Actor, &e.OnBehalfOf, &e.OccurredAt, &e.RecordedAt, &e.Fact, &e.Payload)
+		events = append(events, e)
+		return err
+	}, query, args...)
+	return events, err
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"slices"
 
@@ -29,11 +30,13 @@ func (s *Store) Hook(ctx context.Context, digest string) (Hook, error) {
 	return h, translate(err)
 }
 
-// CaseID returns the id of the case with that key, or [ErrNotFound].
-func (s *Store) CaseID(ctx context.Context, definition, key string) (string, error) {
-	var c Case
-	err := s.read(ctx).Select("case_id").Take(&c, "case_key = ? AND case_key <> '' AND definition = ?", key, definition).Error
-	return c.CaseID, translate(err)
+// FindCase returns the id of the case with that key, or "", and the definition's latest
+// version, or 0. One round trip thus serves an engine's event, whether or not it begins a case.
+func (s *Store) FindCase(ctx context.Context, definition, key string) (id string, latest int, err error) {
+	err = s.readPlainly(ctx, func(rows *sql.Rows) error { return rows.Scan(&id, &latest) }, `SELECT
+		COALESCE((SELECT case_id FROM cases WHERE definition = $1 AND case_key = $2 AND case_key <> ''), ''),
+		COALESCE((SELECT MAX(version) FROM definitions WHERE key = $1), 0)`, definition, key)
+	return id, latest, err
 }
 
 func addDrainedHooks(tx *gorm.DB, hooks []Hook) error {

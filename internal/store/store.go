@@ -8,6 +8,7 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river/riverdriver"
@@ -41,7 +42,9 @@ type Store struct {
 	reader, writer *gorm.DB
 	pools          []*sql.DB
 	intercept      func(driver.Connector) driver.Connector
-	appends        appendQueue
+	// prepared has the statements of [Store.readPlainly], by their text.
+	prepared sync.Map
+	appends  appendQueue
 
 	jobDriver riverdriver.Driver[*sql.Tx]
 	// jobQueuer only inserts jobs, and is never started.

@@ -1,0 +1,38 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+)
+
+// readPlainly calls scan for each row of a query that is too frequent for GORM's reflection.
+func (s *Store) readPlainly(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
+	rows, err := s.query(ctx, query, args)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// query prepares each text once on SQLite. PostgreSQL's driver does that by itself.
+func (s *Store) query(ctx context.Context, query string, args []any) (*sql.Rows, error) {
+	pool, isPool := s.reader.Statement.ConnPool.(*sql.DB)
+	if !isPool || s.reader.Name() == "postgres" {
+		return s.reader.Statement.ConnPool.QueryContext(ctx, query, args...)
+	}
+	statement, found := s.prepared.Load(query)
+	if !found {
+		prepared, err := pool.PrepareContext(ctx, query) //nolint:sqlclosecheck // it is closed with the pool
+		if err != nil {
+			return nil, err
+		}
+		statement, _ = s.prepared.LoadOrStore(query, prepared)
+	}
+	return statement.(*sql.Stmt).QueryContext(ctx, args...)
+}

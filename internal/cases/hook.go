@@ -83,7 +83,11 @@ func (s *Service) Receive(ctx context.Context, actor accounts.Actor, event Engin
 func (s *Service) receive(ctx context.Context, actor accounts.Actor, event EngineEvent) (Heard, error) {
 	decide := func(c *casefile.Case) (Heard, error) {
 		c.For(event.Person, store.At(event.Time).Time)
+		seq := c.Seq()
 		replies, err := c.Receive(event.Hook, event.Values, event.Reason)
+		if err == nil && !replies[0].IsFinal() && c.Seq() > seq {
+			err = s.refuseIfHeard(ctx, event.Hook)
+		}
 		if err != nil {
 			return Heard{}, err
 		}
@@ -115,6 +119,15 @@ func (s *Service) receive(ctx context.Context, actor accounts.Actor, event Engin
 		}
 	}
 	return Heard{}, problem.New(problem.Unavailable, "The case could not be begun. Try again.")
+}
+
+// refuseIfHeard guards the events that go with a reply which is not stored, and so cannot collide with an earlier one.
+func (s *Service) refuseIfHeard(ctx context.Context, h casefile.Hook) error {
+	_, err := s.store.Hook(ctx, digest(h))
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	return cmp.Or(err, store.ErrHeard)
 }
 
 // findCase is [store.Store.FindCase], which it does not ask about a case that it has met.

@@ -184,3 +184,19 @@ func TestAFormDoesWhatAnEngineWaitsFor(t *testing.T) {
 		e.look("version", "2")
 	})
 }
+
+func TestAnAnsweredEventIsNotHeldToBeAppliedAgain(t *testing.T) {
+	each(t, func(t *testing.T, admin client) {
+		e := admin.engine(fixture(t, "travel.json"))
+		e.book(1)
+		old, later := e.event("fields.changed", `"fields": {"hotel": "Old"}`), e.event("fields.changed", `"fields": {"hotel": "New"}`)
+		old["caseseq"], later["caseseq"] = 1, 2
+		first := e.deliver(old).String()
+		old["caseseq"] = 3 // its sender numbers each delivery
+		if again := e.deliver(old).String(); again != first {
+			t.Errorf("first %s, then %s", first, again)
+		}
+		e.deliver(later)
+		e.look("fields.hotel", "New", "missing_event", "null")
+	})
+}

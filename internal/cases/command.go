@@ -38,12 +38,13 @@ func command[T any](
 				return none, err
 			}
 		}
-		answer, stored, err := attempt(ctx, s, actor, e, decide)
+		answer, sent, err := attempt(ctx, s, actor, e, decide)
 		switch {
 		case errors.Is(err, store.ErrConflict):
 			e.shared = true
-		case stored || current || e.file == nil:
+		case sent || current:
 			return answer, err
+		case e.file == nil: // refused half way, maybe for being stale: load it and decide again
 		default: // a refusal, or nothing to do, holds only if the case has not moved on
 			if moved, fault := s.catchUp(ctx, e); fault != nil || !moved {
 				return answer, cmp.Or(fault, err)
@@ -70,14 +71,18 @@ func create[T any](
 	e := s.cache.lock(id)
 	defer s.cache.unlock(e)
 	e.file, identity.DefinitionVersion = casefile.New(e.id, p), version
-	answer, _, err := attempt(ctx, s, actor, e, func(c *casefile.Case) (T, error) { return begin(c, identity) })
+	answer, sent, err := attempt(ctx, s, actor, e, func(c *casefile.Case) (T, error) { return begin(c, identity) })
+	if !sent {
+		e.file = nil
+	}
 	return answer, err
 }
 
-// attempt decides once. The entry gets its case back only if that is what the store holds.
+// attempt decides once, and reports whether it sent a change to the store, which may then have it
+// even if there is an error. The entry gets its case back only if that is what the store holds.
 func attempt[T any](
 	ctx context.Context, s *Service, actor accounts.Actor, e *entry, decide func(*casefile.Case) (T, error),
-) (answer T, stored bool, err error) {
+) (answer T, sent bool, err error) {
 	file, now := e.file, s.now()
 	free, err := s.freeUnits(ctx, file.Process)
 	if err != nil {
@@ -109,7 +114,7 @@ func attempt[T any](
 		return answer, false, err
 	}
 	if err = s.store.Append(ctx, change); err != nil {
-		return answer, false, err
+		return answer, true, err
 	}
 	e.file = file
 	e.weigh(change.Events)

@@ -200,3 +200,18 @@ func TestAnAnsweredEventIsNotHeldToBeAppliedAgain(t *testing.T) {
 		e.look("fields.hotel", "New", "missing_event", "null")
 	})
 }
+
+func TestARefusalHalfWayDoesNotRestOnAStaleCase(t *testing.T) {
+	each(t, func(t *testing.T, admin client) {
+		e := admin.engine(fixture(t, "travel.json"))
+		early := e.event("case.completed", "")
+		early["caseseq"] = 9
+		e.ok("POST /events", early) // the case has no start values yet, so the next event first implies some
+
+		stale := e.client
+		e.client = e.replica()
+		e.book(7)
+		e.client = stale
+		e.tell("activity.compensated", `"execution": "book_hotel"`)
+	})
+}

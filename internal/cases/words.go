@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	textcases "golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
@@ -20,14 +21,19 @@ const (
 )
 
 // A word is a UUID, a run of letters and digits, or one character of a script that is written without spaces.
-const unspaced = `\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}`
+// A run may hold marks, but does not begin with one, such as that which ends an emoji.
+const (
+	unspaced = `\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}`
+	endsRun  = `\p{Z}\p{P}\p{S}\p{C}` + unspaced
+)
 
-var wordPattern = regexp.MustCompile(`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[` + unspaced + `]|[^\p{Z}\p{P}\p{S}\p{C}` + unspaced + `]+`)
+var wordPattern = regexp.MustCompile(`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[` + unspaced + `]|[^\p{M}` + endsRun + `][^` + endsRun + `]*`)
 
-// wordsOf returns a text's words, once each and in lower case.
+// wordsOf returns a text's words, once each and with their case folded.
 // Stored words were made by it, so a change to it needs a migration.
 func wordsOf(text string) []string {
-	words := wordPattern.FindAllString(strings.ToLower(norm.NFKC.String(text)), -1)
+	lower := strings.ToLower(norm.NFKC.String(text)) // folding alone would leave İ a second dot
+	words := wordPattern.FindAllString(textcases.Fold().String(lower), -1)
 	for i, word := range words {
 		runes := []rune(word)
 		words[i] = string(runes[:min(len(runes), maxWordRunes)])

@@ -14,8 +14,8 @@ func TestIncidentsAreGroupedAndSearched(t *testing.T) {
 		var ids []string
 		for i, failure := range []object{
 			{"code": "net", "reason": "Down since noon. お支払いに失敗"},
-			{"code": "net.timeout", "reason": "100% lost"},
-			{"code": "net.timeout", "reason": `Überweisung in C:\tmp`},
+			{"code": "net.timeout", "reason": "100% ⚠\ufe0flost"},
+			{"code": "net.timeout", "reason": `Überweisung in C:\tmp, ΟΔΟΣ Hauptstraße`},
 			{"code": "", "reason": "It's a_b"},
 		} {
 			ids = append(ids, admin.ok("POST /cases", object{"definition": "shop", "key": fmt.Sprint("K", i)}).at("id").String())
@@ -25,7 +25,7 @@ func TestIncidentsAreGroupedAndSearched(t *testing.T) {
 		for words, want := range map[string]string{
 			"NOON down": "K0", "down lost": "", "k2": "K2", "timeout": "K2 K1", "charge orders lost": "K1", "überweisung": "K2",
 			"100%": "K1", "a_b": "K3", `c:\tmp`: "K2", "it's": "K3", "%noon%": "K0", "n_on": "", "U\u0308BERW": "K2", "time lost": "K1",
-			"2": "K2", "支払": "K0", ids[1]: "K1", "#" + ids[1][28:]: "K1",
+			"οδος": "K2", "HAUPTSTRASSE": "K2", "2": "K2", "支払": "K0", ids[1]: "K1", "#" + ids[1][28:]: "K1",
 		} {
 			var keys []string
 			for _, item := range admin.every("/incidents?limit=1&q=" + url.QueryEscape(words)) {

@@ -47,7 +47,7 @@ func asPlaced(g Graph) Picture {
 func shapeIn(n Node, box Box) Shape {
 	s := Shape{Node: n, Box: box, Label: Text{At: centre(box)}}
 	if n.Kind == Activity {
-		s.Label.Lines = wrap(n.Title, box.Width-textPadding, max((box.Height-12)/LineHeight, 1))
+		s.Label.Lines = wrap(n.Title, box.Width-textPadding, max((box.Height-12)/lineHeight, 1))
 	} else if n.Captioned {
 		s.Label.Lines = wrap(n.Title, captionWidth, 3)
 		away := (box.Height+s.Label.height())/2 + 3

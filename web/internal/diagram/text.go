@@ -5,8 +5,8 @@ import (
 	"unicode"
 )
 
-// LineHeight is the distance between the lines of a [Text].
-const LineHeight = 15
+// lineHeight is the distance between the lines of a [Text].
+const lineHeight = 15
 
 // Text is lines centred on a point.
 type Text struct {
@@ -15,9 +15,9 @@ type Text struct {
 }
 
 // Baseline returns the y of line i.
-func (t Text) Baseline(i int) int { return t.At.Y - t.height()/2 + i*LineHeight + 12 }
+func (t Text) Baseline(i int) int { return t.At.Y - t.height()/2 + i*lineHeight + 12 }
 
-func (t Text) height() int { return len(t.Lines) * LineHeight }
+func (t Text) height() int { return len(t.Lines) * lineHeight }
 
 func (t Text) width() (w int) {
 	for _, line := range t.Lines {

@@ -15,7 +15,7 @@ import (
 const standardStream = "-"
 
 type exportCmd struct {
-	File    string       `arg:"" env:"-" help:"The file to make, or - for the standard output."`
+	File    string       `arg:"" help:"The file to make, or - for the standard output."`
 	Storage storageFlags `embed:""`
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 type importCmd struct {
-	File    string       `arg:"" env:"-" help:"The export, or - for the standard input."`
+	File    string       `arg:"" help:"The export, or - for the standard input."`
 	Storage storageFlags `embed:""`
 }
 

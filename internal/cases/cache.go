@@ -13,7 +13,7 @@ import (
 // What a folded case weighs beyond the text of its events.
 const (
 	bytesPerCase  = 4 << 10
-	bytesPerEvent = 1 << 10
+	bytesPerEvent = 640
 )
 
 // cache keeps folded cases, so that a command's cost does not grow with its
@@ -22,6 +22,9 @@ type cache struct {
 	mu             sync.Mutex
 	entries        *simplelru.LRU[string, *entry]
 	bytes, maxSize int
+	// giant is the latest case to outweigh half of the cache. It is kept beside the
+	// others, or it and they would push each other out at every turn.
+	giant *entry
 }
 
 // entry is the place of one case. Whoever holds its lock may use all but charged.
@@ -47,7 +50,9 @@ func newCache(maxSize int) *cache {
 func (c *cache) lock(id string) *entry {
 	c.mu.Lock()
 	e, found := c.entries.Get(id)
-	if !found {
+	if c.giant != nil && c.giant.id == id {
+		e = c.giant
+	} else if !found {
 		e = &entry{id: id}
 		c.entries.Add(id, e)
 	}
@@ -56,22 +61,23 @@ func (c *cache) lock(id string) *entry {
 	return e
 }
 
-// unlock ends the turn, and evicts the least recently used cases that no longer
-// fit. The newest stays however large it is.
+// unlock ends the turn, and evicts the least recently used cases that no longer fit.
 func (c *cache) unlock(e *entry) {
 	defer e.Unlock()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if current, _ := c.entries.Peek(e.id); current != e {
-		return
-	}
-	if e.file == nil {
+	switch current, _ := c.entries.Peek(e.id); {
+	case current != e: // it is the giant, or was evicted during its turn
+	case e.file == nil:
 		c.entries.Remove(e.id)
-		return
-	}
-	c.bytes, e.charged = c.bytes-e.charged+e.bytes, e.bytes
-	for c.bytes > c.maxSize && c.entries.Len() > 1 {
-		c.entries.RemoveOldest()
+	case e.bytes > c.maxSize/2:
+		c.entries.Remove(e.id)
+		c.giant = e
+	default:
+		c.bytes, e.charged = c.bytes-e.charged+e.bytes, e.bytes
+		for c.bytes > c.maxSize {
+			c.entries.RemoveOldest()
+		}
 	}
 }
 
@@ -81,6 +87,6 @@ func (e *entry) weigh(events []store.Event) {
 		if event.Seq == 1 {
 			e.bytes = bytesPerCase
 		}
-		e.bytes += bytesPerEvent + 2*(len(event.Fact)+len(event.Payload))
+		e.bytes += bytesPerEvent + len(event.Fact) + len(event.Payload)
 	}
 }

@@ -22,7 +22,19 @@ func TestTheCacheStaysWithinItsSize(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 	use("49", &casefile.Case{}, 5000)
-	if got := fmt.Sprint(c.entries.Keys(), c.bytes); got != "[49] 5000" {
-		t.Errorf("with one large case: got %s", got)
+	use("50", &casefile.Case{}, 300)
+	if got := fmt.Sprint(c.entries.Keys(), c.bytes); got != "[47 48 50] 900" {
+		t.Errorf("beside a giant: got %s", got)
+	}
+	isKept := func(id string) bool {
+		e := c.lock(id)
+		defer c.unlock(e)
+		return e.file != nil
+	}
+	if !isKept("49") {
+		t.Error("a small case pushed out the giant")
+	}
+	if use("51", &casefile.Case{}, 5000); isKept("49") || !isKept("51") {
+		t.Error("the cache should keep the latest giant, and no other")
 	}
 }

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	defaultCacheBytes = 32 << 20
+	defaultCacheBytes = 24 << 20
 	cachedIDs         = 50_000
 	cachedProcesses   = 256
 )

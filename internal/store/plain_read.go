@@ -28,7 +28,7 @@ func (s *Store) query(ctx context.Context, query string, args []any) (*sql.Rows,
 	}
 	statement, found := s.prepared.Load(query)
 	if !found {
-		prepared, err := pool.PrepareContext(ctx, query) //nolint:sqlclosecheck // it is closed with the pool
+		prepared, err := pool.PrepareContext(ctx, query) // it is closed with the pool
 		if err != nil {
 			return nil, err
 		}

@@ -120,9 +120,10 @@ func (c faultyConn) QueryContext(ctx context.Context, query string, args []drive
 		return unlessFaulty(c.faults, run)
 	}
 	fault := c.faults.next(true) // it commits by itself
-	if fault == NoFault {
+	switch fault {
+	case NoFault:
 		return run()
-	} else if fault == LostCommitAck {
+	case LostCommitAck:
 		if rows, err := run(); err == nil {
 			rows.Close()
 		}

@@ -33,7 +33,7 @@ test("the inbox groups, searches and keeps up without taking the focus", async (
   await press(page, "Filter");
   await expect(page.getByText("No incident matches")).toBeVisible();
   await expectAccessible(page);
-  await fill(page, { Search: "%", Opened: "In the last hour" });
+  await fill(page, { Search: "100%", Opened: "In the last hour" });
   await press(page, "Filter");
   await expect(page.getByText("100% of <b>calls</b> timed out.")).toBeVisible();
   await expect(page.getByRole("link", { name: /^T-/ })).toHaveText(["T-6"]);

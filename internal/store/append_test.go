@@ -92,3 +92,15 @@ func TestACommitThatAWebhookWantsIsStoredWithItsDelivery(t *testing.T) {
 		}
 	})
 }
+
+func TestAStatementThatFailsOnlyAsItCommitsIsNotAcknowledged(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, cfg store.Config) {
+		s, raw := storetest.Open(t, cfg), storetest.OpenRaw(t, cfg)
+		const missing = "TEXT DEFAULT 'none' REFERENCES cases (case_id) DEFERRABLE INITIALLY DEFERRED"
+		raw.Exec("ALTER TABLE hooks ADD COLUMN owner " + missing)
+		err := s.Append(t.Context(), firstEvent("a", "clerk"))
+		if events := raw.Rows("SELECT seq FROM events"); err == nil || len(events) > 0 {
+			t.Errorf("got %v, and stored %v", err, events)
+		}
+	})
+}

@@ -118,6 +118,10 @@ func TestEveryStatementOfTheOtherCommandsFails(t *testing.T) {
 			batch, _ := admin.proposeBatch(`{"incidents": {"definition": "shop"}, "remedy": "retry"}`)
 			admin.ok("POST "+batch+"/"+decision, `{"note": "decided"}`)
 		}
+		erased := admin.halted(shop, "declined")
+		admin.ok("POST "+erased+"/incidents/1/plans", `{"remedy": "cancel"}`)
+		admin.ok("POST "+erased+"/plans/1/approve", nil)
+		admin.ok("POST "+erased+"/erase", nil).has(t, "fields", "{}")
 		admin.ok("POST /signals", `{"name": "storm"}`)
 		admin.ok("POST /definitions/import", example(t, "invoice.bpmn"))
 		admin.ok("POST /deliveries/"+admin.ok("GET /deliveries", nil).at("items.0.id").String()+"/resend", nil)

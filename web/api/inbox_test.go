@@ -67,3 +67,23 @@ func TestIncidentsAreGroupedAndSearched(t *testing.T) {
 		admin.ok("GET /incidents?q=timeout", nil).has(t, "items.0.case_key", "K2", "items.1.case_key", "K1")
 	})
 }
+
+func TestASearchSaysWhenItHasStoppedCounting(t *testing.T) {
+	each(t, func(t *testing.T, admin client) {
+		admin.ok("POST /definitions", shop)
+		var events []object
+		for i := range 1001 {
+			events = append(events, object{
+				"specversion": "1.0", "source": "shop", "id": fmt.Sprint(i), "subject": fmt.Sprint("K", i), "type": "backstitch.activity.aborted",
+				"data": object{"definition": "shop", "activity": "quote", "execution": "1", "reason": "timed out"},
+			})
+		}
+		admin.ok("POST /events", events)
+		admin.ok("GET /incidents/groups", nil).has(t, "incidents", "1001", "more", "null")
+		admin.ok("GET /incidents/groups?q=timed", nil).has(t, "incidents", "1000", "more", "true", "items.0.latest.0.case_key", "K1000")
+		admin.ok("GET /incidents/groups?q=timed+K0", nil).has(t, "incidents", "1", "more", "null")
+		if found := admin.every("/incidents?limit=100&q=timed"); len(found) != 1001 {
+			t.Errorf("the list has %d", len(found))
+		}
+	})
+}

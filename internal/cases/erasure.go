@@ -61,7 +61,7 @@ func (s *Service) erase(ctx context.Context, c *casefile.Case, actor accounts.Ac
 	if err := c.Erase(outline); err != nil {
 		return nil, err
 	}
-	e.incidents, e.words = incidentRows(c)
+	e.incidents, e.words = incidentRows(c, c.Incidents)
 	e.Document = store.Document{CaseID: c.ID, Fields: encodeTyped(c.Run.Document())}
 	return e, nil
 }

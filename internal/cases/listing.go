@@ -57,10 +57,7 @@ func (was listing) changeTo(c *casefile.Case, now store.Time) store.Change {
 
 	changed := append(slices.DeleteFunc(was.open, (*casefile.Incident).IsOpen), c.Incidents[was.incidents:]...)
 	was.rules.addTo(&change, c, changed, now)
-	for _, in := range changed {
-		row := incidentRow(c, in)
-		change.Incidents, change.Words = append(change.Incidents, row), append(change.Words, wordRows(c, row)...)
-	}
+	change.Incidents, change.Words = incidentRows(c, changed)
 	return change
 }
 
@@ -70,6 +67,14 @@ func refRow(c *casefile.Case) store.Ref {
 
 func caseRow(c *casefile.Case) store.Case {
 	return store.Case{Ref: refRow(c), Driver: string(c.Driver), Status: string(c.Status()), StartedAt: store.At(c.StartedAt)}
+}
+
+func incidentRows(c *casefile.Case, incidents []*casefile.Incident) (rows []store.Incident, words []store.Word) {
+	for _, in := range incidents {
+		row := incidentRow(c, in)
+		rows, words = append(rows, row), append(words, wordRows(c, row)...)
+	}
+	return rows, words
 }
 
 func incidentRow(c *casefile.Case, in *casefile.Incident) store.Incident {

@@ -48,10 +48,15 @@ func audiences(actor accounts.Actor) []string {
 	return append(slices.DeleteFunc(slices.Clone(actor.Groups), isRole), string(actor.Role))
 }
 
-// Dismiss takes a notification out of the inbox of all whom it is for. Any of them may, and so may an operator.
+// MayDismiss reports whether the actor is among a notification's audience, or is an operator.
+func MayDismiss(actor accounts.Actor, audience string) bool {
+	return actor.May(accounts.Recover) || slices.Contains(audiences(actor), audience)
+}
+
+// Dismiss takes a notification out of the inbox of all whom it is for.
 func (s *Service) Dismiss(ctx context.Context, actor accounts.Actor, id string, n int) (Notification, error) {
 	row, err := s.store.Notification(ctx, id, n)
-	if errors.Is(err, store.ErrNotFound) || (err == nil && !actor.May(accounts.Recover) && !slices.Contains(audiences(actor), row.Audience)) {
+	if errors.Is(err, store.ErrNotFound) || (err == nil && !MayDismiss(actor, row.Audience)) {
 		return Notification{}, problem.New(problem.NotFound, "This case has no notification %d for you.", n)
 	} else if err != nil {
 		return Notification{}, err

@@ -55,7 +55,7 @@ func (s *Service) verifyAcrossCases(ctx context.Context, differs func(caseID, wh
 // compareRecord names tables and keys, and never a value.
 func compareRecord(r store.Record, c *casefile.Case) []string {
 	forgetUnlogged(r)
-	incidents, words := incidentRows(c)
+	incidents, words := incidentRows(c, c.Incidents)
 	return slices.Concat(
 		compareRows("cases", r.Cases, []store.Case{caseRow(c)}, func(store.Case) any { return "the case" }),
 		compareRows("incidents", r.Incidents, incidents, func(in store.Incident) any { return in.Number }),
@@ -81,14 +81,6 @@ func forgetUnlogged(r store.Record) {
 	for i := range r.Tasks {
 		r.Tasks[i].Since = store.Time{}
 	}
-}
-
-func incidentRows(c *casefile.Case) (incidents []store.Incident, words []store.Word) {
-	for _, in := range c.Incidents {
-		row := incidentRow(c, in)
-		incidents, words = append(incidents, row), append(words, wordRows(c, row)...)
-	}
-	return incidents, words
 }
 
 // documentRows returns the copy of its document that a case should have. Unless its

@@ -22,9 +22,9 @@ func (s *Store) readPlainly(ctx context.Context, scan func(*sql.Rows) error, que
 
 // query prepares each text once on SQLite. PostgreSQL's driver does that by itself.
 func (s *Store) query(ctx context.Context, query string, args []any) (*sql.Rows, error) {
-	pool, isPool := s.reader.Statement.ConnPool.(*sql.DB)
-	if !isPool || s.reader.Name() == "postgres" {
-		return s.reader.Statement.ConnPool.QueryContext(ctx, query, args...)
+	pool := s.reader.Statement.ConnPool
+	if s.reader.Name() == "postgres" {
+		return pool.QueryContext(ctx, query, args...)
 	}
 	statement, found := s.prepared.Load(query)
 	if !found {

@@ -45,8 +45,6 @@ func (b batchView) action(n int) string {
 		return "Correct " + count(len(b.Fields), "value") + in
 	case b.Remedy == recovery.Skip:
 		return "Skip the failed task" + in
-	case b.Remedy == recovery.Defer:
-		return "Defer the failed task" + in
 	case b.Remedy == recovery.Cancel:
 		return "Cancel " + count(n, "case")
 	default:

@@ -6,7 +6,6 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 )
 
@@ -62,13 +61,6 @@ func (h *handler) dismiss(c echo.Context) error {
 		return redirect(c, back)
 	}
 	return redirect(c, notificationsPath)
-}
-
-func mayDismiss(a accounts.Actor, n cases.Notification) bool {
-	if slices.Contains(accounts.Roles(), accounts.Role(n.To)) { // a role's name never means a group
-		return a.May(accounts.Recover) || n.To == string(a.Role)
-	}
-	return a.May(accounts.Recover) || slices.Contains(a.Groups, n.To)
 }
 
 func notificationID(n cases.Notification) string {

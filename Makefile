@@ -1,4 +1,7 @@
 GOLANGCI_LINT ?= golangci-lint
+# Its cache keeps findings with the paths of the checkout that made them. In another checkout,
+# the rules in .golangci.yml that go by path would not match those. So each has its own cache.
+export GOLANGCI_LINT_CACHE := $(or $(XDG_CACHE_HOME),$(or $(HOME),/tmp)/.cache)/backstitch/lint$(CURDIR)
 
 .PHONY: bench build dist export-fixture generate kills screenshot test lint
 

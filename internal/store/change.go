@@ -65,7 +65,7 @@ func (c Change) isOnlyCore() bool {
 // Transactions take their locks in one order, so that none waits for another in a
 // circle: the logs, as the changes are ordered, then resources, then the inbox's counts.
 func (s *Store) apply(tx *gorm.DB, changes ...*Change) error {
-	if err := coreOf(changes).insert(tx); err != nil {
+	if err := s.insertCore(tx, coreOf(changes)); err != nil {
 		return err
 	}
 	var jobs []Job

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"strconv"
@@ -15,18 +16,26 @@ import (
 // They decide the throughput, so they go in without GORM's reflection.
 type core []newRows
 
+type coreTable struct {
+	name, columns string
+	ifDuplicate   error
+}
+
+var (
+	eventsTable = coreTable{"events", "case_id, seq, type, actor, on_behalf_of, occurred_at, recorded_at, fact, payload", ErrConflict}
+	hooksTable  = coreTable{"hooks", "digest, case_id, answer", ErrHeard}
+	casesTable  = coreTable{"cases", "case_id, case_key, definition, definition_version, driver, status, started_at", ErrDuplicate}
+)
+
 // newRows are rows for one table. Each value is a string or an int64.
 type newRows struct {
-	table, columns string
-	ifDuplicate    error
-	rows           [][]any
+	coreTable
+	rows [][]any
 }
 
 // coreOf leaves out the tables that get no rows. The events come first, since they are the lock on their case.
 func coreOf(changes []*Change) (c core) {
-	events := newRows{"events", "case_id, seq, type, actor, on_behalf_of, occurred_at, recorded_at, fact, payload", ErrConflict, nil}
-	hooks := newRows{"hooks", "digest, case_id, answer", ErrHeard, nil}
-	cases := newRows{"cases", "case_id, case_key, definition, definition_version, driver, status, started_at", ErrDuplicate, nil}
+	events, hooks, cases := newRows{coreTable: eventsTable}, newRows{coreTable: hooksTable}, newRows{coreTable: casesTable}
 	for _, change := range changes {
 		for _, e := range change.Events {
 			events.add(e.CaseID, int64(e.Seq), e.Type, e.Actor, e.OnBehalfOf, e.OccurredAt.UnixMicro(), e.RecordedAt.UnixMicro(), e.Fact, e.Payload)
@@ -50,28 +59,36 @@ func coreOf(changes []*Change) (c core) {
 
 func (r *newRows) add(values ...any) { r.rows = append(r.rows, values) }
 
-// insert adds the rows in a transaction.
-func (c core) insert(tx *gorm.DB) error {
+// insertCore adds the rows in a transaction.
+func (s *Store) insertCore(tx *gorm.DB, c core) error {
 	if tx.Name() == "postgres" && len(c) > 0 {
 		_, err := c.insertIf(tx, "TRUE")
 		return c.explain(err)
 	}
 	for _, r := range c {
-		if err := r.insertEach(tx); err != nil {
+		if err := r.insertEach(tx, s.coreInserts[r.name]); err != nil {
 			return ifDuplicate(err, r.ifDuplicate)
 		}
 	}
 	return nil
 }
 
-// insertEach suits SQLite, where parsing costs much and a round trip nothing.
-func (r newRows) insertEach(tx *gorm.DB) error {
-	ctx := context.WithoutCancel(tx.Statement.Context) // or the driver starts a goroutine for each row
-	insert := fmt.Sprintf("INSERT INTO %s (%s) VALUES (?%s)", r.table, r.columns, strings.Repeat(", ?", len(r.rows[0])-1))
-	statement, err := tx.Statement.ConnPool.PrepareContext(ctx, insert)
-	if err != nil {
-		return err
+// prepareCoreInserts is for SQLite, where parsing costs much and a round trip nothing.
+// It cannot wait for their first use, when a transaction has the writer's only connection.
+func (s *Store) prepareCoreInserts(ctx context.Context, writer *sql.DB) (err error) {
+	s.coreInserts = map[string]*sql.Stmt{}
+	for _, t := range []coreTable{eventsTable, hooksTable, casesTable} {
+		insert := fmt.Sprintf("INSERT INTO %s (%s) VALUES (?%s)", t.name, t.columns, strings.Repeat(", ?", strings.Count(t.columns, ",")))
+		if s.coreInserts[t.name], err = writer.PrepareContext(ctx, insert); err != nil { // it is closed with the pool
+			return err
+		}
 	}
+	return nil
+}
+
+func (r newRows) insertEach(tx *gorm.DB, insert *sql.Stmt) error {
+	ctx := context.WithoutCancel(tx.Statement.Context) // or the driver starts a goroutine for each row
+	statement := tx.Statement.ConnPool.(*sql.Tx).StmtContext(ctx, insert)
 	defer statement.Close()
 	for _, row := range r.rows {
 		if _, err := statement.ExecContext(ctx, row...); err != nil {
@@ -104,7 +121,7 @@ func (c core) insertIf(db *gorm.DB, condition string, args ...any) (held bool, e
 			}
 		}
 		fmt.Fprintf(&statement, ", step%d AS (INSERT INTO %s (%s) SELECT * FROM unnest(%s) WHERE (SELECT COUNT(*) FROM step%d) > 0 RETURNING 1)",
-			i+1, r.table, r.columns, strings.Join(arrays, ", "), i)
+			i+1, r.name, r.columns, strings.Join(arrays, ", "), i)
 	}
 	fmt.Fprintf(&statement, " SELECT COUNT(*) > 0 FROM step%d", len(c))
 
@@ -116,7 +133,7 @@ func (c core) insertIf(db *gorm.DB, condition string, args ...any) (held bool, e
 func (c core) explain(err error) error {
 	if cause, ok := errors.AsType[*pgconn.PgError](err); ok {
 		for _, r := range c {
-			if r.table == cause.TableName {
+			if r.name == cause.TableName {
 				return ifDuplicate(err, r.ifDuplicate)
 			}
 		}

@@ -5,6 +5,9 @@ import (
 	"database/sql"
 )
 
+// usualLog is the length of a case with ten executions.
+const usualLog = 32
+
 // Event is one entry of a case's log.
 type Event struct {
 	CaseID                 string
@@ -24,8 +27,12 @@ func (s *Store) Events(ctx context.Context, caseID string, after, limit int) (ev
 		query, args = query+" LIMIT $3", append(args, limit)
 	}
 	e := Event{CaseID: caseID}
+	columns := []any{&e.Seq, &e.Type, &e.Actor, &e.OnBehalfOf, &e.OccurredAt, &e.RecordedAt, &e.Fact, &e.Payload}
+	if after == 0 {
+		events = make([]Event, 0, usualLog)
+	}
 	err = s.readPlainly(ctx, func(rows *sql.Rows) error {
-		err := rows.Scan(&e.Seq, &e.Type, &e.Actor, &e.OnBehalfOf, &e.OccurredAt, &e.RecordedAt, &e.Fact, &e.Payload)
+		err := rows.Scan(columns...)
 		events = append(events, e)
 		return err
 	}, query, args...)

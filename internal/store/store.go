@@ -44,7 +44,9 @@ type Store struct {
 	intercept      func(driver.Connector) driver.Connector
 	// prepared has the statements of [Store.readPlainly], by their text.
 	prepared sync.Map
-	appends  appendQueue
+	// coreInserts are SQLite's statements for the [core], by table.
+	coreInserts map[string]*sql.Stmt
+	appends     appendQueue
 
 	jobDriver riverdriver.Driver[*sql.Tx]
 	// jobQueuer only inserts jobs, and is never started.

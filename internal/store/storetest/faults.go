@@ -1,10 +1,8 @@
 package storetest
 
 import (
-	"context"
-	"database/sql/driver"
-	"errors"
-	"strings"
+	"fmt"
+	"iter"
 	"sync"
 )
 
@@ -21,26 +19,34 @@ const (
 
 // Faults makes one statement fail at a time. Give its Intercept to the store's Config.
 type Faults struct {
-	mu sync.Mutex
+	mu     sync.Mutex
+	armed  trap
+	struck Fault
+}
+
+// trap says which statement is to fail. The zero trap lets all pass.
+type trap struct {
 	// countdown is the statements until the one that fails, or 0.
 	countdown int
-	loseAck   bool
-	struck    Fault
+	// atCommit has the next commit fail, whatever the countdown.
+	atCommit bool
+	// loseAck has a commit take effect before it fails.
+	loseAck bool
 }
 
 // FailNth fails the nth statement from now, or the next commit if that comes first.
-func (f *Faults) FailNth(n int) { f.arm(n, false) }
+func (f *Faults) FailNth(n int) { f.arm(trap{countdown: n, atCommit: true}) }
 
 // LoseNextAck lets the next commit take effect, and reports that it failed.
-func (f *Faults) LoseNextAck() { f.arm(0, true) }
+func (f *Faults) LoseNextAck() { f.arm(trap{atCommit: true, loseAck: true}) }
 
 // Disarm returns the fault that has struck since it was armed, and lets no other strike.
-func (f *Faults) Disarm() Fault { return f.arm(0, false) }
+func (f *Faults) Disarm() Fault { return f.arm(trap{}) }
 
-func (f *Faults) arm(countdown int, loseAck bool) (struck Fault) {
+func (f *Faults) arm(t trap) (struck Fault) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	struck, f.struck, f.countdown, f.loseAck = f.struck, NoFault, countdown, loseAck
+	struck, f.struck, f.armed = f.struck, NoFault, t
 	return struck
 }
 
@@ -48,137 +54,57 @@ func (f *Faults) arm(countdown int, loseAck bool) (struck Fault) {
 func (f *Faults) next(isCommit bool) Fault {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	switch {
-	case isCommit && f.loseAck:
-		f.struck = LostCommitAck
-	case isCommit && f.countdown > 0:
-		f.struck = FailedCommit
-	case f.countdown == 1:
-		f.struck = FailedQuery
-	default:
-		f.countdown = max(0, f.countdown-1)
+	switch due := f.armed.countdown == 1 || (isCommit && f.armed.atCommit); {
+	case !due:
+		f.armed.countdown = max(0, f.armed.countdown-1)
 		return NoFault
+	case !isCommit:
+		f.struck = FailedQuery
+	case f.armed.loseAck:
+		f.struck = LostCommitAck
+	default:
+		f.struck = FailedCommit
 	}
-	f.countdown, f.loseAck = 0, false
+	f.armed = trap{}
 	return f.struck
 }
 
-// unlessFaulty runs a statement, or fails in its place.
-func unlessFaulty[T any](f *Faults, run func() (T, error)) (none T, err error) {
-	if fault := f.next(false); fault != NoFault {
-		return none, errors.New(string(fault))
-	}
-	return run()
-}
-
-// Intercept wraps a database's connections.
-func (f *Faults) Intercept(c driver.Connector) driver.Connector { return faultyConnector{c, f} }
-
-type faultyConnector struct {
-	driver.Connector
-	faults *Faults
-}
-
-func (c faultyConnector) Connect(ctx context.Context) (driver.Conn, error) {
-	conn, err := c.Connector.Connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return faultyConn{conn.(fullConn), c.faults, new(bool)}, nil
-}
-
-// fullConn is what the connections of both drivers can do.
-type fullConn interface {
-	driver.Conn
-	driver.ConnBeginTx
-	driver.ConnPrepareContext
-	driver.ExecerContext
-	driver.QueryerContext
-	driver.SessionResetter
-}
-
-type faultyConn struct {
-	fullConn
-	faults *Faults
-	inTx   *bool
-}
-
-func (c faultyConn) CheckNamedValue(v *driver.NamedValue) error {
-	if checker, ok := c.fullConn.(driver.NamedValueChecker); ok {
-		return checker.CheckNamedValue(v)
-	}
-	return driver.ErrSkip
-}
-
-func (c faultyConn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
-	return unlessFaulty(c.faults, func() (driver.Result, error) { return c.fullConn.ExecContext(ctx, query, args) })
-}
-
-func (c faultyConn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
-	run := func() (driver.Rows, error) { return c.fullConn.QueryContext(ctx, query, args) }
-	if *c.inTx || !strings.Contains(query, "INSERT INTO") {
-		return unlessFaulty(c.faults, run)
-	}
-	fault := c.faults.next(true) // it commits by itself
-	switch fault {
-	case NoFault:
-		return run()
-	case LostCommitAck:
-		if rows, err := run(); err == nil {
-			rows.Close()
+// InTurn yields a trial in which a command's first statement fails, then one for
+// its second, and so on through all its transactions. Each commit gets two: it
+// fails, and then its reply is lost. In the last trial nothing fails.
+func (f *Faults) InTurn() iter.Seq[*Trial] {
+	return func(yield func(*Trial) bool) {
+		for next := (trap{countdown: 1}); ; {
+			trial := &Trial{faults: f, trap: next}
+			if !yield(trial) || trial.Fault == NoFault {
+				return
+			}
+			if next.loseAck = trial.Fault == FailedCommit; !next.loseAck {
+				next.countdown++
+			}
 		}
 	}
-	return nil, errors.New(string(fault))
 }
 
-func (c faultyConn) PrepareContext(_ context.Context, query string) (driver.Stmt, error) {
-	return faultyStmt{conn: c, query: query}, nil
+// Trial is one run of a command, with one of its statements failing.
+type Trial struct {
+	// Fault is what struck during [Trial.Run].
+	Fault Fault
+
+	faults *Faults
+	trap   trap
 }
 
-func (c faultyConn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
-	return unlessFaulty(c.faults, func() (driver.Tx, error) {
-		tx, err := c.fullConn.BeginTx(ctx, options)
-		*c.inTx = err == nil
-		return faultyTx{tx, c}, err
-	})
+// Run calls command, and counts statements only while it does.
+func (t *Trial) Run(command func()) {
+	t.faults.arm(t.trap)
+	defer func() { t.Fault = t.faults.Disarm() }()
+	command()
 }
 
-// faultyStmt is a prepared statement that goes through its connection each time.
-type faultyStmt struct {
-	driver.Stmt // for the methods without a context, which are never called
-	conn        faultyConn
-	query       string
-}
-
-func (faultyStmt) Close() error  { return nil }
-func (faultyStmt) NumInput() int { return -1 }
-
-func (s faultyStmt) ExecContext(ctx context.Context, args []driver.NamedValue) (driver.Result, error) {
-	return s.conn.ExecContext(ctx, s.query, args)
-}
-
-func (s faultyStmt) QueryContext(ctx context.Context, args []driver.NamedValue) (driver.Rows, error) {
-	return s.conn.QueryContext(ctx, s.query, args)
-}
-
-type faultyTx struct {
-	driver.Tx
-	conn faultyConn
-}
-
-func (tx faultyTx) Rollback() error {
-	*tx.conn.inTx = false
-	return tx.Tx.Rollback()
-}
-
-func (tx faultyTx) Commit() error {
-	*tx.conn.inTx = false
-	switch fault := tx.conn.faults.next(true); fault {
-	case NoFault:
-		return tx.Tx.Commit()
-	case LostCommitAck:
-		return errors.Join(errors.New(string(fault)), tx.Tx.Commit())
-	default:
-		return errors.Join(errors.New(string(fault)), tx.Rollback())
+func (t *Trial) String() string {
+	if t.Fault == NoFault {
+		return "nothing failed"
 	}
+	return fmt.Sprintf("%s (number %d)", t.Fault, t.trap.countdown)
 }

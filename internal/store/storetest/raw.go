@@ -31,6 +31,7 @@ func OpenRaw(tb testing.TB, cfg store.Config) Raw {
 	if err != nil {
 		tb.Fatal(err)
 	}
+	db.SetMaxOpenConns(1) // which has the temporary tables of Save
 	tb.Cleanup(func() {
 		if err := db.Close(); err != nil {
 			tb.Error(err)

@@ -22,34 +22,37 @@ type Identity struct {
 func (s *Service) SignInAs(ctx context.Context, id Identity, newRole Role) (string, error) {
 	row, err := s.store.IdentityUser(ctx, id.Issuer, id.Subject)
 	if errors.Is(err, store.ErrNotFound) {
-		row, err = s.admit(ctx, id, newRole)
-	}
-	if err != nil {
+		return s.admit(ctx, id, newRole)
+	} else if err != nil {
 		return "", err
 	}
 	if !row.DisabledAt.IsZero() {
 		return "", problem.New(problem.Forbidden, "your account has been disabled")
 	}
-	return s.startSession(ctx, row)
+	return s.startSession(ctx, row, store.SignIn{})
 }
 
-func (s *Service) admit(ctx context.Context, id Identity, role Role) (store.User, error) {
+// admit adds a user for the identity, and returns the secret of their first session.
+func (s *Service) admit(ctx context.Context, id Identity, role Role) (string, error) {
 	const connect = "sign in with your password and connect the two on your own page, or ask an admin"
 	if role == "" {
-		return store.User{}, problem.New(problem.Forbidden, "no account here is connected to that sign-in: "+connect)
+		return "", problem.New(problem.Forbidden, "no account here is connected to that sign-in: "+connect)
 	}
 	name := UserName(id.Email)
 	if checkName(name) != nil {
 		name = "oidc-" + hashSecret(id.Issuer + " " + id.Subject)[:12]
 	}
 	row, err := s.newUserRow(ctx, NewUser{Name: name, Role: role, Passwordless: true})
-	if err == nil {
-		err = s.store.AddUserWithIdentity(ctx, row, id.Issuer, id.Subject)
+	if err != nil {
+		return "", err
 	}
-	if errors.Is(err, store.ErrDuplicate) {
-		err = problem.New(problem.AlreadyExists, "there is already an account named %s: if it is yours, "+connect, name)
+	secret, session := s.newSession(row)
+	if err := s.store.AddUserWithIdentity(ctx, row, id.Issuer, id.Subject, session); errors.Is(err, store.ErrDuplicate) {
+		return "", problem.New(problem.AlreadyExists, "there is already an account named %s: if it is yours, "+connect, name)
+	} else if err != nil {
+		return "", err
 	}
-	return row, err
+	return secret, nil
 }
 
 // Connect binds an identity to a user. The caller must have seen one browser prove to be both.

@@ -44,12 +44,13 @@ func (s *Service) SetUp(ctx context.Context, secret, name, password string) (str
 	if err != nil {
 		return "", err
 	}
-	if err := s.store.AddFirstUser(ctx, hashSecret(secret), row); errors.Is(err, store.ErrDuplicate) {
+	sessionSecret, session := s.newSession(row)
+	if err := s.store.AddFirstUser(ctx, hashSecret(secret), row, session); errors.Is(err, store.ErrDuplicate) {
 		return "", nameTaken(row.Name)
 	} else if err != nil {
 		return "", linkError(err)
 	}
-	return s.startSession(ctx, row)
+	return sessionSecret, nil
 }
 
 // SignInLink returns the secret of a link that signs the user in once, within a day.
@@ -71,10 +72,11 @@ func (s *Service) SignInByLink(ctx context.Context, secret string) (string, erro
 	if err != nil {
 		return "", linkError(err)
 	}
-	if err := s.store.SpendLink(ctx, link.SecretHash); err != nil {
-		return "", linkError(err)
+	session, err := s.startSession(ctx, user, store.SignIn{LinkHash: link.SecretHash})
+	if problem.Is(err, problem.Unauthenticated) { // another request has spent it, or its user is locked out
+		err = linkError(store.ErrNotFound)
 	}
-	return s.startSession(ctx, user)
+	return session, err
 }
 
 func (s *Service) newLink(ctx context.Context, userName string) (string, error) {

@@ -26,17 +26,24 @@ func (s *Service) SignIn(ctx context.Context, name, password string) (string, er
 	if !matches || !row.DisabledAt.IsZero() {
 		return "", wrongCredentials()
 	}
-	return s.startSession(ctx, row)
+	return s.startSession(ctx, row, store.SignIn{})
 }
 
 func wrongCredentials() error {
 	return problem.New(problem.Unauthenticated, "the name or the password is wrong")
 }
 
-func (s *Service) startSession(ctx context.Context, user store.User) (string, error) {
-	secret := newSecret()
-	session := store.Session{SecretHash: hashSecret(secret), UserName: user.Name, ExpiresAt: s.after(sessionLife)}
-	if err := s.store.AddSession(ctx, session, user.PasswordHash, s.now()); errors.Is(err, store.ErrNotFound) {
+func (s *Service) newSession(user store.User) (secret string, row store.Session) {
+	secret = newSecret()
+	return secret, store.Session{SecretHash: hashSecret(secret), UserName: user.Name, ExpiresAt: s.after(sessionLife)}
+}
+
+// startSession stores a session together with whatever else in asks for, so
+// that no failure can spend a link or change a password and leave its user outside.
+func (s *Service) startSession(ctx context.Context, user store.User, in store.SignIn) (string, error) {
+	secret, session := s.newSession(user)
+	in.Session, in.PasswordHash, in.Now = session, user.PasswordHash, s.now()
+	if err := s.store.SignIn(ctx, in); errors.Is(err, store.ErrNotFound) {
 		return "", wrongCredentials()
 	} else if err != nil {
 		return "", err
@@ -72,8 +79,9 @@ func (s *Service) ChangePassword(ctx context.Context, name, current, password st
 	} else if !matches {
 		return "", problem.InField(problem.Unauthenticated, "current", "that is not your current password")
 	}
-	if err := s.SetPassword(ctx, name, password); err != nil {
+	hash, err := hashPassword(ctx, password)
+	if err != nil {
 		return "", err
 	}
-	return s.SignIn(ctx, name, password)
+	return s.startSession(ctx, row, store.SignIn{NewPasswordHash: hash})
 }

@@ -17,13 +17,17 @@ func (s *Store) AddIdentity(ctx context.Context, id Identity) error {
 	return translate(s.write(ctx, func(tx *gorm.DB) error { return tx.Create(&id).Error }))
 }
 
-// AddUserWithIdentity stores both or neither. It returns [ErrDuplicate] if the name or the identity is taken.
-func (s *Store) AddUserWithIdentity(ctx context.Context, user User, issuer, subject string) error {
+// AddUserWithIdentity stores both and a session, or nothing.
+// It returns [ErrDuplicate] if the name or the identity is taken.
+func (s *Store) AddUserWithIdentity(ctx context.Context, user User, issuer, subject string, session Session) error {
 	return translate(s.write(ctx, func(tx *gorm.DB) error {
 		if err := addActor(tx, user.Name, &user); err != nil {
 			return err
 		}
-		return tx.Create(&Identity{issuer, subject, user.Name}).Error
+		if err := tx.Create(&Identity{issuer, subject, user.Name}).Error; err != nil {
+			return err
+		}
+		return tx.Create(&session).Error
 	}))
 }
 

@@ -20,22 +20,46 @@ type Link struct {
 	ExpiresAt  Time
 }
 
-// AddSession stores a session and clears out expired ones. It returns
-// [ErrNotFound] if the user is disabled or no longer has passwordHash, so a
-// sign-in that races with a new password does not outlive it.
-func (s *Store) AddSession(ctx context.Context, session Session, passwordHash string, now Time) error {
+// SignIn is a new session for a user who exists, with what is to be stored only if the session is.
+type SignIn struct {
+	Session Session
+	Now     Time
+	// PasswordHash is the one that the user had when they were let in.
+	PasswordHash string
+	// LinkHash, if set, is a link to spend.
+	LinkHash string
+	// NewPasswordHash, if set, replaces the password, which ends the user's other sessions and links.
+	NewPasswordHash string
+}
+
+// SignIn stores a sign-in and clears out expired sessions. It returns [ErrNotFound]
+// if the link is spent, or the user is disabled or has another password by now.
+// So a sign-in that races with a new password does not outlive it.
+func (s *Store) SignIn(ctx context.Context, in SignIn) error {
 	return s.write(ctx, func(tx *gorm.DB) error {
 		if err := lockTable(tx, "users"); err != nil {
 			return err
 		}
 		const unchanged = "name = ? AND password_hash = ? AND disabled_at IS NULL"
-		if err := tx.Take(&User{}, unchanged, session.UserName, passwordHash).Error; err != nil {
+		var user User
+		if err := tx.Take(&user, unchanged, in.Session.UserName, in.PasswordHash).Error; err != nil {
 			return translate(err)
 		}
-		if err := tx.Delete(&Session{}, "expires_at <= ?", now).Error; err != nil {
+		if in.LinkHash != "" {
+			if err := affected(tx.Delete(&Link{}, "secret_hash = ?", in.LinkHash)); err != nil {
+				return err
+			}
+		}
+		if in.NewPasswordHash != "" {
+			user.PasswordHash = in.NewPasswordHash
+			if err := saveAndSignOut(tx, user); err != nil {
+				return err
+			}
+		}
+		if err := tx.Delete(&Session{}, "expires_at <= ?", in.Now).Error; err != nil {
 			return err
 		}
-		return tx.Create(&session).Error
+		return tx.Create(&in.Session).Error
 	})
 }
 
@@ -67,9 +91,4 @@ func (s *Store) LiveLink(ctx context.Context, secretHash string, now Time) (Link
 	var link Link
 	err := s.read(ctx).Take(&link, "secret_hash = ? AND expires_at > ?", secretHash, now).Error
 	return link, translate(err)
-}
-
-// SpendLink deletes a link. Of several callers, all but one get [ErrNotFound].
-func (s *Store) SpendLink(ctx context.Context, secretHash string) error {
-	return s.write(ctx, func(tx *gorm.DB) error { return affected(tx.Delete(&Link{}, "secret_hash = ?", secretHash)) })
 }

@@ -21,9 +21,9 @@ func (s *Store) AddUser(ctx context.Context, user User) error {
 	return translate(s.write(ctx, func(tx *gorm.DB) error { return addActor(tx, user.Name, &user) }))
 }
 
-// AddFirstUser spends a set-up link on the user. It returns [ErrNotFound] if the
-// link is not live or there is a user already.
-func (s *Store) AddFirstUser(ctx context.Context, linkHash string, user User) error {
+// AddFirstUser spends a set-up link on the user and their session. It returns
+// [ErrNotFound] if the link is not live or there is a user already.
+func (s *Store) AddFirstUser(ctx context.Context, linkHash string, user User, session Session) error {
 	return translate(s.write(ctx, func(tx *gorm.DB) error {
 		if err := lockTable(tx, "users"); err != nil {
 			return err
@@ -33,7 +33,10 @@ func (s *Store) AddFirstUser(ctx context.Context, linkHash string, user User) er
 		if err := affected(tx.Exec(spend, linkHash, user.CreatedAt)); err != nil {
 			return err
 		}
-		return addActor(tx, user.Name, &user)
+		if err := addActor(tx, user.Name, &user); err != nil {
+			return err
+		}
+		return tx.Create(&session).Error
 	}))
 }
 
@@ -87,15 +90,20 @@ func (s *Store) ChangeUser(ctx context.Context, name string, change func(user *U
 		if err := change(&user, peers); err != nil {
 			return err
 		}
-		if err := tx.Save(&user).Error; err != nil {
-			return err
-		}
 		if user.PasswordHash == oldHash && user.DisabledAt.IsZero() {
-			return nil
+			return tx.Save(&user).Error
 		}
-		if err := tx.Delete(&Link{}, "user_name = ?", name).Error; err != nil {
-			return err
-		}
-		return tx.Delete(&Session{}, "user_name = ?", name).Error
+		return saveAndSignOut(tx, user)
 	})
+}
+
+// saveAndSignOut stores a user, and ends their sessions and links.
+func saveAndSignOut(tx *gorm.DB, user User) error {
+	if err := tx.Save(&user).Error; err != nil {
+		return err
+	}
+	if err := tx.Delete(&Link{}, "user_name = ?", user.Name).Error; err != nil {
+		return err
+	}
+	return tx.Delete(&Session{}, "user_name = ?", user.Name).Error
 }

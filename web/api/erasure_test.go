@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
 	"os/exec"
 	"path/filepath"
@@ -68,13 +67,6 @@ func (c client) saveDraft(path, text string) {
 	if err != nil {
 		c.t.Fatal(err)
 	}
-}
-
-// subscribe adds a webhook whose receiver takes everything.
-func (c client) subscribe() {
-	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
-	c.t.Cleanup(receiver.Close)
-	c.ok("POST /webhooks", object{"url": receiver.URL})
 }
 
 func TestErasureLeavesOnlyTheOutline(t *testing.T) {

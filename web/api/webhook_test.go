@@ -3,26 +3,37 @@ package api_test
 import (
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/store"
 )
 
-// No worker runs in this test, so nothing is sent.
+// sink starts a receiver that takes everything, and returns its URL.
+func sink(t *testing.T) string {
+	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	t.Cleanup(receiver.Close)
+	return receiver.URL
+}
+
+// subscribe adds a webhook for every type.
+func (c client) subscribe() { c.ok("POST /webhooks", object{"url": sink(c.t)}) }
+
 func TestKeepingWebhooks(t *testing.T) {
 	each(t, func(t *testing.T, admin client) {
-		admin.refused("422 invalid_request", "POST /webhooks", `{"url": "ftp://localhost"}`)
-		admin.refused("422 invalid_request", "POST /webhooks", `{"url": "http://localhost", "types": ["case.done"]}`)
+		host := strings.TrimPrefix(sink(t), "http://")
+		admin.refused("422 invalid_request", "POST /webhooks", object{"url": "ftp://" + host})
+		admin.refused("422 invalid_request", "POST /webhooks", object{"url": "http://" + host, "types": []string{"case.done"}})
 		admin.ok("GET /webhooks", nil).has(t, "items", "[]")
 
-		const request = `{"url": "http://me:hunter2@localhost/a", "types": ["plan.applied", "backstitch.plan.applied", "notification"]}`
+		request := object{"url": "http://me:hunter2@" + host + "/a", "types": []string{"plan.applied", "backstitch.plan.applied", "notification"}}
 		made := admin.ok("POST /webhooks", request, "Idempotency-Key", "k").
-			has(t, "types", `["backstitch.plan.applied","backstitch.notification"]`, "url", "http://me:xxxxx@localhost/a")
+			has(t, "types", `["backstitch.plan.applied","backstitch.notification"]`, "url", "http://me:xxxxx@"+host+"/a")
 		if again := admin.replica().ok("POST /webhooks", request, "Idempotency-Key", "k"); again.String() != made.String() || made.at("secret").v == nil {
 			t.Errorf("got %s, then %s", made, again)
 		}
-		admin.ok("POST /webhooks", `{"url": "http://localhost/b"}`).has(t, "types", "[]")
+		admin.ok("POST /webhooks", object{"url": "http://" + host + "/b"}).has(t, "types", "[]")
 		if all := admin.every("/webhooks?limit=1"); len(all) != 2 || all[0].at("secret").v != nil {
 			t.Errorf("listed %v", all)
 		}

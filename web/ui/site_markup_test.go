@@ -56,7 +56,7 @@ func (s *site) fillWithMarkup() map[string][]string {
 	key := s.define([]byte(marked(string(source))))
 	_, err = s.Accounts.CreateToken(ctx, "robot", accounts.Engine, []string{marked("Group ¤")})
 	s.check(err)
-	hook, err := s.Webhooks.Register(ctx, boss, webhooks.WebhookRequest{URL: marked("http://127.0.0.1/?¤")})
+	hook, err := s.Webhooks.Register(ctx, boss, webhooks.WebhookRequest{URL: marked(s.server.URL + "/?¤")})
 	s.check(err)
 
 	_, err = s.Cases.PutResource(ctx, boss, marked("Room ¤"), cases.ResourceChange{})

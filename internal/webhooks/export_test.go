@@ -1,0 +1,15 @@
+package webhooks
+
+import (
+	"context"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
+
+	"github.com/backstitch-bpm/backstitch/internal/store"
+)
+
+// Work makes one attempt of a line's job, with no runner.
+func (s *Service) Work(ctx context.Context, line store.Line) error {
+	return s.work(ctx, &river.Job[store.Line]{JobRow: &rivertype.JobRow{ID: 1}, Args: line})
+}

@@ -61,8 +61,10 @@ func (c *Case) carryOut(plan *Plan, e Event) error {
 
 // sendBack tells each execution what the plan does with it.
 func (c *Case) sendBack(plan *Plan, e Event) {
+	guesswork := c.Run.Guesswork()
 	for _, row := range slices.Concat(plan.Undo, plan.Interrupt, plan.Redo) {
 		x := c.Executions[row.Execution-1]
+		x.lastFooting = footingOf(x, guesswork)
 		if x.SentBackBy, x.SentBackFor = plan, row.Reason; x.State == process.Started {
 			x.EndedAt = e.OccurredAt
 		}

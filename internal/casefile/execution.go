@@ -34,6 +34,7 @@ type Execution struct {
 
 	effect      int        // the number of the first execution that had its effect key
 	retry       *Execution // the next attempt at its effect
+	lastFooting footing    // as it started, or as a plan sent it back
 	committedBy string
 	overdue     bool // an incident has said that its deadline is past
 	announced   bool // an engine asked before it ran

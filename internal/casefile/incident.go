@@ -39,6 +39,8 @@ type Incident struct {
 	// Problem is what it is compared by as a precedent, and Outcome how things went once it was resolved.
 	Problem recovery.Problem
 	Outcome Outcome
+	// Provisional are the fields of its problem that rested on a guess when it opened.
+	Provisional []string
 	// Plans are those that were proposed for it.
 	Plans []*Plan
 }
@@ -192,6 +194,7 @@ func (f *incidentOpened) apply(c *Case, e Event) error {
 		in.Deferred, in.Actual, x.overdue = x.Step, e.Payload.Values, true
 	}
 	in.Problem = recovery.ProblemOf(c.Run, in.Incident, in.Code)
+	in.Provisional = c.provisionalIn(in)
 	c.Incidents, c.Open = append(c.Incidents, in), append(c.Open, in)
 	c.resolve(e, nil, func(other *Incident) bool { return other == in && f.Resolved })
 	return nil

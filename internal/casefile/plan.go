@@ -29,6 +29,10 @@ type Plan struct {
 	// Fields are the corrected values, or the outputs of a skipped execution.
 	Fields  versioning.Values
 	Changes []versioning.Change
+	// MeetsGuess says that it makes a guess, or was proposed while the case had one.
+	MeetsGuess bool
+	// ProposedIn is the number of the event.
+	ProposedIn int
 
 	ProposedBy, DecidedBy string
 	ProposedAt, DecidedAt time.Time
@@ -202,7 +206,8 @@ func (f *planProposed) apply(c *Case, e Event) error {
 		return err
 	}
 	plan := f.plan(e.Payload)
-	plan.ProposedBy, plan.ProposedAt = e.Actor, e.OccurredAt
+	plan.ProposedBy, plan.ProposedAt, plan.ProposedIn = e.Actor, e.OccurredAt, e.Seq
+	plan.MeetsGuess = f.Remedy == recovery.Defer || len(c.Run.Deferred()) > 0
 	c.Plans, in.Plans = append(c.Plans, plan), append(in.Plans, plan)
 	return nil
 }

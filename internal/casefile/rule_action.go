@@ -34,7 +34,7 @@ func (c *Case) carry(o *Order, own bool) (err error) {
 		case a.Notify != "":
 			var message string
 			if message, err = o.text(a.Message); err == nil {
-				c.emit(&notificationSent{o.Rule.Key, a.Notify}, Payload{Note: cmp.Or(message, report.Reason)})
+				c.emit(&notificationSent{o.Rule.Key, a.Notify}, Payload{Note: o.marked(cmp.Or(message, report.Reason))})
 			}
 		case a.StartCase != "":
 			err = c.startCaseByRule(o, a)
@@ -64,6 +64,14 @@ func (o *Order) text(source string) (string, error) {
 		return "", problem.New(problem.InvalidValue, "%s gives no text, perhaps because a field in it has no value.", source)
 	}
 	return v.String(), nil
+}
+
+// marked puts the mark of a guess into a message itself, so that it goes wherever the message does.
+func (o *Order) marked(message string) string {
+	if o.onGuess {
+		return message + " (This rests on a provisional value.)"
+	}
+	return message
 }
 
 // values evaluates expressions of the rule as values for the fields of a schema.

@@ -31,6 +31,8 @@ type Order struct {
 	Startable map[string]Startable
 
 	scope versioning.Values
+	// onGuess says that the rule reads a provisional value.
+	onGuess bool
 	*ruleTriggered
 }
 
@@ -58,7 +60,10 @@ func (c *Case) triggeredRule(n int) *ruleTriggered {
 
 func (c *Case) order(f *ruleTriggered) *Order {
 	r := c.Process.Rule(f.Rule)
-	return &Order{Rule: r, ID: fmt.Sprint(c.ID, "/", f.Number), scope: c.scope(r, c.docFor(f.occasion), f.occasion, f.payload), ruleTriggered: f}
+	return &Order{
+		Rule: r, ID: fmt.Sprint(c.ID, "/", f.Number), ruleTriggered: f,
+		scope: c.scope(r, c.docFor(f.occasion), f.occasion, f.payload), onGuess: c.anyProvisional(r.Reads()),
+	}
 }
 
 // docFor returns what a rule reads: the document as of where control is if a
@@ -150,7 +155,7 @@ func (c *Case) Obey(o *Order) error {
 	if o = o.For(c.Run.Document()); o == nil {
 		return nil
 	}
-	c.chain = o.Chain
+	c.chain, o.onGuess = o.Chain, o.onGuess || c.anyProvisional(o.Rule.ReadsOfOther())
 	c.emit(&ruleObeyed{o.ID, o.Rule.Key}, Payload{})
 	if err := c.carry(o, false); err != nil {
 		return err

@@ -172,6 +172,7 @@ func (f *activityStarted) apply(c *Case, e Event) error {
 		}
 		c.takePlace(started, earlier)
 	}
+	started.lastFooting = footingOf(started, c.Run.Guesswork())
 	c.Executions = append(c.Executions, started)
 	c.noteChange(started.Title() + " started")
 	return nil

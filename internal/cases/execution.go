@@ -35,7 +35,10 @@ type Execution struct {
 	Unconfirmed       bool       `json:"unconfirmed,omitempty" doc:"It is provisional, and its real outputs have not come."`
 	Confirmed         bool       `json:"confirmed,omitempty" doc:"It was deferred, and its real outputs have come."`
 	Deadline          *time.Time `json:"deadline,omitempty"`
-	ProvisionalFields []string   `json:"provisional_fields,omitempty" doc:"Those of its inputs and outputs that are a guess, or rest on one."`
+	ProvisionalFields []string   `json:"provisional_fields,omitempty" doc:"Those of its inputs and outputs that are a guess, or rest on one. Once it is sent back, those that did then."`
+	// These tell the two apart, for a field that it both read and wrote.
+	ProvisionalInputs  []string `json:"-"`
+	ProvisionalOutputs []string `json:"-"`
 
 	Compensation *Compensation `json:"compensation,omitempty"`
 
@@ -106,18 +109,14 @@ func showExecution(c *casefile.Case, actor accounts.Actor, e *casefile.Execution
 		Inputs: e.Inputs, Outputs: e.Results(), EffectKey: c.EffectKey(e), Skipped: e.Skipped, Confirmed: e.Confirmed != nil,
 		StartedAt: e.StartedAt, EndedAt: optional(e.EndedAt),
 	}
+	shown.ProvisionalInputs, shown.ProvisionalOutputs = c.ProvisionalIn(e)
 	if shown.Outputs == nil || !seesOutputs(c, actor, e) {
-		shown.Outputs = versioning.Values{}
+		shown.Outputs, shown.ProvisionalOutputs = versioning.Values{}, nil
 	}
 	if shown.Provisional = e.Provisional && e.InTrace(); shown.Provisional {
 		shown.Unconfirmed, shown.Deadline = e.Confirmed == nil, optional(e.Deadline)
 	}
-	if guesswork := c.Run.Guesswork(); guesswork.Has(e.Step) {
-		shown.ProvisionalFields = slices.DeleteFunc(slices.Clone(guesswork.Inputs[e.Step]), func(field string) bool { return e.Inputs[field].IsNull() })
-		if e.Confirmed == nil {
-			shown.ProvisionalFields = append(shown.ProvisionalFields, without(shown.Outputs.Keys(), shown.ProvisionalFields)...)
-		}
-	}
+	shown.ProvisionalFields = slices.Concat(shown.ProvisionalInputs, without(shown.ProvisionalOutputs, shown.ProvisionalInputs))
 	if e.RedoOf != nil {
 		shown.RedoOf, shown.RedoReason = new(e.RedoOf.Number), e.RedoOf.SentBackFor
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 )
 
-// exportPageSize bounds the events that an export holds in memory.
+// exportPageSize bounds the events that an export holds in memory, unless it must replay them to mark guesses.
 const exportPageSize = 200
 
 // Export is a case's history as a file, up to the event that was last when it was asked for.
@@ -28,15 +28,21 @@ type Export struct {
 	Write func(io.Writer) error
 }
 
+// exportedEvent is an event with the fields in it that were provisional at the time.
+type exportedEvent struct {
+	Event
+	Provisional casefile.Guesses `json:"provisional,omitzero"`
+}
+
 // eachEvent calls visit for the events of an export, in order.
-type eachEvent func(visit func(Event) error) error
+type eachEvent func(visit func(exportedEvent) error) error
 
 var notInFileNames = regexp.MustCompile(`[^\p{L}\p{N}_]+`)
 
 // Export prepares a case's history in the format "csv" or "json".
 func (s *Service) Export(ctx context.Context, actor accounts.Actor, id, format string) (Export, error) {
 	return read(ctx, s, actor, id, func(c *casefile.Case) (export Export, err error) {
-		ref, events := showRef(refRow(c)), s.eventsThrough(ctx, actor, id, c.Seq())
+		ref, events := showRef(refRow(c)), s.eventsThrough(ctx, actor, id, c.Seq(), hasGuessed(c))
 		switch format {
 		case "csv":
 			export = Export{ContentType: "text/csv; charset=utf-8", Write: func(w io.Writer) error { return writeCSV(w, events) }}
@@ -51,15 +57,21 @@ func (s *Service) Export(ctx context.Context, actor accounts.Actor, id, format s
 	})
 }
 
-func (s *Service) eventsThrough(ctx context.Context, actor accounts.Actor, id string, last int) eachEvent {
-	return func(visit func(Event) error) error {
+func (s *Service) eventsThrough(ctx context.Context, actor accounts.Actor, id string, last int, guessed bool) eachEvent {
+	return func(visit func(exportedEvent) error) (err error) {
+		var guesses map[int]casefile.Guesses
+		if guessed {
+			if guesses, err = s.guessesByEvent(ctx, id, last); err != nil {
+				return err
+			}
+		}
 		for after := 0; after < last; after += exportPageSize {
 			page, err := s.History(ctx, actor, id, Paging{After: strconv.Itoa(after), Limit: min(exportPageSize, last-after)})
 			if err != nil {
 				return err
 			}
 			for _, e := range page.Items {
-				if err := visit(e); err != nil {
+				if err := visit(exportedEvent{e, guesses[e.Number]}); err != nil {
 					return err
 				}
 			}
@@ -74,7 +86,7 @@ func writeJSON(w io.Writer, ref Ref, events eachEvent) error {
 		return err
 	}
 	separator := string(head[:len(head)-1]) + `,"items":[`
-	err = events(func(e Event) error {
+	err = events(func(e exportedEvent) error {
 		line, err := json.Marshal(e)
 		if err == nil {
 			_, err = fmt.Fprintf(w, "%s\n%s", separator, line)
@@ -93,12 +105,12 @@ func writeCSV(w io.Writer, events eachEvent) error {
 	out := csv.NewWriter(w)
 	err := out.Write([]string{
 		"number", "occurred_at", "recorded_at", "type", "actor", "on_behalf_of",
-		"activity", "execution", "incident", "plan", "note", "values", "details",
+		"activity", "execution", "incident", "plan", "note", "values", "details", "provisional",
 	})
 	if err != nil {
 		return err
 	}
-	err = events(func(e Event) error {
+	err = events(func(e exportedEvent) error {
 		rest, person := maps.Clone(e.Data), ""
 		take := func(key string) (text string) {
 			raw := rest[key]
@@ -114,14 +126,21 @@ func writeCSV(w io.Writer, events eachEvent) error {
 			strconv.Itoa(e.Number), e.OccurredAt.Format(time.RFC3339Nano), e.RecordedAt.Format(time.RFC3339Nano), e.Type,
 			asText(e.Actor), asText(person), take("activity"), take("execution"), take("incident"), take("plan"), take("note"), take("values"),
 		}
-		details, err := json.Marshal(rest)
-		if len(rest) == 0 {
-			details = nil
-		}
-		return cmp.Or(err, out.Write(append(row, string(details))))
+		details, errDetails := objectCell(rest)
+		provisional, errProvisional := objectCell(e.Provisional)
+		return cmp.Or(errDetails, errProvisional, out.Write(append(row, details, provisional)))
 	})
 	out.Flush()
 	return cmp.Or(err, out.Error())
+}
+
+// objectCell is blank for an object with no members.
+func objectCell(object any) (string, error) {
+	text, err := json.Marshal(object)
+	if string(text) == "{}" {
+		return "", err
+	}
+	return string(text), err
 }
 
 // notPlainText matches what a spreadsheet would run as a formula or read as a

@@ -42,6 +42,8 @@ type Incident struct {
 	Suspects   []string `json:"suspects"`
 	Plans      []int    `json:"plans" doc:"The plans that were proposed for it."`
 	ResolvedBy *int     `json:"resolved_by" doc:"The plan that resolved it."`
+	// Provisional names those of the values that it is compared by, as a precedent, that rested on a guess.
+	Provisional []string `json:"-"`
 
 	Beta         json.Number            `json:"beta"`
 	Executions   int                    `json:"executions" doc:"How many executions the trace has."`
@@ -140,7 +142,7 @@ func showIncident(c *casefile.Case, actor accounts.Actor, in *casefile.Incident,
 	shown := Incident{
 		IncidentSummary: summarizeIncident(incidentRow(c, in)), OpenedBy: in.OpenedBy, Suspects: list(in.Suspects),
 		Plans: mapped(in.Plans, func(p *casefile.Plan) int { return p.Number }),
-		Beta:  cmp.Or(beta, c.Process.Definition().Beta, "1"),
+		Beta:  cmp.Or(beta, c.Process.Definition().Beta, "1"), Provisional: in.Provisional,
 	}
 	if shown.Reason = in.Reason; in.ResolvedBy != nil {
 		shown.ResolvedBy = new(in.ResolvedBy.Number)

@@ -287,7 +287,7 @@ func dueCard(d due, f form) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = valueList(d.fieldsIn(d.run.Inputs), d.run.Inputs, d.run.ProvisionalFields).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = valueList(d.fieldsIn(d.run.Inputs), d.run.Inputs, d.run.ProvisionalInputs).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -295,7 +295,7 @@ func dueCard(d due, f form) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = valueList(d.fieldsIn(d.run.Outputs), d.run.Outputs, d.run.ProvisionalFields).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = valueList(d.fieldsIn(d.run.Outputs), d.run.Outputs, d.run.ProvisionalOutputs).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

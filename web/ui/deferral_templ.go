@@ -216,7 +216,7 @@ func confirmPage(t task, f form) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = valueSections(fields, t.run.Inputs, t.run.ProvisionalFields).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = valueSections(fields, t.run.Inputs, t.run.ProvisionalInputs).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -240,7 +240,7 @@ func confirmPage(t task, f form) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = valueList(t.fieldsIn(t.run.Outputs), t.run.Outputs, t.run.ProvisionalFields).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = valueList(t.fieldsIn(t.run.Outputs), t.run.Outputs, t.run.ProvisionalOutputs).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

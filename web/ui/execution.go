@@ -93,9 +93,9 @@ func (t task) belongsTo(a accounts.Actor) bool {
 }
 
 func (t task) editor() editor {
-	e := editor{fields: t.storedFields(t.activity.Writes), given: t.run.Inputs, writesAll: t.activity.Writes != nil, provisional: t.run.ProvisionalFields}
+	e := editor{fields: t.storedFields(t.activity.Writes), given: t.run.Inputs, writesAll: t.activity.Writes != nil, provisional: t.run.ProvisionalInputs}
 	if t.earlier != nil {
-		e.earlier, e.reuseAction = t.earlier.Outputs, t.address()+"/draft"
+		e.earlier, e.earlierProvisional, e.reuseAction = t.earlier.Outputs, t.earlier.ProvisionalOutputs, t.address()+"/draft"
 	}
 	return e
 }

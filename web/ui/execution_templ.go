@@ -237,7 +237,7 @@ func executionPage(t task, state cases.Case, draft form, drafted bool) templ.Com
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = valueList(t.fields(t.activity.Reads), t.run.Inputs, t.run.ProvisionalFields).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = valueList(t.fields(t.activity.Reads), t.run.Inputs, t.run.ProvisionalInputs).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -260,7 +260,7 @@ func executionPage(t task, state cases.Case, draft form, drafted bool) templ.Com
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = valueList(t.fieldsIn(t.run.Outputs), t.run.Outputs, t.run.ProvisionalFields).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = valueList(t.fieldsIn(t.run.Outputs), t.run.Outputs, t.run.ProvisionalOutputs).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -284,7 +284,7 @@ func executionPage(t task, state cases.Case, draft form, drafted bool) templ.Com
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = valueList(t.fieldsIn(t.run.Corrections), t.run.Corrections, nil).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = valueList(t.fieldsIn(t.run.Corrections), t.run.Corrections, t.run.ProvisionalOutputs).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

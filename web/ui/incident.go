@@ -8,6 +8,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/process"
@@ -93,7 +94,7 @@ func (d diagnosis) provisional() []string {
 	if d.failed == nil {
 		return d.state.Provisional
 	}
-	return slices.Concat(d.state.Provisional, d.failed.run.ProvisionalFields)
+	return casefile.ProvisionalAsRead(d.state.Provisional, d.failed.run.Inputs, d.failed.run.ProvisionalInputs)
 }
 
 // candidateCost also numbers the execution, if its activity is a candidate more than once.

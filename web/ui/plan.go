@@ -18,6 +18,7 @@ type review struct {
 	progress
 	course  cases.Course
 	plan    cases.Plan
+	guesses casefile.Guesses
 	actions []planAction
 	// irreversible are the rows that make the plan infeasible.
 	irreversible []obstacle
@@ -39,6 +40,9 @@ func (h *handler) loadReview(c echo.Context) (r review, err error) {
 		return r, err
 	}
 	if r.progress, err = h.loadProgress(c, id); err != nil {
+		return r, err
+	}
+	if r.guesses, err = h.cases.PlanGuesses(c.Request().Context(), actor(c), id, n); err != nil {
 		return r, err
 	}
 	r.plan = r.course.Plan

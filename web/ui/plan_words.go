@@ -54,18 +54,6 @@ func (s subject) planCost(p cases.Plan) string {
 	return text
 }
 
-// guesses names the fields that are provisional before and after the plan's changes. Only a
-// plan that is still proposed begins at the document as it is now.
-func (r review) guesses() (before, after []string) {
-	if r.plan.Status == casefile.Proposed {
-		before = r.state.Provisional
-	}
-	if r.plan.Remedy == recovery.Defer {
-		after = r.Schema().WithDerived(r.plan.Fields.Keys())
-	}
-	return before, after
-}
-
 // approvalLabel names what pressing the button does.
 func approvalLabel(p cases.Plan) string {
 	var deeds []string

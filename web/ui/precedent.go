@@ -20,6 +20,8 @@ type precedent struct {
 	near cases.NearPrecedent
 	// corrected are the titles of the fields that its plan corrected.
 	corrected string
+	// provisional names those of its values that rested on a guess when it opened.
+	provisional []string
 }
 
 // loadPrecedents adds an open incident's nearest precedents, or the one that a resolved incident has set.
@@ -38,27 +40,28 @@ func (h *handler) loadPrecedents(c echo.Context, o *outlook) error {
 		return err
 	}
 	for _, near := range page.Items {
-		p := precedent{near: near}
-		if p.subject, err = h.subjectOf(c, near.Ref); err != nil {
+		p, err := h.loadPrecedent(c, near)
+		if err != nil {
 			return err
-		}
-		if p.remedy() == recovery.Correct {
-			if p.corrected, err = h.correctedBy(c, p); err != nil {
-				return err
-			}
 		}
 		o.precedents = append(o.precedents, p)
 	}
 	return nil
 }
 
-func (h *handler) correctedBy(c echo.Context, p precedent) (string, error) {
-	in, err := h.cases.Incident(c.Request().Context(), actor(c), p.Case, p.near.Incident, "")
-	if err != nil || in.ResolvedBy == nil {
-		return "", err
+func (h *handler) loadPrecedent(c echo.Context, near cases.NearPrecedent) (p precedent, err error) {
+	ctx := c.Request().Context()
+	if p.subject, err = h.subjectOf(c, near.Ref); err != nil {
+		return p, err
 	}
-	plan, err := h.cases.Plan(c.Request().Context(), actor(c), p.Case, *in.ResolvedBy)
-	return fewTitles(plan.Fields.Keys(), p.titleOfField), err
+	in, err := h.cases.Incident(ctx, actor(c), p.Case, near.Incident, "")
+	p.near, p.provisional = near, in.Provisional
+	if err != nil || p.remedy() != recovery.Correct || in.ResolvedBy == nil {
+		return p, err
+	}
+	plan, err := h.cases.Plan(ctx, actor(c), p.Case, *in.ResolvedBy)
+	p.corrected = fewTitles(plan.Fields.Keys(), p.titleOfField)
+	return p, err
 }
 
 // annotate saves a precedent's annotation, and retires it or brings it back if that button was pressed.

@@ -96,7 +96,7 @@ func earlierAnswer(e editor, fd versioning.Field) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = value(v).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = markedValue(fd.Key, v, e.earlierProvisional).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

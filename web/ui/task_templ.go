@@ -147,7 +147,7 @@ func taskPage(t task, f form, restored bool) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = valueSections(fields, t.run.Inputs, t.run.ProvisionalFields).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = valueSections(fields, t.run.Inputs, t.run.ProvisionalInputs).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -322,7 +322,7 @@ func inputChanges(t task, changes []versioning.Change) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = markedValue(change.Field, change.After, t.run.ProvisionalFields).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = markedValue(change.Field, change.After, t.run.ProvisionalInputs).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -339,7 +339,7 @@ func inputChanges(t task, changes []versioning.Change) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = value(change.Before).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = markedValue(change.Field, change.Before, t.earlier.ProvisionalInputs).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -28,7 +28,7 @@ func (t task) totals(f form) (totals []liveTotal) {
 	values, unreadable := e.preview(f)
 	doc, unknown := schema.DeriveExcept(values, fixed), schema.WithDerived(unreadable)
 
-	guessed := schema.WithDerived(t.run.ProvisionalFields)
+	guessed := schema.WithDerived(t.run.ProvisionalInputs)
 	inside := map[string]bool{}
 	for _, key := range slices.Concat(fixed, written) {
 		inside[key] = true

@@ -27,8 +27,9 @@ type editor struct {
 	// provisional names the given values that rest on a guess.
 	provisional []string
 	// earlier are the answers of an attempt that was sent back. Posting to reuseAction fills one in.
-	earlier     versioning.Values
-	reuseAction string
+	earlier            versioning.Values
+	earlierProvisional []string
+	reuseAction        string
 }
 
 // valueName keeps a document's keys apart from the names of a form's other controls.

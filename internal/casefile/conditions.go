@@ -43,12 +43,19 @@ func (c *Case) takeResources(activity string) error {
 	return nil
 }
 
-// checkSeparation refuses a person who has done, or is doing, an activity that is kept apart from
-// this one. Either may name the other: in parallel or after a recovery, they come in any order.
-func (c *Case) checkSeparation(activity, person string) error {
+// IsKeptApart reports whether an activity has a not_by, or is named in one.
+func IsKeptApart(p *process.Process, activity string) bool {
+	return p.SeparatesDuties() && slices.ContainsFunc(p.Definition().Activities, func(a process.Activity) bool {
+		return (a.Key == activity && len(a.NotBy) > 0) || slices.Contains(a.NotBy, activity)
+	})
+}
+
+// ConflictingDuty returns an activity that a person has done, or is doing, and that is kept apart from
+// this one, or else "". Either may name the other: in parallel or after a recovery, they come in any order.
+func (c *Case) ConflictingDuty(activity, person string) string {
 	a := c.Process.Activity(activity)
 	if a == nil || person == "" || !c.Process.SeparatesDuties() {
-		return nil
+		return ""
 	}
 	for _, s := range c.Run.Trace() {
 		apart := slices.Contains(a.NotBy, s.Node()) || slices.Contains(s.Activity().NotBy, activity)
@@ -58,8 +65,15 @@ func (c *Case) checkSeparation(activity, person string) error {
 		e := c.Executions[s.Number-1]
 		isThisOne := s.Node() == activity && (s.State == process.Started || s.Provisional)
 		if (e.Assignee == person || e.committedBy == person) && !isThisOne {
-			return problem.New(problem.SeparationOfDuties, "%s did %s in this case, so someone else must do %s.", person, s.Title(), a.Title())
+			return s.Node()
 		}
+	}
+	return ""
+}
+
+func (c *Case) checkSeparation(activity, person string) error {
+	if done := c.ConflictingDuty(activity, person); done != "" {
+		return problem.New(problem.SeparationOfDuties, "%s did %s in this case, so someone else must do %s.", person, c.Process.Title(done), c.Process.Title(activity))
 	}
 	return nil
 }

@@ -33,6 +33,7 @@ type Task struct {
 	Execution  int       `json:"execution,omitempty"`
 	Assignee   string    `json:"assignee,omitempty"`
 	WaitingFor []string  `json:"waiting_for,omitempty" doc:"The resources that it needs and of which no unit is free."`
+	NotBy      string    `json:"not_by,omitempty" doc:"An activity that the caller did in this case, because of which someone else must do this task."`
 }
 
 // TaskFilter narrows the list of tasks.
@@ -67,9 +68,9 @@ func (s *Service) Tasks(ctx context.Context, actor accounts.Actor, f TaskFilter)
 		query.Groups, query.Member = []string{f.Group}, ""
 	}
 	page, err = listedPage(ctx, f.Filter, query, s.store.Tasks, func(t store.Task) Task {
-		return Task{showRef(t.Ref), TaskKind(t.Kind), t.Node, t.Group, t.Since.Time, t.Execution, t.Assignee, nil}
+		return Task{showRef(t.Ref), TaskKind(t.Kind), t.Node, t.Group, t.Since.Time, t.Execution, t.Assignee, nil, ""}
 	})
-	return page, cmp.Or(err, s.sayWhatTheyWaitFor(ctx, page.Items))
+	return page, cmp.Or(err, s.sayWhatTheyWaitFor(ctx, page.Items), s.sayWhatBars(ctx, actor, page.Items))
 }
 
 // Choices returns the branches of a case that the actor may see and that no activity leads into.

@@ -253,6 +253,10 @@ func waitingTask(p progress, t cases.Task) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
+		templ_7745c5c3_Err = separationNote(p.subject, t).Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "</div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
@@ -272,6 +276,11 @@ func waitingTask(p progress, t cases.Task) templ.Component {
 			switch {
 			case t.Kind == cases.CompensationTask:
 				templ_7745c5c3_Err = linkButton(neutral, "Open the compensation", "/compensations?case="+url.QueryEscape(p.Case)).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+			case t.NotBy != "" && t.Assignee == "":
+				templ_7745c5c3_Err = notForYou().Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -1,0 +1,31 @@
+package cases
+
+import (
+	"context"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+)
+
+// sayWhatBars names, in each task that not_by keeps from the actor, the activity of theirs
+// that does so. It opens a case only for a task that is kept apart from some other.
+func (s *Service) sayWhatBars(ctx context.Context, actor accounts.Actor, tasks []Task) error {
+	if !actor.May(accounts.DoTasks) {
+		return nil
+	}
+	for i, t := range tasks {
+		if t.Kind == ChoiceTask || t.Kind == CompensationTask || (t.Assignee != "" && t.Assignee != actor.Name) {
+			continue
+		}
+		p, err := s.process(ctx, t.Definition, t.DefinitionVersion)
+		if err == nil && casefile.IsKeptApart(p, t.Activity) {
+			tasks[i].NotBy, err = inspect(ctx, s, t.Case, func(c *casefile.Case) (string, error) {
+				return c.ConflictingDuty(t.Activity, actor.Name), nil
+			})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

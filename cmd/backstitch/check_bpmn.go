@@ -2,7 +2,7 @@ package main
 
 import (
 	"bytes"
-	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,12 +10,12 @@ import (
 	"github.com/backstitch-bpm/backstitch/process/bpmn"
 )
 
-func (c *checkCmd) isBPMN(source []byte) bool {
-	return bpmn.IsXML(source) || strings.HasPrefix(strings.ToLower(filepath.Ext(c.File)), ".bpmn")
+func (c *fileCheck) isBPMN(source []byte) bool {
+	return bpmn.IsXML(source) || strings.HasPrefix(strings.ToLower(filepath.Ext(c.file)), ".bpmn")
 }
 
 // importBPMN returns the definitions that the server would make of a file and its overlay.
-func (c *checkCmd) importBPMN(source []byte) ([]checkedDefinition, error) {
+func (c *fileCheck) importBPMN(source []byte) ([]checkedDefinition, error) {
 	file, err := bpmn.Read(source)
 	if err != nil {
 		return nil, err
@@ -40,32 +40,30 @@ func (c *checkCmd) importBPMN(source []byte) ([]checkedDefinition, error) {
 }
 
 // readOverlay blames the overlay's file for its own faults.
-func (c *checkCmd) readOverlay() (overlay bpmn.Overlay, err error) {
-	path := c.overlayPath()
-	if path == "" {
+func (c *fileCheck) readOverlay() (overlay bpmn.Overlay, err error) {
+	if c.overlaid = c.overlay != ""; !c.overlaid {
 		return overlay, nil
 	}
-	text, err := readLimited(path)
+	text, err := readLimited(c.overlay)
 	if err != nil || len(bytes.TrimSpace(text)) == 0 {
 		return overlay, err
 	}
 	if overlay, err = bpmn.ParseOverlay(text); err != nil {
-		c.blamed = path
+		c.blamed = c.overlay
 	}
 	return overlay, err
 }
 
-// overlayPath finds invoice.overlay.yaml, or invoice.bpmn.overlay.yaml, beside invoice.bpmn.
-func (c *checkCmd) overlayPath() string {
-	if c.Overlay != "" || c.File == "-" {
-		return c.Overlay
+// strayOverlay explains why an overlay with no BPMN file cannot be checked.
+func (c *fileCheck) strayOverlay() error {
+	if _, err := os.Stat(c.overlay); err != nil {
+		return err
 	}
-	for _, stem := range []string{strings.TrimSuffix(c.File, filepath.Ext(c.File)), c.File} {
-		for _, ending := range []string{".overlay.yaml", ".overlay.yml", ".overlay.json"} {
-			if _, err := os.Stat(stem + ending); !errors.Is(err, os.ErrNotExist) {
-				return stem + ending
-			}
-		}
-	}
-	return ""
+	return fmt.Errorf("%s is an overlay, and no BPMN file of its name is beside it: check it with backstitch check FILE.bpmn --overlay %[1]s", c.overlay)
+}
+
+// isOverlay tells an overlay by its text, for one that is not named as such.
+func isOverlay(source []byte) bool {
+	overlay, err := bpmn.ParseOverlay(source)
+	return err == nil && len(overlay.Activities)+len(overlay.Fields) > 0
 }

@@ -14,9 +14,9 @@ func TestCheckBPMN(t *testing.T) {
 		err  error
 		want string
 	}{
-		{checkCmd{File: "invoice.bpmn"}, nil, "invoice.bpmn:23: warning: "},
-		{checkCmd{File: "invoice.bpmn", JSON: true}, nil, `"effect": "irreversible"`},
-		{checkCmd{File: "invoice.bpmn", Overlay: "travel.yaml"}, errReported, `travel.yaml:`},
+		{checkCmd{Files: []string{"invoice.bpmn"}}, nil, "invoice.bpmn:23: warning: "},
+		{checkCmd{Files: []string{"invoice.bpmn"}, checkOutput: checkOutput{JSON: true}}, nil, `"effect": "irreversible"`},
+		{checkCmd{Files: []string{"invoice.bpmn"}, Overlay: "travel.yaml"}, errReported, `travel.yaml:`},
 	} {
 		var stdout strings.Builder
 		err := test.cmd.Run(streams{&stdout, io.Discard})

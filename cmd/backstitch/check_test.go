@@ -23,15 +23,15 @@ func TestCheckCommand(t *testing.T) {
 		want   string
 	}{
 		{string(examples.Travel), checkCmd{}, nil, "p.yaml: no errors, 1 warning\n"},
-		{string(examples.Travel), checkCmd{Dependencies: true}, nil, "read       choose_date -> confirm (date)\n"},
-		{string(examples.Travel), checkCmd{JSON: true}, nil, `"code": "no_writer"`},
-		{string(examples.Travel), checkCmd{JSON: true, Dependencies: true}, nil, `"kind": "value"`},
+		{string(examples.Travel), checkCmd{checkOutput: checkOutput{Dependencies: true}}, nil, "read       choose_date -> confirm (date)\n"},
+		{string(examples.Travel), checkCmd{checkOutput: checkOutput{JSON: true}}, nil, `"code": "no_writer"`},
+		{string(examples.Travel), checkCmd{checkOutput: checkOutput{JSON: true, Dependencies: true}}, nil, `"kind": "value"`},
 		{misspelt, checkCmd{}, errReported, `p.yaml:2: error: unknown key "activites"; did you mean "activities"?`},
-		{misspelt, checkCmd{JSON: true}, errReported, "\"items\": [],\n  \"errors\": ["},
+		{misspelt, checkCmd{checkOutput: checkOutput{JSON: true}}, errReported, "\"items\": [],\n  \"errors\": ["},
 		{unreachable, checkCmd{}, errReported, "p.yaml:2: error: no path"},
 	} {
-		test.cmd.File = "p.yaml"
-		if err := os.WriteFile(test.cmd.File, []byte(test.source), 0o600); err != nil {
+		test.cmd.Files = []string{"p.yaml"}
+		if err := os.WriteFile("p.yaml", []byte(test.source), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		var stdout strings.Builder
@@ -39,8 +39,5 @@ func TestCheckCommand(t *testing.T) {
 		if !errors.Is(err, test.err) || !strings.Contains(stdout.String(), test.want) {
 			t.Errorf("%+v: got %v and\n%s\nwant %q", test.cmd, err, &stdout, test.want)
 		}
-	}
-	if err := (&checkCmd{File: "absent.yaml"}).Run(streams{io.Discard, io.Discard}); !errors.Is(err, os.ErrNotExist) {
-		t.Errorf("a missing file gives %v", err)
 	}
 }

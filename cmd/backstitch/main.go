@@ -19,7 +19,7 @@ type commands struct {
 	Serve  serveCmd  `cmd:"" help:"Serve the API and the pages."`
 	Token  tokenCmd  `cmd:"" help:"Manage the tokens with which programs call the API."`
 	Rescue rescueCmd `cmd:"" help:"Let a locked-out admin back in, by a link that it prints."`
-	Check  checkCmd  `cmd:"" help:"Check a process definition, with no server."`
+	Check  checkCmd  `cmd:"" help:"Check process definitions, with no server."`
 	Export exportCmd `cmd:"" help:"Write the whole store to a file, as a backup or to move it."`
 	Import importCmd `cmd:"" help:"Fill an empty store from an export, and verify it."`
 	Verify verifyCmd `cmd:"" help:"Check the stored data against its event log."`

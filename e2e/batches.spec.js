@@ -30,6 +30,20 @@ test("an outage is retried in one batch, by keyboard, and its page follows the p
   await expectAccessible(page);
 });
 
+test("a batch from the inbox keeps to the search", async ({ page }) => {
+  await page.goto("/incidents?code=gateway.timeout");
+  const key = await page.getByRole("link", { name: "ORDER-" }).first().innerText();
+  await fill(page, { Search: key });
+  await press(page, "Filter");
+  await page.getByRole("link", { name: "Recover as a batch" }).click();
+  await expect(page.getByRole("status")).toHaveText("1 case selected");
+  await expectAccessible(page);
+  await page.getByLabel("Try again").check();
+  await press(page, "Preview the batch");
+  await expectPage(page, "Try again in 1 case");
+  await expect(page.getByRole("list", { name: "Cases of the batch" })).toContainText(key);
+});
+
 test.describe("without JavaScript", () => {
   test.use({ javaScriptEnabled: false });
 

@@ -22,7 +22,7 @@ test("the inbox groups, searches and keeps up without taking the focus", async (
   await expect(held).toBeFocused();
   await expect(page.getByRole("link", { name: "Recover as a batch" }).first()).toHaveAttribute(
     "href",
-    "/batches/new?activity=book_tickets&code=sold_out&definition=travel",
+    /^\/batches\/new\?activity=book_tickets&code=sold_out&definition=travel&exact=true&through=/,
   );
   await expectAccessible(page);
 

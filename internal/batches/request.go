@@ -1,6 +1,7 @@
 package batches
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/recovery"
@@ -35,6 +37,11 @@ type IncidentSelection struct {
 	Activity   string    `json:"activity,omitempty"`
 	Code       string    `json:"code,omitempty" doc:"It also matches the codes below it."`
 	Since      time.Time `json:"since,omitzero" required:"false"`
+	Through    time.Time `json:"through,omitzero" required:"false" doc:"Leaves out the incidents that opened later."`
+	Key        string    `json:"key,omitempty" doc:"A case's key."`
+	Exact      bool      `json:"exact,omitempty" doc:"Compares activity and code as they are, even if empty, which selects one group of the inbox."`
+	Words      []string  `json:"words,omitempty" doc:"Whole words that must all occur, where a search of the inbox looks."`
+	Prefixes   []string  `json:"prefixes,omitempty" doc:"Each must begin a word there."`
 }
 
 // CommitSelection matches the executions whose results have proved wrong.
@@ -110,16 +117,25 @@ func (s *Service) selected(ctx context.Context, r BatchRequest) (found []match, 
 		matches = len(ids)
 	} else if f := r.Incidents; f != nil {
 		var rows []store.Incident
-		rows, err = s.store.Incidents(ctx, store.Filter{
-			Status: "open", Definition: storable(f.Definition), Activity: storable(f.Activity), Code: storable(f.Code),
-			Since: store.At(f.Since), Limit: maxSelected + 1,
-		})
+		rows, err = s.openIncidents(ctx, *f)
 		found, matches = byCase(rows), len(rows)
 	}
 	if matches > maxSelected {
 		return nil, problem.New(problem.LimitExceeded, "The selection is over the limit of %d for one batch. Narrow it.", maxSelected)
 	}
 	return found, err
+}
+
+func (s *Service) openIncidents(ctx context.Context, f IncidentSelection) ([]store.Incident, error) {
+	words, errWords := cases.ListedWords("words", f.Words)
+	prefixes, errPrefixes := cases.ListedWords("prefixes", f.Prefixes)
+	if err := cmp.Or(errWords, errPrefixes); err != nil {
+		return nil, err
+	}
+	return s.store.SearchIncidents(ctx, store.Filter{
+		Status: cases.IncidentOpen, Definition: storable(f.Definition), Activity: storable(f.Activity), Code: storable(f.Code),
+		CaseKey: storable(f.Key), Since: store.At(f.Since), Through: store.At(f.Through), Limit: maxSelected + 1,
+	}, store.Search{Words: words, Prefixes: prefixes, Exact: f.Exact})
 }
 
 // byCase takes incidents newest first, and puts the case that has waited longest first.

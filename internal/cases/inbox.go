@@ -42,11 +42,14 @@ type Inbox struct {
 	Groups    int  `json:"groups" doc:"On all pages."`
 	Incidents int  `json:"incidents" doc:"In the groups of all pages."`
 	More      bool `json:"more,omitempty" doc:"The search has more than 1,000 matches, and only the newest 1,000 are grouped and counted."`
+
+	Words    []string `json:"words,omitempty" doc:"The words of the search that were taken as whole. A batch selects by these and the prefixes."`
+	Prefixes []string `json:"prefixes,omitempty" doc:"Those that were taken as the beginning of a word."`
 }
 
 // SearchIncidents lists incidents, newest first.
 func (s *Service) SearchIncidents(ctx context.Context, actor accounts.Actor, f IncidentFilter) (page Page[IncidentSummary], err error) {
-	search, err := f.search(actor)
+	search, err := s.search(ctx, actor, f)
 	if err != nil {
 		return page, err
 	}
@@ -58,7 +61,7 @@ func (s *Service) SearchIncidents(ctx context.Context, actor accounts.Actor, f I
 // Inbox groups the incidents of one status, open unless the filter says otherwise. The largest group comes first.
 func (s *Service) Inbox(ctx context.Context, actor accounts.Actor, f IncidentFilter) (inbox Inbox, err error) {
 	f.Status = cmp.Or(f.Status, IncidentOpen)
-	search, err := f.search(actor)
+	search, err := s.search(ctx, actor, f)
 	if err != nil {
 		return inbox, err
 	}
@@ -70,7 +73,7 @@ func (s *Service) Inbox(ctx context.Context, actor accounts.Actor, f IncidentFil
 		CaseID: f.Case, CaseKey: f.Key, Definition: f.Definition, Status: f.Status,
 		Activity: f.Activity, Assignee: f.Assignee, Code: f.Code, Since: store.At(f.Since), Limit: f.size(),
 	}
-	if len(search.Words) > 0 {
+	if search.HasWords() {
 		inbox, err = s.groupMatches(ctx, query, search, skip)
 	} else {
 		inbox, err = s.countedGroups(ctx, query, f.Exact, skip)
@@ -78,7 +81,7 @@ func (s *Service) Inbox(ctx context.Context, actor accounts.Actor, f IncidentFil
 	if end := skip + query.Limit; end < inbox.Groups {
 		inbox.Next = new(strconv.Itoa(end))
 	}
-	inbox.Items = list(inbox.Items)
+	inbox.Items, inbox.Words, inbox.Prefixes = list(inbox.Items), search.Words, search.Prefixes
 	return inbox, err
 }
 
@@ -134,7 +137,12 @@ func showGroup(latest []store.Incident, count int, oldest store.Time) IncidentGr
 }
 
 // search checks the actor and the filter.
-func (f IncidentFilter) search(actor accounts.Actor) (store.Search, error) {
+func (s *Service) search(ctx context.Context, actor accounts.Actor, f IncidentFilter) (search store.Search, err error) {
 	words, err := searchWords(f.Search)
-	return store.Search{Words: words, Exact: f.Exact}, cmp.Or(actor.Require(accounts.ReadCases), f.requireStatus(IncidentOpen, IncidentResolved), err)
+	if err = cmp.Or(actor.Require(accounts.ReadCases), f.requireStatus(IncidentOpen, IncidentResolved), err); err != nil {
+		return search, err
+	}
+	search, err = s.store.SearchFor(ctx, f.Status, words)
+	search.Exact = f.Exact
+	return search, err
 }

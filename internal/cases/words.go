@@ -15,6 +15,7 @@ import (
 
 const (
 	maxSearchBytes, maxSearchWords = 500, 12
+	maxListedWords                 = maxSearchBytes / 2 // as many as a search can have, with punctuation between them
 	maxWordRunes                   = 64
 	// A case with no key is shown as # and this much of the end of its id.
 	shownOfID = 8
@@ -65,6 +66,17 @@ func searchWords(typed string) ([]string, error) {
 	words := wordsOf(typed)
 	if len(parts) > 0 && len(words) == 0 {
 		return nil, problem.InField(problem.InvalidRequest, "q", "A search needs a letter or a digit.")
+	}
+	return words, nil
+}
+
+// ListedWords reads the words that a request lists in a field, as a search would.
+func ListedWords(field string, listed []string) ([]string, error) {
+	text := strings.Join(listed, " ")
+	words := wordsOf(text)
+	isWordless := func(item string) bool { return len(wordsOf(item)) == 0 }
+	if len(words) > maxListedWords || !isText(text) || slices.ContainsFunc(listed, isWordless) {
+		return nil, problem.InField(problem.InvalidRequest, field, "Give at most %d %s, each with a letter or a digit.", maxListedWords, field)
 	}
 	return words, nil
 }

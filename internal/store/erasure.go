@@ -107,7 +107,7 @@ func eraseBatches(tx *gorm.DB, caseID string) error {
 		return err
 	}
 	for _, b := range batches {
-		request, _, err := replaceMembers(b.Request, map[string]string{"fields": "{}", "reason": `""`})
+		request, _, err := replaceMembers(b.Request, map[string]string{"fields": "{}", "reason": `""`, "words": "[]", "prefixes": "[]"})
 		if err != nil {
 			return err
 		}

@@ -50,8 +50,9 @@ type Filter struct {
 	Status                      string
 	Activity, Assignee          string
 	// Code also matches the codes below it: network matches network.timeout.
-	Code  string
-	Since Time
+	Code string
+	// Since and Through both include their own moment.
+	Since, Through Time
 
 	// Kind and Groups are for tasks. Nil groups are all of them.
 	Kind   string
@@ -159,6 +160,9 @@ func (s *Store) list(ctx context.Context, f Filter, timeColumn string) *gorm.DB 
 	}
 	if !f.Since.IsZero() {
 		query = query.Where(timeColumn+" >= ?", f.Since)
+	}
+	if !f.Through.IsZero() {
+		query = query.Where(timeColumn+" <= ?", f.Through)
 	}
 	return query
 }

@@ -26,26 +26,47 @@ func (Word) TableName() string { return "incident_words" }
 
 // Search narrows incidents further than a [Filter] does.
 type Search struct {
-	// Words must all be the incident's. One that no incident of the filter's status
-	// has stands for all that begin with it.
-	Words []string
+	// Words must all be the incident's, and each of Prefixes must begin one of its words.
+	Words, Prefixes []string
 	// Exact compares the filter's activity and code as they are, even if they are empty.
 	Exact bool
+}
+
+// HasWords reports whether the search asks for any word, whole or not.
+func (s Search) HasWords() bool { return len(s.Words)+len(s.Prefixes) > 0 }
+
+// SearchFor takes a word that no incident of the status has for the beginning of one. An empty status means any.
+func (s *Store) SearchFor(ctx context.Context, status string, words []string) (search Search, err error) {
+	for _, word := range words {
+		switch n, err := s.count(ctx, statusesOf(status), term{word: word}, 1); {
+		case err != nil:
+			return search, err
+		case n > 0:
+			search.Words = append(search.Words, word)
+		default:
+			search.Prefixes = append(search.Prefixes, word)
+		}
+	}
+	return search, nil
+}
+
+func statusesOf(status string) []string {
+	if status == "" {
+		return []string{"open", "resolved"}
+	}
+	return []string{status}
 }
 
 // SearchIncidents lists incidents, newest first.
 //
 // With words, it walks the incidents of the rarest from the newest until it has enough.
 func (s *Store) SearchIncidents(ctx context.Context, f Filter, search Search) (rows []Incident, err error) {
-	if len(search.Words) == 0 {
+	if !search.HasWords() {
 		err = s.incidents(ctx, f, search.Exact).Scopes(newestFirst("opened_at", f.After)).Find(&rows).Error
 		return rows, err
 	}
-	statuses := []string{"open", "resolved"}
-	if f.Status != "" {
-		statuses = []string{f.Status}
-	}
-	terms, err := s.rarestFirst(ctx, statuses, search.Words)
+	statuses := statusesOf(f.Status)
+	terms, err := s.rarestFirst(ctx, statuses, search)
 	if err != nil {
 		return nil, err
 	}
@@ -82,24 +103,23 @@ func (t term) matches(query *gorm.DB) *gorm.DB {
 	return query.Where("word = ?", t.word)
 }
 
-func (s *Store) rarestFirst(ctx context.Context, statuses, words []string) ([]term, error) {
-	count := func(t *term) error {
-		some := s.read(ctx).Table("incident_words").Select("1").Where("status IN ?", statuses).Scopes(t.matches).
-			Order("status, word").Limit(commonWord)
-		return s.read(ctx).Raw("SELECT COUNT(*) FROM (?) AS some_words", some).Row().Scan(&t.incidents)
-	}
-	terms := make([]term, len(words))
-	for i, word := range words {
-		t := &terms[i]
-		t.word = word
-		err := count(t)
-		if t.isPrefix = t.incidents == 0; err == nil && t.isPrefix {
-			err = count(t)
-			t.incidents++ // among equals it goes last, since its incidents must be sorted
-		}
-		if err != nil {
+// count counts the incidents of a term, up to a limit.
+func (s *Store) count(ctx context.Context, statuses []string, t term, limit int) (n int, err error) {
+	some := s.read(ctx).Table("incident_words").Select("1").Where("status IN ?", statuses).Scopes(t.matches).Order("status, word").Limit(limit)
+	err = s.read(ctx).Raw("SELECT COUNT(*) FROM (?) AS some_words", some).Row().Scan(&n)
+	return n, err
+}
+
+func (s *Store) rarestFirst(ctx context.Context, statuses []string, search Search) (terms []term, err error) {
+	for i, word := range slices.Concat(search.Words, search.Prefixes) {
+		t := term{word: word, isPrefix: i >= len(search.Words)}
+		if t.incidents, err = s.count(ctx, statuses, t, commonWord); err != nil {
 			return nil, err
 		}
+		if t.isPrefix {
+			t.incidents++ // among equals it goes last, since its incidents must be sorted
+		}
+		terms = append(terms, t)
 	}
 	slices.SortStableFunc(terms, func(a, b term) int { return cmp.Compare(a.incidents, b.incidents) })
 	return terms, nil

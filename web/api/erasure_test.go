@@ -182,6 +182,19 @@ func TestABatchKeepsItsValuesUntilItsLastCaseIsErased(t *testing.T) {
 	})
 }
 
+func TestABatchLosesItsSearchWithItsLastCase(t *testing.T) {
+	each(t, func(t *testing.T, admin client) {
+		path := admin.packed(shop)
+		admin.ok("POST "+path+"/incidents", `{"reason": "Mrs Quixley rang."}`)
+		admin.ok("GET /incidents/groups?q=Mrs+Quix", nil).has(t, "words", `["mrs"]`, "prefixes", `["quix"]`)
+		batch, _ := admin.proposeBatch(`{"incidents": {"words": ["Mrs"], "prefixes": ["Quix"]}, "remedy": "cancel"}`)
+		admin.ok("POST "+batch+"/approve", nil)
+		admin.working().finished(batch)
+		admin.ok("POST "+path+"/erase", nil)
+		admin.ok("GET "+batch, nil).has(t, "incidents", "{}")
+	})
+}
+
 // SQLite moves rows between pages as tables grow, and no copy may stay behind.
 func TestErasureAmongManyCases(t *testing.T) {
 	each(t, func(_ *testing.T, admin client) {

@@ -21,6 +21,8 @@ import (
 type batchDraft struct {
 	byCommit              bool
 	processes, activities []option
+	// group describes the selection if it is a group of the inbox, which the form then holds fixed.
+	group string
 	// values has no fields until a process is chosen.
 	values editor
 	// matches is -1 while the selection is incomplete.
@@ -30,7 +32,7 @@ type batchDraft struct {
 func (h *handler) showNewBatch(c echo.Context) error {
 	f := queried(c)
 	for _, name := range []string{"since", "from", "until"} {
-		if t, err := batchTime(f, name); err == nil && !t.IsZero() {
+		if t, err := batchTime(f, name); err == nil && !t.IsZero() && !isInboxGroup(f) {
 			f.Set(name, t.UTC().Format(localTime))
 		}
 	}
@@ -89,8 +91,8 @@ func (h *handler) draftBatch(c echo.Context, f form) (d batchDraft, err error) {
 	if d.processes, err = h.processOptions(c); err != nil {
 		return d, err
 	}
+	var p *process.Process
 	if key := f.Get("definition"); key != "" {
-		var p *process.Process
 		if p, _, err = h.cases.Process(c.Request().Context(), key, 0); err != nil {
 			return d, err
 		}
@@ -98,6 +100,9 @@ func (h *handler) draftBatch(c echo.Context, f form) (d batchDraft, err error) {
 			d.activities = append(d.activities, option{Value: a.Key, Label: a.Title()})
 		}
 		d.values.fields = where(subject{Process: p}.storedFields(nil), versioning.Field.IsCorrectable)
+	}
+	if selection, err := incidentSelectionIn(f); err == nil && isInboxGroup(f) {
+		d.group = subject{Process: p}.incidentsText(selection)
 	}
 	// An activity that the latest version lacks must not drop out of the form, which would widen the selection.
 	if key := f.Get("activity"); key != "" && !slices.ContainsFunc(d.activities, func(o option) bool { return o.Value == key }) {
@@ -107,16 +112,33 @@ func (h *handler) draftBatch(c echo.Context, f form) (d batchDraft, err error) {
 }
 
 func batchSelection(f form) (r batches.BatchRequest, err error) {
-	definition, activity := f.Get("definition"), f.Get("activity")
 	if f.Get("by") != "committed" {
-		r.Incidents = &batches.IncidentSelection{Definition: definition, Activity: activity, Code: strings.TrimSpace(f.Get("code"))}
-		r.Incidents.Since, err = batchTime(f, "since")
-		return r, err
+		selection, err := incidentSelectionIn(f)
+		return batches.BatchRequest{Incidents: &selection}, err
 	}
 	from, errFrom := batchTime(f, "from")
 	until, errUntil := batchTime(f, "until")
-	r.Committed = &batches.CommitSelection{Definition: definition, Activity: activity, From: from, Until: until, Reason: plainLines(f.Get("reason"))}
+	r.Committed = &batches.CommitSelection{Definition: f.Get("definition"), Activity: f.Get("activity"), From: from, Until: until, Reason: plainLines(f.Get("reason"))}
 	return r, cmp.Or(errFrom, errUntil)
+}
+
+// inboxGroupNames are the parameters that select a group of the inbox.
+var inboxGroupNames = []string{"exact", "definition", "activity", "code", "key", "since", "through", "words", "prefixes"}
+
+func isInboxGroup(f form) bool {
+	return f.Get("exact") == "true" && f.Get("definition") != "" && f.Get("by") != "committed"
+}
+
+func incidentSelectionIn(f form) (batches.IncidentSelection, error) {
+	since, errSince := batchTime(f, "since")
+	s := batches.IncidentSelection{Definition: f.Get("definition"), Activity: f.Get("activity"), Code: strings.TrimSpace(f.Get("code")), Since: since}
+	if !isInboxGroup(f) {
+		return s, errSince
+	}
+	through, errThrough := batchTime(f, "through")
+	s.Exact, s.Code, s.Key, s.Through = true, f.Get("code"), f.Get("key"), through
+	s.Words, s.Prefixes = f.Values["words"], f.Values["prefixes"]
+	return s, cmp.Or(errSince, errThrough)
 }
 
 // batchTime reads a time or a date. A blank control gives the zero time.

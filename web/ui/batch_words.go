@@ -3,6 +3,7 @@ package ui
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -53,26 +54,60 @@ func (b batchView) action(n int) string {
 }
 
 func (b batchView) selection() string {
-	at := func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04:05") }
 	if f := b.Committed; f != nil {
 		return fmt.Sprintf("Cases of “%s” in which “%s” was done between %s and %s UTC.",
-			b.titles.processTitle(), b.titles.Title(f.Activity), at(f.From), at(f.Until))
+			b.titles.processTitle(), b.titles.Title(f.Activity), toTheSecond(f.From), toTheSecond(f.Until))
 	}
-	f, text := b.Incidents, "Open incidents of any process"
+	return b.titles.incidentsText(*b.Incidents)
+}
+
+// incidentsText puts a selection of incidents into a sentence.
+func (s subject) incidentsText(f batches.IncidentSelection) string {
+	text := "Open incidents of any process"
 	if f.Definition != "" {
-		text = "Open incidents of “" + b.titles.processTitle() + "”"
+		text = "Open incidents of “" + s.processTitle() + "”"
 	}
 	if f.Activity != "" {
-		text += " at “" + b.titles.Title(f.Activity) + "”"
+		text += " at “" + s.Title(f.Activity) + "”"
+	} else if f.Exact {
+		text += " at no task"
 	}
 	if f.Code != "" {
 		text += " with the code " + f.Code
+	} else if f.Exact {
+		text += " with no code"
 	}
-	if !f.Since.IsZero() {
-		text += " since " + at(f.Since) + " UTC"
+	if f.Key != "" {
+		text += " in the case " + f.Key
 	}
-	return text + "."
+	if searched := searchText(f); searched != "" {
+		text += " that match “" + searched + "”"
+	}
+	return text + openedText(f) + "."
 }
+
+func searchText(f batches.IncidentSelection) string {
+	words := slices.Clone(f.Words)
+	for _, prefix := range f.Prefixes {
+		words = append(words, prefix+"…")
+	}
+	return strings.Join(words, " ")
+}
+
+func openedText(f batches.IncidentSelection) string {
+	switch {
+	case f.Since.IsZero() && f.Through.IsZero():
+		return ""
+	case f.Through.IsZero():
+		return ", opened since " + toTheSecond(f.Since) + " UTC"
+	case f.Since.IsZero():
+		return ", opened up to " + toTheSecond(f.Through) + " UTC"
+	default:
+		return ", opened from " + toTheSecond(f.Since) + " to " + toTheSecond(f.Through) + " UTC"
+	}
+}
+
+func toTheSecond(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04:05") }
 
 // attempted counts the cases that approval gives to the job.
 func (b batchView) attempted() int {

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"net/url"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 )
@@ -101,6 +103,10 @@ func (h *handler) loadInbox(c echo.Context, box *inbox) (err error) {
 
 func (box inbox) isOneGroup() bool { return box.filter.Exact && box.filter.Definition != "" }
 
+func (box inbox) mayRecover(ctx context.Context) bool {
+	return box.filter.Status == cases.IncidentOpen && can(ctx, accounts.Recover)
+}
+
 func (box inbox) isNarrowed() bool {
 	f := box.filter
 	return strings.TrimSpace(f.Search)+f.Definition+f.Activity+f.Code+f.Key+f.After != "" || !f.Since.IsZero()
@@ -130,10 +136,17 @@ func (box inbox) groupPath(g inboxGroup) string {
 	return "/incidents?" + query.Encode()
 }
 
+// batchPath selects just the incidents that a group counts, and none that opens later.
 func (box inbox) batchPath(g inboxGroup) string {
 	query := g.query()
+	query.Set("exact", "true")
+	query.Set("through", g.Newest.UTC().Format(time.RFC3339Nano))
+	query["words"], query["prefixes"] = box.Words, box.Prefixes
+	if key := box.filter.Key; key != "" {
+		query.Set("key", key)
+	}
 	if since := box.filter.Since; !since.IsZero() {
-		query.Set("since", since.UTC().Format(time.RFC3339))
+		query.Set("since", since.UTC().Format(time.RFC3339Nano))
 	}
 	return "/batches/new?" + query.Encode()
 }

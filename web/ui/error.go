@@ -2,6 +2,7 @@ package ui
 
 import (
 	"net/http"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -11,7 +12,7 @@ import (
 func (h *handler) showError(c echo.Context, err error) error {
 	doc := problems.From(err)
 	page := func(c echo.Context) error {
-		return render(c, doc.Status, errorPage(errorTitle(doc), sentence(doc.Detail)))
+		return render(c, doc.Status, errorPage(errorTitle(doc), errorDetail(doc)))
 	}
 	// Nothing has identified the visitor at an unknown address. If the store cannot
 	// either, or the server has no time to ask it, the page does without its navigation.
@@ -30,9 +31,26 @@ func errorTitle(doc *problems.Document) string {
 		return "Not allowed"
 	case http.StatusNotFound:
 		return "Not found"
-	case http.StatusInternalServerError, http.StatusServiceUnavailable, http.StatusInsufficientStorage:
+	case http.StatusRequestTimeout:
+		return "That took too long"
+	case http.StatusServiceUnavailable:
+		return "Not available just now"
+	case http.StatusInsufficientStorage:
+		return "Out of space"
+	case http.StatusInternalServerError:
 		return "Something went wrong"
 	default:
 		return "That could not be done"
 	}
+}
+
+// errorDetail rewords what is meant for a program.
+func errorDetail(doc *problems.Document) string {
+	if doc.Status == http.StatusRequestTimeout {
+		return "What you sent did not arrive in time, so nothing was changed. Check your connection, go back and send it again."
+	}
+	if cause, _, isUnsure := strings.Cut(doc.Detail, "A change was stored whole or not at all"); isUnsure {
+		return cause + "Try again shortly. If you were saving something, look first whether it was saved."
+	}
+	return sentence(doc.Detail)
 }

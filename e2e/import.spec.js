@@ -45,4 +45,8 @@ test("an overlay survives importing a changed diagram", async ({ page, server })
   await expect(page.getByLabel("Effect of Pay")).toHaveValue("irreversible");
   await expect(page.getByText("Not in the file")).toBeVisible();
   await expectAccessible(page);
+
+  await page.setViewportSize({ width: 360, height: 740 });
+  const table = page.getByRole("group", { name: "Activities" });
+  expect(await table.evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0);
 });

@@ -208,7 +208,7 @@ func groupSelection(d batchDraft, f form) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "</p><p class=\"meta\">These are the ones that the inbox showed. An incident that has opened since is left out.</p><div class=\"spread\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "</p><p class=\"meta\">These are the ones that the inbox showed. Any that opened since are left out.</p><div class=\"spread\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -216,7 +216,7 @@ func groupSelection(d batchDraft, f form) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = linkButton(neutral, "Choose other cases", "/batches/new").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = linkButton(neutral, "Start over", "/batches/new").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

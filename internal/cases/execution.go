@@ -39,6 +39,8 @@ type Execution struct {
 	// These tell the two apart, for a field that it both read and wrote.
 	ProvisionalInputs  []string `json:"-"`
 	ProvisionalOutputs []string `json:"-"`
+	// NotBy is an activity that the caller did, because of which someone else must confirm this one.
+	NotBy string `json:"-"`
 
 	Compensation *Compensation `json:"compensation,omitempty"`
 
@@ -115,6 +117,7 @@ func showExecution(c *casefile.Case, actor accounts.Actor, e *casefile.Execution
 	}
 	if shown.Provisional = e.Provisional && e.InTrace(); shown.Provisional {
 		shown.Unconfirmed, shown.Deadline = e.Confirmed == nil, optional(e.Deadline)
+		shown.NotBy = c.ConflictingDuty(e.Node(), actor.Name)
 	}
 	shown.ProvisionalFields = slices.Concat(shown.ProvisionalInputs, without(shown.ProvisionalOutputs, shown.ProvisionalInputs))
 	if e.RedoOf != nil {

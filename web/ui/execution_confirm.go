@@ -8,7 +8,9 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 )
 
-func (t task) mayConfirm(a accounts.Actor) bool { return mayConfirmFor(a, t.activity.Group) }
+func (t task) mayConfirm(a accounts.Actor) bool {
+	return t.run.NotBy == "" && mayConfirmFor(a, t.activity.Group)
+}
 
 func mayConfirmFor(a accounts.Actor, group string) bool {
 	return a.May(accounts.Recover) || (a.May(accounts.DoTasks) && a.InGroup(group))

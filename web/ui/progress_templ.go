@@ -253,7 +253,7 @@ func waitingTask(p progress, t cases.Task) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = separationNote(p.subject, t).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = separationNote(p.subject, t.NotBy).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -30,6 +30,8 @@ func TestATaskSaysBeforehandWhomItIsNotFor(t *testing.T) {
 		r.fail("check_credit")
 		r.apply(1, cases.PlanRequest{Remedy: recovery.Defer})
 		onlyTheColleagueHas("Confirm: Check credit")
+		receiver.get(r.path + "/executions/2/confirm").goesTo(r.path + "/executions/2")
+		receiver.get(r.path+"/executions/2").is(http.StatusOK, reason)
 	})
 }
 

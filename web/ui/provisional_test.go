@@ -113,3 +113,16 @@ func TestANotificationSaysThatItRestsOnAGuess(t *testing.T) {
 		s.signedIn(accounts.Viewer).get("/notifications").is(http.StatusOK, "We offer Cheap (This rests on a provisional value.)<", "We offer Dear<")
 	})
 }
+
+func TestAnErasedCaseThatGuessedCanStillBeReplayed(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		r, b := s.offeredOnAGuess("Cheap"), s.signedIn(accounts.Viewer)
+		r.confirm(1, `{"rate": 5}`)
+		r.do("send", `{}`)
+		s.check(s.Cases.Wake(t.Context(), r.id))
+		_, err := s.Cases.Erase(t.Context(), boss, r.id)
+		s.check(err)
+		b.get(r.path + "/plans/1").marks()
+		b.get(r.path+"/export?format=json").is(http.StatusOK, "case.erased")
+	})
+}

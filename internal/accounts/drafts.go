@@ -58,11 +58,6 @@ func (s *Service) DiscardDraftsFor(ctx context.Context, key DraftKey) error {
 	return s.store.DropDraft(ctx, "", key.Case, key.Execution)
 }
 
-// DiscardDraftsOf deletes all of a user's drafts.
-func (s *Service) DiscardDraftsOf(ctx context.Context, user Actor) error {
-	return s.store.DropDrafts(ctx, user.Name)
-}
-
 // ForgetOldDrafts deletes the drafts that nobody has touched for 30 days.
 func (s *Service) ForgetOldDrafts(ctx context.Context) error {
 	return s.store.PruneDrafts(ctx, s.after(-draftLife))

@@ -62,9 +62,14 @@ func (s *Service) Session(ctx context.Context, secret string) (Actor, error) {
 	return userFrom(row).Actor, nil
 }
 
-// SignOut ends a session, if it has not ended already.
-func (s *Service) SignOut(ctx context.Context, secret string) error {
+// EndSession ends a session, if it has not ended already.
+func (s *Service) EndSession(ctx context.Context, secret string) error {
 	return s.store.EndSession(ctx, hashSecret(secret))
+}
+
+// SignOut ends a user's session and discards their drafts, or does neither.
+func (s *Service) SignOut(ctx context.Context, user Actor, secret string) error {
+	return s.store.SignOut(ctx, hashSecret(secret), user.Name)
 }
 
 // ChangePassword is [Service.SetPassword] for someone who knows the current one.

@@ -44,7 +44,7 @@ func TestWhatEndsASession(t *testing.T) {
 	each(t, func(t *testing.T, f *fixture) {
 		ctx := t.Context()
 		for name, end := range map[string]func(name, session string) error{
-			"sign-out": func(_, session string) error { return f.SignOut(ctx, session) },
+			"sign-out": func(_, session string) error { return f.EndSession(ctx, session) },
 			"expiry":   func(_, _ string) error { f.wait(sessionLife); return nil },
 			"disable":  func(name, _ string) error { return f.SetDisabled(ctx, name, true) },
 			"reset":    func(name, _ string) error { return f.SetPassword(ctx, name, password+"!") },

@@ -21,6 +21,11 @@ type coreTable struct {
 	ifDuplicate   error
 }
 
+// insert returns the statement that adds one row on SQLite.
+func (t coreTable) insert() string {
+	return fmt.Sprintf("INSERT INTO %s (%s) VALUES (?%s)", t.name, t.columns, strings.Repeat(", ?", strings.Count(t.columns, ",")))
+}
+
 var (
 	eventsTable = coreTable{"events", "case_id, seq, type, actor, on_behalf_of, occurred_at, recorded_at, fact, payload", ErrConflict}
 	hooksTable  = coreTable{"hooks", "digest, case_id, answer", ErrHeard}
@@ -78,8 +83,7 @@ func (s *Store) insertCore(tx *gorm.DB, c core) error {
 func (s *Store) prepareCoreInserts(ctx context.Context, writer *sql.DB) (err error) {
 	s.coreInserts = map[string]*sql.Stmt{}
 	for _, t := range []coreTable{eventsTable, hooksTable, casesTable} {
-		insert := fmt.Sprintf("INSERT INTO %s (%s) VALUES (?%s)", t.name, t.columns, strings.Repeat(", ?", strings.Count(t.columns, ",")))
-		if s.coreInserts[t.name], err = writer.PrepareContext(ctx, insert); err != nil { // it is closed with the pool
+		if s.coreInserts[t.name], err = writer.PrepareContext(ctx, t.insert()); err != nil { //nolint:sqlclosecheck // it is closed with the pool
 			return err
 		}
 	}

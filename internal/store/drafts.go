@@ -42,11 +42,6 @@ func (s *Store) DropDraft(ctx context.Context, userName, caseID string, executio
 	})
 }
 
-// DropDrafts deletes all of a user's drafts.
-func (s *Store) DropDrafts(ctx context.Context, userName string) error {
-	return s.write(ctx, func(tx *gorm.DB) error { return tx.Delete(&Draft{}, "user_name = ?", userName).Error })
-}
-
 // PruneDrafts deletes the drafts that were last saved before a time.
 func (s *Store) PruneDrafts(ctx context.Context, before Time) error {
 	return s.write(ctx, func(tx *gorm.DB) error { return tx.Delete(&Draft{}, "saved_at < ?", before).Error })

@@ -73,7 +73,21 @@ func (s *Store) SessionUser(ctx context.Context, secretHash string, now Time) (U
 
 // EndSession deletes a session, if there is one.
 func (s *Store) EndSession(ctx context.Context, secretHash string) error {
-	return s.write(ctx, func(tx *gorm.DB) error { return tx.Delete(&Session{}, "secret_hash = ?", secretHash).Error })
+	return s.write(ctx, func(tx *gorm.DB) error { return endSession(tx, secretHash) })
+}
+
+// SignOut deletes a session and all of a user's drafts.
+func (s *Store) SignOut(ctx context.Context, secretHash, userName string) error {
+	return s.write(ctx, func(tx *gorm.DB) error {
+		if err := endSession(tx, secretHash); err != nil {
+			return err
+		}
+		return tx.Delete(&Draft{}, "user_name = ?", userName).Error
+	})
+}
+
+func endSession(tx *gorm.DB, secretHash string) error {
+	return tx.Delete(&Session{}, "secret_hash = ?", secretHash).Error
 }
 
 // AddLink stores a link and clears out expired ones.

@@ -34,7 +34,7 @@ func (b *browser) expire() {
 	address, err := url.Parse(b.server.URL)
 	b.check(err)
 	for _, cookie := range b.client.Jar.Cookies(address) {
-		b.check(b.Accounts.SignOut(b.t.Context(), cookie.Value))
+		b.check(b.Accounts.EndSession(b.t.Context(), cookie.Value))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/store/storetest"
 	"github.com/backstitch-bpm/backstitch/web/ui"
 )
 
@@ -46,7 +47,11 @@ var accountCommands = map[string]func(p *provider) attempt{
 			return offer
 		}}
 	},
-	"POST/sign-out": func(p *provider) attempt { return p.signedIn(accounts.Worker).posting("/sign-out") },
+	"POST/sign-out": func(p *provider) attempt {
+		b := p.signedIn(accounts.Worker, "clerks")
+		b.post(b.startTask(p.invoice(), "enter")+"/draft", "value.note", "Half done")
+		return b.posting("/sign-out")
+	},
 	"POST/password": func(p *provider) attempt {
 		return p.signedIn(accounts.Worker).posting("/password", "current", password, "password", password+"!", "repeat", password+"!")
 	},
@@ -99,6 +104,21 @@ func TestEveryStatementOfTheAccountCommandsFails(t *testing.T) {
 			empty()
 			if err := s.failInTurn(prepare(s.provider)); err != nil {
 				t.Errorf("%s: %v", route, err)
+			}
+		}
+	})
+}
+
+func TestANewPasswordLeavesItsUserSignedInWhateverFails(t *testing.T) {
+	sabotaged(t, func(t *testing.T, s saboteur) {
+		a := accountCommands["POST/password"](s.provider)
+		restoreRows, restoreCookies := s.database.Save(), a.browser.saveCookies()
+		for trial := range s.faults.InTurn() {
+			restoreRows()
+			restoreCookies()
+			trial.Run(func() { a.do() })
+			if status := a.browser.get("/password").StatusCode; status != http.StatusOK && trial.Fault != storetest.LostCommitAck {
+				t.Errorf("%v: their page then answers %d", trial, status)
 			}
 		}
 	})

@@ -81,13 +81,12 @@ func (h *handler) enter(c echo.Context, session, next string) error {
 	return redirect(c, localPath(next))
 }
 
+// replaceSession sets the cookie even if it fails, since the new session may have cost a link or the old password.
 func (h *handler) replaceSession(c echo.Context, session string) error {
-	if old := cookie(c, sessionCookie); old != "" {
-		if err := h.accounts.SignOut(c.Request().Context(), old); err != nil {
-			return err
-		}
-	}
 	setCookie(c, sessionCookie, session)
+	if old := cookie(c, sessionCookie); old != "" {
+		return h.accounts.EndSession(c.Request().Context(), old)
+	}
 	return nil
 }
 

@@ -5,13 +5,10 @@ import (
 )
 
 func (h *handler) signOut(c echo.Context) error {
-	if err := h.accounts.DiscardDraftsOf(c.Request().Context(), actor(c)); err != nil {
+	if err := h.accounts.SignOut(c.Request().Context(), actor(c), cookie(c, sessionCookie)); err != nil {
 		return err
 	}
 	c.Response().Header().Set("Clear-Site-Data", `"storage"`) // text that a tab has yet to send
-	if err := h.accounts.SignOut(c.Request().Context(), cookie(c, sessionCookie)); err != nil {
-		return err
-	}
 	setCookie(c, sessionCookie, "")
 	flash(c, "You have signed out.")
 	return redirect(c, "/sign-in")

@@ -76,3 +76,16 @@ func TestACorrectionAfterDriftGoesToWhatTheStepRead(t *testing.T) {
 	same(t, "the redo's input", s.start("b").Inputs["y"].String(), "1")
 	same(t, "the document", s.Run.Document()["y"].String(), "5")
 }
+
+func TestOnlyAPlanChangesTheKeyAfterARelease(t *testing.T) {
+	s := tell(t, pay, "start>pay>end", "x=100")
+	first := s.start("pay")
+	ok(t, s.Release(first.Number))
+	s.set("x", "105")
+	second := s.start("pay")
+	same(t, "the key after an outside write", s.EffectKey(second), s.EffectKey(first))
+
+	ok(t, s.Release(second.Number))
+	s.apply(correct("x=5"))
+	same(t, "the key is new after a correction", s.EffectKey(s.start("pay")) != s.EffectKey(first), true)
+}

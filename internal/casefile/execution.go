@@ -42,6 +42,7 @@ type Execution struct {
 	replay      replayState
 	chose       []int // the decisions that starting it made
 	version     int   // of the document, if it made one
+	vacatedAt   int   // the event by which it left its place
 }
 
 // Execution returns the execution with that number.

@@ -17,7 +17,7 @@ type place struct {
 // vacate notes that an execution has left its place, for another to take.
 func (c *Case) vacate(e *Execution) {
 	at := place{e.Node(), e.Lap()}
-	c.vacant[at] = slices.Insert(c.vacant[at], 0, e)
+	c.vacant[at], e.vacatedAt = slices.Insert(c.vacant[at], 0, e), c.seq+1
 }
 
 // predecessor returns the execution whose place the activity's next one takes, or nil.
@@ -55,14 +55,14 @@ func (c *Case) asksTheSame(e *Execution, inputs versioning.Values) bool {
 		return false
 	case len(versioning.Diff(e.Inputs, inputs)) == 0:
 		return true
-	default: // parallel work may change what a retry reads, but a plan may not
-		return e.State == process.Aborted && (plan == nil || (plan.Remedy == recovery.Retry && !c.mendedSince(plan)))
+	default: // parallel work or a signal may change what the next attempt reads, but a plan may not
+		return (plan == nil || (plan.Remedy == recovery.Retry && e.State == process.Aborted)) && !c.mendedSince(e.vacatedAt)
 	}
 }
 
-// mendedSince reports whether a later plan has undone or corrected anything.
-func (c *Case) mendedSince(plan *Plan) bool {
-	return slices.ContainsFunc(c.Plans, func(later *Plan) bool {
-		return later.appliedAt > plan.appliedAt && (len(later.Writers) > 0 || len(later.Changes) > 0)
+// mendedSince reports whether a plan has undone or corrected anything after that event.
+func (c *Case) mendedSince(seq int) bool {
+	return slices.ContainsFunc(c.Plans, func(plan *Plan) bool {
+		return plan.appliedAt > seq && (len(plan.Writers) > 0 || len(plan.Changes) > 0)
 	})
 }

@@ -25,10 +25,11 @@ type Incident struct {
 	// Suspects are fields that someone believes to be bad.
 	Suspects []string
 
-	// Deferred is the provisional execution that it is about, and Actual those
-	// of its confirmed outputs that differ. They are corrected there, whatever wrote later.
-	Deferred *process.Step
-	Actual   versioning.Values
+	// Blamed is the committed execution whose result is in doubt, if that is
+	// known. The suspects are corrected there, whatever wrote them later.
+	Blamed *process.Step
+	// Actual are, if it was deferred, those of its confirmed outputs that differ from the guess.
+	Actual versioning.Values
 }
 
 // subject returns the incident's step, if the trace still has it.
@@ -48,13 +49,13 @@ func (in Incident) aborted() *process.Step {
 }
 
 // hasWrongGuess reports whether the trace holds provisional outputs that have been confirmed otherwise.
-func (in Incident) hasWrongGuess() bool { return len(in.Actual) > 0 && in.Deferred.InTrace() }
+func (in Incident) hasWrongGuess() bool { return len(in.Actual) > 0 && in.Blamed.InTrace() }
 
-// writer returns the step to blame for a stored field: the source of the
-// incident's step if it read the field, else the last writer of the trace, else the start of the case.
+// writer returns the step to blame for a stored field. Unless the incident names it, that is the source
+// of the incident's step if it read the field, else the last writer of the trace, else the start of the case.
 func (in Incident) writer(run *process.Run, field string) *process.Step {
-	if in.Deferred != nil && in.Deferred.InTrace() && slices.Contains(in.Suspects, field) {
-		return in.Deferred
+	if in.Blamed != nil && in.Blamed.InTrace() && slices.Contains(in.Suspects, field) {
+		return in.Blamed
 	}
 	if s := in.subject(); s != nil && slices.Contains(run.Reads(s), field) {
 		if source := run.Source(s, field); source.InTrace() || source.Kind == process.Origin {

@@ -86,7 +86,7 @@ func Propose(run *process.Run, in Incident, req Request) (*Plan, error) {
 
 // settlesGuess reports whether a plan corrects, undoes or expressly keeps outputs that are known to be wrong.
 func (p *pass) settlesGuess(in Incident, req Request) bool {
-	row := p.rowOf[in.Deferred]
+	row := p.rowOf[in.Blamed]
 	leftOut := func(field string) bool { _, given := req.Fields[field]; return !given }
 	return p.affected[row] != 0 || p.pinned[row] || !slices.ContainsFunc(in.Actual.Keys(), leftOut)
 }

@@ -44,5 +44,5 @@ func overtaken(run *process.Run, field string, writer *process.Step) *Refusal {
 
 func wrongGuess(in Incident) *Refusal {
 	return refuse(InvalidRemedy, "The provisional result of %s is known to be wrong. Correct every field that differs, undo it, or keep execution %d to accept it.",
-		in.Deferred.Title(), in.Deferred.Number)
+		in.Blamed.Title(), in.Blamed.Number)
 }

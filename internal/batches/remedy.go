@@ -56,13 +56,14 @@ func (t *treatment) run(c *casefile.Case) error {
 	return nil
 }
 
-// recall reports the first wrong result and mends it. A rollback goes on until
-// none stands, since one pass of a loop need not depend on the pass before.
+// recall reports the first wrong result and mends it. It goes on until none
+// stands, since one pass of a loop need not depend on the pass before.
 func (t *treatment) recall(c *casefile.Case) error {
+	mended := map[*casefile.Execution]bool{}
 	for f := t.Committed; ; {
 		done := standing(c, f.Activity)
 		i := slices.IndexFunc(done, func(e *casefile.Execution) bool {
-			return !e.Skipped && !e.EndedAt.Before(f.From.Truncate(time.Microsecond)) && e.EndedAt.Before(f.Until)
+			return !mended[e] && !e.Skipped && !e.EndedAt.Before(f.From.Truncate(time.Microsecond)) && e.EndedAt.Before(f.Until)
 		})
 		switch {
 		case i < 0 && len(t.plans) == 0:
@@ -72,15 +73,26 @@ func (t *treatment) recall(c *casefile.Case) error {
 		case len(t.plans) == maxPlansPerCase:
 			return problem.New(problem.LimitExceeded, "It would take more than %d plans.", maxPlansPerCase)
 		}
-		suspects := slices.DeleteFunc(done[i].Outputs.Keys(), func(key string) bool { return done[i].Outputs[key].IsNull() })
-		in, err := t.as(c, t.proposer).Report(casefile.Report{Reason: f.Reason, Code: codeWrongResult, Suspects: suspects})
+		wrong := done[i]
+		in, err := t.as(c, t.proposer).Report(casefile.Report{Reason: f.Reason, Code: codeWrongResult, Suspects: t.suspectsOf(wrong), Blamed: wrong})
 		if err != nil {
 			return err
 		}
-		if err := t.mend(c, in.Number, done[i]); err != nil || t.Remedy != recovery.Rollback {
+		if err := t.mend(c, in.Number, wrong); err != nil {
 			return err
 		}
+		mended[wrong] = true
 	}
+}
+
+// suspectsOf returns the fields that an execution filled in, and those of its own that the batch corrects.
+func (t *treatment) suspectsOf(e *casefile.Execution) []string {
+	suspects := slices.Concat(e.Outputs.Keys(), e.Activity().Writes)
+	slices.Sort(suspects)
+	return slices.DeleteFunc(slices.Compact(suspects), func(key string) bool {
+		_, corrected := t.Fields[key]
+		return !corrected && e.Outputs[key].IsNull()
+	})
 }
 
 // mend never accepts an irreversible effect: that takes a look at the case itself.

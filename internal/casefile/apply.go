@@ -48,7 +48,7 @@ func (c *Case) carryOut(plan *Plan, e Event) error {
 	}
 
 	c.resolve(e, plan, func(in *Incident) bool {
-		return in == incident || plan.Remedy == recovery.Cancel || slices.Contains(affected, cmp.Or(in.Step, in.Deferred))
+		return in == incident || plan.Remedy == recovery.Cancel || slices.Contains(affected, cmp.Or(in.Step, in.Blamed))
 	})
 	c.addVersionIfChanged(e, Version{Plan: plan.Number}, c.versionBeforeUndo(plan))
 	for _, row := range plan.Undo {

@@ -29,6 +29,14 @@ func (c *Case) Confirm(n int, outputs Input) error {
 	if err != nil {
 		return err
 	}
+	if err := c.confirm(e, values); err != nil {
+		return err
+	}
+	c.advance()
+	return nil
+}
+
+func (c *Case) confirm(e *Execution, values versioning.Values) error {
 	actual := c.Run.EarlierValues(e.Step, values)
 	maps.Copy(actual, values)
 	doc := c.Run.Document()
@@ -40,7 +48,7 @@ func (c *Case) Confirm(n int, outputs Input) error {
 	c.emit(&activityConfirmed{e.about(), len(actual) == 0}, Payload{Values: values})
 	if len(actual) > 0 {
 		opened := c.newIncident(nil, codeGuessedWrong, actual.Keys())
-		opened.Deferred = e.Number
+		opened.Blamed = e.Number
 		c.emit(opened, Payload{Values: actual, Note: fmt.Sprintf("%s has been confirmed, and its result is not the provisional one.", e.Title())})
 		req := PlanRequest{Remedy: recovery.Correct, Fields: Input{}}
 		for field, v := range actual {
@@ -50,7 +58,6 @@ func (c *Case) Confirm(n int, outputs Input) error {
 			return err
 		}
 	}
-	c.advance()
 	return nil
 }
 
@@ -102,7 +109,7 @@ func (c *Case) nextDeadline() (next *Execution) {
 func (c *Case) reportOverdue(now time.Time) {
 	for e := c.nextDeadline(); e != nil && !e.Deadline.After(now) && c.fault == nil; e = c.nextDeadline() {
 		opened := c.newIncident(nil, codeOverdue, e.Outputs.Keys())
-		opened.Deferred = e.Number
+		opened.Blamed = e.Number
 		c.emit(opened, Payload{Note: fmt.Sprintf("%s was deferred, and has not been confirmed by its deadline.", e.Title())})
 	}
 }
@@ -122,7 +129,7 @@ func (f *activityConfirmed) apply(c *Case, e Event) error {
 	x.Confirmed, x.committedBy = versioning.Values{}, e.Actor
 	maps.Copy(x.Confirmed, e.Payload.Values)
 	c.noteChange(x.Title() + " was confirmed")
-	c.resolve(e, nil, func(in *Incident) bool { return in.Deferred == x.Step })
+	c.resolve(e, nil, func(in *Incident) bool { return in.Blamed == x.Step && in.Code == codeOverdue })
 	if f.AsGuessed { // else it stays provisional until its incident is resolved
 		c.Run.SetProvisional(x.Step, false)
 	}

@@ -65,6 +65,8 @@ type Report struct {
 	Suspects     []string
 	// EffectUnknown says of an abort that its effect may have taken place, as after a timeout.
 	EffectUnknown bool
+	// Blamed is, outside an abort, the execution that got the suspects wrong. It may be nil.
+	Blamed *Execution
 }
 
 func (c *Case) checkReport(r Report) error {
@@ -117,8 +119,12 @@ func (c *Case) Report(r Report) (*Incident, error) {
 	if err := c.checkReport(r); err != nil {
 		return nil, err
 	}
-	c.openIncident(nil, r.Code, r.Suspects, r.Reason)
-	return c.Incident(len(c.Incidents))
+	opened := c.newIncident(nil, r.Code, r.Suspects)
+	if r.Blamed != nil {
+		opened.Blamed = r.Blamed.Number
+	}
+	c.emit(opened, Payload{Note: r.Reason})
+	return c.Incident(opened.Incident)
 }
 
 func (c *Case) openIncident(step *process.Step, code string, suspects []string, reason string) {
@@ -138,8 +144,8 @@ func (c *Case) resolve(e Event, by *Plan, matches func(*Incident) bool) {
 	for _, in := range c.Open {
 		if matches(in) {
 			in.ResolvedAt, in.ResolvedBy = e.OccurredAt, by
-			if c.watch(in); in.Code == codeGuessedWrong && in.Deferred != nil {
-				c.Run.SetProvisional(in.Deferred, false)
+			if c.watch(in); in.Code == codeGuessedWrong && in.Blamed != nil {
+				c.Run.SetProvisional(in.Blamed, false)
 			}
 		}
 	}
@@ -174,8 +180,8 @@ type incidentOpened struct {
 	Step     int      `json:"step,omitempty"`
 	Code     string   `json:"code,omitempty"`
 	Suspects []string `json:"suspects,omitempty"`
-	// Deferred is the provisional execution that it is about.
-	Deferred int `json:"deferred,omitempty"`
+	// Blamed is the execution whose result is in doubt.
+	Blamed int `json:"blamed,omitempty"`
 	// Resolved marks one that is only for the record.
 	Resolved bool `json:"resolved,omitempty"`
 }
@@ -190,8 +196,8 @@ func (f *incidentOpened) apply(c *Case, e Event) error {
 	if in.Step != nil && in.Step.Kind == process.Execution {
 		in.Assignee = c.Executions[in.Step.Number-1].Assignee
 	}
-	if x, err := c.Execution(f.Deferred); err == nil {
-		in.Deferred, in.Actual, x.overdue = x.Step, e.Payload.Values, true
+	if x, err := c.Execution(f.Blamed); err == nil {
+		in.Blamed, in.Actual, x.overdue = x.Step, e.Payload.Values, x.overdue || f.Code == codeOverdue
 	}
 	in.Problem = recovery.ProblemOf(c.Run, in.Incident, in.Code)
 	in.Provisional = c.provisionalIn(in)

@@ -198,7 +198,7 @@ func (s *siege) recover(in *casefile.Incident) {
 			req.Fields[field] = must(v.MarshalJSON())(s.t)
 		}
 		if _, err := s.c.Preview(in.Number, req); err != nil {
-			req = casefile.PlanRequest{Remedy: recovery.Rollback, Point: in.Deferred.Number}
+			req = casefile.PlanRequest{Remedy: recovery.Rollback, Point: in.Blamed.Number}
 		}
 	} else if in.Code != "" {
 		s.t.Fatalf("the server opened an incident by itself: %s", in.Reason)

@@ -91,8 +91,8 @@ func incidentRow(c *casefile.Case, in *casefile.Incident) store.Incident {
 	}
 	if in.Step != nil && in.Step.Kind == process.Execution {
 		row.Execution, row.Activity, row.Assignee = in.Step.Number, in.Step.Node(), in.Assignee
-	} else if in.Deferred != nil {
-		row.Execution, row.Activity = in.Deferred.Number, in.Deferred.Node()
+	} else if in.Blamed != nil {
+		row.Execution, row.Activity = in.Blamed.Number, in.Blamed.Node()
 	}
 	return row
 }

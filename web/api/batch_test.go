@@ -152,3 +152,26 @@ func TestRefusalsFourEyesAndKeysOfABatch(t *testing.T) {
 		admin.ok("GET /batches", nil).has(t, "items.*.id", `["`+id+`"]`)
 	})
 }
+
+func TestABatchCorrectsTheActivityThatItNames(t *testing.T) {
+	const haggling = `
+key: shop
+fields: [{key: price, type: decimal}, {key: tax, type: decimal}, {key: label, type: text}]
+activities:
+  - {key: quote, reads: [], writes: [price, tax]}
+  - {key: pack, reads: [price], writes: [label]}
+  - {key: agree, reads: [], writes: [price, tax]}
+flows: [{from: start, to: quote}, {from: quote, to: pack}, {from: pack, to: agree}, {from: agree, to: end}]`
+	each(t, func(t *testing.T, admin client) {
+		path := admin.begin(haggling, `{}`)
+		admin.run(path, "quote", `{"price": "100"}`)
+		admin.run(path, "pack", `{"label": "L"}`)
+		admin.run(path, "agree", `{"price": "80", "tax": "8"}`)
+
+		batch, _ := admin.working().proposeBatch(`{"remedy": "correct", "fields": {"price": "10", "tax": "1"}, ` + committedLately("quote") + `}`)
+		admin.ok("POST "+batch+"/approve", nil)
+		admin.finished(batch).has(t, "counts.applied", "1")
+		admin.ok("GET "+path+"/plans/1", nil).has(t, "redo.*.activity", `["pack"]`, "changes.*.field", `["label"]`)
+		admin.ok("GET "+admin.start(path, "pack"), nil).has(t, "inputs.price", "10")
+	})
+}

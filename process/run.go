@@ -166,7 +166,7 @@ func (r *Run) moveOn(s *Step) {
 	r.tokens.settle(r.process)
 }
 
-// MarkActed says that a started execution takes over from one whose effect may have taken place.
+// MarkActed says that an execution's effect may have taken place: in an earlier attempt, or although it was skipped.
 func (r *Run) MarkActed(s *Step) { s.Acted = true }
 
 // Abort ends a started execution without outputs. It keeps its token until a

@@ -1,14 +1,6 @@
 package casefile
 
-import (
-	"cmp"
-	"fmt"
-	"slices"
-
-	"github.com/backstitch-bpm/backstitch/process"
-	"github.com/backstitch-bpm/backstitch/recovery"
-	"github.com/backstitch-bpm/backstitch/versioning"
-)
+import "cmp"
 
 // Commit ends an execution with its outputs. Every key among them is a write,
 // even of an unchanged value.
@@ -56,24 +48,6 @@ func (c *Case) Release(n int) error {
 	return nil
 }
 
-// endLate records that an interrupted execution acted, or may have.
-func (c *Case) endLate(e *Execution, payload Payload, aborted bool) {
-	effect := e.Activity().Effect
-	if c.cancelled && (c.applied == nil || c.applied.Remedy != recovery.Cancel) {
-		effect = process.NoEffect // an engine's own cancellation undoes nothing
-	}
-	c.emit(&activityEndedLate{about: e.about(), Aborted: aborted, Compensate: effect == process.Compensable && !slices.Contains(c.Queue, e)}, payload)
-	if effect == process.Irreversible && !aborted {
-		c.openIncident(e.Step, codeLateCommit, nil, fmt.Sprintf(
-			"%s was cancelled but went through, and cannot be undone. Make sure that it is not done twice.", e.Title()))
-	}
-	if e.Compensates != nil && !aborted { // it has done what the plan queued in its place
-		if target := c.Executions[e.Compensates.Number-1]; slices.Contains(c.Queue, target) {
-			c.emit(&compensationReported{target.about(), Done}, Payload{Note: e.Title() + " went through after all."})
-		}
-	}
-}
-
 type activityCommitted struct{ about }
 
 func (*activityCommitted) Type() string { return "activity.committed" }
@@ -119,29 +93,5 @@ func (f *activityReleased) apply(c *Case, e Event) error {
 	x.EndedAt = e.OccurredAt
 	c.vacate(x)
 	c.noteChange(x.Title() + " was released")
-	return nil
-}
-
-type activityEndedLate struct {
-	about
-	// Aborted says that it did not commit, but may have taken effect.
-	Aborted    bool `json:"aborted,omitempty"`
-	Compensate bool `json:"compensate,omitempty"`
-}
-
-func (*activityEndedLate) Type() string { return "activity.ended_late" }
-
-func (f *activityEndedLate) apply(c *Case, e Event) error {
-	x, err := c.Execution(f.Execution)
-	if err != nil {
-		return err
-	}
-	if x.Late = e.Payload.Values; x.Late == nil {
-		x.Late = versioning.Values{}
-	}
-	if f.Compensate {
-		c.queueCompensation(x, e)
-	}
-	c.noteChange(x.Title() + " ended after it was cancelled")
 	return nil
 }

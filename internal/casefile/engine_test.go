@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
 // driven is a → b → c → d under an engine. b and c have effects, and c needs nothing from b.
@@ -88,4 +89,59 @@ func TestACommitAfterTheEnginesCancellationIsOnRecord(t *testing.T) {
 	s.hear("+b1")
 	s.is("cancelled")
 	same(t, "its outputs", b.Results().Keys(), []string{"y"})
+}
+
+func TestACommitAfterASkip(t *testing.T) {
+	after := func(remedy recovery.Remedy, fields string) (story, *casefile.Execution) {
+		s := driven(t)
+		b := s.hear("+a1 ~b0 !b1").Execution
+		s.apply(casefile.PlanRequest{Remedy: remedy, Fields: values(fields)})
+		s.hear("none")
+		return s, b
+	}
+
+	s, _ := after(recovery.Skip, "y=1")
+	s.hear("+b1")
+	s.is("active c")
+
+	for _, late := range []string{"+b1", "+b0"} {
+		s, _ = after(recovery.Skip, "y=2")
+		same(t, "suspects", s.hear(late).Incident.Suspects, []string{"y"})
+		s.hear(late)
+		s.is("halted backstitch.late_commit")
+		same(t, "y", s.Run.Document()["y"].String(), "2")
+	}
+
+	s, b := after(recovery.Defer, "y=1")
+	s.hear("+b1 +b1")
+	same(t, "confirmed", b.Confirmed.Keys(), []string{"y"})
+	s.is("active c")
+
+	s, _ = after(recovery.Defer, "y=2")
+	s.hear("+b1 +b1")
+	s.is("halted backstitch.guessed_wrong")
+
+	s, _ = after(recovery.Skip, "y=2")
+	s.hear("?b2 +b2") // the engine echoes what it reused
+	s.is("active c")
+}
+
+func TestAnEffectThatASkipLeftOutIsCompensated(t *testing.T) {
+	skip := casefile.PlanRequest{Remedy: recovery.Skip}
+
+	s := driven(t)
+	a, b := s.hear("+a1").Execution, s.hear("!b1").Execution
+	s.apply(skip)
+	s.hear("+b1")
+	s.is("halted backstitch.late_commit")
+	s.apply(rollback(a))
+	same(t, "queued once it has gone through", s.Queue, []*casefile.Execution{b})
+	same(t, "with its real outputs", b.Results().Keys(), []string{"y"})
+
+	s = driven(t)
+	a, b = s.hear("+a1").Execution, s.hear("!b1").Execution
+	s.apply(skip)
+	s.apply(rollback(a))
+	s.hear("+b1 +b1")
+	same(t, "queued when it goes through", s.Queue, []*casefile.Execution{b})
 }

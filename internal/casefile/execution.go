@@ -27,7 +27,7 @@ type Execution struct {
 	// Confirmed are the real outputs of one that was deferred, once they have come. They were due by Deadline, if that is set.
 	Confirmed versioning.Values
 	Deadline  time.Time
-	// Late are the outputs that came after it was interrupted. They are in no document.
+	// Late are the outputs that came after it was interrupted or skipped. They are in no document.
 	Late versioning.Values
 	// Compensation is nil unless its effect has had to be undone.
 	Compensation *Compensation

@@ -13,6 +13,9 @@ import (
 
 // hookCommitted records that an activity ended with outputs. It need not have been reported as started.
 func (c *Case) hookCommitted(h Hook, outputs versioning.Values) (Reply, error) {
+	if e := c.skippedAttempt(h); e != nil {
+		return c.commitSkipped(e, outputs)
+	}
 	e, reply, err := c.endOf(h, outputs)
 	switch {
 	case err != nil || e == nil:

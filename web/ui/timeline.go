@@ -39,6 +39,7 @@ var tellings = map[string]telling{
 	"activity.assigned":           {"{task} was offered to its group again.", ""},
 	"activity.assigned assignee":  {"{task} was assigned to {assignee}.", ""},
 	"activity.ended_late":         {"{task} ended after it had been cancelled. Nothing entered the document.", warning},
+	"activity.ended_late skipped": {"{task} went through after it had been skipped. Nothing entered the document.", warning},
 	"activity.interrupted":        {"{task} was interrupted by a boundary event.", warning},
 	"activity.read":               {"The engine said what {task} read.", ""},
 	"activity.replayed":           {"The engine reused the results of {task}, which was kept.", ""},

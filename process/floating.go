@@ -6,37 +6,6 @@ import (
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
-// Write records a write from outside any activity, after the latest step. It
-// read the fields in reads, and title says in a sentence who made it. If a rule
-// made it, cause is the step that set the rule off, and it is undone with that.
-func (r *Run) Write(title string, reads []string, values versioning.Values, cause *Step) *Step {
-	// An older write of the same field that is still ahead would otherwise land on top of this one.
-	for _, s := range r.Unreached() {
-		overlaps := slices.ContainsFunc(s.node.writes, func(field string) bool { _, again := values[field]; return again })
-		if cause == nil && s.Kind == Write && s.Cause == nil && overlaps {
-			r.passFloating([]*Step{s})
-		}
-	}
-	s := r.newStep(Write, &node{title: title, names: reads, reads: r.process.schema.WithInputs(reads), writes: values.Keys()}, r.float())
-	s.floats, s.Cause = true, cause
-	r.Commit(s, values, false)
-	return s
-}
-
-// setOffBy returns the step of the trace whose rule made a write, or nil.
-func (s *Step) setOffBy() *Step {
-	if s.Kind != Write || s.Cause == nil || !s.Cause.live {
-		return nil
-	}
-	return s.Cause
-}
-
-// cameDuring reports whether s is a write that was made while an execution ran.
-// It is before that one in the trace, but came too late to be read. s may be nil.
-func (s *Step) cameDuring(execution *Step) bool {
-	return s != nil && s.Kind == Write && s.ID > execution.ID && (execution.State != Committed || s.ID < execution.endedAt)
-}
-
 // RecordUndoing records that an engine has itself compensated an execution.
 func (r *Run) RecordUndoing(execution *Step) {
 	s := r.newStep(Undoing, &node{title: "the engine"}, r.float())

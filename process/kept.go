@@ -35,12 +35,21 @@ func newKeptSteps(order []*Step) keptSteps {
 		k.order = slices.DeleteFunc(order, func(s *Step) bool { return !s.live })
 	}
 	for i, s := range k.order {
-		s.reached, s.rank = false, i
+		s.reached, s.rank, s.follows = false, i, nil
 		if at := placeOf(s.node, s.Under); s.live && !s.floats {
 			k.waiting[at] = append(k.waiting[at], s)
 		}
 	}
 	return k
+}
+
+// insertAfter puts a floating step into the old order.
+func (k *keptSteps) insertAfter(before, s *Step) {
+	i := slices.Index(k.order, before) + 1
+	for _, later := range k.order[i:] {
+		later.rank++
+	}
+	s.rank, k.order, k.floating = before.rank+1, slices.Insert(k.order, i, s), true
 }
 
 // at returns the kept step that t has arrived at, or nil.
@@ -95,6 +104,7 @@ func (k *keptSteps) hole(n *node, under *Step) *Step {
 
 // floatingBefore returns the floating steps that come before a step at n. For
 // work that the old trace did not have, these are all that wait for nothing.
+// What a step's rules set is a part of that step, so no write from outside gets in between.
 func (k *keptSteps) floatingBefore(n *node, under *Step) []*Step {
 	if !k.floating {
 		return nil
@@ -103,12 +113,13 @@ func (k *keptSteps) floatingBefore(n *node, under *Step) []*Step {
 		return k.floatingBelow(s.rank)
 	}
 	end := slices.IndexFunc(k.order, (*Step).isAwaited)
-	return k.floatingIf(func(s *Step) bool {
+	due := k.floatingIf(func(s *Step) bool {
 		if cause := s.setOffBy(); cause != nil {
 			return cause.reached
 		}
 		return end < 0 || s.rank < k.order[end].rank
 	})
+	return slices.DeleteFunc(due, func(s *Step) bool { return n != nil && n.ruled && s.isFromOutside() })
 }
 
 // floatingBelow returns the floating steps that come before the step of that rank.
@@ -126,11 +137,17 @@ func (k *keptSteps) floatingIf(due func(*Step) bool) (steps []*Step) {
 	if !k.floating {
 		return nil
 	}
+	isDue := func(s *Step) bool {
+		if s.follows != nil {
+			return s.follows.reached || slices.Contains(steps, s.follows)
+		}
+		return due(s)
+	}
 	toBeWritten := map[string]bool{}
 	for _, s := range k.order {
 		waits := s.live && s.floats && !s.reached
-		early := s.Kind == Write && s.Cause == nil && slices.ContainsFunc(s.node.writes, func(field string) bool { return toBeWritten[field] })
-		if waits && !early && due(s) {
+		early := s.isFromOutside() && slices.ContainsFunc(s.node.writes, func(field string) bool { return toBeWritten[field] })
+		if waits && !early && isDue(s) {
 			steps = append(steps, s)
 		} else if waits || s.isAwaited() {
 			for _, field := range s.node.writes {

@@ -64,6 +64,7 @@ type node struct {
 	event   EventKind
 	watches *node // the activity on whose boundary events it decides
 	judged  bool  // a flow out of it has a condition that is no guard
+	ruled   bool  // it stands for what a step's rules set
 
 	// names are the fields that an activity declares it reads, or that a
 	// gateway's guards name. reads adds the inputs of the derived ones.

@@ -83,6 +83,7 @@ type Step struct {
 	reads   []string // if they were reported; else the node says
 	floats  bool     // it has no place in the graph, only one in the trace
 	fills   *Step    // the step that left the trace at its place
+	follows *Step    // the kept step that a write was put after, until the next plan
 	flows   []*edge  // that a decision or a gap took
 	endedAt int      // how many steps there were when it committed
 	depth   int      // how many decisions it is under

@@ -75,6 +75,11 @@ func (r *Run) DocumentAtControl() versioning.Values {
 	return r.process.schema.Derive(r.valuesAt(nil, nil))
 }
 
+// DocumentForRules returns the document as the rules of the step that control has just passed find it.
+func (r *Run) DocumentForRules() versioning.Values {
+	return r.process.schema.Derive(r.valuesAt(&node{ruled: true}, nil))
+}
+
 // DocumentBefore returns the document as a kept step that control has arrived at finds it.
 func (r *Run) DocumentBefore(s *Step) versioning.Values {
 	return r.process.schema.Derive(r.valuesAt(s.node, s.Under))

@@ -78,7 +78,7 @@ func (c *Case) emit(fact Fact, payload Payload) {
 	hasRules := len(c.Process.Definition().Rules) > 0
 	var before versioning.Values
 	if hasRules && changesFields(fact) {
-		before = c.Run.DocumentAtControl()
+		before = c.documentFor(fact)
 	}
 	e := Event{Seq: c.seq + 1, Stamp: c.stamp, Fact: fact, Payload: payload}
 	if c.emitted, c.fault = append(c.emitted, e), c.Fold(e); hasRules && c.fault == nil {

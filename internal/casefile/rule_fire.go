@@ -70,7 +70,7 @@ func (c *Case) order(f *ruleTriggered) *Order {
 // step that it has passed is the cause, so that kept work ahead stays unseen.
 func (c *Case) docFor(on occasion) versioning.Values {
 	if on.Cause != nil && on.Part != noSets && c.Run.Step(*on.Cause).Reached() {
-		return c.Run.DocumentAtControl()
+		return c.Run.DocumentForRules()
 	}
 	return c.Run.Document()
 }

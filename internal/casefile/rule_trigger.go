@@ -36,8 +36,8 @@ type occasion struct {
 	Part     part `json:"part,omitempty"`
 }
 
-// react triggers the rules that an event sets off. before is the document as
-// control knew it before the event. It is called for new events only, so
+// react triggers the rules that an event sets off. before is the document
+// from before the event. It is called for new events only, so
 // loading a log never evaluates a rule.
 func (c *Case) react(fact Fact, before versioning.Values) {
 	var on occasion
@@ -54,7 +54,7 @@ func (c *Case) react(fact Fact, before versioning.Values) {
 	case *activityCommitted:
 		on, happenings = c.onCommit(c.Executions[f.Execution-1].Step, before)
 	case *fieldsChanged:
-		on.Cause, happenings = f.Cause, c.modifiedSince(before)
+		on.Cause, happenings = f.Cause, modified(before, c.documentFor(f))
 	case *incidentOpened:
 		if s := c.Incidents[f.Incident-1].Step; s != nil && s.State == process.Aborted && s.InTrace() && s.Kind == process.Execution {
 			on, happenings = occasion{Cause: new(s.ID), Incident: f.Incident}, []process.Trigger{{Aborted: s.Node(), Code: f.Code}}
@@ -78,7 +78,7 @@ func (c *Case) react(fact Fact, before versioning.Values) {
 func (c *Case) onCommit(s *process.Step, before versioning.Values) (occasion, []process.Trigger) {
 	committed := process.Trigger{Committed: s.Node()}
 	if s.Reached() {
-		return occasion{Cause: new(s.ID)}, append(c.modifiedSince(before), committed)
+		return occasion{Cause: new(s.ID)}, append(modified(before, c.Run.DocumentForRules()), committed)
 	}
 	// Control has yet to come to it again, and what its rules set must wait for that.
 	if _, sets := c.Run.RuleAccess(s); len(sets) > 0 {
@@ -91,8 +91,8 @@ func (c *Case) onCommit(s *process.Step, before versioning.Values) (occasion, []
 	return occasion{Cause: new(s.ID), Part: noSets}, append(happenings, committed)
 }
 
-func (c *Case) modifiedSince(before versioning.Values) (happenings []process.Trigger) {
-	for _, change := range versioning.Diff(before, c.Run.DocumentAtControl()) {
+func modified(before, after versioning.Values) (happenings []process.Trigger) {
+	for _, change := range versioning.Diff(before, after) {
 		happenings = append(happenings, process.Trigger{Modified: change.Field})
 	}
 	return happenings
@@ -106,6 +106,15 @@ func changesFields(fact Fact) bool {
 	default:
 		return false
 	}
+}
+
+// documentFor returns the document in which rules look for an event's changes. That is the one at
+// control, except for a write from outside, which may be placed among the kept work ahead.
+func (c *Case) documentFor(fact Fact) versioning.Values {
+	if f, isWrite := fact.(*fieldsChanged); isWrite && f.Cause == nil {
+		return c.Run.Document()
+	}
+	return c.Run.DocumentForRules()
 }
 
 // trigger queues the rules on some happenings, and starts the clocks of those with a delay.

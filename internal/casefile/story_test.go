@@ -20,10 +20,11 @@ type story struct {
 
 // sketch makes a process with the integer fields x, y and z. A gateway's type is
 // its first letter in upper case: X, P or I. A flow is "a>b", or "a>b?guard".
-func sketch(t testing.TB, activities, flows string) *process.Process {
+func sketch(t testing.TB, activities, flows string, rules ...string) *process.Process {
 	t.Helper()
 	def := must(process.Parse(fmt.Appendf(nil,
-		"{key: k, fields: [{key: x, type: integer}, {key: y, type: integer}, {key: z, type: integer}], activities: [%s]}", activities)))(t)
+		"{key: k, fields: [{key: x, type: integer}, {key: y, type: integer}, {key: z, type: integer}], activities: [%s], rules: [%s]}",
+		activities, strings.Join(rules, ", "))))(t)
 	types, declared := map[byte]process.GatewayType{'X': process.Exclusive, 'P': process.Parallel, 'I': process.Inclusive}, map[string]bool{}
 	for text := range strings.FieldsSeq(flows) {
 		chain, guard, _ := strings.Cut(text, "?")
@@ -41,9 +42,9 @@ func sketch(t testing.TB, activities, flows string) *process.Process {
 	return must(process.Compile(def))(t)
 }
 
-func tell(t testing.TB, activities, flows, start string) story {
+func tell(t testing.TB, activities, flows, start string, rules ...string) story {
 	t.Helper()
-	s := story{begin(t, sketch(t, activities, flows), values(start)), t}
+	s := story{begin(t, sketch(t, activities, flows, rules...), values(start)), t}
 	t.Cleanup(func() { checkLogFoldsBack(t, s.Case) })
 	return s
 }
@@ -75,6 +76,25 @@ func (s story) fail(activity string, effectUnknown bool) *casefile.Execution {
 	e := s.start(activity)
 	must(s.Abort(e.Number, casefile.Report{Reason: "failed", EffectUnknown: effectUnknown}))(s.t)
 	return e
+}
+
+// fire fires the rules that are waiting, and those that they trigger.
+func (s story) fire() {
+	s.t.Helper()
+	for order := s.NextOrder(); order != nil; order = s.NextOrder() {
+		ok(s.t, s.Fire(order, false))
+	}
+}
+
+// holds checks the whole document against "x=1 y=2".
+func (s story) holds(want string) {
+	s.t.Helper()
+	var pairs []string
+	doc := s.Run.Document()
+	for _, field := range doc.Keys() {
+		pairs = append(pairs, field+"="+doc[field].String())
+	}
+	same(s.t, "the document", strings.Join(pairs, " "), want)
 }
 
 // propose plans for the oldest open incident, having reported one if there is none.

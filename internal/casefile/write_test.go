@@ -1,6 +1,7 @@
 package casefile_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/backstitch-bpm/backstitch/versioning"
@@ -33,4 +34,62 @@ func TestAnOutsideWriteIsUndoneWithWhatItRead(t *testing.T) {
 	s.run("d", "")
 	same(t, "the fields", s.Run.Document().Keys(), []string{"x", "z"})
 	same(t, "the later write", s.Run.Document()["z"].String(), "2")
+}
+
+const account = "{key: note, reads: [], writes: [z]}, {key: open, reads: [], writes: [x]}, {key: pay, reads: [x], writes: []}"
+
+func TestAnOutsideWriteDuringARecoveryGoesAfterTheKeptWorkThatItBuildsOn(t *testing.T) {
+	for _, deposits := range []int{0, 1} {
+		s := tell(t, account, "start>note>open>pay>end", "",
+			"{key: deposit, trigger: {signal: deposit}, do: [{set: {x: x + signal.sum}}]}",
+			"{key: previous, trigger: {modified: x}, when: old.x > 0, do: [{set: {y: old.x}}]}")
+		note := s.run("note", "z=1")
+		s.run("open", fmt.Sprint("x=", 105-5*deposits))
+		for range deposits {
+			s.Signal("first", "deposit", `{"sum": 5}`)
+			s.fire()
+		}
+		s.apply(rollback(note))
+		s.Signal("second", "deposit", `{"sum": 7}`)
+		s.fire()
+		s.holds("x=112 y=105")
+		s.apply(retry)
+		s.run("note", "z=2")
+		s.fire()
+		same(t, "what is paid", s.run("pay", "").Inputs["x"].String(), "112")
+		s.holds("x=112 y=105 z=2")
+		s.is("completed")
+	}
+}
+
+func TestAnOutsideWriteStaysAboveTheRedoThatAnOlderOneOverwrote(t *testing.T) {
+	s := tell(t, account, "start>open>pay>end", "")
+	open := s.run("open", "x=100")
+	s.set("x", "5")
+	s.apply(rollback(open))
+	s.set("x", "6")
+	s.run("open", "x=200")
+	same(t, "what is paid", s.start("pay").Inputs["x"].String(), "6")
+}
+
+func TestAnOutsideWriteStaysAboveWhatARuleSetsAgain(t *testing.T) {
+	s := tell(t, account, "start>note>pay>end", "",
+		"{key: r, trigger: {committed: note}, do: [{set: {x: z}}]}", "{key: count, trigger: {modified: x}, when: x == 5, do: [{notify: admin}]}")
+	note := s.run("note", "z=1")
+	s.fire()
+	s.set("x", "5")
+	s.fire()
+	s.apply(rollback(note))
+	s.run("note", "z=2")
+	s.fire()
+	s.holds("x=5 z=2")
+	same(t, "how often the write was noticed", len(s.Notifications), 1)
+}
+
+func TestARuleRetriesAndThenSets(t *testing.T) {
+	s := tell(t, account, "start>open>pay>end", "", "{key: r, trigger: {aborted: pay}, do: [{recover: retry, apply: true}, {set: {x: x - 10}}]}")
+	s.run("open", "x=100")
+	s.fail("pay", false)
+	s.fire()
+	same(t, "what is paid", s.start("pay").Inputs["x"].String(), "90")
 }

@@ -13,7 +13,7 @@ import (
 func (c *Case) advance() {
 	defer c.setClocks()
 	for c.fault == nil && !c.cancelled {
-		c.passKeptSteps()
+		c.passKeptSteps(patient)
 		if c.Driver == Engine { // what happens next is for it to say
 			if c.announce(); c.finishing && c.Status() == Active && len(c.Run.Deferred()) == 0 {
 				c.emit(&caseCompleted{}, Payload{})
@@ -30,15 +30,23 @@ func (c *Case) advance() {
 	}
 }
 
+// pace says whether control waits among kept steps for the rules that set fields there.
+type pace int
+
+const (
+	patient pace = iota
+	hurried      // something beyond them has happened already
+)
+
 // passKeptSteps records a whole stretch of kept steps in one event. A stretch
 // ends at a step whose rules must set their fields again.
-func (c *Case) passKeptSteps() {
+func (c *Case) passKeptSteps(p pace) {
 	for again := true; again && c.fault == nil; {
 		var passed stepsPassed
 		var afterward []func()
 		again = false
 		for !again && c.fault == nil {
-			s := c.Run.NextKept(c.awaitsSets())
+			s := c.Run.NextKept(p == patient && c.awaitsSets())
 			if s == nil {
 				break
 			}

@@ -16,10 +16,16 @@ import (
 
 // TestPromiseUnderAnEngine has a naive engine restart its instance after each
 // plan. With reuse, its variables and its effects must end as a clean run's.
-func TestPromiseUnderAnEngine(t *testing.T) {
+func TestPromiseUnderAnEngine(t *testing.T) { restartAfterEachPlan(t, processtest.Options{}) }
+
+func TestPromiseUnderAnEngineWithRules(t *testing.T) {
+	restartAfterEachPlan(t, processtest.Options{Rules: true})
+}
+
+func restartAfterEachPlan(t *testing.T, options processtest.Options) {
 	reused := 0
 	rapid.Check(t, func(t *rapid.T) {
-		world := processtest.Draw(t, processtest.Options{})
+		world := processtest.Draw(t, options)
 		e := &restarter{
 			siege:   siege{t: t, world: world, trouble: rapid.IntRange(1, 6).Draw(t, "trouble"), effects: map[int]processtest.Call{}},
 			knowing: rapid.SampledFrom([]string{"declared", "reported", "unknown"}).Draw(t, "reads"),
@@ -85,6 +91,9 @@ func (e *restarter) runToTheEnd() processtest.Doc {
 				must(e.c.Report(casefile.Report{Reason: "doubt"}))(e.t)
 			}
 		}
+		if rapid.Bool().Draw(e.t, "waits until ready") {
+			e.fireAll()
+		}
 		e.send(casefile.Hook{Type: casefile.HookCaseResumed, Replays: casefile.ReplaysAll}, nil)
 	}
 }
@@ -109,6 +118,9 @@ func (e *restarter) perform(activity string, inputs processtest.Doc) (processtes
 	e.runs++
 	h := casefile.Hook{Type: casefile.HookStarted, Activity: activity, Execution: fmt.Sprint("run-", e.runs)}
 	reply := e.send(h, nil)
+	for reply.Action == casefile.Wait && e.fireOne() {
+		reply = e.send(h, nil)
+	}
 	if reply.Action == casefile.Reuse {
 		e.reused++
 		return processtest.DocOf(reply.Values), true
@@ -134,5 +146,20 @@ func (e *restarter) perform(activity string, inputs processtest.Doc) (processtes
 	h.Type = casefile.HookCommitted
 	e.send(h, outputs.JSON())
 	e.act(x)
+	e.fireAll()
 	return outputs, true
+}
+
+func (e *restarter) fireOne() bool {
+	order := e.c.NextOrder()
+	if order != nil {
+		ok(e.t, e.c.Fire(order, false))
+	}
+	return order != nil
+}
+
+func (e *restarter) fireAll() {
+	if e.fireOne() {
+		e.fireAll()
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
@@ -144,4 +145,36 @@ func TestAnEffectThatASkipLeftOutIsCompensated(t *testing.T) {
 	s.apply(rollback(a))
 	s.hear("+b1 +b1")
 	same(t, "queued when it goes through", s.Queue, []*casefile.Execution{b})
+}
+
+func TestAnEnginesRecoveryWaitsForWhatARuleSetsAgain(t *testing.T) {
+	// The rule works z out from a's x, and then c, which is kept, overwrites it.
+	corrected := func() story {
+		s := story{follow(t, sketch(t, "{key: a, reads: [], writes: [x]}, {key: c, reads: [], writes: [z]}, {key: d, reads: [z], writes: []}",
+			"start>a>c>d>end", "{key: total, trigger: {committed: a}, do: [{set: {z: x * 50}}]}")), t}
+		t.Cleanup(func() { checkLogFoldsBack(t, s.Case) })
+		s.hear("+a1")
+		s.fire()
+		s.hear("+c1 !d1")
+		s.apply(correct("x=3"))
+		return s
+	}
+
+	s := corrected()
+	same(t, "ready before the rule has fired", s.IsReadyToResume(), false)
+	_, err := s.Receive(casefile.Hook{Type: casefile.HookCaseResumed, Replays: casefile.ReplaysFromPoint}, nil, "")
+	refusedAs(t, problem.NotReady, err)
+	s.fire()
+	same(t, "ready after it", s.IsReadyToResume(), true)
+	same(t, "the point", s.Resumption().RestartAt, []string{"d"})
+	s.holds("x=3 z=1")
+
+	s = corrected()
+	same(t, "an engine that restarts early", s.hear("all ?a2").Action, casefile.Wait)
+	s.fire()
+	same(t, "d's input", s.hear("?a2 ?c2 ?d2").Values["z"].String(), "1")
+
+	s = corrected()
+	s.hear("all +d2")
+	same(t, "the deviations of one that does not ask", s.Deviations, nil)
 }

@@ -43,8 +43,7 @@ func (c *Case) hookCompleted() Reply {
 		if c.Executions[s.Number-1].replay == awaited {
 			c.openIncident(s, codeNotReached, nil, fmt.Sprintf("%s was kept, but the engine's new run ended without coming to it.", s.Title()))
 		} else if !s.Reached() && !s.Floats() {
-			moves, _ := c.Run.Route(s.Node(), false)
-			c.follow(moves)
+			c.hurryTo(s.Node())
 		}
 	}
 	if len(c.Run.Deferred()) > 0 {

@@ -96,7 +96,7 @@ func (c *Case) endOf(h Hook, outputs versioning.Values) (*Execution, Reply, erro
 		return e, Reply{}, err
 	}
 
-	kept, placed := c.locate(h.Activity)
+	kept, placed := c.locate(h.Activity, hurried)
 	if kept == nil {
 		return c.startForEngine(h, placed), Reply{}, c.fault
 	}

@@ -30,7 +30,10 @@ func (c *Case) hookStarted(h Hook) (Reply, error) {
 
 	e, placed := c.runningFor(h), false
 	if e == nil || e.byEngine { // else a person has started it here
-		e, placed = c.locate(h.Activity)
+		e, placed = c.locate(h.Activity, patient)
+	}
+	if c.isHeld() {
+		return Reply{Action: Wait, Note: "A rule is yet to set its fields."}, nil
 	}
 	if e != nil && e.Floats() && !e.Reached() && !slices.ContainsFunc(c.Incidents, func(in *Incident) bool { return in.Step == e.Step }) {
 		c.doubt(e.Step, c.Run.Drift(e.Step))
@@ -61,7 +64,11 @@ func (c *Case) hookStarted(h Hook) (Reply, error) {
 // locate works out what an engine's run of an activity is, and follows in the
 // graph as far as that takes. It returns the execution that the run stands for
 // if there is one already, and otherwise whether control now rests at the activity.
-func (c *Case) locate(activity string) (e *Execution, placed bool) {
+// If it is patient, it gives up where control is held.
+func (c *Case) locate(activity string, p pace) (e *Execution, placed bool) {
+	if c.passKeptSteps(p); p == patient && c.isHeld() {
+		return nil, false
+	}
 	if e := c.nextReplay(activity); e != nil && e.replay == awaited && (e.Reached() || (e.Floats() && c.Run.ComesNext(e.Step))) {
 		return e, false
 	}
@@ -69,19 +76,21 @@ func (c *Case) locate(activity string) (e *Execution, placed bool) {
 	for _, jump := range []bool{false, true} {
 		if failed := c.failedAttempt(activity); failed != nil {
 			c.emit(&attemptSuperseded{failed.about()}, Payload{})
-			c.passKeptSteps()
+			c.passKeptSteps(p)
 		}
 		// One execution out of place may be a race. Two in a row mean that the engine has left us behind.
 		if last := len(c.Executions) - 1; jump && (last < 0 || !c.Executions[last].Floats() || c.Process.MayRunOutOfPlace(activity)) {
 			break
 		}
 		if moves, found := c.Run.Route(activity, jump); found {
-			c.follow(moves)
+			if c.follow(moves, p); p == patient && c.isHeld() {
+				return nil, false
+			}
 			if c.Run.RestsAt(activity) {
 				return nil, true
 			}
 			if c.failedAttempt(activity) != nil {
-				return c.locate(activity)
+				return c.locate(activity, p)
 			}
 		}
 		if e := c.nextReplay(activity); e != nil && (e.Reached() || c.Run.ComesNext(e.Step)) {
@@ -91,14 +100,24 @@ func (c *Case) locate(activity string) (e *Execution, placed bool) {
 	return nil, false
 }
 
-func (c *Case) follow(moves []process.Move) {
+// hurryTo brings control to an activity, if there is a way.
+func (c *Case) hurryTo(activity string) {
+	c.passKeptSteps(hurried)
+	moves, _ := c.Run.Route(activity, false)
+	c.follow(moves, hurried)
+}
+
+func (c *Case) follow(moves []process.Move, p pace) {
 	for _, move := range moves {
+		if p == patient && c.isHeld() {
+			return
+		}
 		if !move.Gap {
 			c.emit(&decisionMade{Gateway: move.Node, Flows: move.Flows, Unexplained: move.Unexplained}, Payload{})
 		} else if c.emit(&nodePassedOver{move.Node, len(move.Flows) > 0}, Payload{}); len(move.Flows) > 0 {
 			c.deviate(nil, "The engine went past %s without reporting it there.", c.Process.Title(move.Node))
 		}
-		c.passKeptSteps()
+		c.passKeptSteps(p)
 	}
 }
 

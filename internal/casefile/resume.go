@@ -1,6 +1,7 @@
 package casefile
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -50,6 +51,9 @@ type Resumption struct {
 	// Start are the start values, as corrected.
 	Start versioning.Values
 }
+
+// IsReadyToResume reports whether the case waits for nothing but its engine.
+func (c *Case) IsReadyToResume() bool { return c.Status() == Resuming && c.recovery.announced }
 
 // Resumption describes how to go on after the last plan that was applied.
 func (c *Case) Resumption() Resumption {
@@ -120,7 +124,7 @@ func (c *Case) replay(e *Execution, engineID string) {
 
 // announce says, once, that a plan's compensations are done and nothing else halts the case.
 func (c *Case) announce() {
-	if r := c.recovery; r != nil && !r.announced && len(c.Open) == 0 && len(c.Queue) == 0 {
+	if r := c.recovery; r != nil && !r.announced && len(c.Open) == 0 && len(c.Queue) == 0 && !c.isHeld() {
 		c.emit(&recoveryReady{r.plan.Number}, Payload{})
 	}
 }
@@ -141,6 +145,8 @@ func (c *Case) hookResumed(h Hook) (Reply, error) {
 		return Reply{Note: fmt.Sprintf("Plan %d has been applied since. Resume from that.", r.plan.Number)}, nil
 	case len(c.Queue) > 0 && !r.announced:
 		return Reply{}, problem.New(problem.NotReady, "The case cannot resume before %s is compensated.", c.Queue[0].Title())
+	case h.Replays == ReplaysFromPoint && !r.announced && c.isHeld():
+		return Reply{}, problem.New(problem.NotReady, "The point to resume from is not known until the rules have set their fields again.")
 	}
 	c.emit(&caseResumed{c.recovery.plan.Number, h.Replays}, Payload{})
 	return Reply{}, nil
@@ -170,7 +176,7 @@ type caseResumed struct {
 func (*caseResumed) Type() string { return "case.resumed" }
 
 func (f *caseResumed) apply(c *Case, _ Event) error {
-	c.recovery = nil
+	c.ready, c.recovery = cmp.Or(c.recovery, c.ready), nil
 	c.listReplays()
 	for _, executions := range c.replays {
 		for _, e := range executions {

@@ -27,7 +27,7 @@ func (c *Case) refire(s *process.Step, which refiring, before versioning.Values)
 		happenings = []process.Trigger{{Started: s.Node()}}
 	}
 	if s.Kind == process.Execution && s.State == process.Committed {
-		happenings = append(append(happenings, c.modifiedSince(before)...), process.Trigger{Committed: s.Node()})
+		happenings = append(append(happenings, modified(before, c.Run.DocumentForRules())...), process.Trigger{Committed: s.Node()})
 	}
 	c.trigger(happenings, occasion{Cause: new(s.ID), Part: setsOnly}, Payload{Before: before})
 }
@@ -73,9 +73,17 @@ func (c *Case) awaitsControl(f *ruleTriggered) bool {
 // awaitsSets reports whether a rule is yet to set fields where control now is.
 // Control then passes no kept execution, so that the write lands where it did the first time.
 func (c *Case) awaitsSets() bool {
-	return c.Driver == Server && slices.ContainsFunc(c.pending, func(f *ruleTriggered) bool {
-		return f.Part != noSets && f.Cause != nil && c.Run.Step(*f.Cause).Reached() && len(c.Process.Rule(f.Rule).Sets()) > 0
+	return slices.ContainsFunc(c.pending, func(f *ruleTriggered) bool {
+		return f.Part != noSets && f.Incident == 0 && f.Cause != nil && c.Run.Step(*f.Cause).Reached() && len(c.Process.Rule(f.Rule).Sets()) > 0
 	})
+}
+
+// isHeld reports whether an engine's recovery waits for such a rule: one that is
+// part of the kept work, or has kept work ahead. At other times an engine is not kept waiting.
+func (c *Case) isHeld() bool {
+	return c.Driver == Engine && c.awaitsSets() &&
+		(slices.ContainsFunc(c.pending, func(f *ruleTriggered) bool { return f.Part == setsOnly && !c.awaitsControl(f) }) ||
+			slices.ContainsFunc(c.Run.Unreached(), func(s *process.Step) bool { return s.Kind == process.Execution }))
 }
 
 // rulesPostponed leaves what the rules on a commit set until control passes its step.

@@ -43,8 +43,7 @@ func (c *Case) startFor(activity, assignee string, takesResources bool) (*Execut
 
 	started := &activityStarted{about: about{len(c.Executions) + 1, activity}, Assignee: assignee}
 	if c.Driver == Engine {
-		moves, _ := c.Run.Route(activity, false)
-		c.follow(moves)
+		c.hurryTo(activity)
 		return c.start(started)
 	}
 	for _, choice := range offers[i].Via {

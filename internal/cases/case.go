@@ -136,7 +136,7 @@ func showCase(c *casefile.Case, actor accounts.Actor) Case {
 		shown.Fields, shown.Deviations, shown.MissingEvent = c.Run.Document(), slices.Clip(c.Deviations), c.Missing()
 		shown.Provisional = c.Run.Guesswork().Fields
 		shown.Unconfirmed = mapped(c.Unconfirmed(), func(e *casefile.Execution) int { return e.Number })
-		if shown.Status == casefile.Resuming {
+		if c.IsReadyToResume() {
 			shown.Resume = new(showResumption(c))
 		}
 	}

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, expectAccessible } from "./fixtures.js";
-import { haltedTrip, soon, test } from "./operator.js";
+import { haltedTrip, soon, test, work } from "./operator.js";
 import { expectPage, fill, follow, press } from "./steps.js";
 
 test("a precedent is annotated, offered to the next incident, and reused", async ({ page, post }) => {
@@ -51,5 +51,28 @@ test("a rule's notification comes to the open inbox, and its error to the defini
   await follow(page, "All firings: announce");
   await follow(page, "Failed");
   await expect(page.getByText("gives no text")).toBeVisible();
+  await expectAccessible(page);
+});
+
+test("a plan says what it drops of a signal's work", async ({ page, post }) => {
+  await post("/definitions", `
+    key: account
+    fields: [{key: balance, label: Balance, type: integer}]
+    activities: [{key: open, name: Open account, reads: [], writes: [balance]}, {key: pay, name: Pay out, reads: [balance], writes: []}]
+    flows: [{from: start, to: open}, {from: open, to: pay}, {from: pay, to: end}]
+    rules: [{key: deposit, trigger: {signal: deposit}, do: [{set: {balance: balance + 5}}]}]`);
+  const path = `/cases/${(await post("/cases", { definition: "account", key: "A-1" })).id}`;
+  await work(post, path, { open: { balance: 700 } });
+  await post("/signals", { name: "deposit" });
+  await expect(async () => {
+    await page.goto(path);
+    await expect(page.getByText("705", { exact: true })).toBeVisible({ timeout: 1000 });
+  }).toPass(soon);
+  await post(`${path}/incidents`, { reason: "The opening balance is wrong.", suspects: ["balance"] });
+  await post(`${path}/incidents/1/plans`, { remedy: "rollback", point: 1 });
+
+  await page.goto(`${path}/plans/1`);
+  await expect(page.getByRole("list", { name: "Actions" })).toContainText("What the rule “deposit” set: Balance");
+  await expect(page.locator("#decision")).toContainText("It drops 1 change that a rule made");
   await expectAccessible(page);
 });

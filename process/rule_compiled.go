@@ -53,6 +53,9 @@ func (t Trigger) happening() Trigger {
 	return t
 }
 
+// FollowsCompletion reports whether the rule is on the completion of its case, at once or after a delay.
+func (r *CompiledRule) FollowsCompletion() bool { return r.Trigger.happening().Case == "completed" }
+
 // Expression returns one of the rule's expressions, by its source.
 func (r *CompiledRule) Expression(source string) Expression { return r.expressions[source] }
 

@@ -73,6 +73,9 @@ type Step struct {
 	// Provisional marks an execution that was deferred: its outputs are a guess.
 	Provisional bool
 
+	// Closing marks a write that was made because the case had completed. It goes when a plan reopens the case.
+	Closing bool
+
 	// Pinned marks a step that an operator kept although the fields in Accepted
 	// may differ. It lasts until control passes the step again.
 	Pinned   bool

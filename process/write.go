@@ -58,6 +58,9 @@ func (r *Run) writeAhead(n *node, values versioning.Values, after *Step) *Step {
 	return s
 }
 
+// MarkClosing says that a write was made because the case had completed.
+func (r *Run) MarkClosing(s *Step) { s.Closing = true }
+
 func (s *Step) isFromOutside() bool { return s.Kind == Write && s.Cause == nil }
 
 // setOffBy returns the step of the trace whose rule made a write, or nil.

@@ -62,8 +62,14 @@ func (in Incident) writer(run *process.Run, field string) *process.Step {
 			return source
 		}
 	}
-	return run.LastWriter(field)
+	writer := run.LastWriter(field)
+	for isClosing(writer) && slices.Contains(run.Reads(writer), field) { // any plan undoes it, and it is worked out anew
+		writer = run.Source(writer, field)
+	}
+	return writer
 }
+
+func isClosing(s *process.Step) bool { return s.Closing || (s.Cause != nil && s.Cause.Closing) }
 
 // storedBehind returns the stored fields that fields are, or are derived from.
 func storedBehind(run *process.Run, fields []string) []string {

@@ -15,6 +15,8 @@ type Plan struct {
 	Undo, Redo, Keep []Row
 	// Interrupt are the running executions that a cancel stops. Any other remedy has them in Redo.
 	Interrupt []Row
+	// Dropped are the writes from outside any activity that are undone, and that nothing makes again.
+	Dropped []*process.Step
 	// Refire are kept steps, the start of the case among them, whose rules set their fields again.
 	Refire []*process.Step
 	// Writers gives, for each corrected field, the step whose value is replaced.
@@ -121,6 +123,9 @@ func (plan *Plan) add(p *pass, i int, remedy Remedy) {
 		return
 	}
 	plan.Affected = append(plan.Affected, s)
+	if s.Kind == process.Write && s.Cause == nil && !s.Closing && remedy != Cancel {
+		plan.Dropped = append(plan.Dropped, s)
+	}
 	if s.Kind != process.Execution {
 		return
 	}

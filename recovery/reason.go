@@ -14,6 +14,7 @@ const (
 	isThePoint ground = iota + 1
 	isTheSubject
 	caseIsCancelled
+	caseIsReopened
 	isUnder
 	isStray
 	wasChosenBy

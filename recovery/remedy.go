@@ -86,6 +86,11 @@ func (t *table) whatIf(in Incident, req Request) whatIf {
 			}
 		}
 	}
+	if len(w.seeds) > 0 || len(w.corrections) > 0 || req.Remedy.Commits() { // it will complete again
+		for _, s := range t.closing {
+			sow(s, caseIsReopened)
+		}
+	}
 	return w
 }
 

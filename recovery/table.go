@@ -21,6 +21,8 @@ type table struct {
 	spheres []sphere
 	// settled are pairs of rows: an execution, and the one by which the process compensates it.
 	settled [][2]int
+	// closing are the writes that the case's completion brought about.
+	closing []*process.Step
 }
 
 type row struct {
@@ -78,6 +80,9 @@ func newTable(run *process.Run) *table {
 			if s.Stray && abort.ID < s.ID {
 				r.after = append(r.after, t.rowOf[abort])
 			}
+		}
+		if s.Closing {
+			t.closing = append(t.closing, s)
 		}
 		for _, name := range s.Activity().Spheres {
 			t.join(name, i)

@@ -85,6 +85,10 @@ type fieldsChanged struct {
 	Reads []string `json:"reads,omitempty"`
 	// Cause is the step that set off the rule which wrote them.
 	Cause *int `json:"cause,omitempty"`
+	// Closing says that the rule was on the case's completion.
+	Closing bool `json:"closing,omitempty"`
+
+	step *process.Step // set by apply
 }
 
 func (*fieldsChanged) Type() string { return "fields.changed" }
@@ -94,7 +98,9 @@ func (f *fieldsChanged) apply(c *Case, e Event) error {
 	if f.Cause != nil {
 		cause = c.Run.Step(*f.Cause)
 	}
-	c.Run.Write(f.By, f.Reads, e.Payload.Values, cause)
+	if f.step = c.Run.Write(f.By, f.Reads, e.Payload.Values, cause); f.Closing {
+		c.Run.MarkClosing(f.step)
+	}
 	c.addVersion(e, Version{}, 0)
 	c.noteChange("fields were written by " + f.By)
 	return nil

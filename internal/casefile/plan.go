@@ -57,6 +57,12 @@ type PlanRow struct {
 	Accepted     []string `json:"accepted,omitempty" doc:"Fields that a pinned execution read and that may change."`
 }
 
+// DroppedWrite is a write from outside any activity that a plan undoes for good.
+type DroppedWrite struct {
+	By     string   `json:"by" doc:"What made it."`
+	Fields []string `json:"fields"`
+}
+
 // PlanRequest is a remedy as a caller asks for it.
 type PlanRequest struct {
 	Remedy recovery.Remedy
@@ -107,6 +113,9 @@ func (c *Case) draft(incident int, req PlanRequest) (*planProposed, Payload, err
 		Incident: incident, Remedy: req.Remedy, Point: req.Point, Deadline: req.Deadline.UTC(), Feasible: plan.Feasible,
 		Undo: planRows(plan.Undo), Redo: planRows(plan.Redo), Keep: planRows(plan.Keep), Interrupt: planRows(plan.Interrupt),
 		Affected: stepIDs(plan.Affected), Refire: stepIDs(plan.Refire), Writers: map[string]int{},
+	}
+	for _, s := range plan.Dropped {
+		fact.Dropped = append(fact.Dropped, DroppedWrite{s.Title(), s.Writes().Keys()})
 	}
 	for field, writer := range plan.Writers {
 		fact.Writers[field] = writer.ID
@@ -186,7 +195,8 @@ type planProposed struct {
 	Redo     []PlanRow       `json:"redo"`
 	Keep     []PlanRow       `json:"keep"`
 	// Interrupt are the running executions that a cancel stops.
-	Interrupt []PlanRow `json:"interrupt,omitempty"`
+	Interrupt []PlanRow      `json:"interrupt,omitempty"`
+	Dropped   []DroppedWrite `json:"dropped,omitempty"`
 	// Affected are the steps that leave the trace, and Writers the step behind each corrected field.
 	Affected []int          `json:"affected,omitempty"`
 	Writers  map[string]int `json:"writers,omitempty"`

@@ -95,7 +95,9 @@ func (o *Order) values(sources map[string]string, schema *versioning.Schema) (In
 func (c *Case) setByRule(o *Order, a process.Action, own bool) error {
 	change := &fieldsChanged{By: fmt.Sprintf("the rule “%s”", o.Rule.Key), Reads: o.Rule.ReadsOfOther()}
 	if own {
-		change.Reads = o.Rule.Reads()
+		// A rule that reopens the case itself keeps its write, which may be what stops it the next time.
+		reopens := slices.ContainsFunc(o.Rule.Do, func(a process.Action) bool { return a.Recover != "" })
+		change.Reads, change.Closing = o.Rule.Reads(), o.Rule.FollowsCompletion() && !reopens
 		if o.Part == noSets {
 			return nil
 		}

@@ -41,7 +41,7 @@ func (c *Case) overtakeRules(plan *Plan) {
 		refired := f.Cause != nil && slices.Contains(plan.Refire, *f.Cause)
 		switch {
 		case f.Incident != 0: // an abort has happened, whatever is done about it
-		case c.Process.Rule(f.Rule).Trigger.Case == "completed",
+		case c.Process.Rule(f.Rule).FollowsCompletion(),
 			f.Cause != nil && (plan.Remedy == recovery.Cancel || slices.Contains(plan.Affected, *f.Cause)),
 			refired && f.Part == setsOnly:
 			continue

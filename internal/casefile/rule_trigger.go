@@ -54,7 +54,9 @@ func (c *Case) react(fact Fact, before versioning.Values) {
 	case *activityCommitted:
 		on, happenings = c.onCommit(c.Executions[f.Execution-1].Step, before)
 	case *fieldsChanged:
-		on.Cause, happenings = f.Cause, modified(before, c.documentFor(f))
+		if on.Cause, happenings = f.Cause, modified(before, c.documentFor(f)); f.Closing {
+			on.Cause = new(f.step.ID)
+		}
 	case *incidentOpened:
 		if s := c.Incidents[f.Incident-1].Step; s != nil && s.State == process.Aborted && s.InTrace() && s.Kind == process.Execution {
 			on, happenings = occasion{Cause: new(s.ID), Incident: f.Incident}, []process.Trigger{{Aborted: s.Node(), Code: f.Code}}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
@@ -92,4 +93,38 @@ func TestARuleRetriesAndThenSets(t *testing.T) {
 	s.fail("pay", false)
 	s.fire()
 	same(t, "what is paid", s.start("pay").Inputs["x"].String(), "90")
+}
+
+func TestWhatARuleSetsOnCompletionCountsOnce(t *testing.T) {
+	s := tell(t, account, "start>open>note>end", "y=0",
+		"{key: fee, trigger: {case: completed}, do: [{set: {x: x + 1}}]}",
+		"{key: count, trigger: {modified: x}, when: old.x > 0, do: [{set: {y: y + 1}}]}")
+	s.run("open", "x=100")
+	note := s.run("note", "z=1")
+	s.fire()
+	s.holds("x=101 y=1 z=1")
+
+	s.apply(retry) // it only dismisses
+	s.fire()
+	s.holds("x=101 y=1 z=1")
+
+	same(t, "dropped for good", s.apply(rollback(note)).Dropped, nil)
+	s.holds("x=100 y=0")
+	s.run("note", "z=2")
+	s.fire()
+	s.holds("x=101 y=1 z=2")
+
+	s.apply(correct("x=200"))
+	s.fire()
+	s.holds("x=201 y=1 z=2")
+	s.is("completed")
+}
+
+func TestAPlanNamesTheWritesThatItDropsForGood(t *testing.T) {
+	s := tell(t, account, "start>open>pay>end", "", "{key: deposit, trigger: {signal: deposit}, do: [{set: {x: x + 5}}]}")
+	open := s.run("open", "x=100")
+	s.Signal("first", "deposit", "")
+	s.fire()
+	s.set("z", "1")
+	same(t, "dropped", s.apply(rollback(open)).Dropped, []casefile.DroppedWrite{{By: "the rule “deposit”", Fields: []string{"x"}}})
 }

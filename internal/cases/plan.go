@@ -28,6 +28,8 @@ type Plan struct {
 	Keep      []casefile.PlanRow  `json:"keep"`
 	Interrupt []casefile.PlanRow  `json:"interrupt,omitempty" doc:"The running executions that a cancel stops."`
 
+	Dropped []casefile.DroppedWrite `json:"dropped_writes,omitempty" doc:"What timers, signals and other cases set from values that change. It is undone and not made again."`
+
 	Overtaken  []string   `json:"overtaken_by,omitempty" doc:"What happened after a stale plan was made."`
 	ProposedBy string     `json:"proposed_by,omitempty"`
 	ProposedAt *time.Time `json:"proposed_at,omitempty"`
@@ -108,7 +110,7 @@ func showPlan(c *casefile.Case, p *casefile.Plan) Plan {
 		ID: optional(p.Number), Ref: showRef(refRow(c)), Incident: p.Incident, Status: p.Status,
 		Remedy: p.Remedy, Point: optional(p.Point), Fields: p.Fields, Deadline: optional(p.Deadline), Feasible: p.Feasible,
 		Changes: p.Changes, Undo: list(p.Undo), Redo: list(p.Redo), Keep: list(p.Keep), Interrupt: p.Interrupt,
-		Overtaken: list(p.Overtaken), ProposedBy: p.ProposedBy, ProposedAt: optional(p.ProposedAt),
+		Dropped: p.Dropped, Overtaken: list(p.Overtaken), ProposedBy: p.ProposedBy, ProposedAt: optional(p.ProposedAt),
 		DecidedBy: p.DecidedBy, DecidedAt: optional(p.DecidedAt), Note: p.Note,
 	}
 }

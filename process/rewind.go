@@ -113,7 +113,10 @@ func (r *Run) Pass(s *Step) error {
 
 // reach brings control to a kept step that has been given a token.
 func (r *Run) reach(s *Step) {
-	s.reached = true
+	if s.misreads(r.values) {
+		r.misreads = append(r.misreads, s)
+	}
+	s.reached, s.assumed = true, nil
 	r.kept.trim()
 	r.renewSources(s)
 	if s.State == Committed {

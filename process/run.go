@@ -29,6 +29,7 @@ type Run struct {
 	// decided counts each gateway's decisions since any activity last ran.
 	decided     map[*node]int
 	provisional []*Step
+	misreads    []*Step // that control has passed
 	seen        seenAccess
 	// unknown are the activities that ran although the definition lacks them.
 	unknown map[string]*node
@@ -167,7 +168,11 @@ func (r *Run) moveOn(s *Step) {
 }
 
 // MarkActed says that an execution's effect may have taken place: in an earlier attempt, or although it was skipped.
-func (r *Run) MarkActed(s *Step) { s.Acted = true }
+func (r *Run) MarkActed(s *Step) {
+	if s.Acted = true; s.Compensates != nil && s.State == Committed {
+		s.Compensates.Compensated = true
+	}
+}
 
 // Abort ends a started execution without outputs. It keeps its token until a
 // plan deals with it. acted says that its effect may have taken place anyway.

@@ -81,6 +81,9 @@ type Step struct {
 	Pinned   bool
 	Accepted []string
 
+	// assumed are, until control comes to a write that was placed ahead, the stored fields that it read.
+	assumed versioning.Values
+
 	node    *node
 	sources sources
 	reads   []string // if they were reported; else the node says

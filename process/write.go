@@ -2,6 +2,7 @@ package process
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/backstitch-bpm/backstitch/versioning"
@@ -37,7 +38,7 @@ func (k *keptSteps) beneath(n *node) (older []*Step, after *Step) {
 		case wrote && s.isFromOutside():
 			older, after = slices.Insert(older, 0, s), cmp.Or(after, s)
 			touched, overwritten = slices.Concat(touched, s.node.reads, s.node.writes), append(overwritten, s.node.writes...)
-		case wrote, s.isAwaited() && overlap(s.node.writes, overwritten):
+		case wrote, s.isAwaited() && overlap(slices.Concat(s.node.reads, s.node.writes), overwritten):
 			return nil, cmp.Or(after, s)
 		}
 	}
@@ -46,8 +47,10 @@ func (k *keptSteps) beneath(n *node) (older []*Step, after *Step) {
 
 // writeAhead records a write as if it had been kept, right after a kept step.
 func (r *Run) writeAhead(n *node, values versioning.Values, after *Step) *Step {
-	s := &Step{ID: len(r.steps), Kind: Write, node: n, live: true, floats: true, follows: after, Inputs: r.inputs(n, r.Stored())}
+	stored := r.Stored()
+	s := &Step{ID: len(r.steps), Kind: Write, Inputs: r.inputs(n, stored), assumed: versioning.Values{}, node: n, live: true, floats: true, follows: after}
 	for _, field := range r.Reads(s) {
+		s.assumed[field] = stored[field]
 		if writer := r.LastWriter(field); writer.Kind != Origin {
 			s.sources.set(field, writer)
 		}
@@ -56,6 +59,31 @@ func (r *Run) writeAhead(n *node, values versioning.Values, after *Step) *Step {
 	r.kept.insertAfter(after, s)
 	r.Commit(s, values, false)
 	return s
+}
+
+// Misreads returns the writes that were placed ahead, that control has come to,
+// and that would have read other values there, because redo work has since given them.
+func (r *Run) Misreads() []*Step {
+	found := slices.Clone(r.misreads)
+	if due := r.kept.floatingBefore(nil, nil); len(due) > 0 {
+		values := maps.Clone(r.values)
+		for _, s := range due {
+			if s.misreads(values) {
+				found = append(found, s)
+			}
+			values.Write(s.Writes())
+		}
+	}
+	return slices.DeleteFunc(found, func(s *Step) bool { return !s.live })
+}
+
+func (s *Step) misreads(stored versioning.Values) bool {
+	for field, v := range s.assumed {
+		if !v.Equal(stored[field]) {
+			return true
+		}
+	}
+	return false
 }
 
 // MarkClosing says that a write was made because the case had completed.

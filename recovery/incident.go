@@ -25,7 +25,7 @@ type Incident struct {
 	// Suspects are fields that someone believes to be bad.
 	Suspects []string
 
-	// Blamed is the committed execution whose result is in doubt, if that is
+	// Blamed is the committed step whose result is in doubt, if that is
 	// known. The suspects are corrected there, whatever wrote them later.
 	Blamed *process.Step
 	// Actual are, if it was deferred, those of its confirmed outputs that differ from the guess.

@@ -74,7 +74,7 @@ func (t *treatment) recall(c *casefile.Case) error {
 			return problem.New(problem.LimitExceeded, "It would take more than %d plans.", maxPlansPerCase)
 		}
 		wrong := done[i]
-		in, err := t.as(c, t.proposer).Report(casefile.Report{Reason: f.Reason, Code: codeWrongResult, Suspects: t.suspectsOf(wrong), Blamed: wrong})
+		in, err := t.as(c, t.proposer).Report(casefile.Report{Reason: f.Reason, Code: codeWrongResult, Suspects: t.suspectsOf(wrong), Blamed: wrong.Step})
 		if err != nil {
 			return err
 		}

@@ -67,6 +67,19 @@ func (c *Case) passKeptSteps(p pace) {
 			do()
 		}
 	}
+	if p == hurried || !c.awaitsSets() {
+		c.doubtMisreads()
+	}
+}
+
+// doubtMisreads opens an incident, once, on each write that was worked out from values which a redo has replaced.
+func (c *Case) doubtMisreads() {
+	for _, s := range c.Run.Misreads() {
+		if !slices.ContainsFunc(c.Incidents, func(in *Incident) bool { return in.Blamed == s }) {
+			c.blame(s, codeInputsChanged, s.Writes().Keys(), Payload{Note: fmt.Sprintf(
+				"During a recovery, %s set fields from values that have since been worked out again.", s.Title())})
+		}
+	}
 }
 
 // doubt opens an incident on a kept step if any of the fields that it read have drifted.

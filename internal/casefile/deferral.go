@@ -47,14 +47,13 @@ func (c *Case) confirm(e *Execution, values versioning.Values) error {
 
 	c.emit(&activityConfirmed{e.about(), len(actual) == 0}, Payload{Values: values})
 	if len(actual) > 0 {
-		opened := c.newIncident(nil, codeGuessedWrong, actual.Keys())
-		opened.Blamed = e.Number
-		c.emit(opened, Payload{Values: actual, Note: fmt.Sprintf("%s has been confirmed, and its result is not the provisional one.", e.Title())})
+		reason := fmt.Sprintf("%s has been confirmed, and its result is not the provisional one.", e.Title())
+		incident := c.blame(e.Step, codeGuessedWrong, actual.Keys(), Payload{Values: actual, Note: reason})
 		req := PlanRequest{Remedy: recovery.Correct, Fields: Input{}}
 		for field, v := range actual {
 			req.Fields[field], _ = v.MarshalJSON() // a value cannot fail to marshal
 		}
-		if _, err := c.Propose(opened.Incident, req); err != nil && problem.From(err) == nil { // if no correction will do, a person chooses
+		if _, err := c.Propose(incident, req); err != nil && problem.From(err) == nil { // if no correction will do, a person chooses
 			return err
 		}
 	}
@@ -108,9 +107,7 @@ func (c *Case) nextDeadline() (next *Execution) {
 
 func (c *Case) reportOverdue(now time.Time) {
 	for e := c.nextDeadline(); e != nil && !e.Deadline.After(now) && c.fault == nil; e = c.nextDeadline() {
-		opened := c.newIncident(nil, codeOverdue, e.Outputs.Keys())
-		opened.Blamed = e.Number
-		c.emit(opened, Payload{Note: fmt.Sprintf("%s was deferred, and has not been confirmed by its deadline.", e.Title())})
+		c.blame(e.Step, codeOverdue, e.Outputs.Keys(), Payload{Note: fmt.Sprintf("%s was deferred, and has not been confirmed by its deadline.", e.Title())})
 	}
 }
 

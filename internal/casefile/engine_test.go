@@ -178,3 +178,37 @@ func TestAnEnginesRecoveryWaitsForWhatARuleSetsAgain(t *testing.T) {
 	s.hear("all +d2")
 	same(t, "the deviations of one that does not ask", s.Deviations, nil)
 }
+
+func TestARedoThatOvertakesARuleIsStillTheRedo(t *testing.T) {
+	s := story{follow(t, sketch(t, "{key: a, reads: [], writes: [x]}, {key: b, reads: [x], writes: [y], effect: compensable}",
+		"start>a>b>end", "{key: total, trigger: {committed: a}, do: [{set: {z: x * 50}}]}")), t}
+	s.hear("+a1")
+	s.fire()
+	s.hear("!b1")
+	s.apply(correct("x=3"))
+	s.hear("+b2")
+	s.fire()
+	s.holds("x=3 y=1 z=150")
+}
+
+func TestAnEchoOfAGuessDoesNotConfirmIt(t *testing.T) {
+	for failedAs, echo := range map[string]string{"": "?b2 +b2", "b1": "?b1 +b1"} {
+		s := driven(t)
+		s.hear("+a1")
+		must(s.Receive(casefile.Hook{Type: casefile.HookAborted, Activity: "b", Execution: failedAs}, nil, ""))(t)
+		s.apply(casefile.PlanRequest{Remedy: recovery.Defer, Fields: values("y=1")})
+		s.hear("none " + echo)
+		same(t, "unconfirmed", len(s.Unconfirmed()), 1)
+	}
+}
+
+func TestASkippedCompensationThatGoesThroughIsNotAskedForAgain(t *testing.T) {
+	s := story{follow(t, sketch(t, "{key: b, reads: [], writes: [y], effect: compensable}, {key: r, reads: [], writes: [], compensates: b}",
+		"start>b>r>end")), t}
+	s.hear("+b1 !r1")
+	s.apply(casefile.PlanRequest{Remedy: recovery.Skip})
+	s.hear("none +r1")
+	s.is("halted backstitch.late_commit")
+	s.apply(casefile.PlanRequest{Remedy: recovery.Cancel})
+	s.is("cancelled")
+}

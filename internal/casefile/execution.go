@@ -43,6 +43,8 @@ type Execution struct {
 	chose       []int // the decisions that starting it made
 	version     int   // of the document, if it made one
 	vacatedAt   int   // the event by which it left its place
+
+	reusedByName bool // it was skipped, and then handed over under its own EngineID
 }
 
 // Execution returns the execution with that number.
@@ -65,9 +67,11 @@ func (e *Execution) Results() versioning.Values {
 
 // mayEndLate reports whether e was interrupted, may have acted all the same, and has not said so yet.
 func (e *Execution) mayEndLate() bool {
-	acts := e.Activity().HasEffect() || e.Compensates != nil
-	return e.State == process.Cancelled && e.SentBackBy != nil && acts && e.Late == nil
+	return e.State == process.Cancelled && e.SentBackBy != nil && e.acts() && e.Late == nil
 }
+
+// acts reports whether e has an effect, or undoes one.
+func (e *Execution) acts() bool { return e.Activity().HasEffect() || e.Compensates != nil }
 
 // leftOpen reports whether e ended without outputs, and has reported none since.
 func (e *Execution) leftOpen() bool {

@@ -14,6 +14,9 @@ func (c *Case) hookStarted(h Hook) (Reply, error) {
 	case known != nil && known.State == process.Started:
 		return Reply{Action: Run, Execution: known, Values: known.Inputs}, nil
 	case known != nil && known.State == process.Committed:
+		if known.Skipped && !known.reusedByName && known.EngineID == h.Execution {
+			c.replay(known, h.Execution)
+		}
 		return Reply{Action: Reuse, Execution: known, Values: known.Writes(), Note: "That execution has already committed."}, nil
 	case known != nil && known.State != process.Aborted: // its outputs must not come back
 		return Reply{Action: Reuse, Execution: known, Note: fmt.Sprintf("That execution is %s. A new run needs a new id.", known.State)}, nil

@@ -66,7 +66,7 @@ type Report struct {
 	// EffectUnknown says of an abort that its effect may have taken place, as after a timeout.
 	EffectUnknown bool
 	// Blamed is, outside an abort, the execution that got the suspects wrong. It may be nil.
-	Blamed *Execution
+	Blamed *process.Step
 }
 
 func (c *Case) checkReport(r Report) error {
@@ -119,12 +119,17 @@ func (c *Case) Report(r Report) (*Incident, error) {
 	if err := c.checkReport(r); err != nil {
 		return nil, err
 	}
-	opened := c.newIncident(nil, r.Code, r.Suspects)
-	if r.Blamed != nil {
-		opened.Blamed = r.Blamed.Number
+	return c.Incident(c.blame(r.Blamed, r.Code, r.Suspects, Payload{Note: r.Reason}))
+}
+
+// blame opens an incident on the result of a committed step, which may be nil, and returns its number.
+func (c *Case) blame(step *process.Step, code string, suspects []string, payload Payload) int {
+	opened := c.newIncident(nil, code, suspects)
+	if step != nil {
+		opened.Blamed = step.ID
 	}
-	c.emit(opened, Payload{Note: r.Reason})
-	return c.Incident(opened.Incident)
+	c.emit(opened, payload)
+	return opened.Incident
 }
 
 func (c *Case) openIncident(step *process.Step, code string, suspects []string, reason string) {
@@ -180,7 +185,7 @@ type incidentOpened struct {
 	Step     int      `json:"step,omitempty"`
 	Code     string   `json:"code,omitempty"`
 	Suspects []string `json:"suspects,omitempty"`
-	// Blamed is the execution whose result is in doubt.
+	// Blamed is the step whose result is in doubt.
 	Blamed int `json:"blamed,omitempty"`
 	// Resolved marks one that is only for the record.
 	Resolved bool `json:"resolved,omitempty"`
@@ -196,8 +201,11 @@ func (f *incidentOpened) apply(c *Case, e Event) error {
 	if in.Step != nil && in.Step.Kind == process.Execution {
 		in.Assignee = c.Executions[in.Step.Number-1].Assignee
 	}
-	if x, err := c.Execution(f.Blamed); err == nil {
-		in.Blamed, in.Actual, x.overdue = x.Step, e.Payload.Values, x.overdue || f.Code == codeOverdue
+	if f.Blamed != 0 {
+		in.Blamed, in.Actual = c.Run.Step(f.Blamed), e.Payload.Values
+	}
+	if in.Blamed != nil && in.Blamed.Kind == process.Execution && f.Code == codeOverdue {
+		c.Executions[in.Blamed.Number-1].overdue = true
 	}
 	in.Problem = recovery.ProblemOf(c.Run, in.Incident, in.Code)
 	in.Provisional = c.provisionalIn(in)

@@ -45,6 +45,9 @@ func (c *Case) skippedAttempt(h Hook) *Execution {
 
 // commitSkipped records that an execution went through after a plan had skipped or deferred it.
 func (c *Case) commitSkipped(e *Execution, outputs versioning.Values) (Reply, error) {
+	if e.reusedByName && len(versioning.Diff(e.Writes(), outputs)) == 0 {
+		return Reply{Execution: e, Note: "It repeats the outputs that the engine was told to reuse."}, nil
+	}
 	if slices.Contains(c.Unconfirmed(), e) {
 		return Reply{Execution: e, Note: "It had been deferred, so this is its confirmation."}, c.confirm(e, outputs)
 	}
@@ -56,7 +59,7 @@ func (c *Case) commitSkipped(e *Execution, outputs versioning.Values) (Reply, er
 	for _, change := range versioning.Diff(e.Results(), outputs) {
 		differing = append(differing, change.Field)
 	}
-	uncounted := e.Activity().HasEffect() && !e.Acted
+	uncounted := e.acts() && !e.Acted
 	asGiven := len(differing) == 0 && !uncounted
 	if asGiven && e.Confirmed != nil {
 		return Reply{Execution: e, Note: "It has already been confirmed, with the same result."}, nil
@@ -70,10 +73,7 @@ func (c *Case) commitSkipped(e *Execution, outputs versioning.Values) (Reply, er
 	if uncounted {
 		reason = fmt.Sprintf("%s was skipped as having had no effect, but went through. Make sure that it is not done twice.", e.Title())
 	}
-	opened := c.newIncident(nil, codeLateCommit, differing)
-	opened.Blamed = e.Number
-	c.emit(opened, Payload{Note: reason})
-	reply.Incident, _ = c.Incident(opened.Incident)
+	reply.Incident, _ = c.Incident(c.blame(e.Step, codeLateCommit, differing, Payload{Note: reason}))
 	return reply, c.fault
 }
 

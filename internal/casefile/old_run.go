@@ -23,7 +23,7 @@ func (c *Case) isFromOldRun(h Hook, known *Execution) bool {
 	case !c.canComeTo(h.Activity):
 		return true
 	case r.redoes(h.Activity):
-		return !r.announced
+		return !c.mayGoOn()
 	}
 	reads := h.Reads
 	if a := c.Process.Activity(h.Activity); reads == nil && a != nil {
@@ -55,7 +55,7 @@ func (r *pendingRecovery) redoes(activity string) bool {
 
 // noticeRestart resumes the case if its engine is plainly running it again from the beginning without having said so.
 func (c *Case) noticeRestart(activity string) {
-	if r := c.recovery; r == nil || !r.announced || r.begun || c.canComeTo(activity) {
+	if r := c.recovery; r == nil || !c.mayGoOn() || r.begun || c.canComeTo(activity) {
 		return
 	}
 	trace := c.Run.Trace()

@@ -122,9 +122,12 @@ func (c *Case) replay(e *Execution, engineID string) {
 	c.emit(&activityReplayed{e.about(), engineID}, Payload{})
 }
 
+// mayGoOn reports whether the recovery has been announced, or has at most a rule to wait for.
+func (c *Case) mayGoOn() bool { return c.recovery.announced || (len(c.Open) == 0 && len(c.Queue) == 0) }
+
 // announce says, once, that a plan's compensations are done and nothing else halts the case.
 func (c *Case) announce() {
-	if r := c.recovery; r != nil && !r.announced && len(c.Open) == 0 && len(c.Queue) == 0 && !c.isHeld() {
+	if r := c.recovery; r != nil && !r.announced && c.mayGoOn() && !c.isHeld() {
 		c.emit(&recoveryReady{r.plan.Number}, Payload{})
 	}
 }
@@ -200,8 +203,9 @@ func (f *activityReplayed) apply(c *Case, _ Event) error {
 	if err != nil {
 		return err
 	}
-	x.replay = settled
-	if c.name(x, f.EngineID); x.Floats() {
+	c.name(x, f.EngineID)
+	x.replay, x.reusedByName = settled, x.reusedByName || (x.Skipped && x.EngineID == f.EngineID)
+	if x.Floats() {
 		return c.Run.Pass(x.Step)
 	}
 	return nil

@@ -128,3 +128,38 @@ func TestAPlanNamesTheWritesThatItDropsForGood(t *testing.T) {
 	s.set("z", "1")
 	same(t, "dropped", s.apply(rollback(open)).Dropped, []casefile.DroppedWrite{{By: "the rule “deposit”", Fields: []string{"x"}}})
 }
+
+func TestAWriteFromAValueThatWasStillToBeRedoneHaltsTheCase(t *testing.T) {
+	for _, rules := range [][]string{
+		{"{key: deposit, trigger: {signal: deposit}, do: [{set: {x: x + z}}]}"},
+		{"{key: deposit, trigger: {signal: deposit}, do: [{set: {x: x + 7}}]}", "{key: fee, trigger: {committed: open}, do: [{set: {x: x + z}}]}"},
+	} {
+		s := tell(t, account, "start>note>open>pay>end", "", rules...)
+		note := s.run("note", "z=1")
+		s.run("open", "x=100")
+		s.fire()
+		s.apply(rollback(note))
+		s.Signal("first", "deposit", "")
+		s.fire()
+		s.run("note", "z=2")
+		s.fire()
+		s.is("halted backstitch.inputs_changed")
+		same(t, "suspects", s.Open[0].Suspects, []string{"x"})
+		s.apply(correct("x=109"))
+		s.fire()
+		same(t, "what is paid", s.run("pay", "").Inputs["x"].String(), "109")
+		s.is("completed")
+	}
+}
+
+func TestAnOlderWriteIsNotBroughtPastAKeptReader(t *testing.T) {
+	s := tell(t, account+", {key: last, reads: [], writes: []}", "start>open>note>pay>last>end", "")
+	s.run("open", "x=100")
+	note := s.run("note", "z=1")
+	s.run("pay", "")
+	s.set("x", "107", "x")
+	s.apply(rollback(note))
+	s.set("y", "107", "x")
+	s.run("note", "z=2")
+	s.is("active last")
+}

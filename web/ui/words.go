@@ -96,7 +96,7 @@ func readable(v versioning.Value) string {
 
 // isStuck reports whether the server opened the incident because control could not go on.
 func isStuck(in cases.IncidentSummary) bool {
-	return in.Activity == nil && strings.HasPrefix(in.Code, "backstitch.")
+	return in.Activity == nil && strings.HasPrefix(in.Code, "backstitch.") && in.Code != "backstitch.inputs_changed"
 }
 
 func (s subject) incidentTitle(in cases.IncidentSummary) string {

@@ -117,5 +117,5 @@ func (g Guesswork) Bars(activity string) bool {
 }
 
 func (g Guesswork) inSphere(n *node) bool {
-	return n.activity != nil && slices.ContainsFunc(n.activity.Spheres, func(name string) bool { return slices.Contains(g.spheres, name) })
+	return n.activity != nil && overlap(n.activity.Spheres, g.spheres)
 }

@@ -133,8 +133,8 @@ func (r *Run) lastUncompensated(activity string) *Step {
 // whether its effect took place, which it need not have if it is skipped.
 func (r *Run) Commit(s *Step, outputs versioning.Values, acted bool) {
 	s.State, s.Outputs, s.Acted, s.endedAt = Committed, outputs, acted, len(r.steps)
-	if s.Compensates != nil && acted {
-		s.Compensates.Compensated = true
+	if acted {
+		r.MarkActed(s)
 	}
 	r.seen.note(r.process, s)
 	if s.reached {
@@ -167,7 +167,7 @@ func (r *Run) moveOn(s *Step) {
 	r.tokens.settle(r.process)
 }
 
-// MarkActed says that an execution's effect may have taken place: in an earlier attempt, or although it was skipped.
+// MarkActed says that an execution's effect took place, or may have, perhaps in an earlier attempt.
 func (r *Run) MarkActed(s *Step) {
 	if s.Acted = true; s.Compensates != nil && s.State == Committed {
 		s.Compensates.Compensated = true

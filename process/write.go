@@ -106,5 +106,5 @@ func (s *Step) cameDuring(execution *Step) bool {
 }
 
 func overlap(a, b []string) bool {
-	return slices.ContainsFunc(a, func(field string) bool { return slices.Contains(b, field) })
+	return slices.ContainsFunc(a, func(name string) bool { return slices.Contains(b, name) })
 }

@@ -21,8 +21,7 @@ func (c *Case) hookCommitted(h Hook, outputs versioning.Values) (Reply, error) {
 	case err != nil || e == nil:
 		return reply, err
 	case e.State != process.Started:
-		c.endLate(e, Payload{Values: outputs}, false)
-		return Reply{Execution: e, Note: "A plan had overtaken it, so nothing entered the document."}, nil
+		return c.commitOvertaken(e, outputs), nil
 	}
 	c.reportReads(e, h.Reads)
 	for _, broken := range []error{c.checkEnsure(e.Step, outputs), c.checkSeparation(e.Node(), c.stamp.OnBehalfOf)} {

@@ -27,6 +27,12 @@ func (c *Case) endLate(e *Execution, payload Payload, aborted bool) {
 	}
 }
 
+// commitOvertaken answers an engine's commit of an execution that is no longer in the trace.
+func (c *Case) commitOvertaken(e *Execution, outputs versioning.Values) Reply {
+	c.endLate(e, Payload{Values: outputs}, false)
+	return Reply{Execution: e, Note: "A plan had overtaken it, so nothing entered the document."}
+}
+
 // skippedAttempt returns the skipped execution that a hook's own attempt belongs to, if
 // its real outputs are yet to be heard. An id under which it was only reused does not count.
 func (c *Case) skippedAttempt(h Hook) *Execution {
@@ -52,8 +58,7 @@ func (c *Case) commitSkipped(e *Execution, outputs versioning.Values) (Reply, er
 		return Reply{Execution: e, Note: "It had been deferred, so this is its confirmation."}, c.confirm(e, outputs)
 	}
 	if !e.InTrace() {
-		c.endLate(e, Payload{Values: outputs}, false)
-		return Reply{Execution: e, Note: "A plan had overtaken it, so nothing entered the document."}, nil
+		return c.commitOvertaken(e, outputs), nil
 	}
 	var differing []string
 	for _, change := range versioning.Diff(e.Results(), outputs) {

@@ -7,7 +7,11 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/backstitch-bpm/backstitch/internal/seeded"
 )
+
+func TestMain(m *testing.M) { seeded.Run(m, 100) }
 
 // outline describes a node as "meet [region] flows", with ! on a fallback and ^ on a flow that returns.
 func (n *node) outline() string {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -26,8 +27,8 @@ func decode(t Type, raw []byte) (Value, error) {
 	case !utf8.Valid(raw):
 		return Value{}, errors.New("is not valid UTF-8 text")
 	}
-	var text string
-	if err := json.Unmarshal(raw, &text); err != nil {
+	text, err := unquote(raw)
+	if err != nil {
 		return Value{}, mustBe(fmt.Sprintf("a JSON string (its type is %s)", t), string(raw))
 	}
 	return Parse(t, text)
@@ -78,17 +79,26 @@ func sameJSON(a, b string) bool {
 // Restore reads back what [Value.MarshalJSON] wrote for a field of type t. It
 // checks no limit, so that a stored value opens even if the limits change.
 func Restore(t Type, raw []byte) (Value, error) {
-	text := string(raw)
 	switch {
-	case text == "null":
+	case string(raw) == "null":
 		return Value{}, nil
 	case t == Integer || t == Boolean || t == JSON:
-		return Value{t, text}, nil
-	case len(text) > 1 && text[0] == '"' && strings.IndexByte(text[1:], '"') == len(text)-2 && !strings.Contains(text, `\`):
-		return Value{t, text[1 : len(text)-1]}, nil // nothing in it is escaped
+		return Value{t, string(raw)}, nil
 	}
-	if err := json.Unmarshal(raw, &text); err != nil {
+	text, err := unquote(raw)
+	if err != nil {
 		return Value{}, fmt.Errorf("is not a stored %s: %w", t, err)
 	}
 	return Value{t, text}, nil
+}
+
+// unquote reads a JSON string. Most have nothing that is escaped, and need no decoder.
+func unquote(raw []byte) (string, error) {
+	isSpecial := func(c byte) bool { return c < ' ' || c == '"' || c == '\\' }
+	if end := len(raw) - 1; end > 0 && raw[0] == '"' && raw[end] == '"' && !slices.ContainsFunc(raw[1:end], isSpecial) {
+		return string(raw[1:end]), nil
+	}
+	var text string
+	err := json.Unmarshal(raw, &text)
+	return text, err
 }

@@ -93,3 +93,13 @@ func TestChoiceTakesOnlyItsOptions(t *testing.T) {
 		}
 	}
 }
+
+func TestUnquoteAgreesWithTheDecoder(t *testing.T) {
+	for _, raw := range []string{`""`, `"`, `"a"`, `"größer"`, `"a\"b"`, `"a"b"`, `"a\"`, `"\u00e4"`, "\"a\tb\"", "\"\x7f\"", ` "a" `, `"a`, `a"`, `5`, ``} {
+		var want string
+		refused := json.Unmarshal([]byte(raw), &want) != nil
+		if got, err := unquote([]byte(raw)); got != want || (err != nil) != refused {
+			t.Errorf("%s: got %q, %v", raw, got, err)
+		}
+	}
+}

@@ -1,9 +1,15 @@
 package casefile
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
@@ -41,12 +47,10 @@ func blank[T any, P interface {
 
 // Encode returns the event's fact and payload as they are stored. An empty payload is "".
 func (e Event) Encode() (fact, payload string, err error) {
-	if fact, err = encode(e.Fact); err != nil {
-		return "", "", err
+	if fact, err = encode(e.Fact); err != nil || e.Payload.isEmpty() {
+		return fact, "", err
 	}
-	if payload, err = encode(e.Payload); payload == "{}" {
-		payload = ""
-	}
+	payload, err = encode(e.Payload)
 	return fact, payload, err
 }
 
@@ -59,36 +63,69 @@ func encode(v any) (string, error) {
 	return strings.TrimSuffix(text.String(), "\n"), err
 }
 
+// asEncoded has json/v2 read what encoding/json wrote, without checking all of the text first.
+var asEncoded = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false))
+
+// decode takes half the time of encoding/json, which would take most of a fold's.
+func decode(text string, v any) error {
+	if err := jsonv2.Unmarshal([]byte(text), v, asEncoded); err != nil {
+		return errors.New(err.Error()) // it may wrap an EOF, which would pass for a lost connection
+	}
+	return nil
+}
+
 // Decode is the reverse of [Event.Encode]. The schema gives the values their types.
 func Decode(schema *versioning.Schema, typ, fact, payload string) (e Event, err error) {
 	if newFact[typ] == nil {
 		return e, fmt.Errorf("unknown type of event %q", typ)
 	}
 	e.Fact = newFact[typ]()
-	if err := json.Unmarshal([]byte(fact), e.Fact); err != nil || payload == "" {
+	if err := decode(fact, e.Fact); err != nil || payload == "" {
 		return e, err
 	}
-	var raw struct {
-		Values, Before, After, Start Input
-		Note, Signal                 string
+	var stored struct {
+		Values storedValues `json:"values"`
+		Before storedValues `json:"before"`
+		After  storedValues `json:"after"`
+		Note   string       `json:"note"`
+		Signal string       `json:"signal"`
+		Start  Input        `json:"start"`
 	}
-	if err := json.Unmarshal([]byte(payload), &raw); err != nil {
-		return e, err
-	}
-	decode := func(input Input) (values versioning.Values) {
-		if len(input) > 0 {
-			values = make(versioning.Values, len(input))
-		}
-		for key, text := range input {
-			field, _ := schema.Field(key)
-			v, bad := versioning.Restore(field.Type, text)
-			if bad != nil {
-				err = fmt.Errorf("the field %q %w", key, bad)
-			}
-			values[key] = v
-		}
-		return values
-	}
-	e.Payload = Payload{Values: decode(raw.Values), Before: decode(raw.Before), After: decode(raw.After), Note: raw.Note, Signal: raw.Signal, Start: raw.Start}
+	stored.Values.schema, stored.Before.schema, stored.After.schema = schema, schema, schema
+	err = decode(payload, &stored)
+	e.Payload = Payload{stored.Values.values, stored.Before.values, stored.After.values, stored.Note, stored.Signal, stored.Start}
 	return e, err
+}
+
+// DecodeIdentity reads the fact of a log's first event.
+func DecodeIdentity(fact string) (identity Identity, err error) {
+	err = decode(fact, &identity)
+	return identity, err
+}
+
+// storedValues reads values as the types that a schema gives them.
+type storedValues struct {
+	schema *versioning.Schema
+	values versioning.Values
+}
+
+// UnmarshalJSONFrom implements [jsonv2.UnmarshalerFrom].
+func (s *storedValues) UnmarshalJSONFrom(in *jsontext.Decoder) error {
+	if first, err := in.ReadToken(); err != nil || first.Kind() != '{' {
+		return cmp.Or(err, errors.New("the values are not an object"))
+	}
+	for s.values = (versioning.Values{}); ; {
+		name, err := in.ReadToken()
+		if err != nil || name.Kind() == '}' {
+			return err
+		}
+		field, _ := s.schema.Field(name.String())
+		text, err := in.ReadValue()
+		if err != nil {
+			return err
+		}
+		if s.values[field.Key], err = versioning.Restore(field.Type, text); err != nil {
+			return fmt.Errorf("the field %q %w", field.Key, err)
+		}
+	}
 }

@@ -43,6 +43,10 @@ type Payload struct {
 	Start Input `json:"start,omitempty"`
 }
 
+func (p Payload) isEmpty() bool {
+	return len(p.Values)+len(p.Before)+len(p.After)+len(p.Note)+len(p.Signal)+len(p.Start) == 0
+}
+
 // Fold applies the next event of the log. After an error the case is unusable.
 func (c *Case) Fold(e Event) error {
 	if _, begins := e.Fact.(*caseStarted); e.Seq != c.seq+1 || begins != (e.Seq == 1) {
@@ -81,6 +85,9 @@ func (c *Case) emit(fact Fact, payload Payload) {
 		before = c.documentFor(fact)
 	}
 	e := Event{Seq: c.seq + 1, Stamp: c.stamp, Fact: fact, Payload: payload}
+	if c.emitted == nil {
+		c.emitted = make([]Event, 0, 3) // as many as a commit usually has
+	}
 	if c.emitted, c.fault = append(c.emitted, e), c.Fold(e); hasRules && c.fault == nil {
 		c.react(fact, before)
 	}

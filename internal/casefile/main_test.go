@@ -1,26 +1,17 @@
 package casefile_test
 
 import (
-	"flag"
 	"fmt"
-	"os"
 	"reflect"
 	"testing"
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/seeded"
 	"github.com/backstitch-bpm/backstitch/process"
 )
 
-// TestMain fixes the seed of the property tests. -rapid.seed=0 draws a new one.
-func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "1000", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { seeded.Run(m, 1000) }
 
 // failer is what testing.T and rapid.T have in common.
 type failer interface {

@@ -9,6 +9,10 @@ import (
 	"strings"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
@@ -131,10 +135,17 @@ func (e cloudEvent) read() (event cases.EngineEvent, err error) {
 	return event, nil
 }
 
+// usualEvent has json/v2 accept no more than [decode] does, in half the time. What it refuses, decode takes or explains.
+var usualEvent = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false), jsontext.AllowInvalidUTF8(false))
+
 // decodeEvent reads a part of a request. An unknown key in the data is refused,
 // since a misspelt "outputs" would otherwise be a commit that wrote nothing.
 func decodeEvent(raw []byte, v any, part string) error {
-	err := decode(raw, v, part == "data")
+	knownKeysOnly := part == "data"
+	if len(raw) <= maxWidth && jsonv2.Unmarshal(raw, v, usualEvent, jsonv2.RejectUnknownMembers(knownKeysOnly)) == nil {
+		return nil
+	}
+	err := decode(raw, v, knownKeysOnly)
 	mistyped, isMistyped := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
 	case err == nil:

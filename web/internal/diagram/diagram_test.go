@@ -8,8 +8,11 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/backstitch-bpm/backstitch/internal/seeded"
 	"github.com/backstitch-bpm/backstitch/process"
 )
+
+func TestMain(m *testing.M) { seeded.Run(m, 100) }
 
 func overlap(a, b Box) bool {
 	return a.X < b.X+b.Width && b.X < a.X+a.Width && a.Y < b.Y+b.Height && b.Y < a.Y+a.Height

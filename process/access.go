@@ -1,6 +1,10 @@
 package process
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
 
 // Reads returns the fields that s reads, with the inputs of the derived ones.
 // A step whose reads are unknown reads every field.
@@ -98,6 +102,13 @@ func (r *Run) Conflicted() []string {
 
 func (n *node) readsAnything() bool { return n.activity != nil && n.activity.Reads == nil }
 
+func (n *node) readsDerived(schema *versioning.Schema) bool {
+	return slices.ContainsFunc(n.names, func(key string) bool {
+		field, _ := schema.Field(key)
+		return field.IsDerived()
+	})
+}
+
 // seenAccess is what a run has shown that its definition does not declare.
 type seenAccess struct {
 	fields     []string // every field: the declared ones, then any other that was written
@@ -117,7 +128,7 @@ func (a *seenAccess) note(p *Process, s *Step) {
 	if s.reads == nil && s.node.readsAnything() && !a.silent[s.node] {
 		a.silent[s.node], a.conflicted = true, nil
 	}
-	for _, field := range s.Outputs.Keys() {
+	for _, field := range s.undeclaredOutputs(p.schema) {
 		if _, declared := p.schema.Field(field); !declared && !slices.Contains(a.fields, field) {
 			a.fields = append(a.fields, field)
 		}
@@ -125,4 +136,15 @@ func (a *seenAccess) note(p *Process, s *Step) {
 			a.undeclared[s.node], a.conflicted = append(a.undeclared[s.node], field), nil
 		}
 	}
+}
+
+// undeclaredOutputs returns, in order, those that the step's node or the schema lacks.
+func (s *Step) undeclaredOutputs(schema *versioning.Schema) (fields []string) {
+	for field := range s.Outputs {
+		if _, declared := schema.Field(field); !declared || !slices.Contains(s.node.writes, field) {
+			fields = append(fields, field)
+		}
+	}
+	slices.Sort(fields)
+	return fields
 }

@@ -44,7 +44,10 @@ func (n *node) waitsForChoice() bool { return n.asks() && (len(n.region) > 0 || 
 func (r *Run) evaluate(n *node, under *Step) []*edge { return r.guardsChoose(n, r.valuesAt(n, under)) }
 
 func (r *Run) guardsChoose(n *node, stored versioning.Values) []*edge {
-	inputs := r.inputs(n, stored)
+	inputs := stored
+	if n.readsDerived(r.process.schema) {
+		inputs = r.process.schema.Derive(stored)
+	}
 	var taken, fallback []*edge
 	for _, e := range n.out {
 		switch {

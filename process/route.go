@@ -29,8 +29,11 @@ func (r *Run) Route(activity string, jump bool) (moves []Move, found bool) {
 		return nil, goal != nil && goal.activity != nil
 	}
 	s := search{
-		run: r, jump: jump, tokens: slices.Clone(r.tokens), values: maps.Clone(r.valuesAt(nil, nil)),
+		run: r, jump: jump, tokens: slices.Clone(r.tokens), values: r.valuesAt(nil, nil),
 		passed: map[*Step]bool{}, decided: map[*node]bool{},
+	}
+	if len(r.kept.waiting) > 0 { // the search writes what they wrote
+		s.values = maps.Clone(s.values)
 	}
 	for range 2 * len(r.process.nodes) {
 		if s.passKept(goal) || s.tokens.free(goal) >= 0 {

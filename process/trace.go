@@ -44,6 +44,14 @@ func (r *Run) Stored() versioning.Values {
 	return stored
 }
 
+// AddVersion adds [Run.Stored] to a history, as [versioning.History.Add] does, and spares its copy if it can.
+func (r *Run) AddVersion(h *versioning.History, secondParent int) int {
+	if len(r.Unreached()) == 0 {
+		return h.Add(r.values, secondParent)
+	}
+	return h.Add(r.Stored(), secondParent)
+}
+
 // Document returns the stored fields and the formulas over them.
 func (r *Run) Document() versioning.Values { return r.process.schema.Derive(r.Stored()) }
 
@@ -105,9 +113,9 @@ func (r *Run) inputs(n *node, stored versioning.Values) versioning.Values {
 	switch {
 	case n.readsAnything():
 		return schema.Derive(stored)
-	case len(schema.Stored(n.names)) == len(n.names):
-		return stored.Only(n.names)
-	default:
+	case n.readsDerived(schema):
 		return schema.Derive(stored).Only(n.names)
+	default:
+		return stored.Only(n.names)
 	}
 }

@@ -111,10 +111,12 @@ func (c *Case) nextReplay(activity string) *Execution {
 	for len(queue) > 0 && (queue[0].replay == settled || queue[0].replay == repeated || queue[0].State == process.Aborted) {
 		queue = queue[1:]
 	}
-	if c.replays[activity] = queue; len(queue) > 0 {
-		return queue[0]
+	if len(queue) == 0 {
+		delete(c.replays, activity)
+		return nil
 	}
-	return nil
+	c.replays[activity] = queue
+	return queue[0]
 }
 
 // replay hands a kept execution to the engine's new run.

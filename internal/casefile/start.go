@@ -158,7 +158,11 @@ func (f *activityStarted) apply(c *Case, e Event) error {
 	if c.name(started, f.EngineID); f.ByEngine {
 		started.Assignee = e.OnBehalfOf
 	}
-	if kept, err := c.Execution(f.Repeats); err == nil {
+	if f.Repeats != 0 {
+		kept, err := c.Execution(f.Repeats)
+		if err != nil {
+			return err
+		}
 		kept.replay = repeated
 	}
 	if c.recovery != nil && f.Follows != 0 {

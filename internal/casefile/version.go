@@ -20,7 +20,7 @@ func (c *Case) addVersion(e Event, v Version, secondParent int) int {
 		c.openedAt = e.Seq
 	}
 	c.Versions = append(c.Versions, v)
-	return c.History.Add(c.Run.Stored(), secondParent)
+	return c.Run.AddVersion(&c.History, secondParent)
 }
 
 func (c *Case) addVersionIfChanged(e Event, v Version, secondParent int) {

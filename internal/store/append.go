@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
 	"gorm.io/gorm"
@@ -45,35 +44,28 @@ func (s *Store) Append(ctx context.Context, c Change) error {
 func (c Change) canShare() bool { return len(c.Events) > 0 && len(c.AddHolds) == 0 && c.Erasure == nil }
 
 // appendInGroup waits until someone has stored the change, or for the turn to
-// store all that are waiting. Once a group has taken c, it outlasts ctx.
+// store its group. Once a group has taken c, it outlasts ctx.
 func (s *Store) appendInGroup(ctx context.Context, c *Change) error {
-	result := s.appends.join(c)
-	select {
-	case err := <-result:
-		return err
-	case s.appends.turn <- struct{}{}:
-		s.lead(context.WithoutCancel(ctx))
-	case <-ctx.Done():
-		if s.appends.leave(c) {
-			return ctx.Err()
+	m, givenUp := s.appends.join(c), ctx.Done()
+	for {
+		select {
+		case err := <-m.result:
+			return err
+		case g := <-m.leads:
+			s.lead(context.WithoutCancel(ctx), g)
+		case <-givenUp:
+			if givenUp = nil; s.appends.leave(m) {
+				return ctx.Err()
+			}
 		}
 	}
-	return <-result
 }
 
-// lead stores the waiting changes, tells each how it went, and gives up the turn.
-func (s *Store) lead(ctx context.Context) {
-	changes, results := s.appends.take()
+// lead stores a group's changes, and tells each member how it went.
+func (s *Store) lead(ctx context.Context, g group) {
 	outcome := errGoAlone // if there is a panic
-	defer func() {
-		for _, result := range results {
-			result <- outcome
-		}
-		<-s.appends.turn
-	}()
-	if len(changes) > 0 {
-		outcome = s.commitGroup(ctx, changes)
-	}
+	defer func() { s.appends.finish(g, outcome) }()
+	outcome = s.commitGroup(ctx, g.changes())
 }
 
 // commitGroup returns [errGoAlone] only if it is certain that nothing was stored.
@@ -110,40 +102,4 @@ func noticeTypes(changes []*Change) []string {
 		}
 	}
 	return types
-}
-
-// appendQueue is the changes that wait for the next transaction.
-type appendQueue struct {
-	// turn is full while someone leads a group.
-	turn chan struct{}
-
-	mu      sync.Mutex
-	changes []*Change
-	results []chan<- error
-}
-
-func (q *appendQueue) join(c *Change) <-chan error {
-	result := make(chan error, 1)
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.changes, q.results = append(q.changes, c), append(q.results, result)
-	return result
-}
-
-// leave reports false if a group has taken the change.
-func (q *appendQueue) leave(c *Change) bool {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	i := slices.Index(q.changes, c)
-	if i >= 0 {
-		q.changes, q.results = slices.Delete(q.changes, i, i+1), slices.Delete(q.results, i, i+1)
-	}
-	return i >= 0
-}
-
-func (q *appendQueue) take() (changes []*Change, results []chan<- error) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	changes, results, q.changes, q.results = q.changes, q.results, nil, nil
-	return changes, results
 }

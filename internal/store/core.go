@@ -1,10 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -39,6 +41,7 @@ type newRows struct {
 }
 
 // coreOf leaves out the tables that get no rows. The events come first, since they are the lock on their case.
+// A unique key is a lock too, so the other rows are sorted by theirs: two changes that race to begin a case differ in its id.
 func coreOf(changes []*Change) (c core) {
 	events, hooks, cases := newRows{coreTable: eventsTable}, newRows{coreTable: hooksTable}, newRows{coreTable: casesTable}
 	for _, change := range changes {
@@ -54,6 +57,8 @@ func coreOf(changes []*Change) (c core) {
 			cases.add(n.CaseID, n.CaseKey, n.Definition, int64(n.DefinitionVersion), n.Driver, n.Status, n.StartedAt.UnixMicro())
 		}
 	}
+	hooks.sortBy(0)
+	cases.sortBy(1, 2)
 	for _, r := range []newRows{events, hooks, cases} {
 		if len(r.rows) > 0 {
 			c = append(c, r)
@@ -63,6 +68,16 @@ func coreOf(changes []*Change) (c core) {
 }
 
 func (r *newRows) add(values ...any) { r.rows = append(r.rows, values) }
+
+// sortBy orders the rows by some columns of text.
+func (r newRows) sortBy(columns ...int) {
+	slices.SortFunc(r.rows, func(a, b []any) (order int) {
+		for _, column := range columns {
+			order = cmp.Or(order, strings.Compare(a[column].(string), b[column].(string)))
+		}
+		return order
+	})
+}
 
 // insertCore adds the rows in a transaction.
 func (s *Store) insertCore(tx *gorm.DB, c core) error {
@@ -111,20 +126,21 @@ func (c core) commitUnlessHeard(db *gorm.DB, types []string) (stored bool, err e
 
 // insertIf adds all the rows in one statement of PostgreSQL's, if a condition holds.
 // Each table's insert counts the rows of the one before, which makes it wait for those.
+// The arrays are unnested in the select list, since in FROM each would be copied first.
 func (c core) insertIf(db *gorm.DB, condition string, args ...any) (held bool, err error) {
 	var statement strings.Builder
 	statement.WriteString("WITH step0 AS MATERIALIZED (SELECT WHERE " + condition + ")")
 	for i, r := range c {
 		arrays := make([]string, len(r.rows[0]))
 		for column, value := range r.rows[0] {
-			arrays[column] = "$" + strconv.Itoa(len(args)+1)
+			arrays[column] = "unnest($" + strconv.Itoa(len(args)+1)
 			if _, isText := value.(string); isText {
-				args, arrays[column] = append(args, columnOf[string](r.rows, column)), arrays[column]+"::text[]"
+				args, arrays[column] = append(args, columnOf[string](r.rows, column)), arrays[column]+"::text[])"
 			} else {
-				args, arrays[column] = append(args, columnOf[int64](r.rows, column)), arrays[column]+"::bigint[]"
+				args, arrays[column] = append(args, columnOf[int64](r.rows, column)), arrays[column]+"::bigint[])"
 			}
 		}
-		fmt.Fprintf(&statement, ", step%d AS (INSERT INTO %s (%s) SELECT * FROM unnest(%s) WHERE (SELECT COUNT(*) FROM step%d) > 0 RETURNING 1)",
+		fmt.Fprintf(&statement, ", step%d AS (INSERT INTO %s (%s) SELECT %s WHERE (SELECT COUNT(*) FROM step%d) > 0 RETURNING 1)",
 			i+1, r.name, r.columns, strings.Join(arrays, ", "), i)
 	}
 	fmt.Fprintf(&statement, " SELECT COUNT(*) > 0 FROM step%d", len(c))

@@ -22,4 +22,8 @@ func (s *Store) During(ctx context.Context, c Change, fn func() error) error {
 }
 
 // IsAppending reports whether a group's transaction is under way.
-func (s *Store) IsAppending() bool { return len(s.appends.turn) > 0 }
+func (s *Store) IsAppending() bool {
+	s.appends.mu.Lock()
+	defer s.appends.mu.Unlock()
+	return s.appends.underWay > 0
+}

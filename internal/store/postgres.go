@@ -52,7 +52,7 @@ func (s *Store) openPostgres(ctx context.Context, databaseURL string, asItIs boo
 		return err
 	}
 	s.writer, err = openGORM(postgres.New(postgres.Config{Conn: pool}))
-	s.reader = s.writer
+	s.reader, s.appends.overlaps = s.writer, true
 	return err
 }
 

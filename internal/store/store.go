@@ -58,7 +58,7 @@ type Store struct {
 // Open connects to the database and brings its schema up to date. Processes
 // that start together take turns. No error holds the database's password.
 func Open(ctx context.Context, cfg Config) (*Store, error) {
-	s := &Store{intercept: cfg.Intercept, appends: appendQueue{turn: make(chan struct{}, 1)}}
+	s := &Store{intercept: cfg.Intercept}
 	var err error
 	switch {
 	case (cfg.DataDir == "") == (cfg.DatabaseURL == ""):

@@ -2,6 +2,7 @@ package bench_test
 
 import (
 	"bufio"
+	"encoding/base64"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -19,7 +20,7 @@ import (
 )
 
 const (
-	rounds, roundSeconds = 3, 5
+	rounds, roundSeconds = 7, 5
 	// commitsPerCase is about as many as the travel example has.
 	commitsPerCase = 10
 )
@@ -27,7 +28,7 @@ const (
 // BenchmarkCommits sends an engine's commits to cases drawn at random, in turns with
 // pgbench doing the least SQL that such a commit needs. Each figure is the median of the rounds.
 //
-// With 1,000 cases under way they fit the cache. With 10,000 most commits fold their case anew.
+// With 10,000 cases under way, as pgbench has, nearly every commit unpacks its case first.
 func BenchmarkCommits(b *testing.B) {
 	baseline := servertest.StartPostgres(b)
 	baseline.Client(b, "psql", "-v", "ON_ERROR_STOP=1", "-f", "testdata/tables.sql")
@@ -80,13 +81,20 @@ func startEngine(b *testing.B, s site, underWay int) *engine {
 	return e
 }
 
-var note = strings.Repeat("x", 170)
+// note returns 180 characters that do not compress, or the cache would hold more of them than of real ones.
+func note() string {
+	var bits [135]byte
+	for i := range bits {
+		bits[i] = byte(rand.Uint32())
+	}
+	return base64.RawURLEncoding.EncodeToString(bits[:])
+}
 
-// commit returns a new event with 180 characters of output.
+// commit returns a new event for the case in a slot.
 func (e *engine) commit(slot int) string {
 	key := fmt.Sprint(slot, "-", (e.slots[slot].Add(1)-1)/commitsPerCase)
 	return fmt.Sprintf(`{"specversion":"1.0","id":"%d","source":"bench","type":"backstitch.activity.committed","subject":"%s",`+
-		`"data":{"definition":"loop","activity":"write","execution":"%[1]d","outputs":{"note":"%010[1]d%[3]s"}}}`, e.events.Add(1), key, note)
+		`"data":{"definition":"loop","activity":"write","execution":"%[1]d","outputs":{"note":"%[3]s"}}}`, e.events.Add(1), key, note())
 }
 
 // commitsPerSecond writes its requests by hand, since the clients share the cores with the server.

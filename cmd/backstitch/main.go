@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -36,7 +37,17 @@ var errReported = errors.New("already reported")
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills at once
+	keepThreadsSpare()
 	os.Exit(run(ctx, os.Args[1:], streams{os.Stdout, os.Stderr}))
+}
+
+// keepThreadsSpare is for a small machine. Go looks for the database's answer only when a thread
+// has nothing else to do, and with two that are busy the next transaction would set out late.
+func keepThreadsSpare() {
+	const least = 4
+	if runtime.NumCPU() < least && os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(least)
+	}
 }
 
 // run returns the exit status: 1 if the command failed, 2 if it was not understood.

@@ -51,7 +51,7 @@ func (c *serveCmd) Run(ctx context.Context, out streams) error {
 type limitFlags struct {
 	MaxRequests    int           `default:"512" help:"Work on this many requests at once, and answer others with 503."`
 	MaxBodyMemory  int64         `default:"32" placeholder:"MB" help:"Hold this much of large request bodies at once, and answer others with 503. The default is ${default}."`
-	CacheSize      int           `default:"24" placeholder:"MB" help:"Keep about this much of the most recent cases in memory. The default is ${default}."`
+	CacheSize      int           `default:"32" placeholder:"MB" help:"Keep about this much of the most recent cases in memory. The default is ${default}."`
 	RequestTimeout time.Duration `default:"2m" help:"Give up on a request, with 503, if its answer has not begun after this long."`
 	ClientTimeout  time.Duration `default:"1m" help:"Hang up on a client that takes this long to send a request, or to read on in an answer."`
 }

@@ -1,92 +1,91 @@
 package cases
 
 import (
-	"math"
+	"cmp"
 	"sync"
-
-	"github.com/hashicorp/golang-lru/v2/simplelru"
-
-	"github.com/backstitch-bpm/backstitch/internal/casefile"
-	"github.com/backstitch-bpm/backstitch/internal/store"
 )
 
-// What a folded case weighs beyond the text of its events.
-const (
-	bytesPerCase  = 4 << 10
-	bytesPerEvent = 640
-)
+// hasteToPack makes a short case stay folded for a small part of the time that it stays
+// at all. Folded, it weighs as much as eight packed ones, and it is quick to fold again.
+const hasteToPack = 200
 
-// cache keeps folded cases, so that a command's cost does not grow with its
-// case's history. It is never trusted: the log's key catches a stale entry.
+// cache keeps long cases folded, so that a command's cost does not grow with its
+// case's history. It soon packs the short ones, so that many need no query.
+// It is never trusted: the log's key catches a stale entry.
+//
+// A case is in at most one of its places.
 type cache struct {
-	mu             sync.Mutex
-	entries        *simplelru.LRU[string, *entry]
-	bytes, maxSize int
+	mu                  sync.Mutex
+	inUse               map[string]*entry
+	long, short, packed *shelf
 	// giant is the latest case to outweigh half of the cache. It is kept beside the
 	// others, or it and they would push each other out at every turn.
-	giant *entry
-}
-
-// entry is the place of one case. Whoever holds its lock may use all but charged.
-type entry struct {
-	sync.Mutex
-	id    string
-	file  *casefile.Case // nil until it is loaded
-	bytes int
-	// shared records that another process writes this case too. Catching up
-	// before each command is then cheaper than folding it anew after a conflict.
-	shared bool
-
-	charged int // what the cache counts for it, under the cache's lock
+	giant   *entry
+	maxSize int
+	// clock counts the entries that have come back from use.
+	clock int
 }
 
 func newCache(maxSize int) *cache {
-	c := &cache{maxSize: maxSize}
-	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(_ string, e *entry) { c.bytes -= e.charged })
-	return c
+	return &cache{inUse: map[string]*entry{}, long: newShelf(), short: newShelf(), packed: newShelf(), maxSize: maxSize}
 }
 
 // lock waits for its turn on a case.
 func (c *cache) lock(id string) *entry {
 	c.mu.Lock()
-	e, found := c.entries.Get(id)
-	if c.giant != nil && c.giant.id == id {
-		e = c.giant
-	} else if !found {
-		e = &entry{id: id}
-		c.entries.Add(id, e)
-	}
+	e := c.take(id)
+	c.inUse[id] = e
+	e.users++
 	c.mu.Unlock()
 	e.Lock()
 	return e
 }
 
-// unlock ends the turn, and evicts the least recently used cases that no longer fit.
+func (c *cache) take(id string) *entry {
+	if giant := c.giant; giant != nil && giant.id == id {
+		c.giant = nil
+		return giant
+	}
+	if e := cmp.Or(c.inUse[id], c.long.take(id), c.short.take(id), c.packed.take(id)); e != nil {
+		return e
+	}
+	return &entry{id: id}
+}
+
+// unlock ends the turn. If nobody waits for one, the case goes back into the cache.
 func (c *cache) unlock(e *entry) {
-	defer e.Unlock()
+	e.Unlock()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	switch current, _ := c.entries.Peek(e.id); {
-	case current != e: // it is the giant, or was evicted during its turn
+	if e.users--; e.users > 0 {
+		return
+	}
+	delete(c.inUse, e.id)
+	c.clock++
+	switch e.lastUse = c.clock; {
 	case e.file == nil:
-		c.entries.Remove(e.id)
-	case e.bytes > c.maxSize/2:
-		c.entries.Remove(e.id)
+	case e.weight() > c.maxSize/2:
 		c.giant = e
+	case e.isLong():
+		c.long.put(e)
 	default:
-		c.bytes, e.charged = c.bytes-e.charged+e.bytes, e.bytes
-		for c.bytes > c.maxSize {
-			c.entries.RemoveOldest()
+		c.short.put(e)
+	}
+	c.trim()
+}
+
+// trim packs or drops the least recently used cases until the rest fit.
+func (c *cache) trim() {
+	for c.size() > c.maxSize {
+		switch long, packed := c.long.age(c.clock), c.packed.age(c.clock); {
+		case hasteToPack*c.short.age(c.clock) >= max(long, packed, 0):
+			c.packed.put(c.short.takeOldest().pack())
+		case long >= packed:
+			c.long.takeOldest()
+		default:
+			c.packed.takeOldest()
 		}
 	}
 }
 
-// weigh counts events that have been folded into the entry's case.
-func (e *entry) weigh(events []store.Event) {
-	for _, event := range events {
-		if event.Seq == 1 {
-			e.bytes = bytesPerCase
-		}
-		e.bytes += bytesPerEvent + len(event.Fact) + len(event.Payload)
-	}
-}
+func (c *cache) size() int { return c.long.bytes + c.short.bytes + c.packed.bytes }

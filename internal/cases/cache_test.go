@@ -2,39 +2,132 @@ package cases
 
 import (
 	"fmt"
+	"reflect"
+	"slices"
 	"testing"
+	"time"
+
+	"github.com/google/uuid"
+	"pgregory.net/rapid"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/seeded"
+	"github.com/backstitch-bpm/backstitch/internal/store"
 )
 
+func TestMain(m *testing.M) { seeded.Run(m, 100) }
+
+// use has a command leave a folded case of some weight in the cache.
+func (c *cache) use(id string, bytes int) {
+	e := c.lock(id)
+	e.file, e.bytes, e.packed = &casefile.Case{}, bytes, false
+	c.unlock(e)
+}
+
+func (c *cache) String() string {
+	giant := "none"
+	if c.giant != nil {
+		giant = c.giant.id
+	}
+	return fmt.Sprintf("long %v short %v packed %v giant %s", c.long.entries.Keys(), c.short.entries.Keys(), c.packed.entries.Keys(), giant)
+}
+
 func TestTheCacheStaysWithinItsSize(t *testing.T) {
-	c := newCache(1000)
-	use := func(id string, file *casefile.Case, bytes int) {
-		e := c.lock(id)
-		e.file, e.bytes = file, bytes
-		c.unlock(e)
+	rapid.Check(t, func(t *rapid.T) {
+		c := newCache(rapid.IntRange(1, 8*maxShortBytes).Draw(t, "size"))
+		for range 100 {
+			id := fmt.Sprint(rapid.IntRange(0, 30).Draw(t, "case"))
+			if bytes := rapid.IntRange(0, 3*maxShortBytes).Draw(t, "bytes"); bytes > 0 {
+				c.use(id, bytes)
+			} else {
+				c.unlock(c.lock(id))
+			}
+			weight, places := 0, map[string]int{}
+			for _, e := range slices.Concat(c.long.entries.Values(), c.short.entries.Values(), c.packed.entries.Values()) {
+				if weight, places[e.id] = weight+e.weight(), places[e.id]+1; places[e.id] > 1 || e == c.giant {
+					t.Fatalf("case %s is in two places: %v", e.id, c)
+				}
+			}
+			if weight != c.size() || weight > c.maxSize || len(c.inUse) > 0 {
+				t.Fatalf("it weighs %d, counts %d, and has %d in use: %v", weight, c.size(), len(c.inUse), c)
+			}
+		}
+	})
+}
+
+func TestWhatTheCacheLetsGoFirst(t *testing.T) {
+	const short, long, giant = maxShortBytes, 2 * maxShortBytes, 4 * maxShortBytes
+	c := newCache(5 * maxShortBytes)
+	for _, step := range []struct {
+		id    string
+		bytes int
+		want  string
+	}{
+		{"A", long, "long [A] short [] packed [] giant none"},
+		{"a", short, "long [A] short [a] packed [] giant none"},
+		{"b", short, "long [A] short [a b] packed [] giant none"},
+		{"c", short, "long [A] short [b c] packed [a] giant none"},
+		{"a", short, "long [A] short [c a] packed [b] giant none"},
+		{"G", giant, "long [A] short [c a] packed [b] giant G"},
+		{"B", long, "long [A B] short [] packed [b c a] giant G"},
+		{"C", long, "long [B C] short [] packed [b c a] giant G"},
+		{"D", long, "long [C D] short [] packed [] giant G"},
+		{"H", giant, "long [C D] short [] packed [] giant H"},
+	} {
+		if c.use(step.id, step.bytes); c.String() != step.want {
+			t.Fatalf("after %s: %v, want %s", step.id, c, step.want)
+		}
 	}
-	for i := range 50 {
-		use(fmt.Sprint(i), &casefile.Case{}, 300)
-		use(fmt.Sprint("unknown", i), nil, 0)
+}
+
+func TestAFlatLogGivesItsEventsBack(t *testing.T) {
+	text := rapid.OneOf(rapid.String(), rapid.StringOfN(rapid.RuneFrom([]rune("ab")), 200, 400, -1))
+	when := rapid.OneOf(rapid.Just(store.Time{}), rapid.Map(rapid.Int64Range(-6e16, 25e16), func(micros int64) store.Time {
+		return store.At(time.UnixMicro(micros))
+	}))
+	rapid.Check(t, func(t *rapid.T) {
+		var log flatLog
+		var added []store.Event
+		for range 8 {
+			var next []store.Event
+			for i := range rapid.IntRange(0, 3).Draw(t, "events") {
+				e := store.Event{CaseID: "c", Seq: len(added) + i + 1}
+				for _, field := range reflect.ValueOf(&e).Elem().Fields() { // so that a new column cannot be forgotten
+					switch field.Interface() {
+					case "":
+						field.SetString(text.Draw(t, "text"))
+					case store.Time{}:
+						field.Set(reflect.ValueOf(when.Draw(t, "time")))
+					}
+				}
+				next = append(next, e)
+			}
+			log.add(next)
+			if added = append(added, next...); rapid.Bool().Draw(t, "pack") {
+				log.pack()
+			}
+			if got := slices.Collect(log.events("c")); !slices.Equal(got, added) {
+				t.Fatalf("got %v, want %v", got, added)
+			}
+		}
+	})
+}
+
+func TestKnownIDsKeepThoseThatAreAskedFor(t *testing.T) {
+	var ids knownIDs
+	asked, forgotten, id := caseKey{"d", "asked"}, caseKey{"d", "forgotten"}, uuid.NewString()
+	ids.add(asked, id)
+	ids.add(forgotten, id)
+	for i := range 2 * idsPerGeneration {
+		ids.add(caseKey{"other", fmt.Sprint(i)}, uuid.Nil.String())
+		if got, _ := ids.get(asked); got != id {
+			t.Fatalf("after %d others: got %q", i, got)
+		}
 	}
-	if got := fmt.Sprint(c.entries.Keys(), c.bytes); got != "[47 48 49] 900" {
-		t.Errorf("got %s", got)
-	}
-	use("49", &casefile.Case{}, 5000)
-	use("50", &casefile.Case{}, 300)
-	if got := fmt.Sprint(c.entries.Keys(), c.bytes); got != "[47 48 50] 900" {
-		t.Errorf("beside a giant: got %s", got)
-	}
-	isKept := func(id string) bool {
-		e := c.lock(id)
-		defer c.unlock(e)
-		return e.file != nil
-	}
-	if !isKept("49") {
-		t.Error("a small case pushed out the giant")
-	}
-	if use("51", &casefile.Case{}, 5000); isKept("49") || !isKept("51") {
-		t.Error("the cache should keep the latest giant, and no other")
+	ids.add(caseKey{"d", "odd"}, "urn:uuid:"+id)
+	for _, key := range []caseKey{forgotten, {"d", "odd"}, {"da", "sked"}} {
+		if got, found := ids.get(key); found {
+			t.Errorf("%v: got %q", key, got)
+		}
 	}
 }

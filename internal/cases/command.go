@@ -30,6 +30,9 @@ func command[T any](
 	}
 	e := s.cache.lock(id)
 	defer s.cache.unlock(e)
+	if err := s.unpack(ctx, e); err != nil {
+		return none, err
+	}
 
 	for range maxAttempts {
 		current := e.file == nil || e.shared
@@ -116,8 +119,9 @@ func attempt[T any](
 	if err = s.store.Append(ctx, change); err != nil {
 		return answer, true, err
 	}
-	e.file = file
-	e.weigh(change.Events)
+	if change.Erasure == nil { // else the entry's log has the values that are gone
+		e.hold(file, change.Events)
+	}
 	markAnswered(ctx)
 	return answer, true, nil
 }

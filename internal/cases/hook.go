@@ -55,8 +55,6 @@ type Heard struct {
 	remembered *bool
 }
 
-type caseKey struct{ definition, key string }
-
 // Receive records an engine's event. An event whose source and id have been
 // answered gets that answer again and changes nothing.
 //
@@ -112,7 +110,7 @@ func (s *Service) receive(ctx context.Context, actor accounts.Actor, event Engin
 			return decide(c)
 		})
 		if err == nil {
-			s.ids.Add(key, id)
+			s.ids.add(key, id)
 		}
 		if !errors.Is(err, store.ErrDuplicate) && !errors.Is(err, store.ErrConflict) { // else another event took its key, or its unit of a resource
 			return heard, err
@@ -132,11 +130,11 @@ func (s *Service) refuseIfHeard(ctx context.Context, h casefile.Hook) error {
 
 // findCase is [store.Store.FindCase], which it does not ask about a case that it has met.
 func (s *Service) findCase(ctx context.Context, key caseKey) (id string, latest int, err error) {
-	if id, found := s.ids.Get(key); found || !isText(key.definition+key.key) {
+	if id, found := s.ids.get(key); found || !isText(key.definition+key.key) {
 		return id, 0, nil
 	}
 	if id, latest, err = s.store.FindCase(ctx, key.definition, key.key); id != "" {
-		s.ids.Add(key, id)
+		s.ids.add(key, id)
 	}
 	return id, latest, err
 }

@@ -2,8 +2,9 @@ package cases
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
+	"iter"
+	"slices"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
@@ -23,10 +24,22 @@ func read[T any](ctx context.Context, s *Service, actor accounts.Actor, id strin
 func inspect[T any](ctx context.Context, s *Service, id string, show func(*casefile.Case) (T, error)) (none T, err error) {
 	e := s.cache.lock(id)
 	defer s.cache.unlock(e)
+	if err := s.unpack(ctx, e); err != nil {
+		return none, err
+	}
 	if _, err := s.catchUp(ctx, e); err != nil {
 		return none, err
 	}
 	return show(e.file)
+}
+
+// unpack folds the entry's case if it is packed.
+func (s *Service) unpack(ctx context.Context, e *entry) (err error) {
+	if e.packed {
+		e.packed = false
+		e.file, err = s.foldEach(ctx, e.id, nil, e.log.events(e.id))
+	}
+	return err
 }
 
 // catchUp folds in the events that the entry lacks, and reports whether there were any.
@@ -43,34 +56,26 @@ func (s *Service) catchUp(ctx context.Context, e *entry) (moved bool, err error)
 	if after > 0 && len(events) > 0 && events[len(events)-1].Type == casefile.ErasedType {
 		return s.catchUp(ctx, e) // from the start, to be rid of its values
 	}
-	if e.file, err = s.fold(ctx, e.id, file, events); err != nil {
+	if file, err = s.fold(ctx, e.id, file, events); err != nil {
 		return false, err
 	}
-	e.weigh(events)
+	e.hold(file, events)
 	e.shared = e.shared || (after > 0 && len(events) > 0)
 	return len(events) > 0, nil
 }
 
 // fold applies stored events to a case, or to a new one if file is nil.
 func (s *Service) fold(ctx context.Context, id string, file *casefile.Case, events []store.Event) (*casefile.Case, error) {
-	if file == nil {
-		if len(events) == 0 {
-			return nil, problem.New(problem.NotFound, "There is no case %.80q.", id)
+	return s.foldEach(ctx, id, file, slices.Values(events))
+}
+
+func (s *Service) foldEach(ctx context.Context, id string, file *casefile.Case, events iter.Seq[store.Event]) (_ *casefile.Case, err error) {
+	for row := range events {
+		if file == nil {
+			if file, err = s.blankCase(ctx, id, row); err != nil {
+				return nil, err
+			}
 		}
-		var identity casefile.Identity
-		if err := json.Unmarshal([]byte(events[0].Fact), &identity); err != nil {
-			return nil, fmt.Errorf("case %s: event %d: %w", id, events[0].Seq, err)
-		}
-		p, err := s.process(ctx, identity.Definition, identity.DefinitionVersion)
-		if problem.Is(err, problem.NotFound) {
-			err = fmt.Errorf("case %s: version %d of its definition %q is missing", id, identity.DefinitionVersion, identity.Definition)
-		}
-		if err != nil {
-			return nil, err
-		}
-		file = casefile.New(id, p)
-	}
-	for _, row := range events {
 		event, err := casefile.Decode(file.Process.Schema(), row.Type, row.Fact, row.Payload)
 		if err != nil {
 			return nil, fmt.Errorf("case %s: event %d: %w", id, row.Seq, err)
@@ -83,5 +88,24 @@ func (s *Service) fold(ctx context.Context, id string, file *casefile.Case, even
 			return nil, err
 		}
 	}
+	if file == nil {
+		return nil, problem.New(problem.NotFound, "There is no case %.80q.", id)
+	}
 	return file, nil
+}
+
+// blankCase returns a case with no events, of the definition that its first event names.
+func (s *Service) blankCase(ctx context.Context, id string, first store.Event) (*casefile.Case, error) {
+	identity, err := casefile.DecodeIdentity(first.Fact)
+	if err != nil {
+		return nil, fmt.Errorf("case %s: event %d: %w", id, first.Seq, err)
+	}
+	p, err := s.process(ctx, identity.Definition, identity.DefinitionVersion)
+	if problem.Is(err, problem.NotFound) {
+		err = fmt.Errorf("case %s: version %d of its definition %q is missing", id, identity.DefinitionVersion, identity.Definition)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return casefile.New(id, p), nil
 }

@@ -18,8 +18,7 @@ import (
 )
 
 const (
-	defaultCacheBytes = 24 << 20
-	cachedIDs         = 50_000
+	defaultCacheBytes = 32 << 20
 	cachedProcesses   = 256
 )
 
@@ -37,18 +36,17 @@ type Service struct {
 	store     *store.Store
 	clock     func() time.Time
 	cache     *cache
-	ids       *lru.Cache[caseKey, string]
+	ids       knownIDs
 	processes *lru.Cache[processKey, *process.Process]
 }
 
 // New returns a service on the store.
 func New(s *store.Store, cfg Config) *Service {
 	processes, _ := lru.New[processKey, *process.Process](cachedProcesses) // it fails only for a size below 1
-	ids, _ := lru.New[caseKey, string](cachedIDs)
 	if cfg.Now == nil {
 		cfg.Now = time.Now
 	}
-	return &Service{store: s, clock: cfg.Now, cache: newCache(cmp.Or(cfg.CacheBytes, defaultCacheBytes)), processes: processes, ids: ids}
+	return &Service{store: s, clock: cfg.Now, cache: newCache(cmp.Or(cfg.CacheBytes, defaultCacheBytes)), processes: processes}
 }
 
 // now returns the time as the store will give it back.

@@ -13,6 +13,8 @@ CREATE TABLE definitions (
 
 -- The log is the truth. It is only ever appended to, and its key is the lock
 -- between replicas: of two that write the same next event, one fails.
+-- It has a rowid so that new rows go at the end. Kept in the order of their key,
+-- rows this long would split a page at every few commits.
 CREATE TABLE events (
     case_id      TEXT NOT NULL,
     seq          INTEGER NOT NULL,
@@ -24,7 +26,7 @@ CREATE TABLE events (
     fact         TEXT NOT NULL, -- JSON: the outline, with no values or notes
     payload      TEXT NOT NULL, -- JSON: values and notes, or empty
     PRIMARY KEY (case_id, seq)
-) STRICT, WITHOUT ROWID;
+) STRICT;
 
 -- The next three tables serve the lists across cases. They follow from the log
 -- and are written in its transactions.

@@ -16,6 +16,7 @@ type BatchEffect struct {
 	Compensate   []string `json:"compensate,omitempty"`
 	Irreversible []string `json:"irreversible,omitempty" doc:"The activities that block it."`
 	Changes      []string `json:"changes,omitempty" doc:"The fields that change."`
+	Dropped      []string `json:"dropped_writes,omitempty" doc:"The fields in which what a timer, a signal or another case set is undone for good."`
 
 	RedoCount         int `json:"redo_count"`
 	KeepCount         int `json:"keep_count"`
@@ -43,6 +44,11 @@ func effectOf(plans []*casefile.Plan) (e BatchEffect) {
 		}
 		for _, change := range plan.Changes {
 			add(&e.Changes, change.Field, true)
+		}
+		for _, write := range plan.Dropped {
+			for _, field := range write.Fields {
+				add(&e.Dropped, field, true)
+			}
 		}
 		e.RedoCount, e.KeepCount = e.RedoCount+len(plan.Redo), len(plan.Keep)
 	}

@@ -196,10 +196,15 @@ func (c *Case) recoverByRule(o *Order, a process.Action, in *Incident, report Re
 		req.Remedy, req.Point = recovery.Rollback, ranked[0].Execution.Number
 	}
 	plan, err := c.Propose(in.Number, req)
-	if err == nil && a.Apply && a.Recover != "best" && plan.Feasible && c.Process.Definition().Approval != process.FourEyes && c.Missing() == 0 {
+	if err == nil && a.Apply && a.Recover != "best" && !c.needsJudgement(plan) {
 		_, err = c.Approve(plan.Number, report.Reason, false)
 	}
 	return err
+}
+
+// needsJudgement reports whether only a person may approve the plan.
+func (c *Case) needsJudgement(plan *Plan) bool {
+	return !plan.Feasible || len(plan.Dropped) > 0 || c.Process.Definition().Approval == process.FourEyes || c.Missing() > 0
 }
 
 // LatestCommitted returns the number of the activity's last committed execution in the trace, or 0.

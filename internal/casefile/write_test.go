@@ -129,6 +129,26 @@ func TestAPlanNamesTheWritesThatItDropsForGood(t *testing.T) {
 	same(t, "dropped", s.apply(rollback(open)).Dropped, []casefile.DroppedWrite{{By: "the rule “deposit”", Fields: []string{"x"}}})
 }
 
+func TestARuleLeavesAPlanThatDropsAWriteToAPerson(t *testing.T) {
+	for _, deposited := range []bool{false, true} {
+		s := tell(t, account, "start>open>pay>end", "",
+			"{key: deposit, trigger: {signal: deposit}, do: [{set: {x: x + 5}}]}",
+			"{key: r, trigger: {aborted: pay}, do: [{recover: rollback, point: open, apply: true}]}")
+		s.run("open", "x=100")
+		if deposited {
+			s.Signal("first", "deposit", "")
+			s.fire()
+		}
+		s.fail("pay", false)
+		s.fire()
+		same(t, "plans", len(s.Plans), 1)
+		same(t, "still open", len(s.Open) == 1, deposited)
+		if deposited {
+			s.holds("x=105")
+		}
+	}
+}
+
 func TestAWriteFromAValueThatWasStillToBeRedoneHaltsTheCase(t *testing.T) {
 	for _, rules := range [][]string{
 		{"{key: deposit, trigger: {signal: deposit}, do: [{set: {x: x + z}}]}"},

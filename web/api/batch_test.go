@@ -110,6 +110,20 @@ func TestABatchRecallsWrongResults(t *testing.T) {
 	})
 }
 
+func TestThePreviewSetsApartTheCasesThatLoseAWrite(t *testing.T) {
+	each(t, func(t *testing.T, admin client) {
+		const ruled = shop + "\nrules: [{key: surcharge, trigger: {signal: surcharge}, do: [{set: {price: price + 1}}]}]"
+		surcharged := admin.packed(ruled)
+		admin.signal("surcharge", "null")
+		admin.ok("POST "+admin.start(surcharged, "charge")+"/abort", `{"reason": "no answer"}`)
+		admin.halted(ruled, "")
+
+		path, batch := admin.proposeBatch(`{"incidents": {}, "remedy": "rollback", "to": "quote"}`)
+		batch.has(t, "groups.*.cases", "[1,1]")
+		admin.ok("GET "+path+"/cases", nil).has(t, "items.*.effect.dropped_writes", `[["price"],null]`)
+	})
+}
+
 func TestEachRemedyInABatch(t *testing.T) {
 	each(t, func(t *testing.T, admin client) {
 		admin.working()

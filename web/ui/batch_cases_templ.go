@@ -191,7 +191,7 @@ func batchEffect(s subject, e batches.BatchEffect) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = effectFact("Set by a rule, and lost", fewTitles(e.Dropped, s.titleOfField)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = effectFact("Dropped for good", fewTitles(e.Dropped, s.titleOfField)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -81,7 +81,7 @@ func startEngine(b *testing.B, s site, underWay int) *engine {
 	return e
 }
 
-// note returns 180 characters that do not compress, or the cache would hold more of them than of real ones.
+// note returns 180 random characters, so that no two commits write the same.
 func note() string {
 	var bits [135]byte
 	for i := range bits {

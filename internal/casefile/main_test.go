@@ -63,7 +63,9 @@ func begin(t failer, p *process.Process, fields casefile.Input) *casefile.Case {
 func checkLogFoldsBack(t failer, c *casefile.Case) {
 	t.Helper()
 	loaded, erased := casefile.New(c.ID, c.Process), casefile.New(c.ID, c.Process)
-	for _, e := range must(c.TakeEvents())(t) {
+	events := must(c.TakeEvents())(t)
+	checkLogUnpacks(t, c, events)
+	for _, e := range events {
 		fact, payload, err := e.Encode()
 		ok(t, err)
 		stored := must(casefile.Decode(c.Process.Schema(), e.Fact.Type(), fact, payload))(t)
@@ -75,6 +77,27 @@ func checkLogFoldsBack(t failer, c *casefile.Case) {
 	}
 	same(t, "the outline that an erasure would leave", outline(erased), outline(c))
 	same(t, "the case loaded from its log", describe(loaded), describe(c))
+}
+
+// checkLogUnpacks folds a second case from the packed events, each of which must be stored as it was.
+func checkLogUnpacks(t failer, c *casefile.Case, events []casefile.Event) {
+	t.Helper()
+	stored := func(e casefile.Event) string {
+		fact, payload, err := e.Encode()
+		ok(t, err)
+		return fmt.Sprint(e.Seq, e.Stamp, e.Fact.Type(), fact, payload)
+	}
+	var log []byte
+	for _, e := range events {
+		log = e.AppendPacked(log)
+	}
+	unpacked := casefile.New(c.ID, c.Process)
+	for e, err := range casefile.Unpack(string(log)) {
+		ok(t, err)
+		same(t, "an unpacked event", stored(e), stored(events[e.Seq-1]))
+		ok(t, unpacked.Fold(e))
+	}
+	same(t, "the unpacked case", describe(unpacked), describe(c))
 }
 
 func outline(c *casefile.Case) []string {

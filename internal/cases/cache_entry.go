@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
@@ -27,8 +28,9 @@ type entry struct {
 	// file is nil until it is loaded, and bytes is what it weighs then.
 	file  *casefile.Case
 	bytes int
-	// log is what file was folded from, unless the case is long.
-	log flatLog
+	// log and then tail are the packed events that file was folded from, unless the case is long.
+	log  string
+	tail []byte
 	// packed says that the cache let go of file, and that log gives it back.
 	packed bool
 	// shared records that another process writes this case too. Catching up
@@ -36,32 +38,28 @@ type entry struct {
 	shared bool
 }
 
-// hold gives the entry a case, into which the stored events have just been folded.
-func (e *entry) hold(file *casefile.Case, events []store.Event) {
-	if len(events) == file.Seq() {
-		e.bytes, e.log = bytesPerCase, flatLog{}
+// note takes account of the case's next event, which is stored as the row.
+func (e *entry) note(event *casefile.Event, row store.Event) {
+	if event.Seq == 1 {
+		e.bytes, e.log, e.tail = bytesPerCase, "", nil
 	}
-	for _, event := range events {
-		e.bytes += bytesPerEvent + len(event.Fact) + len(event.Payload)
-	}
-	if e.file, e.packed = file, false; e.isLong() {
-		e.log = flatLog{}
+	if e.bytes += bytesPerEvent + len(row.Fact) + len(row.Payload); e.isLong() {
+		e.log, e.tail = "", nil
 	} else {
-		e.log.add(events)
+		e.tail = event.AppendPacked(slices.Grow(e.tail, len(row.Fact)+len(row.Payload)))
 	}
 }
 
 func (e *entry) isLong() bool { return e.bytes > maxShortBytes }
 
 func (e *entry) pack() *entry {
-	e.log.pack()
-	e.file, e.packed = nil, true
+	e.file, e.packed, e.log, e.tail = nil, true, e.log+string(e.tail), nil
 	return e
 }
 
 // weight estimates the entry's memory.
 func (e *entry) weight() int {
-	weight := bytesPerEntry + cap(e.log.packed) + cap(e.log.loose)
+	weight := bytesPerEntry + len(e.log) + cap(e.tail)
 	if e.file != nil {
 		weight += e.bytes
 	}

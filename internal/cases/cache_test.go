@@ -2,17 +2,14 @@ package cases
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/google/uuid"
 	"pgregory.net/rapid"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/seeded"
-	"github.com/backstitch-bpm/backstitch/internal/store"
 )
 
 func TestMain(m *testing.M) { seeded.Run(m, 100) }
@@ -78,39 +75,6 @@ func TestWhatTheCacheLetsGoFirst(t *testing.T) {
 			t.Fatalf("after %s: %v, want %s", step.id, c, step.want)
 		}
 	}
-}
-
-func TestAFlatLogGivesItsEventsBack(t *testing.T) {
-	text := rapid.OneOf(rapid.String(), rapid.StringOfN(rapid.RuneFrom([]rune("ab")), 200, 400, -1))
-	when := rapid.OneOf(rapid.Just(store.Time{}), rapid.Map(rapid.Int64Range(-6e16, 25e16), func(micros int64) store.Time {
-		return store.At(time.UnixMicro(micros))
-	}))
-	rapid.Check(t, func(t *rapid.T) {
-		var log flatLog
-		var added []store.Event
-		for range 8 {
-			var next []store.Event
-			for i := range rapid.IntRange(0, 3).Draw(t, "events") {
-				e := store.Event{CaseID: "c", Seq: len(added) + i + 1}
-				for _, field := range reflect.ValueOf(&e).Elem().Fields() { // so that a new column cannot be forgotten
-					switch field.Interface() {
-					case "":
-						field.SetString(text.Draw(t, "text"))
-					case store.Time{}:
-						field.Set(reflect.ValueOf(when.Draw(t, "time")))
-					}
-				}
-				next = append(next, e)
-			}
-			log.add(next)
-			if added = append(added, next...); rapid.Bool().Draw(t, "pack") {
-				log.pack()
-			}
-			if got := slices.Collect(log.events("c")); !slices.Equal(got, added) {
-				t.Fatalf("got %v, want %v", got, added)
-			}
-		}
-	})
 }
 
 func TestKnownIDsKeepThoseThatAreAskedFor(t *testing.T) {

@@ -30,9 +30,7 @@ func command[T any](
 	}
 	e := s.cache.lock(id)
 	defer s.cache.unlock(e)
-	if err := s.unpack(ctx, e); err != nil {
-		return none, err
-	}
+	s.unpack(ctx, e)
 
 	for range maxAttempts {
 		current := e.file == nil || e.shared
@@ -120,7 +118,10 @@ func attempt[T any](
 		return answer, true, err
 	}
 	if change.Erasure == nil { // else the entry's log has the values that are gone
-		e.hold(file, change.Events)
+		e.file = file
+		for i, row := range change.Events {
+			e.note(&events[i], row)
+		}
 	}
 	markAnswered(ctx)
 	return answer, true, nil

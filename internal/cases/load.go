@@ -3,8 +3,6 @@ package cases
 import (
 	"context"
 	"fmt"
-	"iter"
-	"slices"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
@@ -24,22 +22,29 @@ func read[T any](ctx context.Context, s *Service, actor accounts.Actor, id strin
 func inspect[T any](ctx context.Context, s *Service, id string, show func(*casefile.Case) (T, error)) (none T, err error) {
 	e := s.cache.lock(id)
 	defer s.cache.unlock(e)
-	if err := s.unpack(ctx, e); err != nil {
-		return none, err
-	}
+	s.unpack(ctx, e)
 	if _, err := s.catchUp(ctx, e); err != nil {
 		return none, err
 	}
 	return show(e.file)
 }
 
-// unpack folds the entry's case if it is packed.
-func (s *Service) unpack(ctx context.Context, e *entry) (err error) {
-	if e.packed {
-		e.packed = false
-		e.file, err = s.foldEach(ctx, e.id, nil, e.log.events(e.id))
+// unpack folds the entry's case if it is packed. If that fails the entry is left empty, and the store is asked.
+func (s *Service) unpack(ctx context.Context, e *entry) {
+	if !e.packed {
+		return
 	}
-	return err
+	e.packed = false
+	var file *casefile.Case
+	for event, err := range casefile.Unpack(e.log) {
+		if err == nil && file == nil {
+			file, err = s.blankCase(ctx, e.id, event.Identity())
+		}
+		if err != nil || file.Fold(event) != nil {
+			return
+		}
+	}
+	e.file = file
 }
 
 // catchUp folds in the events that the entry lacks, and reports whether there were any.
@@ -56,23 +61,29 @@ func (s *Service) catchUp(ctx context.Context, e *entry) (moved bool, err error)
 	if after > 0 && len(events) > 0 && events[len(events)-1].Type == casefile.ErasedType {
 		return s.catchUp(ctx, e) // from the start, to be rid of its values
 	}
-	if file, err = s.fold(ctx, e.id, file, events); err != nil {
+	if e.file, err = s.foldNoting(ctx, e.id, file, events, e.note); err != nil {
 		return false, err
 	}
-	e.hold(file, events)
 	e.shared = e.shared || (after > 0 && len(events) > 0)
 	return len(events) > 0, nil
 }
 
 // fold applies stored events to a case, or to a new one if file is nil.
 func (s *Service) fold(ctx context.Context, id string, file *casefile.Case, events []store.Event) (*casefile.Case, error) {
-	return s.foldEach(ctx, id, file, slices.Values(events))
+	return s.foldNoting(ctx, id, file, events, func(*casefile.Event, store.Event) {})
 }
 
-func (s *Service) foldEach(ctx context.Context, id string, file *casefile.Case, events iter.Seq[store.Event]) (_ *casefile.Case, err error) {
-	for row := range events {
+// foldNoting is fold that shows each event to note before it is applied.
+func (s *Service) foldNoting(
+	ctx context.Context, id string, file *casefile.Case, events []store.Event, note func(*casefile.Event, store.Event),
+) (*casefile.Case, error) {
+	for _, row := range events {
 		if file == nil {
-			if file, err = s.blankCase(ctx, id, row); err != nil {
+			identity, err := casefile.DecodeIdentity(row.Fact)
+			if err != nil {
+				return nil, fmt.Errorf("case %s: event %d: %w", id, row.Seq, err)
+			}
+			if file, err = s.blankCase(ctx, id, identity); err != nil {
 				return nil, err
 			}
 		}
@@ -84,6 +95,7 @@ func (s *Service) foldEach(ctx context.Context, id string, file *casefile.Case, 
 		event.Stamp = casefile.Stamp{
 			Actor: row.Actor, OnBehalfOf: row.OnBehalfOf, OccurredAt: row.OccurredAt.Time, RecordedAt: row.RecordedAt.Time,
 		}
+		note(&event, row)
 		if err := file.Fold(event); err != nil {
 			return nil, err
 		}
@@ -95,11 +107,7 @@ func (s *Service) foldEach(ctx context.Context, id string, file *casefile.Case, 
 }
 
 // blankCase returns a case with no events, of the definition that its first event names.
-func (s *Service) blankCase(ctx context.Context, id string, first store.Event) (*casefile.Case, error) {
-	identity, err := casefile.DecodeIdentity(first.Fact)
-	if err != nil {
-		return nil, fmt.Errorf("case %s: event %d: %w", id, first.Seq, err)
-	}
+func (s *Service) blankCase(ctx context.Context, id string, identity casefile.Identity) (*casefile.Case, error) {
 	p, err := s.process(ctx, identity.Definition, identity.DefinitionVersion)
 	if problem.Is(err, problem.NotFound) {
 		err = fmt.Errorf("case %s: version %d of its definition %q is missing", id, identity.DefinitionVersion, identity.Definition)

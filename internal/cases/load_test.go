@@ -3,7 +3,6 @@ package cases
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -146,9 +145,14 @@ func TestErasedValuesLeaveEveryCache(t *testing.T) {
 		}
 		for _, r := range []replica{ours, theirs} {
 			r.showsWhatIsStored(id)
-			if log := fmt.Sprint(slices.Collect(r.cache.lock(id).log.events(id))); !strings.Contains(log, casefile.ErasedType) ||
-				strings.Contains(log, `"note":"secret"`) {
-				t.Errorf("the cache has %s", log)
+			e, last := r.cache.lock(id), ""
+			for event, err := range casefile.Unpack(e.log + string(e.tail)) {
+				if last = event.Fact.Type(); err != nil || strings.Contains(fmt.Sprint(event.Payload), "secret") {
+					t.Errorf("the cache has %+v, %v", event, err)
+				}
+			}
+			if last != casefile.ErasedType {
+				t.Errorf("the cached log ends with %q", last)
 			}
 		}
 	})

@@ -121,7 +121,7 @@ func (r newRows) insertEach(tx *gorm.DB, insert *sql.Stmt) error {
 // webhook wants one of the types: then deliveries must go with them, and it stores nothing.
 func (c core) commitUnlessHeard(db *gorm.DB, types []string) (stored bool, err error) {
 	return c.insertIf(db, `set_config('lock_timeout', $1, TRUE) <> '' AND NOT EXISTS (
-		SELECT FROM webhooks, unnest($2::text[]) AS type WHERE types = '[]' OR types::jsonb ? type)`, groupPatience.String(), types)
+		SELECT FROM webhooks WHERE $2::text[] <> '{}' AND (types = '[]' OR types::jsonb ?| $2))`, groupPatience.String(), types)
 }
 
 // insertIf adds all the rows in one statement of PostgreSQL's, if a condition holds.

@@ -77,7 +77,7 @@ func (s *Store) apply(tx *gorm.DB, changes ...*Change) error {
 		}
 		jobs, notices = append(jobs, c.Jobs...), append(notices, c.Notices...)
 	}
-	deliveries, err := addDeliveries(tx, notices)
+	deliveries, err := s.addDeliveries(tx, notices)
 	if err != nil {
 		return err
 	}

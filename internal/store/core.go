@@ -20,18 +20,20 @@ type core []newRows
 
 type coreTable struct {
 	name, columns string
-	ifDuplicate   error
+	// insert adds one row on SQLite.
+	insert      string
+	ifDuplicate error
 }
 
-// insert returns the statement that adds one row on SQLite.
-func (t coreTable) insert() string {
-	return fmt.Sprintf("INSERT INTO %s (%s) VALUES (?%s)", t.name, t.columns, strings.Repeat(", ?", strings.Count(t.columns, ",")))
+func newCoreTable(name, columns string, ifDuplicate error) coreTable {
+	insert := fmt.Sprintf("INSERT INTO %s (%s) VALUES (?%s)", name, columns, strings.Repeat(", ?", strings.Count(columns, ",")))
+	return coreTable{name, columns, insert, ifDuplicate}
 }
 
 var (
-	eventsTable = coreTable{"events", "case_id, seq, type, actor, on_behalf_of, occurred_at, recorded_at, fact, payload", ErrConflict}
-	hooksTable  = coreTable{"hooks", "digest, case_id, answer", ErrHeard}
-	casesTable  = coreTable{"cases", "case_id, case_key, definition, definition_version, driver, status, started_at", ErrDuplicate}
+	eventsTable = newCoreTable("events", "case_id, seq, type, actor, on_behalf_of, occurred_at, recorded_at, fact, payload", ErrConflict)
+	hooksTable  = newCoreTable("hooks", "digest, case_id, answer", ErrHeard)
+	casesTable  = newCoreTable("cases", "case_id, case_key, definition, definition_version, driver, status, started_at", ErrDuplicate)
 )
 
 // newRows are rows for one table. Each value is a string or an int64.
@@ -86,20 +88,8 @@ func (s *Store) insertCore(tx *gorm.DB, c core) error {
 		return c.explain(err)
 	}
 	for _, r := range c {
-		if err := r.insertEach(tx, s.coreInserts[r.name]); err != nil {
+		if err := r.insertEach(tx, s.inWriter(tx, r.insert)); err != nil {
 			return ifDuplicate(err, r.ifDuplicate)
-		}
-	}
-	return nil
-}
-
-// prepareCoreInserts is for SQLite, where parsing costs much and a round trip nothing.
-// It cannot wait for their first use, when a transaction has the writer's only connection.
-func (s *Store) prepareCoreInserts(ctx context.Context, writer *sql.DB) (err error) {
-	s.coreInserts = map[string]*sql.Stmt{}
-	for _, t := range []coreTable{eventsTable, hooksTable, casesTable} {
-		if s.coreInserts[t.name], err = writer.PrepareContext(ctx, t.insert()); err != nil { //nolint:sqlclosecheck // it is closed with the pool
-			return err
 		}
 	}
 	return nil
@@ -107,10 +97,8 @@ func (s *Store) prepareCoreInserts(ctx context.Context, writer *sql.DB) (err err
 
 func (r newRows) insertEach(tx *gorm.DB, insert *sql.Stmt) error {
 	ctx := context.WithoutCancel(tx.Statement.Context) // or the driver starts a goroutine for each row
-	statement := tx.Statement.ConnPool.(*sql.Tx).StmtContext(ctx, insert)
-	defer statement.Close()
 	for _, row := range r.rows {
-		if _, err := statement.ExecContext(ctx, row...); err != nil {
+		if _, err := insert.ExecContext(ctx, row...); err != nil {
 			return err
 		}
 	}

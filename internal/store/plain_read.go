@@ -11,6 +11,10 @@ func (s *Store) readPlainly(ctx context.Context, scan func(*sql.Rows) error, que
 	if err != nil {
 		return err
 	}
+	return scanEach(rows, scan)
+}
+
+func scanEach(rows *sql.Rows, scan func(*sql.Rows) error) error {
 	defer rows.Close()
 	for rows.Next() {
 		if err := scan(rows); err != nil {

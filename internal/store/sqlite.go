@@ -57,7 +57,7 @@ func (s *Store) openSQLite(ctx context.Context, dir string, asItIs bool) error {
 	if err := migrate(ctx, writer, goose.DialectSQLite3, "sqlite", asItIs); err != nil {
 		return err
 	}
-	if err := s.prepareCoreInserts(ctx, writer); err != nil {
+	if err := s.prepareWrites(ctx, writer); err != nil {
 		return err
 	}
 	if err := s.openJobs(ctx, riversqlite.New(writer)); err != nil {

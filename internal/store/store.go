@@ -44,9 +44,9 @@ type Store struct {
 	intercept      func(driver.Connector) driver.Connector
 	// prepared has the statements of [Store.readPlainly], by their text.
 	prepared sync.Map
-	// coreInserts are SQLite's statements for the [core], by table.
-	coreInserts map[string]*sql.Stmt
-	appends     appendQueue
+	// writes has the statements that SQLite's writer runs for nearly every commit, by their text.
+	writes  map[string]*sql.Stmt
+	appends appendQueue
 
 	jobDriver riverdriver.Driver[*sql.Tx]
 	// jobQueuer only inserts jobs, and is never started.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -66,14 +67,35 @@ func (s *Store) DropWebhook(ctx context.Context, id string) error {
 	})
 }
 
+const selectListeners = "SELECT id, types FROM webhooks"
+
+// listeners returns the webhooks with only their ids and types.
+func (s *Store) listeners(tx *gorm.DB) (webhooks []Webhook, err error) {
+	rows, err := s.queryInWriter(tx, selectListeners)
+	if err != nil {
+		return nil, err
+	}
+	err = scanEach(rows, func(rows *sql.Rows) error {
+		var w Webhook
+		var types []byte
+		if err := rows.Scan(&w.ID, &types); err != nil {
+			return err
+		}
+		err := json.Unmarshal(types, &w.Types)
+		webhooks = append(webhooks, w)
+		return err
+	})
+	return webhooks, err
+}
+
 // addDeliveries puts each notice in line for the webhooks that want it, and
 // returns the jobs that will send them.
-func addDeliveries(tx *gorm.DB, notices []Notice) ([]Job, error) {
+func (s *Store) addDeliveries(tx *gorm.DB, notices []Notice) ([]Job, error) {
 	if len(notices) == 0 {
 		return nil, nil
 	}
-	var webhooks []Webhook
-	if err := tx.Select("id", "types").Find(&webhooks).Error; err != nil {
+	webhooks, err := s.listeners(tx)
+	if err != nil {
 		return nil, err
 	}
 	var rows []Delivery

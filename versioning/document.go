@@ -1,6 +1,7 @@
 package versioning
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 )
@@ -46,25 +47,39 @@ type Change struct {
 // Diff lists the fields whose values are not [Value.Equal], by key.
 func Diff(before, after Values) []Change {
 	changes := []Change{}
-	for _, key := range delta(before, after).Keys() {
-		if !before[key].Equal(after[key]) {
-			changes = append(changes, Change{key, before[key], after[key]})
+	for _, w := range delta(before, after) {
+		if !before[w.key].Equal(w.value) {
+			changes = append(changes, Change{w.key, before[w.key], w.value})
 		}
 	}
+	slices.SortFunc(changes, func(a, b Change) int { return cmp.Compare(a.Field, b.Field) })
 	return changes
 }
 
-// delta returns the writes that turn before into after, digit for digit.
-func delta(before, after Values) Values {
-	writes := Values{}
+// write is a field's new value, which is null if the field was cleared.
+type write struct {
+	key   string
+	value Value
+}
+
+// delta returns the writes that turn before into after, digit for digit and in no order.
+func delta(before, after Values) (writes []write) {
+	shared := 0
 	for key, v := range after {
-		if before[key] != v {
-			writes[key] = v
+		old, had := before[key]
+		if had {
+			shared++
 		}
+		if old != v {
+			writes = append(writes, write{key, v})
+		}
+	}
+	if shared == len(before) {
+		return writes
 	}
 	for key := range before {
 		if _, kept := after[key]; !kept {
-			writes[key] = Value{}
+			writes = append(writes, write{key: key})
 		}
 	}
 	return writes

@@ -21,21 +21,16 @@ type version struct {
 	secondParent int
 }
 
-type write struct {
-	field string
-	value Value
-}
-
 // Add appends a version that holds the stored values, and returns its number.
 // A secondParent other than 0 is the version that this one goes back to.
 func (h *History) Add(stored Values, secondParent int) int {
 	if h.latest == nil {
 		h.latest, h.written = Values{}, Values{}
 	}
-	var writes []write
-	for key, value := range delta(h.latest, stored) {
-		h.latest.set(key, value)
-		h.written[key], writes = Value{}, append(writes, write{key, value})
+	writes := delta(h.latest, stored)
+	for _, w := range writes {
+		h.latest.set(w.key, w.value)
+		h.written[w.key] = Value{}
 	}
 	h.versions = append(h.versions, version{writes, secondParent})
 	return len(h.versions)
@@ -69,7 +64,7 @@ func (h *History) From(first int) iter.Seq2[int, Values] {
 		stored := Values{}
 		for i, v := range h.versions {
 			for _, w := range v.writes {
-				stored.set(w.field, w.value)
+				stored.set(w.key, w.value)
 			}
 			if i+1 >= first && !yield(i+1, maps.Clone(stored)) {
 				return

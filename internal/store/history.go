@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
 )
 
@@ -49,14 +50,13 @@ func (s *Store) EachIncidentSince(ctx context.Context, definition string, since 
 	if err != nil {
 		return err
 	}
-	defer rows.Close()
-	for rows.Next() {
+	return scanEach(rows, func(rows *sql.Rows) error {
 		var in Incident
 		err := rows.Scan(&in.Definition, &in.DefinitionVersion, &in.Activity, &in.Code, &in.OpenedAt, &in.ResolvedAt, &in.Kept, &in.Redone)
 		if err != nil {
 			return err
 		}
 		visit(in)
-	}
-	return rows.Err()
+		return nil
+	})
 }

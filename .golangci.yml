@@ -55,7 +55,7 @@ linters:
             - { pkg: crypto/rand, desc: a log must always fold to the same state }
             - { pkg: github.com/google/uuid, desc: a log must always fold to the same state }
         sql:
-          files: ["$all", "!**/internal/store/**"]
+          files: ["$all", "!**/internal/store/**", "!**/migrations/**"]
           deny:
             - { pkg: gorm.io, desc: only internal/store knows SQL }
             - { pkg: database/sql, desc: only internal/store knows SQL }

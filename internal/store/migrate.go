@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io/fs"
 
 	"github.com/pressly/goose/v3"
 
@@ -16,13 +15,8 @@ var errNoStore = errors.New("there is no Backstitch store in that place")
 
 // migrate applies the migrations that the database lacks, each in a transaction.
 // The caller holds the lock that keeps other processes from doing the same.
-func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder string, asItIs bool) error {
-	files, err := fs.Sub(migrations.Files, folder)
-	if err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(dialect, db, files,
-		goose.WithTableName("schema_versions"), goose.WithDisableGlobalRegistry(true))
+func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, database string, asItIs bool) error {
+	provider, err := newProvider(db, dialect, database)
 	if err != nil {
 		return fmt.Errorf("read the migrations: %w", err)
 	}
@@ -45,6 +39,21 @@ func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder stri
 	return nil
 }
 
+// newProvider has goose keep the database's version. The migrations apply themselves, as they do in an import.
+func newProvider(db *sql.DB, dialect goose.Dialect, database string) (*goose.Provider, error) {
+	all, err := migrations.For(database)
+	if err != nil {
+		return nil, err
+	}
+	steps := make([]*goose.Migration, len(all))
+	for i, migration := range all {
+		steps[i] = goose.NewGoMigration(int64(migration.Version), &goose.GoFunc{RunTx: migration.Apply}, nil)
+	}
+	return goose.NewProvider(dialect, db, nil,
+		goose.WithGoMigrations(steps...), goose.WithTableName("schema_versions"), goose.WithDisableGlobalRegistry(true))
+}
+
 func tooNew(what string, version, known int) error {
-	return fmt.Errorf("the %s has schema version %d, and this program knows only up to %d: use a newer Backstitch", what, version, known)
+	return fmt.Errorf("the %s has schema version %d, and this program knows only up to %d: use a newer Backstitch",
+		what, version, known)
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"io/fs"
 	"regexp"
 	"slices"
 
@@ -10,18 +9,11 @@ import (
 	"github.com/backstitch-bpm/backstitch/migrations"
 )
 
-// schema is the text of each migration for one database. Its length is its version.
-type schema []string
+// schema is the migrations for one database. Its length is its version.
+type schema []migrations.Migration
 
 func schemaOf(db *gorm.DB) (schema, error) {
-	files, err := fs.Glob(migrations.Files, db.Name()+"/*.sql")
-	all := make(schema, len(files))
-	for i := 0; i < len(files) && err == nil; i++ {
-		var text []byte
-		text, err = migrations.Files.ReadFile(files[i])
-		all[i] = string(text)
-	}
-	return all, err
+	return migrations.For(db.Name())
 }
 
 var tableStatement = regexp.MustCompile(`(?m)^(CREATE|DROP) TABLE (\w+)`)
@@ -30,7 +22,7 @@ var tableStatement = regexp.MustCompile(`(?m)^(CREATE|DROP) TABLE (\w+)`)
 // would also list River's, and those of any program that shares the database.
 func (s schema) tables() (names []string) {
 	for _, migration := range s {
-		for _, found := range tableStatement.FindAllStringSubmatch(migration, -1) {
+		for _, found := range tableStatement.FindAllStringSubmatch(migration.SQL, -1) {
 			if found[1] == "CREATE" {
 				names = append(names, found[2])
 			} else {
@@ -44,7 +36,7 @@ func (s schema) tables() (names []string) {
 // apply runs migrations within a transaction of the caller's, which goose cannot do.
 func (s schema) apply(tx *gorm.DB) error {
 	for _, migration := range s {
-		if _, err := tx.Statement.ConnPool.ExecContext(tx.Statement.Context, migration); err != nil {
+		if err := migration.Apply(tx.Statement.Context, sqlTxOf(tx)); err != nil {
 			return err
 		}
 	}

@@ -64,7 +64,7 @@ func (s *site) call(request, body string, out any) {
 	s.t.Helper()
 	client := servertest.Client{URL: s.server.URL, Token: s.token}
 	if err := client.Call(s.t.Context(), request, body, out); err != nil {
-		s.t.Fatal(s.story, " ", err)
+		s.t.Fatal(s.story, err)
 	}
 }
 

@@ -2,12 +2,11 @@ package process
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
-	"unicode/utf16"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/backstitch-bpm/backstitch/process/internal/charset"
 )
 
 const (
@@ -35,7 +34,7 @@ func readTree(data []byte) (*yaml.Node, error) {
 	if len(data) > maxSourceBytes {
 		return nil, refusal(codeLimit, 1, "the definition is over the limit of 10 MB")
 	}
-	text, err := toUTF8(data)
+	text, err := readText(data)
 	if err != nil {
 		return nil, err
 	}
@@ -69,36 +68,20 @@ func tooMany(line int) error {
 	return refusal(codeLimit, line, "the definition is over the limit of 1,000,000 values")
 }
 
-// toUTF8 returns data as UTF-8 with no byte order mark, and with \n for every line ending.
-func toUTF8(data []byte) ([]byte, error) {
-	switch {
-	case len(data) < 2 || len(data)%2 != 0:
-	case data[0] == 0xFF && data[1] == 0xFE, data[0] != 0 && data[1] == 0:
-		data = fromUTF16(data, binary.LittleEndian)
-	case data[0] == 0xFE && data[1] == 0xFF, data[0] == 0 && data[1] != 0:
-		data = fromUTF16(data, binary.BigEndian)
+// readText returns a file as UTF-8, with \n for every line ending.
+func readText(data []byte) ([]byte, error) {
+	text, badLine := charset.Decode(data, charset.UTF8)
+	if badLine > 0 {
+		return nil, refusal("syntax", badLine, "this line is not valid Unicode text; save the file as UTF-8")
 	}
-	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
-	data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
-	number := 0
-	for line := range bytes.Lines(data) {
-		number++
-		if !utf8.Valid(line) {
-			return nil, refusal("syntax", number, "this line is not UTF-8 text; save the file as UTF-8")
-		}
-		if i := bytes.IndexFunc(line, func(r rune) bool { return r < ' ' && r != '\t' && r != '\n' }); i >= 0 {
-			return nil, refusal("syntax", number, "this line has the control character %U; remove it", line[i])
-		}
+	if i := bytes.IndexFunc(text, isControl); i >= 0 {
+		return nil, refusal("syntax", lineAt(text, i), "this line has the control character %U; remove it", text[i])
 	}
-	return data, nil
+	return text, nil
 }
 
-func fromUTF16(data []byte, order binary.ByteOrder) []byte {
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	return []byte(string(utf16.Decode(units)))
+func isControl(r rune) bool {
+	return r < ' ' && r != '\t' && r != '\n'
 }
 
 func lineAt(text []byte, offset int) int {

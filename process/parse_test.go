@@ -61,7 +61,6 @@ func TestParseReadsEveryWayOfSavingAFile(t *testing.T) {
 			"CR":           strings.ReplaceAll(source, "\n", "\r"),
 			"UTF-16LE":     inUTF16("\uFEFF"+source, binary.LittleEndian),
 			"UTF-16BE":     inUTF16("\uFEFF"+source, binary.BigEndian),
-			"bare UTF-16":  inUTF16(source, binary.LittleEndian),
 			"markers":      "---\n" + source + "\n---\n",
 			"capital keys": strings.NewReplacer("key", "Key", "reads", "READS", "parallel", "Parallel").Replace(source),
 		} {
@@ -132,6 +131,8 @@ func TestParseRefusals(t *testing.T) {
 		"twice in JSON":  {`{"key": "a", "key": "b"}`, "1 duplicate_key: twice"},
 		"two documents":  {"key: a\n---\nkey: b", "2 syntax: second"},
 		"Latin-1":        {"key: a\nname: caf\xe9", "2 syntax: UTF-8"},
+		"bare UTF-16":    {inUTF16("key: a", binary.LittleEndian), "1 syntax: save the file as UTF-8"},
+		"cut UTF-16":     {inUTF16("\uFEFFkey: a\nname: ", binary.LittleEndian) + "b", "2 syntax: save the file as UTF-8"},
 		"control":        {"key: a\nname: \x1b", "2 syntax: U+001B"},
 		"XML":            {"<definitions/>", "1 syntax: XML"},
 		"deep YAML":      {"key: " + strings.Repeat("[", 70) + strings.Repeat("]", 70), "1 limit_exceeded: nesting"},

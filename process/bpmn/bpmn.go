@@ -40,7 +40,7 @@ func Read(data []byte) (*File, error) {
 	if len(data) > maxBytes {
 		return nil, refusal(codeLimit, 1, "the file is over the limit of 10 MB")
 	}
-	text, warnings, err := toUTF8(data)
+	text, err := decode(data)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func Read(data []byte) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &File{byID: map[string]*element{}, pools: map[*element]*element{}, processes: map[string]*element{}, warnings: warnings}
+	f := &File{byID: map[string]*element{}, pools: map[*element]*element{}, processes: map[string]*element{}}
 	root.walk(func(e *element) bool {
 		if id := e.id(); id != "" && e.standard && f.byID[id] == nil {
 			f.byID[id] = e

@@ -5,30 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/text/encoding/unicode"
-
 	"github.com/backstitch-bpm/backstitch/process"
 )
-
-func TestEncodings(t *testing.T) {
-	plain := model(`<task id="a" name="Prüfen"/>`)
-	latin := strings.ReplaceAll(plain, "ü", "\xfc")
-	wide, err := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(`<?xml version="1.1" encoding="UTF-16"?>` + plain)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for source, warns := range map[string]string{
-		"\uFEFF" + plain: "!encoding",
-		wide:             "!encoding",
-		`<?xml version="1.0" encoding="ISO-8859-1"?>` + latin: "!encoding",
-		`<?xml version="1.0" encoding="UTF-8"?>` + latin:      "encoding",
-	} {
-		i := imported(t, source, Overlay{})
-		if expect(t, i, warns); i.Title("a") != "Prüfen" || !IsXML([]byte(source)) {
-			t.Errorf("%.50q: got %q", source, i.Title("a"))
-		}
-	}
-}
 
 func TestRefusals(t *testing.T) {
 	whole := model("\n" + tasks)

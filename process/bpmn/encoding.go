@@ -3,77 +3,85 @@ package bpmn
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
 
-	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/process/internal/charset"
 )
 
 var (
-	declaration      = regexp.MustCompile(`^\s*<\?xml\s[^<>]*\?>`)
-	declaredEncoding = regexp.MustCompile(`encoding\s*=\s*["']([^"']*)`)
+	declaration       = regexp.MustCompile(`^\s*<\?xml\s[^<>]*\?>`)
+	encodingAttribute = regexp.MustCompile(`encoding\s*=\s*["']([^"']+)`)
 )
+
+const howToSave = `save the file as UTF-8, and have it declare encoding="UTF-8"`
 
 // IsXML reports whether data begins as XML does, and so is no YAML or JSON.
 func IsXML(data []byte) bool {
-	return bytes.HasPrefix(bytes.TrimLeft(data, "\x00\t\r\n \uFEFF\uFFFD"), []byte("<"))
+	text, _ := charset.Decode(data, charset.UTF8)
+	return beginsAsXML(text)
 }
 
-// toUTF8 returns the text of a file with \n for every line ending, and its XML
-// declaration blanked. The bytes count for more than the declaration, which
-// editors leave as it was when they save in another encoding.
-func toUTF8(data []byte) (text []byte, warnings process.Findings, err error) {
-	if wide := utf16Of(data); wide != nil {
-		if data, err = wide.NewDecoder().Bytes(data); err != nil {
-			return nil, nil, refusal("syntax", 1, "the file is not valid UTF-16")
-		}
-	}
-	data = bytes.TrimLeft(data, "\uFEFF")
-	data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
-	head, name := declaration.Find(data), "utf-8"
-	if match := declaredEncoding.FindSubmatch(head); match != nil {
-		name = strings.ToLower(string(match[1]))
-	}
-	data = append(bytes.Repeat([]byte("\n"), bytes.Count(head, []byte("\n"))), data[len(head):]...)
-	if utf8.Valid(data) {
-		return data, nil, nil
-	}
-	if declared, err := htmlindex.Get(name); err == nil && !strings.HasPrefix(name, "utf") {
-		if text, err := declared.NewDecoder().Bytes(data); err == nil {
-			return text, nil, nil
-		}
-	}
-	text, line := mend(data)
-	return text, process.Findings{warning("encoding", line,
-		"this line is not in the file's encoding, %.40s; such bytes were read as Windows-1252 (Latin-1)", name)}, nil
+func beginsAsXML(text []byte) bool {
+	return bytes.HasPrefix(bytes.TrimSpace(text), []byte("<"))
 }
 
-func utf16Of(data []byte) encoding.Encoding {
-	switch {
-	case len(data) < 2:
-	case data[0] == 0xFF && data[1] == 0xFE, data[0] != 0 && data[1] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case data[0] == 0xFE && data[1] == 0xFF, data[0] == 0 && data[1] != 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+// decode returns the text of a file, read in the encoding that it declares.
+func decode(data []byte) ([]byte, error) {
+	name, declared, err := declaredEncoding(data)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	text, badLine := charset.Decode(data, declared)
+	if badLine > 0 {
+		return nil, refusal("syntax", badLine, "this line is not valid %s text; %s", name, howToSave)
+	}
+	// An encoding such as Latin-1 takes any bytes, and would make "Ã¼" of the "ü" in a file that was saved as UTF-8.
+	if declared != charset.UTF8 && utf8.Valid(data) {
+		if line := firstLineBeyondASCII(text); line > 0 {
+			return nil, refusal("syntax", line, "this line is UTF-8, but the file declares %s; %s", name, howToSave)
+		}
+	}
+	return withoutDeclaration(text), nil
 }
 
-// mend reads each byte that is not UTF-8 as Windows-1252, and returns the line of the first.
-func mend(data []byte) (text []byte, line int) {
-	for len(data) > 0 {
-		r, size := utf8.DecodeRune(data)
-		if r == utf8.RuneError && size == 1 {
-			if r = charmap.Windows1252.DecodeByte(data[0]); line == 0 {
-				line = 1 + bytes.Count(text, []byte("\n"))
-			}
-		}
-		text, data = utf8.AppendRune(text, r), data[size:]
+// declaredEncoding finds no declaration behind a byte order mark, which would override it anyway.
+func declaredEncoding(data []byte) (name string, declared encoding.Encoding, err error) {
+	match := encodingAttribute.FindSubmatch(declaration.Find(data))
+	if match == nil {
+		return "Unicode", charset.UTF8, nil
 	}
-	return text, line
+	name = strings.TrimSpace(string(match[1]))
+	declared, err = htmlindex.Get(name)
+	if err != nil {
+		return "", nil, refusal("syntax", 1, "the file declares the unknown encoding %.40q; %s", name, howToSave)
+	}
+	switch standardName, _ := htmlindex.Name(declared); standardName {
+	case "utf-8":
+		return name, charset.UTF8, nil
+	case "utf-16le", "utf-16be":
+		return "", nil, refusal("syntax", 1, "the file declares %s, but is not saved in it; %s", name, howToSave)
+	default:
+		return name, declared, nil
+	}
+}
+
+// firstLineBeyondASCII returns 0 if all of the text is ASCII.
+func firstLineBeyondASCII(text []byte) int {
+	offset := slices.IndexFunc(text, func(b byte) bool { return b >= utf8.RuneSelf })
+	if offset < 0 {
+		return 0
+	}
+	return 1 + bytes.Count(text[:offset], []byte("\n"))
+}
+
+// withoutDeclaration keeps the numbers of the lines. encoding/xml would refuse a declaration of XML 1.1.
+func withoutDeclaration(text []byte) []byte {
+	return declaration.ReplaceAllFunc(text, func(found []byte) []byte {
+		return bytes.Repeat([]byte("\n"), bytes.Count(found, []byte("\n")))
+	})
 }

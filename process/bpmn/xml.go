@@ -16,10 +16,10 @@ const (
 // parseXML returns the definitions element of a file in UTF-8. The decoder
 // knows only XML's five entities and reads no DTD, so nothing is expanded or fetched.
 func parseXML(text []byte) (*element, error) {
-	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")) {
+	if !beginsAsXML(text) {
 		return nil, refusal("not_bpmn", 1, "this is not BPMN: a BPMN file is XML, and begins with \"<\"")
 	}
-	decoder := xml.NewDecoder(bytes.NewReader(bytes.TrimRight(text, "\x00\x1a\n")))
+	decoder := xml.NewDecoder(bytes.NewReader(bytes.TrimRight(text, "\x1a\n")))
 	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
 	var t tree
 	for {

@@ -122,7 +122,7 @@ func testDrain(t *testing.T, p servertest.Program) {
 		answer()
 		succeed(t, <-stopped)
 
-		deliveries, err := storetest.Open(t, cfg).Deliveries(t.Context(), store.DeliveryFilter{Limit: -1})
+		deliveries, err := storetest.Open(t, cfg).Deliveries.List(t.Context(), store.DeliveryFilter{Limit: -1})
 		if err != nil || len(deliveries) != 1 || deliveries[0].Status != store.Delivered {
 			t.Errorf("the deliveries are %+v, %v", deliveries, err)
 		}

@@ -173,5 +173,5 @@ func storeLongCase(t *testing.T, db *store.Store, id string, executions int) {
 			CaseID: id, Seq: e.Seq, Type: e.Fact.Type(), Actor: e.Actor, OccurredAt: now, RecordedAt: now, Fact: fact, Payload: payload,
 		})
 	}
-	succeed(t, db.Append(t.Context(), change))
+	succeed(t, db.Log.Append(t.Context(), change))
 }

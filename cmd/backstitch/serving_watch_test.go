@@ -43,7 +43,7 @@ func testMetrics(t *testing.T, p servertest.Program) {
 		}
 		s.api.Must(t, "POST "+undone+"/incidents/1/plans", `{"remedy": "cancel"}`, nil)
 		s.api.Must(t, "POST "+undone+"/plans/1/approve", `{}`, nil)
-		succeed(t, storetest.Open(t, cfg).AddJobs(t.Context(), store.Job{Args: strayJob{}, At: store.At(time.Now().Add(-2 * time.Hour))}))
+		succeed(t, storetest.Open(t, cfg).Jobs.Add(t.Context(), store.Job{Args: strayJob{}, At: store.At(time.Now().Add(-2 * time.Hour))}))
 		s.get("/api/v1/cases/" + confidential)
 		s.open(strings.ToUpper(confidential) + " /" + confidential).answer()
 

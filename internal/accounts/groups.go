@@ -13,7 +13,7 @@ func (s *Service) SetMember(ctx context.Context, name, group string, member bool
 	if err != nil {
 		return err
 	}
-	return s.store.ChangeUser(ctx, found.Name, func(row *store.User, _ int64) (err error) {
+	return s.store.Users.Change(ctx, found.Name, func(row *store.User, _ int64) (err error) {
 		groups := slices.DeleteFunc(row.Groups, func(other string) bool { return other == group })
 		if member {
 			groups = append(groups, group)

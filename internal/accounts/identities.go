@@ -20,7 +20,7 @@ type Identity struct {
 // is bound. If there is none, it adds one with newRole and no groups, or refuses
 // if newRole is empty. It never binds an identity to a user who exists.
 func (s *Service) SignInAs(ctx context.Context, id Identity, newRole Role) (string, error) {
-	row, err := s.store.IdentityUser(ctx, id.Issuer, id.Subject)
+	row, err := s.store.Identities.User(ctx, id.Issuer, id.Subject)
 	if errors.Is(err, store.ErrNotFound) {
 		return s.admit(ctx, id, newRole)
 	} else if err != nil {
@@ -47,7 +47,7 @@ func (s *Service) admit(ctx context.Context, id Identity, role Role) (string, er
 		return "", err
 	}
 	secret, session := s.newSession(row)
-	if err := s.store.AddUserWithIdentity(ctx, row, id.Issuer, id.Subject, session); errors.Is(err, store.ErrDuplicate) {
+	if err := s.store.Identities.AddWithUser(ctx, row, id.Issuer, id.Subject, session); errors.Is(err, store.ErrDuplicate) {
 		return "", problem.New(problem.AlreadyExists, "there is already an account named %s: if it is yours, "+connect, name)
 	} else if err != nil {
 		return "", err
@@ -57,7 +57,7 @@ func (s *Service) admit(ctx context.Context, id Identity, role Role) (string, er
 
 // Connect binds an identity to a user. The caller must have seen one browser prove to be both.
 func (s *Service) Connect(ctx context.Context, user Actor, id Identity) error {
-	err := s.store.AddIdentity(ctx, store.Identity{Issuer: id.Issuer, Subject: id.Subject, UserName: user.Name})
+	err := s.store.Identities.Add(ctx, store.Identity{Issuer: id.Issuer, Subject: id.Subject, UserName: user.Name})
 	if errors.Is(err, store.ErrDuplicate) {
 		return problem.New(problem.AlreadyExists, "that sign-in, or your account, is connected already")
 	}
@@ -66,7 +66,7 @@ func (s *Service) Connect(ctx context.Context, user Actor, id Identity) error {
 
 // Issuers lists the providers through which a user can sign in.
 func (s *Service) Issuers(ctx context.Context, user Actor) ([]string, error) {
-	return s.store.Issuers(ctx, user.Name)
+	return s.store.Identities.Issuers(ctx, user.Name)
 }
 
 // Disconnect unbinds a user from every provider, and ends their sessions.
@@ -75,5 +75,5 @@ func (s *Service) Disconnect(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	return s.store.DropIdentities(ctx, row.Name)
+	return s.store.Identities.Drop(ctx, row.Name)
 }

@@ -15,7 +15,7 @@ const linkLife = 24 * time.Hour
 // SetupLink returns the secret of a link that creates the first admin, or "" if
 // there is a user already. All such links die when the first user is created.
 func (s *Service) SetupLink(ctx context.Context) (string, error) {
-	if exists, err := s.store.HasUsers(ctx); exists || err != nil {
+	if exists, err := s.store.Users.Any(ctx); exists || err != nil {
 		return "", err
 	}
 	return s.newLink(ctx, "")
@@ -23,11 +23,11 @@ func (s *Service) SetupLink(ctx context.Context) (string, error) {
 
 // CheckSetupLink refuses a link that [Service.SetUp] would, and does not spend it.
 func (s *Service) CheckSetupLink(ctx context.Context, secret string) error {
-	link, err := s.store.LiveLink(ctx, hashSecret(secret), s.now())
+	link, err := s.store.Sessions.LiveLink(ctx, hashSecret(secret), s.now())
 	if err != nil {
 		return linkError(err)
 	}
-	exists, err := s.store.HasUsers(ctx)
+	exists, err := s.store.Users.Any(ctx)
 	if exists || link.UserName != "" {
 		return linkError(store.ErrNotFound)
 	}
@@ -45,7 +45,7 @@ func (s *Service) SetUp(ctx context.Context, secret, name, password string) (str
 		return "", err
 	}
 	sessionSecret, session := s.newSession(row)
-	if err := s.store.AddFirstUser(ctx, hashSecret(secret), row, session); errors.Is(err, store.ErrDuplicate) {
+	if err := s.store.Users.AddFirst(ctx, hashSecret(secret), row, session); errors.Is(err, store.ErrDuplicate) {
 		return "", nameTaken(row.Name)
 	} else if err != nil {
 		return "", linkError(err)
@@ -64,11 +64,11 @@ func (s *Service) SignInLink(ctx context.Context, name string) (string, error) {
 
 // SignInByLink spends a sign-in link and returns the secret of a new session.
 func (s *Service) SignInByLink(ctx context.Context, secret string) (string, error) {
-	link, err := s.store.LiveLink(ctx, hashSecret(secret), s.now())
+	link, err := s.store.Sessions.LiveLink(ctx, hashSecret(secret), s.now())
 	if err != nil {
 		return "", linkError(err)
 	}
-	user, err := s.store.User(ctx, link.UserName) // a set-up link has none
+	user, err := s.store.Users.Get(ctx, link.UserName) // a set-up link has none
 	if err != nil {
 		return "", linkError(err)
 	}
@@ -82,7 +82,7 @@ func (s *Service) SignInByLink(ctx context.Context, secret string) (string, erro
 func (s *Service) newLink(ctx context.Context, userName string) (string, error) {
 	secret := newSecret()
 	link := store.Link{SecretHash: hashSecret(secret), UserName: userName, ExpiresAt: s.after(linkLife)}
-	if err := s.store.AddLink(ctx, link, s.now()); err != nil {
+	if err := s.store.Sessions.AddLink(ctx, link, s.now()); err != nil {
 		return "", err
 	}
 	return secret, nil

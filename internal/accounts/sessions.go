@@ -43,7 +43,7 @@ func (s *Service) newSession(user store.User) (secret string, row store.Session)
 func (s *Service) startSession(ctx context.Context, user store.User, in store.SignIn) (string, error) {
 	secret, session := s.newSession(user)
 	in.Session, in.PasswordHash, in.Now = session, user.PasswordHash, s.now()
-	if err := s.store.SignIn(ctx, in); errors.Is(err, store.ErrNotFound) {
+	if err := s.store.Sessions.SignIn(ctx, in); errors.Is(err, store.ErrNotFound) {
 		return "", wrongCredentials()
 	} else if err != nil {
 		return "", err
@@ -53,7 +53,7 @@ func (s *Service) startSession(ctx context.Context, user store.User, in store.Si
 
 // Session returns the user who is signed in with that secret, as they are now.
 func (s *Service) Session(ctx context.Context, secret string) (Actor, error) {
-	row, err := s.store.SessionUser(ctx, hashSecret(secret), s.now())
+	row, err := s.store.Sessions.User(ctx, hashSecret(secret), s.now())
 	if errors.Is(err, store.ErrNotFound) {
 		return Actor{}, problem.New(problem.Unauthenticated, "you are not signed in")
 	} else if err != nil {
@@ -64,12 +64,12 @@ func (s *Service) Session(ctx context.Context, secret string) (Actor, error) {
 
 // EndSession ends a session, if it has not ended already.
 func (s *Service) EndSession(ctx context.Context, secret string) error {
-	return s.store.EndSession(ctx, hashSecret(secret))
+	return s.store.Sessions.End(ctx, hashSecret(secret))
 }
 
 // SignOut ends a user's session and discards their drafts, or does neither.
 func (s *Service) SignOut(ctx context.Context, user Actor, secret string) error {
-	return s.store.SignOut(ctx, hashSecret(secret), user.Name)
+	return s.store.Sessions.SignOut(ctx, hashSecret(secret), user.Name)
 }
 
 // ChangePassword is [Service.SetPassword] for someone who knows the current one.

@@ -37,7 +37,7 @@ func (s *Service) CreateToken(ctx context.Context, name string, role Role, group
 		return "", err
 	}
 	secret := tokenPrefix + newSecret()
-	err = s.store.AddToken(ctx, store.Token{
+	err = s.store.Tokens.Add(ctx, store.Token{
 		Name: name, SecretHash: hashSecret(secret), Role: string(role), Groups: groups, CreatedAt: s.now(),
 	})
 	if errors.Is(err, store.ErrDuplicate) {
@@ -50,7 +50,7 @@ func (s *Service) CreateToken(ctx context.Context, name string, role Role, group
 
 // Tokens lists the tokens by name, revoked ones included.
 func (s *Service) Tokens(ctx context.Context) ([]Token, error) {
-	rows, err := s.store.Tokens(ctx)
+	rows, err := s.store.Tokens.List(ctx)
 	tokens := make([]Token, len(rows))
 	for i, row := range rows {
 		tokens[i] = tokenFrom(row)
@@ -63,7 +63,7 @@ func (s *Service) RevokeToken(ctx context.Context, name string) error {
 	defer s.recent.forget()
 	err := store.ErrNotFound
 	if checkName(name) == nil {
-		err = s.store.RevokeToken(ctx, name, s.now())
+		err = s.store.Tokens.Revoke(ctx, name, s.now())
 	}
 	if errors.Is(err, store.ErrNotFound) {
 		return problem.New(problem.NotFound, "there is no token named %q", name)
@@ -79,7 +79,7 @@ func (s *Service) Authenticate(ctx context.Context, secret string) (Actor, error
 	if cached, ok := actors.Load(hash); ok {
 		return cached.(Actor), nil
 	}
-	row, err := s.store.LiveToken(ctx, hash)
+	row, err := s.store.Tokens.Live(ctx, hash)
 	if errors.Is(err, store.ErrNotFound) {
 		return Actor{}, problem.New(problem.Unauthenticated, "the token is unknown or has been revoked")
 	} else if err != nil {

@@ -45,7 +45,7 @@ func (s *Service) CreateUser(ctx context.Context, user NewUser) (User, error) {
 	if err != nil {
 		return User{}, err
 	}
-	if err := s.store.AddUser(ctx, row); errors.Is(err, store.ErrDuplicate) {
+	if err := s.store.Users.Add(ctx, row); errors.Is(err, store.ErrDuplicate) {
 		return User{}, nameTaken(row.Name)
 	} else if err != nil {
 		return User{}, err
@@ -67,7 +67,7 @@ func (s *Service) newUserRow(ctx context.Context, user NewUser) (store.User, err
 
 // Users lists the users by name, disabled ones included.
 func (s *Service) Users(ctx context.Context) ([]User, error) {
-	rows, err := s.store.Users(ctx)
+	rows, err := s.store.Users.List(ctx)
 	users := make([]User, len(rows))
 	for i, row := range rows {
 		users[i] = userFrom(row)
@@ -87,7 +87,7 @@ func (s *Service) User(ctx context.Context, name string) (User, error) {
 func (s *Service) userRow(ctx context.Context, name string) (row store.User, err error) {
 	name, err = UserName(name), store.ErrNotFound
 	if checkName(name) == nil { // PostgreSQL fails on some text that no name can hold
-		row, err = s.store.User(ctx, name)
+		row, err = s.store.Users.Get(ctx, name)
 	}
 	if errors.Is(err, store.ErrNotFound) {
 		return row, problem.New(problem.NotFound, "there is no user named %q", name)
@@ -130,7 +130,7 @@ func (s *Service) changeUser(ctx context.Context, name string, change func(*stor
 		return err
 	}
 	administers := func(row *store.User) bool { return Role(row.Role) == Admin && row.DisabledAt.IsZero() }
-	return s.store.ChangeUser(ctx, found.Name, func(row *store.User, peers int64) error {
+	return s.store.Users.Change(ctx, found.Name, func(row *store.User, peers int64) error {
 		wasLastAdmin := administers(row) && peers == 0
 		change(row)
 		if wasLastAdmin && !administers(row) {

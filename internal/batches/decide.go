@@ -52,7 +52,7 @@ func (s *Service) decide(
 	if err != nil {
 		return Batch{}, err
 	}
-	if err = s.store.DecideBatch(ctx, row, receipt, jobs...); errors.Is(err, store.ErrNotFound) {
+	if err = s.store.Batches.Decide(ctx, row, receipt, jobs...); errors.Is(err, store.ErrNotFound) {
 		return s.decide(ctx, actor, id, status, note, check) // someone else decided first
 	}
 	return batch, err

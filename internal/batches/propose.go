@@ -69,7 +69,7 @@ func (s *Service) Propose(ctx context.Context, actor accounts.Actor, req BatchRe
 	if err != nil {
 		return Batch{}, err
 	}
-	return batch, s.store.AddBatch(ctx, row, items, receipt)
+	return batch, s.store.Batches.Add(ctx, row, items, receipt)
 }
 
 // preview uses up the copy c.

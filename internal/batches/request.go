@@ -110,7 +110,7 @@ func (s *Service) selected(ctx context.Context, r BatchRequest) (found []match, 
 			return nil, invalid("until", "Give two times, the second later than the first.")
 		}
 		var ids []string
-		ids, err = s.store.CasesThatCommitted(ctx, storable(f.Definition), f.Activity, store.At(f.From), store.At(f.Until), maxSelected+1)
+		ids, err = s.store.Log.CasesThatCommitted(ctx, storable(f.Definition), f.Activity, store.At(f.From), store.At(f.Until), maxSelected+1)
 		for _, id := range ids {
 			found = append(found, match{id, []int{}})
 		}
@@ -132,7 +132,7 @@ func (s *Service) openIncidents(ctx context.Context, f IncidentSelection) ([]sto
 	if err := cmp.Or(errWords, errPrefixes); err != nil {
 		return nil, err
 	}
-	return s.store.SearchIncidents(ctx, store.Filter{
+	return s.store.Incidents.Search(ctx, store.Filter{
 		Status: cases.IncidentOpen, Definition: storable(f.Definition), Activity: storable(f.Activity), Code: storable(f.Code),
 		CaseKey: storable(f.Key), Since: store.At(f.Since), Through: store.At(f.Through), Limit: maxSelected + 1,
 	}, store.Search{Words: words, Prefixes: prefixes, Exact: f.Exact})

@@ -48,7 +48,7 @@ func (s *Service) Batches(ctx context.Context, actor accounts.Actor, p cases.Pag
 	if p.After != "" && uuid.Validate(p.After) != nil {
 		return page, errBadCursor
 	}
-	rows, err := s.store.Batches(ctx, p.After, p.Size()+1)
+	rows, err := s.store.Batches.List(ctx, p.After, p.Size()+1)
 	if err != nil {
 		return page, err
 	}
@@ -59,7 +59,7 @@ func (s *Service) Batches(ctx context.Context, actor accounts.Actor, p cases.Pag
 	for i, row := range rows {
 		ids[i] = row.ID
 	}
-	groups, err := s.store.BatchGroups(ctx, ids...)
+	groups, err := s.store.Batches.Groups(ctx, ids...)
 	page.Items = make([]Batch, len(rows))
 	for i, row := range rows {
 		var fault error
@@ -87,7 +87,7 @@ func (s *Service) Cases(ctx context.Context, actor accounts.Actor, id string, f 
 	if err != nil {
 		return page, errBadCursor
 	}
-	rows, err := s.store.BatchCases(ctx, id, string(f.Result), int(after), f.Size()+1)
+	rows, err := s.store.Batches.Cases(ctx, id, string(f.Result), int(after), f.Size()+1)
 	if len(rows) > f.Size() {
 		rows, page.Next = rows[:f.Size()], new(strconv.Itoa(rows[f.Size()-1].Number))
 	}
@@ -104,7 +104,7 @@ func (s *Service) find(ctx context.Context, actor accounts.Actor, need accounts.
 	if err := actor.Require(need); err != nil {
 		return store.Batch{}, err
 	}
-	row, err := s.store.Batch(ctx, storable(id))
+	row, err := s.store.Batches.Get(ctx, storable(id))
 	if errors.Is(err, store.ErrNotFound) {
 		err = problem.New(problem.NotFound, "There is no batch %.80q.", id)
 	}
@@ -112,7 +112,7 @@ func (s *Service) find(ctx context.Context, actor accounts.Actor, need accounts.
 }
 
 func (s *Service) show(ctx context.Context, row store.Batch) (Batch, error) {
-	groups, err := s.store.BatchGroups(ctx, row.ID)
+	groups, err := s.store.Batches.Groups(ctx, row.ID)
 	if err != nil {
 		return Batch{}, err
 	}

@@ -38,7 +38,7 @@ func (s *Service) WorkOn(r *jobs.Runner) { jobs.Add(r, s.work) }
 
 // work is safe to repeat, and to run twice at once: each case leaves the result ready only once.
 func (s *Service) work(ctx context.Context, job *river.Job[application]) error {
-	row, err := s.store.Batch(ctx, job.Args.Batch)
+	row, err := s.store.Batches.Get(ctx, job.Args.Batch)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (s *Service) work(ctx context.Context, job *river.Job[application]) error {
 	if err != nil {
 		return err
 	}
-	items, err := s.store.BatchCases(ctx, batch.ID, store.BatchCaseReady, 0, -1)
+	items, err := s.store.Batches.Cases(ctx, batch.ID, store.BatchCaseReady, 0, -1)
 	if err != nil {
 		return err
 	}
@@ -110,7 +110,7 @@ func (s *Service) apply(ctx context.Context, batch Batch, item store.BatchCase) 
 // settle records why a case was not applied, unless another worker has given it its result.
 func (s *Service) settle(ctx context.Context, item store.BatchCase, result Result, detail string) error {
 	item.Status, item.Detail = string(result), storable(detail)
-	if err := s.store.SettleBatchCase(ctx, item); !errors.Is(err, store.ErrNotFound) {
+	if err := s.store.Batches.SettleCase(ctx, item); !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
 	return nil

@@ -112,7 +112,7 @@ func TestAPlanThatDiffersFromItsPreviewIsNotApplied(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, cfg store.Config) {
 		ctx, s := t.Context(), open(t, cfg, nil)
 		batch := approved(ctx, s, 1)
-		item := must(s.store.BatchCases(ctx, batch.ID, "", 0, 1))[0]
+		item := must(s.store.Batches.Cases(ctx, batch.ID, "", 0, 1))[0]
 		item.Digest = "of another release"
 		if err := s.apply(ctx, batch, item); err != nil {
 			t.Fatal(err)

@@ -18,7 +18,7 @@ func (s *Service) Rehearse(ctx context.Context, actor accounts.Actor, id string)
 	if err := actor.Require(accounts.Recover); err != nil {
 		return nil, err
 	}
-	events, err := s.store.Events(ctx, id, 0, -1)
+	events, err := s.store.Log.Events(ctx, id, 0, -1)
 	if err != nil {
 		return nil, err
 	}

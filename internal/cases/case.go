@@ -106,7 +106,7 @@ func (s *Service) Cases(ctx context.Context, actor accounts.Actor, f Filter) (pa
 	if err := f.requireStatus("active", "halted", "compensating", "resuming", "completed", "cancelled"); err != nil {
 		return page, err
 	}
-	return listedPage(ctx, f, store.Filter{}, s.store.Cases, summarizeCase)
+	return listedPage(ctx, f, store.Filter{}, s.store.Cases.List, summarizeCase)
 }
 
 func summarizeCase(row store.Case) CaseSummary {

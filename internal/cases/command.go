@@ -114,7 +114,7 @@ func attempt[T any](
 	if change.Receipt, err = s.receipt(ctx, file.ID, answer); err != nil {
 		return answer, false, err
 	}
-	if err = s.store.Append(ctx, change); err != nil {
+	if err = s.store.Log.Append(ctx, change); err != nil {
 		return answer, true, err
 	}
 	if change.Erasure == nil { // else the entry's log has the values that are gone

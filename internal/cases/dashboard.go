@@ -71,7 +71,7 @@ func (s *Service) Dashboard(ctx context.Context, actor accounts.Actor, definitio
 		d.Days = append(d.Days, Period{Start: d.Total.Start.Add(time.Duration(i) * day)})
 	}
 	causes := map[[3]string]IncidentCause{}
-	err = s.store.EachIncidentSince(ctx, definition, store.At(d.Total.Start), func(in store.Incident) {
+	err = s.store.Incidents.EachSince(ctx, definition, store.At(d.Total.Start), func(in store.Incident) {
 		d.count(in)
 		if key := [3]string{in.Definition, in.Activity, in.Code}; !in.OpenedAt.Before(d.Total.Start) {
 			was := causes[key]

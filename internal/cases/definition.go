@@ -66,7 +66,7 @@ func (s *Service) define(ctx context.Context, actor accounts.Actor, def process.
 	}
 
 	for range maxAttempts {
-		latest, err := s.store.Definition(ctx, def.Key, 0)
+		latest, err := s.store.Definitions.Get(ctx, def.Key, 0)
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return d, err
 		}
@@ -78,7 +78,7 @@ func (s *Service) define(ctx context.Context, actor accounts.Actor, def process.
 		if err != nil {
 			return d, err
 		}
-		err = s.store.AddDefinition(ctx, store.Definition{
+		err = s.store.Definitions.Add(ctx, store.Definition{
 			Key: def.Key, Version: d.Version, Name: storable(def.Title()), Source: string(source), Warnings: string(warnings),
 			CreatedBy: actor.Name, CreatedAt: s.now(),
 		}, receipt)
@@ -117,7 +117,7 @@ func (s *Service) definition(ctx context.Context, key string, version int) (d De
 	if !isText(key) || version < 0 || version > math.MaxInt32 {
 		return d, noDefinition(key, version)
 	}
-	row, err := s.store.Definition(ctx, key, version)
+	row, err := s.store.Definitions.Get(ctx, key, version)
 	if errors.Is(err, store.ErrNotFound) {
 		return d, noDefinition(key, version)
 	} else if err != nil {
@@ -143,7 +143,7 @@ func (s *Service) Definitions(ctx context.Context, actor accounts.Actor, p Pagin
 	if err != nil || !isText(string(after)) {
 		return page, errBadCursor
 	}
-	rows, err := s.store.Definitions(ctx, string(after), p.size()+1)
+	rows, err := s.store.Definitions.List(ctx, string(after), p.size()+1)
 	if len(rows) > p.size() {
 		rows = rows[:p.size()]
 		page.Next = new(base64.RawURLEncoding.EncodeToString([]byte(rows[len(rows)-1].Key)))
@@ -157,7 +157,7 @@ func (s *Service) Definitions(ctx context.Context, actor accounts.Actor, p Pagin
 // Process returns a compiled version of a process, or its latest if version is 0, and that version's number.
 func (s *Service) Process(ctx context.Context, key string, version int) (*process.Process, int, error) {
 	if version == 0 && isText(key) {
-		latest, err := s.store.LatestVersion(ctx, key)
+		latest, err := s.store.Definitions.LatestVersion(ctx, key)
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return nil, 0, err
 		}

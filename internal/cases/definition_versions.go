@@ -15,7 +15,7 @@ func (s *Service) DefinitionVersions(ctx context.Context, actor accounts.Actor, 
 	if !isText(key) {
 		return nil, noDefinition(key, 0)
 	}
-	rows, err := s.store.DefinitionVersions(ctx, key, defaultPageSize)
+	rows, err := s.store.Definitions.Versions(ctx, key, defaultPageSize)
 	if err == nil && len(rows) == 0 {
 		err = noDefinition(key, 0)
 	}

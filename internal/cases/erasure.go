@@ -41,7 +41,7 @@ func (e *erasure) addTo(change *store.Change) {
 
 // erase folds the log as it is about to be, so that what is stored is known to load again.
 func (s *Service) erase(ctx context.Context, c *casefile.Case, actor accounts.Actor) (*erasure, error) {
-	events, err := s.store.Events(ctx, c.ID, 0, c.Seq())
+	events, err := s.store.Log.Events(ctx, c.ID, 0, c.Seq())
 	if err != nil {
 		return nil, err
 	}
@@ -84,10 +84,10 @@ func (s *Service) sweepIfErased(ctx context.Context, id string) error {
 	if err != nil || !erased {
 		return err
 	}
-	if err := s.store.Sweep(ctx, id); err != nil {
+	if err := s.store.Erasures.Sweep(ctx, id); err != nil {
 		return err
 	}
-	if err := s.store.DropOldPages(ctx); !errors.Is(err, store.ErrLogInUse) {
+	if err := s.store.Erasures.DropOldPages(ctx); !errors.Is(err, store.ErrLogInUse) {
 		return err
 	}
 	return problem.New(problem.Unavailable,

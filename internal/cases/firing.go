@@ -33,7 +33,7 @@ func (s *Service) Firings(ctx context.Context, actor accounts.Actor, f FiringFil
 	if err := cmp.Or(actor.Require(accounts.ReadCases), filter.requireStatus("fired", "failed")); err != nil {
 		return page, err
 	}
-	return listedPage(ctx, filter, store.Filter{}, s.store.Firings, func(f store.Firing) Firing {
+	return listedPage(ctx, filter, store.Filter{}, s.store.Firings.List, func(f store.Firing) Firing {
 		return Firing{showRef(f.Ref), f.Rule, f.FiredAt.Time, f.Error}
 	})
 }

@@ -22,7 +22,7 @@ func (s *Service) PlanGuesses(ctx context.Context, actor accounts.Actor, id stri
 	if err != nil || proposal == 0 {
 		return none, err
 	}
-	log, err := s.store.Events(ctx, id, 0, proposal)
+	log, err := s.store.Log.Events(ctx, id, 0, proposal)
 	if err != nil {
 		return none, err
 	}
@@ -44,7 +44,7 @@ func hasGuessed(c *casefile.Case) bool {
 
 // guessesByEvent replays a case's first events, to find what was provisional in each at the time.
 func (s *Service) guessesByEvent(ctx context.Context, id string, events int) (map[int]casefile.Guesses, error) {
-	log, err := s.store.Events(ctx, id, 0, events)
+	log, err := s.store.Log.Events(ctx, id, 0, events)
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ func (s *Service) History(ctx context.Context, actor accounts.Actor, id string, 
 	if err != nil {
 		return page, err
 	}
-	rows, err := s.store.Events(ctx, id, after, p.size()+1)
+	rows, err := s.store.Log.Events(ctx, id, after, p.size()+1)
 	if len(rows) > p.size() {
 		rows, page.Next = rows[:p.size()], new(strconv.Itoa(after+p.size()))
 	}

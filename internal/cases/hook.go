@@ -51,7 +51,7 @@ type Heard struct {
 	// Action is set if the answer is new.
 	Action casefile.Action
 
-	toRemember []store.Hook
+	toRemember []store.EngineAnswer
 	remembered *bool
 }
 
@@ -68,11 +68,11 @@ func (s *Service) Receive(ctx context.Context, actor accounts.Actor, event Engin
 		if *heard.remembered {
 			return heard, nil
 		}
-		if err = s.store.Append(ctx, store.Change{Hooks: heard.toRemember}); err == nil {
+		if err = s.store.Log.Append(ctx, store.Change{EngineAnswers: heard.toRemember}); err == nil {
 			return heard, s.sweepIfErased(context.WithoutCancel(ctx), heard.toRemember[0].CaseID)
 		}
 	}
-	if earlier, lookup := s.store.Hook(ctx, digest(event.Hook)); !errors.Is(lookup, store.ErrNotFound) {
+	if earlier, lookup := s.store.EngineAnswers.Get(ctx, digest(event.Hook)); !errors.Is(lookup, store.ErrNotFound) {
 		return Heard{JSON: []byte(earlier.Answer)}, lookup
 	}
 	return heard, err
@@ -121,19 +121,19 @@ func (s *Service) receive(ctx context.Context, actor accounts.Actor, event Engin
 
 // refuseIfHeard guards the events that go with a reply which is not stored, and so cannot collide with an earlier one.
 func (s *Service) refuseIfHeard(ctx context.Context, h casefile.Hook) error {
-	_, err := s.store.Hook(ctx, digest(h))
+	_, err := s.store.EngineAnswers.Get(ctx, digest(h))
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
 	}
-	return cmp.Or(err, store.ErrHeard)
+	return cmp.Or(err, store.ErrEventAnswered)
 }
 
-// findCase is [store.Store.FindCase], which it does not ask about a case that it has met.
+// findCase is [store.Cases.Find], which it does not ask about a case that it has met.
 func (s *Service) findCase(ctx context.Context, key caseKey) (id string, latest int, err error) {
 	if id, found := s.ids.get(key); found || !isText(key.definition+key.key) {
 		return id, 0, nil
 	}
-	if id, latest, err = s.store.FindCase(ctx, key.definition, key.key); id != "" {
+	if id, latest, err = s.store.Cases.Find(ctx, key.definition, key.key); id != "" {
 		s.ids.add(key, id)
 	}
 	return id, latest, err
@@ -150,14 +150,14 @@ func hear(c *casefile.Case, replies []casefile.Reply) (Heard, error) {
 			heard.JSON = answer
 		}
 		if reply.IsFinal() {
-			heard.toRemember = append(heard.toRemember, store.Hook{Digest: digest(reply.Hook), CaseID: c.ID, Answer: string(answer), Drained: i > 0})
+			heard.toRemember = append(heard.toRemember, store.EngineAnswer{Digest: digest(reply.Hook), CaseID: c.ID, Answer: string(answer), Waited: i > 0})
 		}
 	}
 	return heard, nil
 }
 
 // addTo puts the answers in the transaction of the events that they are about.
-func (h Heard) addTo(change *store.Change) { change.Hooks, *h.remembered = h.toRemember, true }
+func (h Heard) addTo(change *store.Change) { change.EngineAnswers, *h.remembered = h.toRemember, true }
 
 func showReply(c *casefile.Case, r casefile.Reply) HookAnswer {
 	answer := HookAnswer{Case: c.ID, Action: r.Action, Deviations: r.Deviations, Note: r.Note}

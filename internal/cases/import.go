@@ -82,7 +82,7 @@ func (s *Service) storeImport(ctx context.Context, actor accounts.Actor, in impo
 		}
 		// In key order, so that two imports cannot each wait for a row that the other holds.
 		slices.SortFunc(imports, func(a, b store.Import) int { return strings.Compare(a.Key, b.Key) })
-		if err := s.store.AddImports(ctx, imports, versions, receipt); !errors.Is(err, store.ErrConflict) {
+		if err := s.store.Definitions.AddImports(ctx, imports, versions, receipt); !errors.Is(err, store.ErrConflict) {
 			markAnswered(ctx)
 			return err
 		}
@@ -110,7 +110,7 @@ func (s *Service) importOne(ctx context.Context, in importing, key string) (d De
 func (s *Service) nextVersion(ctx context.Context, actor accounts.Actor, d *DefinitionVersion) (*store.Definition, error) {
 	source, errSource := json.Marshal(d.Definition)
 	warnings, errWarnings := json.Marshal(d.Warnings)
-	latest, err := s.store.Definition(ctx, d.Key, 0)
+	latest, err := s.store.Definitions.Get(ctx, d.Key, 0)
 	if errors.Is(err, store.ErrNotFound) {
 		err = nil
 	}

@@ -54,7 +54,7 @@ func (s *Service) SearchIncidents(ctx context.Context, actor accounts.Actor, f I
 		return page, err
 	}
 	return listedPage(ctx, f.Filter, store.Filter{}, func(ctx context.Context, query store.Filter) ([]store.Incident, error) {
-		return s.store.SearchIncidents(ctx, query, search)
+		return s.store.Incidents.Search(ctx, query, search)
 	}, summarizeIncident)
 }
 
@@ -86,13 +86,13 @@ func (s *Service) Inbox(ctx context.Context, actor accounts.Actor, f IncidentFil
 }
 
 func (s *Service) countedGroups(ctx context.Context, query store.Filter, exact bool, skip int) (inbox Inbox, err error) {
-	groups, err := s.store.IncidentGroups(ctx, query, exact, skip)
+	groups, err := s.store.Incidents.Groups(ctx, query, exact, skip)
 	if err != nil {
 		return inbox, err
 	}
 	for _, g := range groups {
 		query.Definition, query.Activity, query.Code, query.Limit = g.Definition, g.Activity, g.Code, latestOfGroup
-		latest, err := s.store.SearchIncidents(ctx, query, store.Search{Exact: true})
+		latest, err := s.store.Incidents.Search(ctx, query, store.Search{Exact: true})
 		if err != nil {
 			return inbox, err
 		}
@@ -107,7 +107,7 @@ func (s *Service) countedGroups(ctx context.Context, query store.Filter, exact b
 func (s *Service) groupMatches(ctx context.Context, query store.Filter, search store.Search, skip int) (inbox Inbox, err error) {
 	size := query.Limit
 	query.Limit = groupedMatches + 1
-	matches, err := s.store.SearchIncidents(ctx, query, search)
+	matches, err := s.store.Incidents.Search(ctx, query, search)
 	if err != nil {
 		return inbox, err
 	}
@@ -142,7 +142,7 @@ func (s *Service) search(ctx context.Context, actor accounts.Actor, f IncidentFi
 	if err = cmp.Or(actor.Require(accounts.ReadCases), f.requireStatus(IncidentOpen, IncidentResolved), err); err != nil {
 		return search, err
 	}
-	search, err = s.store.SearchFor(ctx, f.Status, words)
+	search, err = s.store.Incidents.SearchFor(ctx, f.Status, words)
 	search.Exact = f.Exact
 	return search, err
 }

@@ -53,7 +53,7 @@ func (s *Service) catchUp(ctx context.Context, e *entry) (moved bool, err error)
 	if file != nil {
 		after = file.Seq()
 	}
-	events, err := s.store.Events(ctx, e.id, after, -1)
+	events, err := s.store.Log.Events(ctx, e.id, after, -1)
 	if err != nil {
 		return false, err
 	}

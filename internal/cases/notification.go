@@ -39,7 +39,7 @@ func (s *Service) Notifications(ctx context.Context, actor accounts.Actor, f Not
 	if (f.Mine || !actor.May(accounts.ReadCases)) && !actor.May(accounts.Administer) {
 		query.Groups = audiences(actor)
 	}
-	return listedPage(ctx, f.Filter, query, s.store.Notifications, showNotification)
+	return listedPage(ctx, f.Filter, query, s.store.Notifications.List, showNotification)
 }
 
 // audiences leaves out a group with the name of a role, whose messages may hold what its members must not see.
@@ -55,14 +55,14 @@ func MayDismiss(actor accounts.Actor, audience string) bool {
 
 // Dismiss takes a notification out of the inbox of all whom it is for.
 func (s *Service) Dismiss(ctx context.Context, actor accounts.Actor, id string, n int) (Notification, error) {
-	row, err := s.store.Notification(ctx, id, n)
+	row, err := s.store.Notifications.Get(ctx, id, n)
 	if errors.Is(err, store.ErrNotFound) || (err == nil && !MayDismiss(actor, row.Audience)) {
 		return Notification{}, problem.New(problem.NotFound, "This case has no notification %d for you.", n)
 	} else if err != nil {
 		return Notification{}, err
 	}
 	row.DismissedBy = cmp.Or(row.DismissedBy, actor.Name)
-	return showNotification(row), s.store.Dismiss(ctx, row)
+	return showNotification(row), s.store.Notifications.Dismiss(ctx, row)
 }
 
 func showNotification(n store.Notification) Notification {

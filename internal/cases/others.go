@@ -31,7 +31,7 @@ func (s *Service) eachOpenCase(
 	visit func(store.OpenCase, versioning.Values) error, pageDone func(last string) error,
 ) error {
 	for {
-		page, err := s.store.OpenCases(ctx, definition, after, openCasesPerQuery)
+		page, err := s.store.Cases.ListOpen(ctx, definition, after, openCasesPerQuery)
 		if err != nil || len(page) == 0 {
 			return err
 		}
@@ -71,7 +71,7 @@ func (s *Service) fillDocuments(ctx context.Context, page []store.OpenCase) erro
 		}
 		page[i].Fields, made = &copied.Fields, append(made, copied)
 	}
-	return s.store.KeepDocuments(ctx, made)
+	return s.store.Cases.KeepDocuments(ctx, made)
 }
 
 // encodeTyped writes each value with its type, so that it can be read without its definition.

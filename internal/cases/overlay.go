@@ -81,7 +81,7 @@ func (s *Service) reopen(ctx context.Context, key string) (importing, error) {
 func (s *Service) storedImport(ctx context.Context, key string) (source []byte, overlay bpmn.Overlay, err error) {
 	row, err := store.Import{}, store.ErrNotFound
 	if isText(key) {
-		row, err = s.store.Import(ctx, key)
+		row, err = s.store.Definitions.Import(ctx, key)
 	}
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, overlay, problem.New(problem.NotFound, "No definition %.80q has been imported from BPMN, so it has no overlay.", key)
@@ -105,7 +105,7 @@ func parseOverlay(text []byte) (bpmn.Overlay, error) {
 }
 
 func (s *Service) seen(ctx context.Context, key string) (map[string]Seen, error) {
-	rows, err := s.store.Cases(ctx, store.Filter{Definition: key, Limit: sampledCases})
+	rows, err := s.store.Cases.List(ctx, store.Filter{Definition: key, Limit: sampledCases})
 	seen := map[string]Seen{}
 	for i := 0; i < len(rows) && err == nil; i++ {
 		_, err = inspect(ctx, s, rows[i].CaseID, func(c *casefile.Case) (none struct{}, _ error) {

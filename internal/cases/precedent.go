@@ -69,7 +69,7 @@ func (s *Service) Precedents(ctx context.Context, actor accounts.Actor, id strin
 	if err != nil {
 		return page, err
 	}
-	rows, err := s.store.Precedents(ctx, definition, precedentsCompared)
+	rows, err := s.store.Precedents.Latest(ctx, definition, precedentsCompared)
 	if err != nil {
 		return page, err
 	}
@@ -83,7 +83,7 @@ func (s *Service) Precedents(ctx context.Context, actor accounts.Actor, id strin
 	return inspect(ctx, s, id, func(c *casefile.Case) (Page[NearPrecedent], error) {
 		in, all := c.Incidents[n-1], make([]compared, len(rows))
 		for i, row := range rows {
-			values, err := decodeTyped(row.Problem)
+			values, err := decodeTyped(row.Values)
 			if err != nil {
 				return page, err
 			}
@@ -137,14 +137,14 @@ func (s *Service) Annotate(ctx context.Context, actor accounts.Actor, id string,
 		}
 	}
 	row.AnnotatedBy = actor.Name
-	return showPrecedent(row), s.store.AnnotatePrecedent(ctx, row)
+	return showPrecedent(row), s.store.Precedents.Annotate(ctx, row)
 }
 
 func (s *Service) precedent(ctx context.Context, actor accounts.Actor, need accounts.Permission, id string, n int) (none store.Precedent, err error) {
 	if err := actor.Require(need); err != nil {
 		return none, err
 	}
-	rows, err := s.store.CasePrecedents(ctx, id)
+	rows, err := s.store.Precedents.OfCase(ctx, id)
 	if i := slices.IndexFunc(rows, func(p store.Precedent) bool { return p.Incident == n }); i >= 0 {
 		return rows[i], err
 	} else if err == nil {
@@ -169,7 +169,7 @@ func precedentRows(c *casefile.Case, incidents []*casefile.Incident) (rows []sto
 			continue
 		}
 		row := store.Precedent{
-			Ref: refRow(c), Incident: in.Number, Activity: in.Problem.Activity, Code: in.Code, Problem: encodeTyped(in.Problem.Values),
+			Ref: refRow(c), Incident: in.Number, Activity: in.Problem.Activity, Code: in.Code, Values: encodeTyped(in.Problem.Values),
 			Outcome: string(in.Outcome), ResolvedAt: store.At(in.ResolvedAt),
 		}
 		if plan := in.ResolvedBy; plan != nil {

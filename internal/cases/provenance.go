@@ -120,7 +120,7 @@ func (s *Service) nameOutsideWriters(ctx context.Context, c *casefile.Case, item
 	if len(written) == 0 {
 		return nil
 	}
-	events, err := s.store.Stamps(ctx, c.ID, "fields.changed")
+	events, err := s.store.Log.Stamps(ctx, c.ID, "fields.changed")
 	for id := 1; len(events) > 0 && c.Run.Step(id) != nil; id++ {
 		if step := c.Run.Step(id); step.Kind == process.Write {
 			for _, i := range written[step] {

@@ -48,7 +48,7 @@ func ClaimIn(ctx context.Context) *Claim {
 
 // EarlierAnswer returns the answer that the claim's key has had, or nil.
 func (s *Service) EarlierAnswer(ctx context.Context, claim *Claim) (*Answer, error) {
-	receipt, err := s.store.Receipt(ctx, claim.Caller.ID, claim.Key, s.now())
+	receipt, err := s.store.Receipts.Get(ctx, claim.Caller.ID, claim.Key, s.now())
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 		return nil, nil
@@ -68,7 +68,7 @@ func (s *Service) Remember(ctx context.Context, claim *Claim, caseID string, ans
 	if claim.answered {
 		return nil
 	}
-	switch err := s.store.AddReceipt(ctx, s.newReceipt(claim, caseID, answer)); {
+	switch err := s.store.Receipts.Add(ctx, s.newReceipt(claim, caseID, answer)); {
 	case errors.Is(err, store.ErrAnswered):
 		return nil
 	case err != nil || caseID == "":
@@ -80,7 +80,7 @@ func (s *Service) Remember(ctx context.Context, claim *Claim, caseID string, ans
 
 // ForgetOldAnswers frees the space of answers that have expired.
 func (s *Service) ForgetOldAnswers(ctx context.Context) error {
-	return s.store.DropExpiredReceipts(ctx, s.now())
+	return s.store.Receipts.DropExpired(ctx, s.now())
 }
 
 // receipt returns what to store with a command, which is nil if it has no claim.

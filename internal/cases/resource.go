@@ -39,7 +39,7 @@ func (s *Service) PutResource(ctx context.Context, actor accounts.Actor, key str
 	case change.Capacity != nil && (*change.Capacity < 0 || *change.Capacity > maxCapacity):
 		return Resource{}, problem.InField(problem.InvalidRequest, "capacity", "The capacity must be from 0 to 1,000,000.")
 	}
-	if err := s.store.PutResource(ctx, key, change.Capacity, change.Available); err != nil {
+	if err := s.store.Resources.Put(ctx, key, change.Capacity, change.Available); err != nil {
 		return Resource{}, err
 	}
 	return s.Resource(ctx, actor, key)
@@ -50,7 +50,7 @@ func (s *Service) Resource(ctx context.Context, actor accounts.Actor, key string
 	if err := actor.Require(accounts.ReadDefinitions); err != nil {
 		return Resource{}, err
 	}
-	rows, err := s.store.Resources(ctx, []string{key})
+	rows, err := s.store.Resources.List(ctx, []string{key})
 	if err != nil {
 		return Resource{}, err
 	} else if len(rows) == 0 {
@@ -64,7 +64,7 @@ func (s *Service) Resources(ctx context.Context, actor accounts.Actor, p Paging)
 	if err := actor.Require(accounts.ReadDefinitions); err != nil {
 		return page, err
 	}
-	rows, err := s.store.Resources(ctx, nil)
+	rows, err := s.store.Resources.List(ctx, nil)
 	if err != nil {
 		return page, err
 	}
@@ -81,7 +81,7 @@ func (s *Service) freeUnits(ctx context.Context, p *process.Process) (map[string
 		keys = append(keys, a.Needs...)
 	}
 	slices.Sort(keys)
-	rows, err := s.store.Resources(ctx, slices.Compact(keys))
+	rows, err := s.store.Resources.List(ctx, slices.Compact(keys))
 	free := map[string]int{}
 	for _, r := range rows {
 		if free[r.Key] = 0; r.Available {

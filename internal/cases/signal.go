@@ -68,12 +68,12 @@ func (s *Service) Raise(ctx context.Context, actor accounts.Actor, req NewSignal
 		return signal, err
 	}
 	row := store.Signal{ID: signal.ID, Name: req.Name, Data: string(text), RaisedBy: actor.Name, RaisedAt: s.now()}
-	return signal, s.store.AddSignal(ctx, row, store.Job{Args: signalJob{signal.ID}}, receipt)
+	return signal, s.store.Signals.Add(ctx, row, store.Job{Args: signalJob{signal.ID}}, receipt)
 }
 
 // Spread offers a signal to the cases that have not been offered it. No case takes it twice.
 func (s *Service) Spread(ctx context.Context, id string) error {
-	signal, err := s.store.Signal(ctx, id)
+	signal, err := s.store.Signals.Get(ctx, id)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
 	} else if err != nil {
@@ -93,12 +93,12 @@ func (s *Service) Spread(ctx context.Context, id string) error {
 			}
 		}
 	}
-	return s.store.DropSignal(ctx, id)
+	return s.store.Signals.Drop(ctx, id)
 }
 
 // listeners returns, by key and version, the processes with open cases and a rule on the signal.
 func (s *Service) listeners(ctx context.Context, name string) (map[string]map[int]*process.Process, error) {
-	versions, err := s.store.OpenVersions(ctx)
+	versions, err := s.store.Cases.OpenVersions(ctx)
 	listening := map[string]map[int]*process.Process{}
 	for _, v := range versions {
 		p, err := s.process(ctx, v.Definition, v.DefinitionVersion)
@@ -132,6 +132,6 @@ func (s *Service) spreadOver(ctx context.Context, signal store.Signal, versions 
 		},
 		func(last string) error {
 			signal.CaseID = last
-			return s.store.MoveSignal(ctx, signal)
+			return s.store.Signals.Move(ctx, signal)
 		})
 }

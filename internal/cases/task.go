@@ -67,7 +67,7 @@ func (s *Service) Tasks(ctx context.Context, actor accounts.Actor, f TaskFilter)
 		}
 		query.Groups, query.Member = []string{f.Group}, ""
 	}
-	page, err = listedPage(ctx, f.Filter, query, s.store.Tasks, func(t store.Task) Task {
+	page, err = listedPage(ctx, f.Filter, query, s.store.Tasks.List, func(t store.Task) Task {
 		return Task{showRef(t.Ref), TaskKind(t.Kind), t.Node, t.Group, t.Since.Time, t.Execution, t.Assignee, nil, ""}
 	})
 	return page, cmp.Or(err, s.sayWhatTheyWaitFor(ctx, page.Items), s.sayWhatBars(ctx, actor, page.Items))

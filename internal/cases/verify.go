@@ -17,7 +17,7 @@ const casesPerSnapshot = 50
 // is about none, and returns how many cases it checked. It may run beside a server.
 func (s *Service) Verify(ctx context.Context, differs func(caseID, what string)) (checked int, err error) {
 	for after := ""; ; {
-		records, err := s.store.Records(ctx, after, casesPerSnapshot)
+		records, err := s.store.Log.Records(ctx, after, casesPerSnapshot)
 		if err != nil {
 			return checked, err
 		}
@@ -41,7 +41,7 @@ func (s *Service) Verify(ctx context.Context, differs func(caseID, what string))
 }
 
 func (s *Service) verifyAcrossCases(ctx context.Context, differs func(caseID, what string)) error {
-	miscounts, err := s.store.Miscounts(ctx)
+	miscounts, err := s.store.Incidents.Miscounts(ctx)
 	if err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func (s *Service) verifyAcrossCases(ctx context.Context, differs func(caseID, wh
 		differs("", fmt.Sprintf("incident_groups: %d %s incidents of %q are counted for the activity %q and the code %q, and there are %d",
 			g.Stored, g.Status, g.Definition, g.Activity, g.Code, g.Actual))
 	}
-	return s.store.EachOrphan(ctx, func(id, table string) { differs(id, table+": it has rows here, but no events") })
+	return s.store.Log.EachOrphan(ctx, func(id, table string) { differs(id, table+": it has rows here, but no events") })
 }
 
 // compareRecord names tables and keys, and never a value.

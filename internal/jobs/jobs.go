@@ -60,7 +60,7 @@ func Add[T river.JobArgs](r *Runner, work func(context.Context, *river.Job[T]) e
 
 // Start begins to work jobs, and takes no more once ctx ends.
 func (r *Runner) Start(ctx context.Context) error {
-	client, err := r.store.NewJobClient(&river.Config{
+	client, err := r.store.Jobs.NewClient(&river.Config{
 		Workers:           r.workers,
 		Queues:            map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: workersPerQueue}},
 		FetchCooldown:     store.JobCooldown,

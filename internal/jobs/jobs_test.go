@@ -22,7 +22,7 @@ func (echo) Kind() string { return "echo" }
 func TestJobsRunWhenDueAndDrainAndLogNoValues(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, cfg store.Config) {
 		s := storetest.Open(t, cfg)
-		err := s.Append(t.Context(), store.Change{Jobs: []store.Job{
+		err := s.Log.Append(t.Context(), store.Change{Jobs: []store.Job{
 			{Args: echo{"later"}, At: store.At(time.Now().Add(time.Hour))}, {Args: echo{"hunter2"}},
 		}})
 		if err != nil {

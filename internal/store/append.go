@@ -24,11 +24,12 @@ var errGoAlone = errors.New("the group was rolled back")
 // Append stores a change, whole or not at all, and returns once it is durable.
 // It returns [ErrConflict] if the log already has one of the events' numbers,
 // [ErrDuplicate] if a new case's key is taken, [ErrAnswered] if the receipt's is,
-// and [ErrHeard] if a hook's is. After any other error the change may have been stored.
+// and [ErrEventAnswered] if an engine event has its answer already.
+// After any other error the change may have been stored.
 //
 // Changes that arrive while a transaction is under way share the next one, and
 // with it one sync of the disk. No change waits for a group to fill.
-func (s *Store) Append(ctx context.Context, c Change) error {
+func (s *Log) Append(ctx context.Context, c Change) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -37,7 +38,7 @@ func (s *Store) Append(ctx context.Context, c Change) error {
 			return err
 		}
 	}
-	return s.write(ctx, func(tx *gorm.DB) error { return s.apply(tx, &c) })
+	return s.db.write(ctx, func(tx *gorm.DB) error { return s.apply(tx, &c) })
 }
 
 // canShare is false for a change whose locks a group could not take in order, and for one that is slow.
@@ -45,8 +46,9 @@ func (c Change) canShare() bool { return len(c.Events) > 0 && len(c.AddHolds) ==
 
 // appendInGroup waits until someone has stored the change, or for the turn to
 // store its group. Once a group has taken c, it outlasts ctx.
-func (s *Store) appendInGroup(ctx context.Context, c *Change) error {
-	m, givenUp := s.appends.join(c), ctx.Done()
+func (s *Log) appendInGroup(ctx context.Context, c *Change) error {
+	m := s.appends.join(c)
+	givenUp := ctx.Done()
 	for {
 		select {
 		case err := <-m.result:
@@ -54,7 +56,8 @@ func (s *Store) appendInGroup(ctx context.Context, c *Change) error {
 		case g := <-m.leads:
 			s.lead(context.WithoutCancel(ctx), g)
 		case <-givenUp:
-			if givenUp = nil; s.appends.leave(m) {
+			givenUp = nil
+			if s.appends.leave(m) {
 				return ctx.Err()
 			}
 		}
@@ -62,26 +65,27 @@ func (s *Store) appendInGroup(ctx context.Context, c *Change) error {
 }
 
 // lead stores a group's changes, and tells each member how it went.
-func (s *Store) lead(ctx context.Context, g group) {
+func (s *Log) lead(ctx context.Context, g group) {
 	outcome := errGoAlone // if there is a panic
 	defer func() { s.appends.finish(g, outcome) }()
 	outcome = s.commitGroup(ctx, g.changes())
 }
 
 // commitGroup returns [errGoAlone] only if it is certain that nothing was stored.
-func (s *Store) commitGroup(ctx context.Context, changes []*Change) error {
+func (s *Log) commitGroup(ctx context.Context, changes []*Change) error {
 	slices.SortFunc(changes, func(a, b *Change) int { return cmp.Compare(a.CaseID, b.CaseID) })
 	ctx, cancel := context.WithTimeout(ctx, groupTimeout)
 	defer cancel()
-	if s.writer.Name() == "postgres" && !slices.ContainsFunc(changes, func(c *Change) bool { return !c.isOnlyCore() }) {
-		stored, err := coreOf(changes).commitUnlessHeard(s.writer.WithContext(ctx), noticeTypes(changes))
+	needsMore := func(c *Change) bool { return !c.isOnlyDirectRows() }
+	if s.db.writer.Name() == "postgres" && !slices.ContainsFunc(changes, needsMore) {
+		stored, err := directRowsOf(changes).commitUnlessSubscribed(s.db.writer.WithContext(ctx), noticeTypes(changes))
 		if wasRolledBack(err) {
 			return errGoAlone
 		} else if stored || err != nil {
 			return err
 		}
 	}
-	return s.write(ctx, func(tx *gorm.DB) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error {
 		patient, cancel := context.WithTimeout(ctx, groupPatience)
 		defer cancel()
 		err := s.apply(tx.WithContext(patient), changes...)

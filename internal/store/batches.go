@@ -45,9 +45,15 @@ type BatchGroup struct {
 	Cases                  int
 }
 
-// AddBatch stores a batch with its cases and the receipt, which may be nil.
-func (s *Store) AddBatch(ctx context.Context, b Batch, cases []BatchCase, receipt *Receipt) error {
-	return s.write(ctx, func(tx *gorm.DB) error {
+// Batches keeps batches, and the result of each of their cases.
+type Batches struct {
+	db   *database
+	jobs *Jobs
+}
+
+// Add stores a batch with its cases and the receipt, which may be nil.
+func (s *Batches) Add(ctx context.Context, b Batch, cases []BatchCase, receipt *Receipt) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error {
 		if err := addReceipt(tx, receipt); err != nil {
 			return err
 		}
@@ -58,10 +64,10 @@ func (s *Store) AddBatch(ctx context.Context, b Batch, cases []BatchCase, receip
 	})
 }
 
-// DecideBatch records the decision on a batch and queues its jobs. It returns
+// Decide records the decision on a batch and queues its jobs. It returns
 // [ErrNotFound] unless the batch was still proposed.
-func (s *Store) DecideBatch(ctx context.Context, b Batch, receipt *Receipt, jobs ...Job) error {
-	return s.write(ctx, func(tx *gorm.DB) error {
+func (s *Batches) Decide(ctx context.Context, b Batch, receipt *Receipt, jobs ...Job) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error {
 		const decide = "UPDATE batches SET status = ?, decided_by = ?, decided_at = ?, note = ? WHERE id = ? AND status = ?"
 		if err := affected(tx.Exec(decide, b.Status, b.DecidedBy, b.DecidedAt, b.Note, b.ID, BatchProposed)); err != nil {
 			return err
@@ -69,19 +75,19 @@ func (s *Store) DecideBatch(ctx context.Context, b Batch, receipt *Receipt, jobs
 		if err := addReceipt(tx, receipt); err != nil {
 			return err
 		}
-		return s.addJobs(tx, jobs)
+		return s.jobs.add(tx, jobs)
 	})
 }
 
-// Batch returns a batch, or [ErrNotFound].
-func (s *Store) Batch(ctx context.Context, id string) (b Batch, err error) {
-	err = s.read(ctx).Take(&b, "id = ?", id).Error
+// Get returns a batch, or [ErrNotFound].
+func (s *Batches) Get(ctx context.Context, id string) (b Batch, err error) {
+	err = s.db.read(ctx).Take(&b, "id = ?", id).Error
 	return b, translate(err)
 }
 
-// Batches lists the batches whose ids are below before, or all if that is empty, newest first.
-func (s *Store) Batches(ctx context.Context, before string, limit int) (rows []Batch, err error) {
-	query := s.read(ctx).Order("id DESC").Limit(limit)
+// List lists the batches whose ids are below before, or all if that is empty, newest first.
+func (s *Batches) List(ctx context.Context, before string, limit int) (rows []Batch, err error) {
+	query := s.db.read(ctx).Order("id DESC").Limit(limit)
 	if before != "" {
 		query = query.Where("id < ?", before)
 	}
@@ -89,24 +95,24 @@ func (s *Store) Batches(ctx context.Context, before string, limit int) (rows []B
 	return rows, err
 }
 
-// BatchCases lists a batch's cases after the given number. An empty status means any.
-func (s *Store) BatchCases(ctx context.Context, id, status string, after, limit int) (rows []BatchCase, err error) {
-	err = s.read(ctx).Where("batch_id = ? AND number > ?", id, after).Scopes(equal("status", status)).
+// Cases lists a batch's cases after the given number. An empty status means any.
+func (s *Batches) Cases(ctx context.Context, id, status string, after, limit int) (rows []BatchCase, err error) {
+	err = s.db.read(ctx).Where("batch_id = ? AND number > ?", id, after).Scopes(equal("status", status)).
 		Order("number").Limit(limit).Find(&rows).Error
 	return rows, err
 }
 
-// BatchGroups counts the cases of the batches, the largest group first.
-func (s *Store) BatchGroups(ctx context.Context, ids ...string) (rows []BatchGroup, err error) {
+// Groups counts the cases of the batches, the largest group first.
+func (s *Batches) Groups(ctx context.Context, ids ...string) (rows []BatchGroup, err error) {
 	const alike = "batch_id, definition, definition_version, status, detail, effect"
-	err = s.read(ctx).Table("batch_cases").Select(alike+", COUNT(*) AS cases").Where("batch_id IN ?", ids).
+	err = s.db.read(ctx).Table("batch_cases").Select(alike+", COUNT(*) AS cases").Where("batch_id IN ?", ids).
 		Group(alike).Order("COUNT(*) DESC, MIN(number)").Find(&rows).Error
 	return rows, err
 }
 
-// SettleBatchCase records why a case was not applied. It returns [ErrNotFound] if the case has its result already.
-func (s *Store) SettleBatchCase(ctx context.Context, c BatchCase) error {
-	return s.write(ctx, func(tx *gorm.DB) error { return settleBatchCase(tx, &c) })
+// SettleCase records why a case was not applied. It returns [ErrNotFound] if the case has its result already.
+func (s *Batches) SettleCase(ctx context.Context, c BatchCase) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error { return settleBatchCase(tx, &c) })
 }
 
 func settleBatchCase(tx *gorm.DB, c *BatchCase) error {

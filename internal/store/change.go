@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 )
 
 // ErrConflict means that someone else wrote first. Nothing was stored: catch up and decide again.
@@ -32,8 +33,8 @@ type Change struct {
 	Precedents []Precedent
 	Document   *Document
 
-	Hooks   []Hook
-	Receipt *Receipt
+	EngineAnswers []EngineAnswer
+	Receipt       *Receipt
 	// BatchCase is the result of the batch that made the change. It must have had none.
 	BatchCase *BatchCase
 
@@ -45,13 +46,13 @@ type Change struct {
 	Erasure *Erasure
 }
 
-// isOnlyCore reports whether the change is just its [core], and maybe notices.
+// isOnlyDirectRows reports whether the change is just its [directRows], and maybe notices.
 // It looks at all the other fields, so that one which is added cannot be forgotten.
-func (c Change) isOnlyCore() bool {
-	if slices.ContainsFunc(c.Hooks, func(h Hook) bool { return h.Drained }) {
+func (c Change) isOnlyDirectRows() bool {
+	if slices.ContainsFunc(c.EngineAnswers, func(a EngineAnswer) bool { return a.Waited }) {
 		return false
 	}
-	c.CaseID, c.Events, c.Hooks, c.NewCase, c.Notices = "", nil, nil, nil, nil
+	c.CaseID, c.Events, c.EngineAnswers, c.NewCase, c.Notices = "", nil, nil, nil, nil
 	for _, field := range reflect.ValueOf(c).Fields() {
 		if empty := field.IsZero() || (field.Kind() == reflect.Slice && field.Len() == 0); !empty {
 			return false
@@ -64,8 +65,8 @@ func (c Change) isOnlyCore() bool {
 //
 // Transactions take their locks in one order, so that none waits for another in a
 // circle: the logs, as the changes are ordered, then resources, then the inbox's counts.
-func (s *Store) apply(tx *gorm.DB, changes ...*Change) error {
-	if err := s.insertCore(tx, coreOf(changes)); err != nil {
+func (s *Log) apply(tx *gorm.DB, changes ...*Change) error {
+	if err := s.db.insertDirectRows(tx, directRowsOf(changes)); err != nil {
 		return err
 	}
 	var jobs []Job
@@ -75,20 +76,21 @@ func (s *Store) apply(tx *gorm.DB, changes ...*Change) error {
 		if err := applyRows(tx, *c, counts); err != nil {
 			return err
 		}
-		jobs, notices = append(jobs, c.Jobs...), append(notices, c.Notices...)
+		jobs = append(jobs, c.Jobs...)
+		notices = append(notices, c.Notices...)
 	}
-	deliveries, err := s.addDeliveries(tx, notices)
+	deliveries, err := s.deliveries.add(tx, notices)
 	if err != nil {
 		return err
 	}
-	if err := s.addJobs(tx, append(deliveries, jobs...)); err != nil {
+	if err := s.jobs.add(tx, append(deliveries, jobs...)); err != nil {
 		return err
 	}
 	return counts.save(tx)
 }
 
 func applyRows(tx *gorm.DB, c Change, counts groupCounts) error {
-	if err := addDrainedHooks(tx, c.Hooks); err != nil {
+	if err := addAnswersThatWaited(tx, c.EngineAnswers); err != nil {
 		return err
 	}
 	if err := addReceipt(tx, c.Receipt); err != nil {
@@ -125,4 +127,20 @@ func updateLists(tx *gorm.DB, c Change) error {
 		}
 	}
 	return insert(tx, c.AddTasks)
+}
+
+func addRuleRows(tx *gorm.DB, c Change) error {
+	if err := putDocument(tx, c.Document); err != nil {
+		return err
+	}
+	if err := insert(tx, c.Firings); err != nil {
+		return err
+	}
+	if err := insert(tx, c.Notifications); err != nil {
+		return err
+	}
+	return insert(tx, c.Precedents, clause.OnConflict{
+		Columns:   []clause.Column{{Name: "case_id"}, {Name: "incident"}},
+		DoUpdates: clause.AssignmentColumns([]string{"outcome"}),
+	})
 }

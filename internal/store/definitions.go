@@ -17,9 +17,12 @@ type Definition struct {
 	CreatedAt Time
 }
 
-// AddDefinition returns [ErrConflict] if that version exists. The receipt may be nil.
-func (s *Store) AddDefinition(ctx context.Context, d Definition, receipt *Receipt) error {
-	return s.write(ctx, func(tx *gorm.DB) error {
+// Definitions keeps the versions of each process, and the BPMN files that they came from.
+type Definitions struct{ db *database }
+
+// Add returns [ErrConflict] if that version exists. The receipt may be nil.
+func (s *Definitions) Add(ctx context.Context, d Definition, receipt *Receipt) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error {
 		if err := tx.Create(&d).Error; err != nil {
 			return ifDuplicate(err, ErrConflict)
 		}
@@ -27,33 +30,40 @@ func (s *Store) AddDefinition(ctx context.Context, d Definition, receipt *Receip
 	})
 }
 
-// Definition returns a version of a process, or its latest if version is 0.
-func (s *Store) Definition(ctx context.Context, key string, version int) (Definition, error) {
+// Get returns a version of a process, or its latest if version is 0.
+func (s *Definitions) Get(ctx context.Context, key string, version int) (Definition, error) {
 	var d Definition
 	err := s.versions(ctx, key, version).Take(&d).Error
 	return d, translate(err)
 }
 
 // LatestVersion returns the number of a process's latest version.
-func (s *Store) LatestVersion(ctx context.Context, key string) (int, error) {
+func (s *Definitions) LatestVersion(ctx context.Context, key string) (int, error) {
 	var d Definition
 	err := s.versions(ctx, key, 0).Select("version").Take(&d).Error
 	return d.Version, translate(err)
 }
 
-func (s *Store) versions(ctx context.Context, key string, version int) *gorm.DB {
-	query := s.read(ctx).Where("key = ?", key)
+func (s *Definitions) versions(ctx context.Context, key string, version int) *gorm.DB {
+	query := s.db.read(ctx).Where("key = ?", key)
 	if version != 0 {
 		return query.Where("version = ?", version)
 	}
 	return query.Order("version DESC")
 }
 
-// Definitions lists the latest version of each process, by key, without its source.
-func (s *Store) Definitions(ctx context.Context, afterKey string, limit int) ([]Definition, error) {
+// List lists the latest version of each process, by key, without its source.
+func (s *Definitions) List(ctx context.Context, afterKey string, limit int) ([]Definition, error) {
 	var list []Definition
-	err := s.read(ctx).Omit("source", "warnings").Where("key > ?", afterKey).
+	err := s.db.read(ctx).Omit("source", "warnings").Where("key > ?", afterKey).
 		Where("version = (SELECT MAX(version) FROM definitions AS d WHERE d.key = definitions.key)").
 		Order("key").Limit(limit).Find(&list).Error
+	return list, err
+}
+
+// Versions lists the versions of a process, latest first, without their sources.
+func (s *Definitions) Versions(ctx context.Context, key string, limit int) ([]Definition, error) {
+	var list []Definition
+	err := s.versions(ctx, key, 0).Omit("source", "warnings").Limit(limit).Find(&list).Error
 	return list, err
 }

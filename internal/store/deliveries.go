@@ -2,7 +2,12 @@ package store
 
 import (
 	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"slices"
 
+	"github.com/google/uuid"
 	"gorm.io/gorm"
 )
 
@@ -19,10 +24,10 @@ const rowsPerPrune = 1000
 
 // Delivery is one notice on its way to one webhook.
 type Delivery struct {
-	// Number orders the deliveries of a line as their commands were ordered.
+	// Number orders the deliveries of a stream as their commands were ordered.
 	Number int64 `gorm:"primaryKey"`
 	ID     string
-	Line
+	Stream
 	CaseKey, Definition string
 	Type, Data          string
 	CreatedAt           Time
@@ -47,9 +52,15 @@ type DeliveryFilter struct {
 // A command that races with the deletion of a webhook can leave it a delivery, which is never shown or sent.
 const hasWebhook = "webhook_id IN (SELECT id FROM webhooks)"
 
-// Deliveries lists deliveries, newest first, without their data.
-func (s *Store) Deliveries(ctx context.Context, f DeliveryFilter) (rows []Delivery, err error) {
-	query := s.read(ctx).Omit("data").Where(hasWebhook).Order("number DESC").Limit(f.Limit).
+// Deliveries keeps the notices that are on their way to webhooks, and those that have arrived.
+type Deliveries struct {
+	db   *database
+	jobs *Jobs
+}
+
+// List lists deliveries, newest first, without their data.
+func (s *Deliveries) List(ctx context.Context, f DeliveryFilter) (rows []Delivery, err error) {
+	query := s.db.read(ctx).Omit("data").Where(hasWebhook).Order("number DESC").Limit(f.Limit).
 		Scopes(equal("webhook_id", f.WebhookID), equal("case_id", f.CaseID), equal("status", f.Status))
 	if f.Before != 0 {
 		query = query.Where("number < ?", f.Before)
@@ -60,8 +71,8 @@ func (s *Store) Deliveries(ctx context.Context, f DeliveryFilter) (rows []Delive
 
 // Resend makes a delivery pending again, with no attempts, or returns
 // [ErrNotFound]. receipt is given the result, and may return nil.
-func (s *Store) Resend(ctx context.Context, id string, receipt func(Delivery) (*Receipt, error)) (d Delivery, err error) {
-	err = s.write(ctx, func(tx *gorm.DB) error {
+func (s *Deliveries) Resend(ctx context.Context, id string, receipt func(Delivery) (*Receipt, error)) (d Delivery, err error) {
+	err = s.db.write(ctx, func(tx *gorm.DB) error {
 		const reset = "UPDATE deliveries SET status = ?, attempts = 0, next_attempt_at = NULL WHERE id = ? AND " + hasWebhook
 		if err := affected(tx.Exec(reset, Pending, id)); err != nil {
 			return err
@@ -76,13 +87,13 @@ func (s *Store) Resend(ctx context.Context, id string, receipt func(Delivery) (*
 		if err := addReceipt(tx, r); err != nil {
 			return err
 		}
-		return s.addJobs(tx, []Job{{Args: d.Line}})
+		return s.jobs.add(tx, []Job{{Args: d.Stream}})
 	})
 	return d, err
 }
 
-// PruneDeliveries deletes what was delivered before a time, and what deleted webhooks left behind.
-func (s *Store) PruneDeliveries(ctx context.Context, before Time) error {
+// Prune deletes what was delivered before a time, and what deleted webhooks left behind.
+func (s *Deliveries) Prune(ctx context.Context, before Time) error {
 	if err := s.prune(ctx, "deliveries", "number", "status = ? AND last_attempt_at < ?", Delivered, before); err != nil {
 		return err
 	}
@@ -90,22 +101,82 @@ func (s *Store) PruneDeliveries(ctx context.Context, before Time) error {
 		return err
 	}
 	const abandoned = "kind = ? AND queue NOT IN (SELECT '" + webhookQueuePrefix + "' || id FROM webhooks)"
-	return s.prune(ctx, "river_job", "id", abandoned, Line{}.Kind())
+	return s.prune(ctx, "river_job", "id", abandoned, Stream{}.Kind())
 }
 
 // prune deletes the rows that meet a condition, in many short transactions.
-func (s *Store) prune(ctx context.Context, table, key, condition string, args ...any) error {
+func (s *Deliveries) prune(ctx context.Context, table, key, condition string, args ...any) error {
 	for {
 		var keys []int64
-		err := s.read(ctx).Table(table).Where(condition, args...).Limit(rowsPerPrune).Pluck(key, &keys).Error
+		err := s.db.read(ctx).Table(table).Where(condition, args...).Limit(rowsPerPrune).Pluck(key, &keys).Error
 		if err != nil || len(keys) == 0 {
 			return err
 		}
-		err = s.write(ctx, func(tx *gorm.DB) error {
+		err = s.db.write(ctx, func(tx *gorm.DB) error {
 			return tx.Exec("DELETE FROM "+table+" WHERE "+key+" IN ? AND "+condition, append([]any{keys}, args...)...).Error
 		})
 		if err != nil {
 			return err
 		}
 	}
+}
+
+// add queues each notice for the webhooks that want it, and
+// returns the jobs that will send them.
+func (s *Deliveries) add(tx *gorm.DB, notices []Notice) ([]Job, error) {
+	if len(notices) == 0 {
+		return nil, nil
+	}
+	webhooks, err := s.subscribers(tx)
+	if err != nil {
+		return nil, err
+	}
+	var rows []Delivery
+	var jobs []Job
+	for _, n := range notices {
+		var data string
+		for _, w := range webhooks {
+			if len(w.Types) > 0 && !slices.Contains(w.Types, n.Type) {
+				continue
+			}
+			if data == "" {
+				text, err := json.Marshal(n.Data())
+				if err != nil {
+					return nil, fmt.Errorf("encode a notice of %s: %w", n.Type, err)
+				}
+				data = string(text)
+			}
+			stream := Stream{WebhookID: w.ID, CaseID: n.Ref.CaseID}
+			rows = append(rows, Delivery{
+				ID: uuid.Must(uuid.NewV7()).String(), Stream: stream,
+				CaseKey: n.Ref.CaseKey, Definition: n.Ref.Definition,
+				Type: n.Type, Data: data, CreatedAt: n.Time, Status: Pending,
+			})
+			if job := (Job{Args: stream}); !slices.Contains(jobs, job) {
+				jobs = append(jobs, job)
+			}
+		}
+	}
+	return jobs, insert(tx, rows)
+}
+
+const selectSubscribers = "SELECT id, types FROM webhooks"
+
+// subscribers returns the webhooks with only their ids and types.
+func (s *Deliveries) subscribers(tx *gorm.DB) (webhooks []Webhook, err error) {
+	rows, err := s.db.queryInWriter(tx, selectSubscribers)
+	if err != nil {
+		return nil, err
+	}
+	err = scanEach(rows, func(rows *sql.Rows) error {
+		var w Webhook
+		var types []byte
+		if err := rows.Scan(&w.ID, &types); err != nil {
+			return err
+		}
+		err := json.Unmarshal(types, &w.Types)
+		webhooks = append(webhooks, w)
+		return err
+	})
+	return webhooks, err
 }

@@ -25,9 +25,9 @@ type OpenCase struct {
 // Repeated word for word, so that the partial index is used.
 const isOpen = "status NOT IN ('completed', 'cancelled')"
 
-// OpenCases lists the open cases of a definition, by id.
-func (s *Store) OpenCases(ctx context.Context, definition, after string, limit int) (rows []OpenCase, err error) {
-	err = s.read(ctx).Raw(`
+// ListOpen lists the open cases of a definition, by id.
+func (s *Cases) ListOpen(ctx context.Context, definition, after string, limit int) (rows []OpenCase, err error) {
+	err = s.db.read(ctx).Raw(`
 		SELECT c.case_id, c.definition_version, c.started_at, d.fields
 		FROM cases AS c LEFT JOIN documents AS d ON d.case_id = c.case_id
 			AND (d.seq = 0 OR d.seq = (SELECT MAX(seq) FROM events AS e WHERE e.case_id = c.case_id))
@@ -36,17 +36,17 @@ func (s *Store) OpenCases(ctx context.Context, definition, after string, limit i
 }
 
 // OpenVersions lists the versions of definitions that open cases are on, by key.
-func (s *Store) OpenVersions(ctx context.Context) (refs []Ref, err error) {
-	err = s.read(ctx).Table("cases").Distinct("definition", "definition_version").Where(isOpen).Order("definition").Scan(&refs).Error
+func (s *Cases) OpenVersions(ctx context.Context) (refs []Ref, err error) {
+	err = s.db.read(ctx).Table("cases").Distinct("definition", "definition_version").Where(isOpen).Order("definition").Scan(&refs).Error
 	return refs, err
 }
 
 // KeepDocuments stores copies that were made outside a command. One never replaces a newer.
-func (s *Store) KeepDocuments(ctx context.Context, documents []Document) error {
+func (s *Cases) KeepDocuments(ctx context.Context, documents []Document) error {
 	if len(documents) == 0 {
 		return nil
 	}
-	return s.write(ctx, func(tx *gorm.DB) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error {
 		for _, d := range documents {
 			if err := putDocument(tx, &d); err != nil {
 				return err

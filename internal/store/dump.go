@@ -13,11 +13,11 @@ import (
 // Dump writes an export of all that the store holds, as of one moment, while others go on
 // writing. It calls progress as rows are written, and returns their number.
 func (s *Store) Dump(ctx context.Context, file io.Writer, progress func(done, total int64)) (done int64, err error) {
-	schema, err := schemaOf(s.reader)
+	schema, err := schemaOf(s.db.reader)
 	if err != nil {
 		return 0, err
 	}
-	err = s.snapshot(ctx, func(tx *gorm.DB) error {
+	err = s.db.snapshot(ctx, func(tx *gorm.DB) error {
 		var version int
 		if err := tx.Raw("SELECT MAX(version_id) FROM schema_versions").Scan(&version).Error; err != nil {
 			return err
@@ -38,7 +38,7 @@ func (s *Store) Dump(ctx context.Context, file io.Writer, progress func(done, to
 				return fmt.Errorf("export %s: %w", table, err)
 			}
 		}
-		if err := s.dumpJobs(tx, w); err != nil {
+		if err := s.Jobs.dump(tx, w); err != nil {
 			return fmt.Errorf("export the jobs: %w", err)
 		}
 		return w.Finish()

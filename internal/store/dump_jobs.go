@@ -17,14 +17,14 @@ import (
 // jobsTable is the unfinished jobs in an export. River's own table differs between databases and between its versions.
 var jobsTable = archive.Table{Name: "jobs", Columns: []string{"kind", "queue", "args", "scheduled_at"}}
 
-func (s *Store) dumpJobs(tx *gorm.DB, w *archive.Writer) error {
+func (s *Jobs) dump(tx *gorm.DB, w *archive.Writer) error {
 	if err := w.Table(jobsTable); err != nil {
 		return err
 	}
 	params := river.NewJobListParams().OrderBy(river.JobListOrderByID, river.SortOrderAsc).First(rowsPerInsert).States(
 		rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRetryable, rivertype.JobStateRunning, rivertype.JobStateScheduled)
 	for {
-		page, err := s.jobQueuer.JobListTx(tx.Statement.Context, sqlTxOf(tx), params)
+		page, err := s.queuer.JobListTx(tx.Statement.Context, sqlTxOf(tx), params)
 		if err != nil || len(page.Jobs) == 0 {
 			return err
 		}
@@ -48,7 +48,7 @@ type carriedJob struct {
 
 func (j carriedJob) Kind() string { return j.kind }
 
-func (s *Store) restoreJobs(tx *gorm.DB, table archive.Table, r *archive.Reader) error {
+func (s *Jobs) restore(tx *gorm.DB, table archive.Table, r *archive.Reader) error {
 	if !slices.Equal(table.Columns, jobsTable.Columns) {
 		return errors.New("its columns are not known")
 	}
@@ -68,22 +68,22 @@ func (s *Store) restoreJobs(tx *gorm.DB, table archive.Table, r *archive.Reader)
 				params[i].InsertOpts.ScheduledAt = due
 			}
 		}
-		queued, err := s.jobQueuer.InsertManyTx(tx.Statement.Context, sqlTxOf(tx), params)
+		queued, err := s.queuer.InsertManyTx(tx.Statement.Context, sqlTxOf(tx), params)
 		for i := 0; i < len(queued) && err == nil; i++ {
-			err = adoptLine(tx, queued[i].Job)
+			err = adoptStream(tx, queued[i].Job)
 		}
 		return err
 	})
 }
 
-// adoptLine gives a job the deliveries of its line that wait for a retry, since only their own job waits with them.
-func adoptLine(tx *gorm.DB, job *rivertype.JobRow) error {
-	var l Line
-	if job.Kind != l.Kind() {
+// adoptStream gives a job the deliveries of its stream that wait for a retry, since only their own job waits with them.
+func adoptStream(tx *gorm.DB, job *rivertype.JobRow) error {
+	var stream Stream
+	if job.Kind != stream.Kind() {
 		return nil
 	}
-	if err := json.Unmarshal(job.EncodedArgs, &l); err != nil {
+	if err := json.Unmarshal(job.EncodedArgs, &stream); err != nil {
 		return err
 	}
-	return tx.Exec("UPDATE deliveries SET job_id = ? WHERE case_id = ? AND webhook_id = ? AND status = ?", job.ID, l.CaseID, l.WebhookID, Retrying).Error
+	return tx.Exec("UPDATE deliveries SET job_id = ? WHERE case_id = ? AND webhook_id = ? AND status = ?", job.ID, stream.CaseID, stream.WebhookID, Retrying).Error
 }

@@ -45,10 +45,13 @@ func erase(tx *gorm.DB, c Change) (err error) {
 	return sweep(tx, c.CaseID)
 }
 
+// Erasures clears what an erasure's own transaction cannot reach.
+type Erasures struct{ db *database }
+
 // Sweep clears, once more, what is kept about an erased case outside its log and
 // lists. Such rows are written without the log's lock, so one can slip past an erasure.
-func (s *Store) Sweep(ctx context.Context, caseID string) error {
-	return s.write(ctx, func(tx *gorm.DB) error { return sweep(tx, caseID) })
+func (s *Erasures) Sweep(ctx context.Context, caseID string) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error { return sweep(tx, caseID) })
 }
 
 func sweep(tx *gorm.DB, caseID string) error {
@@ -80,7 +83,7 @@ func eraseReceipts(tx *gorm.DB, member, id string) error {
 
 // eraseHooks keeps each answer but for its values, so that a redelivered event still changes nothing.
 func eraseHooks(tx *gorm.DB, caseID string) error {
-	var hooks []Hook
+	var hooks []EngineAnswer
 	// The second condition is that of the partial index.
 	if err := tx.Where(`case_id = ? AND answer LIKE '%puts":%'`, caseID).Find(&hooks).Error; err != nil {
 		return err

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 )
 
 // usualLog is the length of a case with ten executions.
@@ -18,23 +19,68 @@ type Event struct {
 	Fact, Payload          string
 }
 
+// Log is the events of every case. Whatever follows from an event is written with it, by [Log.Append].
+type Log struct {
+	db         *database
+	jobs       *Jobs
+	deliveries *Deliveries
+	appends    appendQueue
+}
+
 // Events returns a case's events after the given number, in order. A limit of
 // -1 means all, and then they end with a whole command.
-func (s *Store) Events(ctx context.Context, caseID string, after, limit int) (events []Event, err error) {
-	query := "SELECT seq, type, actor, on_behalf_of, occurred_at, recorded_at, fact, payload FROM events WHERE case_id = $1 AND seq > $2 ORDER BY seq"
+func (s *Log) Events(ctx context.Context, caseID string, after, limit int) (events []Event, err error) {
+	query := "SELECT seq, type, actor, on_behalf_of, occurred_at, recorded_at, fact, payload " +
+		"FROM events WHERE case_id = $1 AND seq > $2 ORDER BY seq"
 	args := []any{caseID, after}
 	if limit >= 0 {
-		query, args = query+" LIMIT $3", append(args, limit)
+		query += " LIMIT $3"
+		args = append(args, limit)
 	}
 	e := Event{CaseID: caseID}
 	columns := []any{&e.Seq, &e.Type, &e.Actor, &e.OnBehalfOf, &e.OccurredAt, &e.RecordedAt, &e.Fact, &e.Payload}
 	if after == 0 {
 		events = make([]Event, 0, usualLog)
 	}
-	err = s.readPlainly(ctx, func(rows *sql.Rows) error {
+	err = s.db.readPlainly(ctx, func(rows *sql.Rows) error {
 		err := rows.Scan(columns...)
 		events = append(events, e)
 		return err
 	}, query, args...)
 	return events, err
+}
+
+// Stamps returns who caused each of a case's events of one type, and when, in order.
+func (s *Log) Stamps(ctx context.Context, caseID, eventType string) (events []Event, err error) {
+	err = s.db.read(ctx).Select("actor, on_behalf_of, occurred_at").Where("case_id = ? AND type = ?", caseID, eventType).
+		Order("seq").Find(&events).Error
+	return events, err
+}
+
+// CasesThatCommitted returns, in the order of their first such commit, up to
+// limit cases of a definition in which the activity committed from one time up to another.
+func (s *Log) CasesThatCommitted(ctx context.Context, definition, activity string, from, until Time, limit int) (ids []string, err error) {
+	rows, err := s.db.read(ctx).Raw(`
+		SELECT events.case_id, fact FROM events JOIN cases ON cases.case_id = events.case_id
+		WHERE type = 'activity.committed' AND occurred_at >= ? AND occurred_at < ? AND definition = ?
+		ORDER BY occurred_at, events.case_id`, from, until, definition).Rows()
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for seen := map[string]bool{}; len(ids) < limit && rows.Next(); {
+		var id string
+		var fact []byte
+		var about struct{ Activity string }
+		if err := rows.Scan(&id, &fact); err != nil {
+			return nil, err
+		}
+		if err := json.Unmarshal(fact, &about); err != nil {
+			return nil, err
+		}
+		if about.Activity == activity && !seen[id] {
+			ids, seen[id] = append(ids, id), true
+		}
+	}
+	return ids, rows.Err()
 }

@@ -8,12 +8,12 @@ import (
 
 // Exec lets tests put the database into a state that the store never would.
 func (s *Store) Exec(ctx context.Context, statement string) error {
-	return s.writer.WithContext(ctx).Exec(statement).Error
+	return s.db.writer.WithContext(ctx).Exec(statement).Error
 }
 
 // During calls fn while a change is written and not yet committed, as at a replica that has frozen.
-func (s *Store) During(ctx context.Context, c Change, fn func() error) error {
-	return s.write(ctx, func(tx *gorm.DB) error {
+func (s *Log) During(ctx context.Context, c Change, fn func() error) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error {
 		if err := s.apply(tx, &c); err != nil {
 			return err
 		}
@@ -22,7 +22,7 @@ func (s *Store) During(ctx context.Context, c Change, fn func() error) error {
 }
 
 // IsAppending reports whether a group's transaction is under way.
-func (s *Store) IsAppending() bool {
+func (s *Log) IsAppending() bool {
 	s.appends.mu.Lock()
 	defer s.appends.mu.Unlock()
 	return s.appends.underWay > 0

@@ -12,15 +12,18 @@ type Identity struct {
 	UserName        string
 }
 
-// AddIdentity returns [ErrDuplicate] if the identity is bound, or its user has another from that issuer.
-func (s *Store) AddIdentity(ctx context.Context, id Identity) error {
-	return translate(s.write(ctx, func(tx *gorm.DB) error { return tx.Create(&id).Error }))
+// Identities keeps which user each person at an OpenID Connect provider is.
+type Identities struct{ db *database }
+
+// Add returns [ErrDuplicate] if the identity is bound, or its user has another from that issuer.
+func (s *Identities) Add(ctx context.Context, id Identity) error {
+	return translate(s.db.write(ctx, func(tx *gorm.DB) error { return tx.Create(&id).Error }))
 }
 
-// AddUserWithIdentity stores both and a session, or nothing.
+// AddWithUser stores both and a session, or nothing.
 // It returns [ErrDuplicate] if the name or the identity is taken.
-func (s *Store) AddUserWithIdentity(ctx context.Context, user User, issuer, subject string, session Session) error {
-	return translate(s.write(ctx, func(tx *gorm.DB) error {
+func (s *Identities) AddWithUser(ctx context.Context, user User, issuer, subject string, session Session) error {
+	return translate(s.db.write(ctx, func(tx *gorm.DB) error {
 		if err := addActor(tx, user.Name, &user); err != nil {
 			return err
 		}
@@ -31,24 +34,24 @@ func (s *Store) AddUserWithIdentity(ctx context.Context, user User, issuer, subj
 	}))
 }
 
-// IdentityUser returns the user to whom an identity is bound, or [ErrNotFound].
-func (s *Store) IdentityUser(ctx context.Context, issuer, subject string) (User, error) {
+// User returns the user to whom an identity is bound, or [ErrNotFound].
+func (s *Identities) User(ctx context.Context, issuer, subject string) (User, error) {
 	const bound = "name = (SELECT user_name FROM identities WHERE issuer = ? AND subject = ?)"
 	var user User
-	err := s.read(ctx).Take(&user, bound, issuer, subject).Error
+	err := s.db.read(ctx).Take(&user, bound, issuer, subject).Error
 	return user, translate(err)
 }
 
 // Issuers lists the providers at which a user has an identity.
-func (s *Store) Issuers(ctx context.Context, userName string) ([]string, error) {
+func (s *Identities) Issuers(ctx context.Context, userName string) ([]string, error) {
 	var issuers []string
-	err := s.read(ctx).Model(&Identity{}).Where("user_name = ?", userName).Order("issuer").Pluck("issuer", &issuers).Error
+	err := s.db.read(ctx).Model(&Identity{}).Where("user_name = ?", userName).Order("issuer").Pluck("issuer", &issuers).Error
 	return issuers, err
 }
 
-// DropIdentities unbinds a user from every provider and ends their sessions.
-func (s *Store) DropIdentities(ctx context.Context, userName string) error {
-	return s.write(ctx, func(tx *gorm.DB) error {
+// Drop unbinds a user from every provider and ends their sessions.
+func (s *Identities) Drop(ctx context.Context, userName string) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error {
 		if err := tx.Delete(&Identity{}, "user_name = ?", userName).Error; err != nil {
 			return err
 		}

@@ -15,16 +15,16 @@ type Import struct {
 }
 
 // Import returns [ErrNotFound] for a definition that was never imported.
-func (s *Store) Import(ctx context.Context, key string) (Import, error) {
+func (s *Definitions) Import(ctx context.Context, key string) (Import, error) {
 	var i Import
-	err := s.read(ctx).Take(&i, "key = ?", key).Error
+	err := s.db.read(ctx).Take(&i, "key = ?", key).Error
 	return i, translate(err)
 }
 
 // AddImports replaces imports and adds the versions that they gave, all or none.
 // It returns [ErrConflict] if one of the versions exists. The receipt may be nil.
-func (s *Store) AddImports(ctx context.Context, imports []Import, versions []Definition, receipt *Receipt) error {
-	return s.write(ctx, func(tx *gorm.DB) error {
+func (s *Definitions) AddImports(ctx context.Context, imports []Import, versions []Definition, receipt *Receipt) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error {
 		for _, i := range imports {
 			if err := tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&i).Error; err != nil {
 				return err

@@ -30,17 +30,25 @@ type Job struct {
 // JobClient is River on either database.
 type JobClient = river.Client[*sql.Tx]
 
-// NewJobClient returns a client that can work the store's jobs. Stop it before closing the store.
-func (s *Store) NewJobClient(cfg *river.Config) (*JobClient, error) {
-	return river.NewClient(s.jobDriver, cfg)
+// Jobs is the queue of background work.
+type Jobs struct {
+	db     *database
+	driver riverdriver.Driver[*sql.Tx]
+	// queuer only inserts jobs, and is never started.
+	queuer *JobClient
 }
 
-// AddJobs queues jobs that go with no command, all or none.
-func (s *Store) AddJobs(ctx context.Context, jobs ...Job) error {
-	return s.write(ctx, func(tx *gorm.DB) error { return s.addJobs(tx, jobs) })
+// NewClient returns a client that can work the store's jobs. Stop it before closing the store.
+func (s *Jobs) NewClient(cfg *river.Config) (*JobClient, error) {
+	return river.NewClient(s.driver, cfg)
 }
 
-func (s *Store) addJobs(tx *gorm.DB, jobs []Job) error {
+// Add queues jobs that go with no command, all or none.
+func (s *Jobs) Add(ctx context.Context, jobs ...Job) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error { return s.add(tx, jobs) })
+}
+
+func (s *Jobs) add(tx *gorm.DB, jobs []Job) error {
 	if len(jobs) == 0 {
 		return nil
 	}
@@ -52,12 +60,12 @@ func (s *Store) addJobs(tx *gorm.DB, jobs []Job) error {
 	for i, job := range jobs {
 		params[i] = river.InsertManyParams{Args: job.Args, InsertOpts: &river.InsertOpts{ScheduledAt: job.At.Time}}
 	}
-	_, err := s.jobQueuer.InsertManyTx(tx.Statement.Context, sqlTx, params)
+	_, err := s.queuer.InsertManyTx(tx.Statement.Context, sqlTx, params)
 	return err
 }
 
-// openJobs brings River's tables up to date. The caller holds the migration lock.
-func (s *Store) openJobs(ctx context.Context, driver riverdriver.Driver[*sql.Tx]) error {
+// open brings River's tables up to date. The caller holds the migration lock.
+func (s *Jobs) open(ctx context.Context, driver riverdriver.Driver[*sql.Tx]) error {
 	silent := slog.New(slog.DiscardHandler)
 	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: silent})
 	if err != nil {
@@ -66,7 +74,7 @@ func (s *Store) openJobs(ctx context.Context, driver riverdriver.Driver[*sql.Tx]
 	if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
 		return fmt.Errorf("migrate the job queue: %w", err)
 	}
-	s.jobDriver = driver
-	s.jobQueuer, err = s.NewJobClient(&river.Config{Logger: silent, FetchCooldown: JobCooldown})
+	s.driver = driver
+	s.queuer, err = s.NewClient(&river.Config{Logger: silent, FetchCooldown: JobCooldown})
 	return err
 }

@@ -19,12 +19,12 @@ const rewriteUpTo = 32 << 20
 //
 // SQLite overwrites a row that it deletes, but not always the place from which it
 // once moved that row. Only rewriting the database reaches those.
-func (s *Store) DropOldPages(ctx context.Context) error {
-	if s.writer.Name() == "postgres" {
+func (s *Erasures) DropOldPages(ctx context.Context) error {
+	if s.db.writer.Name() == "postgres" {
 		return nil
 	}
 	var size int64
-	err := s.read(ctx).Raw("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").Scan(&size).Error
+	err := s.db.read(ctx).Raw("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").Scan(&size).Error
 	if err == nil && size <= rewriteUpTo {
 		err = s.withPragma(ctx, "temp_store", "MEMORY", func(conn *gorm.DB) error { return conn.Exec("VACUUM").Error })
 	}
@@ -46,8 +46,8 @@ func (s *Store) DropOldPages(ctx context.Context) error {
 }
 
 // withPragma runs fn on SQLite's writer, outside any transaction, with one setting changed.
-func (s *Store) withPragma(ctx context.Context, name, value string, fn func(conn *gorm.DB) error) error {
-	return s.writer.WithContext(ctx).Connection(func(conn *gorm.DB) error {
+func (s *Erasures) withPragma(ctx context.Context, name, value string, fn func(conn *gorm.DB) error) error {
+	return s.db.writer.WithContext(ctx).Connection(func(conn *gorm.DB) error {
 		conn = conn.WithContext(context.WithoutCancel(ctx))
 		var was string
 		if err := conn.Raw("PRAGMA " + name).Scan(&was).Error; err != nil {

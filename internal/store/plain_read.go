@@ -6,8 +6,8 @@ import (
 )
 
 // readPlainly calls scan for each row of a query that is too frequent for GORM's reflection.
-func (s *Store) readPlainly(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
-	rows, err := s.query(ctx, query, args)
+func (db *database) readPlainly(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
+	rows, err := db.query(ctx, query, args)
 	if err != nil {
 		return err
 	}
@@ -25,18 +25,18 @@ func scanEach(rows *sql.Rows, scan func(*sql.Rows) error) error {
 }
 
 // query prepares each text once on SQLite. PostgreSQL's driver does that by itself.
-func (s *Store) query(ctx context.Context, query string, args []any) (*sql.Rows, error) {
-	pool := s.reader.Statement.ConnPool
-	if s.reader.Name() == "postgres" {
+func (db *database) query(ctx context.Context, query string, args []any) (*sql.Rows, error) {
+	pool := db.reader.Statement.ConnPool
+	if db.reader.Name() == "postgres" {
 		return pool.QueryContext(ctx, query, args...)
 	}
-	statement, found := s.prepared.Load(query)
+	statement, found := db.prepared.Load(query)
 	if !found {
 		prepared, err := pool.PrepareContext(ctx, query) // it is closed with the pool
 		if err != nil {
 			return nil, err
 		}
-		statement, _ = s.prepared.LoadOrStore(query, prepared)
+		statement, _ = db.prepared.LoadOrStore(query, prepared)
 	}
 	return statement.(*sql.Stmt).QueryContext(ctx, args...)
 }

@@ -28,7 +28,7 @@ func (s *Store) openPostgres(ctx context.Context, databaseURL string, asItIs boo
 	if cfg.ConnConfig.ConnectTimeout == 0 {
 		cfg.ConnConfig.ConnectTimeout = 10 * time.Second
 	}
-	pool := s.openPool(stdlib.GetConnector(*cfg.ConnConfig.Copy()), postgresConnections)
+	pool := s.db.openPool(stdlib.GetConnector(*cfg.ConnConfig.Copy()), postgresConnections)
 	pool.SetConnMaxLifetime(time.Hour)
 
 	// Goose's own lock does not cover the creation of its table, and is polled.
@@ -48,11 +48,12 @@ func (s *Store) openPostgres(ctx context.Context, databaseURL string, asItIs boo
 	if s.listener, err = pgxpool.NewWithConfig(ctx, cfg); err != nil {
 		return err
 	}
-	if err := s.openJobs(ctx, riverdatabasesql.NewWithPgxListener(pool, s.listener)); err != nil {
+	if err := s.Jobs.open(ctx, riverdatabasesql.NewWithPgxListener(pool, s.listener)); err != nil {
 		return err
 	}
-	s.writer, err = openGORM(postgres.New(postgres.Config{Conn: pool}))
-	s.reader, s.appends.overlaps = s.writer, true
+	s.db.writer, err = openGORM(postgres.New(postgres.Config{Conn: pool}))
+	s.db.reader = s.db.writer
+	s.Log.appends.overlaps = true
 	return err
 }
 

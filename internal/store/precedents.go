@@ -9,8 +9,10 @@ import (
 // Precedent is a resolved incident, as later ones are compared with it.
 type Precedent struct {
 	Ref
-	Incident                    int
-	Activity, Code, Problem     string
+	Incident       int
+	Activity, Code string
+	// Values are those by which incidents are compared.
+	Values                      string `gorm:"column:problem"`
 	Remedy, PointActivity, Note string
 	Outcome                     string
 	ResolvedAt                  Time
@@ -20,21 +22,24 @@ type Precedent struct {
 	RetiredAt               Time
 }
 
-// Precedents lists a definition's latest precedents that are not retired, newest first.
-func (s *Store) Precedents(ctx context.Context, definition string, limit int) (rows []Precedent, err error) {
-	err = s.read(ctx).Where("definition = ? AND retired_at IS NULL", definition).Order("resolved_at DESC").Limit(limit).Find(&rows).Error
+// Precedents reads the resolved incidents, and keeps what operators say of them.
+type Precedents struct{ db *database }
+
+// Latest lists a definition's latest precedents that are not retired, newest first.
+func (s *Precedents) Latest(ctx context.Context, definition string, limit int) (rows []Precedent, err error) {
+	err = s.db.read(ctx).Where("definition = ? AND retired_at IS NULL", definition).Order("resolved_at DESC").Limit(limit).Find(&rows).Error
 	return rows, err
 }
 
-// CasePrecedents lists the precedents that one case has set.
-func (s *Store) CasePrecedents(ctx context.Context, caseID string) (rows []Precedent, err error) {
-	err = s.read(ctx).Where("case_id = ?", caseID).Order("incident").Find(&rows).Error
+// OfCase lists the precedents that one case has set.
+func (s *Precedents) OfCase(ctx context.Context, caseID string) (rows []Precedent, err error) {
+	err = s.db.read(ctx).Where("case_id = ?", caseID).Order("incident").Find(&rows).Error
 	return rows, err
 }
 
-// AnnotatePrecedent stores an operator's part of a precedent.
-func (s *Store) AnnotatePrecedent(ctx context.Context, p Precedent) error {
-	return s.write(ctx, func(tx *gorm.DB) error {
+// Annotate stores an operator's part of a precedent.
+func (s *Precedents) Annotate(ctx context.Context, p Precedent) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error {
 		const annotate = "UPDATE precedents SET annotation = ?, annotated_by = ?, retired_at = ? WHERE case_id = ? AND incident = ?"
 		return affected(tx.Exec(annotate, p.Annotation, p.AnnotatedBy, p.RetiredAt, p.CaseID, p.Incident))
 	})

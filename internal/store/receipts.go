@@ -23,16 +23,19 @@ type Receipt struct {
 	Now Time `gorm:"-"`
 }
 
-// Receipt returns the caller's receipt with that key, or [ErrNotFound] if it is unknown or has expired.
-func (s *Store) Receipt(ctx context.Context, caller, key string, now Time) (Receipt, error) {
+// Receipts keeps the answers to requests that came with an idempotency key.
+type Receipts struct{ db *database }
+
+// Get returns the caller's receipt with that key, or [ErrNotFound] if it is unknown or has expired.
+func (s *Receipts) Get(ctx context.Context, caller, key string, now Time) (Receipt, error) {
 	var r Receipt
-	err := s.read(ctx).Take(&r, "caller = ? AND key = ? AND expires_at > ?", caller, key, now).Error
+	err := s.db.read(ctx).Take(&r, "caller = ? AND key = ? AND expires_at > ?", caller, key, now).Error
 	return r, translate(err)
 }
 
-// AddReceipt stores the receipt of a request that changed nothing else.
-func (s *Store) AddReceipt(ctx context.Context, r *Receipt) error {
-	return s.write(ctx, func(tx *gorm.DB) error { return addReceipt(tx, r) })
+// Add stores the receipt of a request that changed nothing else.
+func (s *Receipts) Add(ctx context.Context, r *Receipt) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error { return addReceipt(tx, r) })
 }
 
 func addReceipt(tx *gorm.DB, r *Receipt) error {
@@ -51,7 +54,7 @@ func addReceipt(tx *gorm.DB, r *Receipt) error {
 	return result.Error
 }
 
-// DropExpiredReceipts frees the space of receipts that no longer count.
-func (s *Store) DropExpiredReceipts(ctx context.Context, now Time) error {
-	return s.write(ctx, func(tx *gorm.DB) error { return tx.Exec("DELETE FROM receipts WHERE expires_at <= ?", now).Error })
+// DropExpired frees the space of receipts that no longer count.
+func (s *Receipts) DropExpired(ctx context.Context, now Time) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error { return tx.Exec("DELETE FROM receipts WHERE expires_at <= ?", now).Error })
 }

@@ -25,9 +25,12 @@ type Hold struct {
 
 const resourcesInUse = "key, capacity, available, (SELECT COUNT(*) FROM holds WHERE resource = resources.key) AS in_use"
 
-// Resources lists the resources with those keys, or all of them if keys is nil, by key.
-func (s *Store) Resources(ctx context.Context, keys []string) (rows []Resource, err error) {
-	query := s.read(ctx).Select(resourcesInUse).Order("key")
+// Resources keeps the resources that executions share.
+type Resources struct{ db *database }
+
+// List lists the resources with those keys, or all of them if keys is nil, by key.
+func (s *Resources) List(ctx context.Context, keys []string) (rows []Resource, err error) {
+	query := s.db.read(ctx).Select(resourcesInUse).Order("key")
 	if keys != nil {
 		query = query.Where("key IN ?", keys)
 	}
@@ -35,9 +38,9 @@ func (s *Store) Resources(ctx context.Context, keys []string) (rows []Resource, 
 	return rows, err
 }
 
-// PutResource adds or changes a resource. What is nil stays as it is; a new one has one unit and is available.
-func (s *Store) PutResource(ctx context.Context, key string, capacity *int, available *bool) error {
-	return s.write(ctx, func(tx *gorm.DB) error {
+// Put adds or changes a resource. What is nil stays as it is; a new one has one unit and is available.
+func (s *Resources) Put(ctx context.Context, key string, capacity *int, available *bool) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error {
 		if err := tx.Exec("INSERT INTO resources (key, capacity, available) VALUES (?, 1, TRUE) ON CONFLICT DO NOTHING", key).Error; err != nil {
 			return err
 		}

@@ -17,7 +17,7 @@ import (
 // Restore fills an empty store from an export, in one transaction. An export of an
 // older schema is loaded into that schema, and then migrated as its own store would have been.
 func (s *Store) Restore(ctx context.Context, file io.Reader) error {
-	schema, err := schemaOf(s.writer)
+	schema, err := schemaOf(s.db.writer)
 	if err != nil {
 		return err
 	}
@@ -29,7 +29,7 @@ func (s *Store) Restore(ctx context.Context, file io.Reader) error {
 		return tooNew("export", r.Schema, len(schema))
 	}
 	then, since := schema[:r.Schema], schema[r.Schema:]
-	return s.write(ctx, func(tx *gorm.DB) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error {
 		if err := claimEmpty(tx, schema.tables()); err != nil {
 			return err
 		}
@@ -92,7 +92,7 @@ func (s *Store) load(tx *gorm.DB, r *archive.Reader, tables []string) error {
 		case i < 0:
 			return fmt.Errorf("the export has a table %.80q that does not belong to schema version %d", table.Name, r.Schema)
 		case table.Name == jobsTable.Name:
-			err = s.restoreJobs(tx, table, r)
+			err = s.Jobs.restore(tx, table, r)
 		default:
 			err = restoreTable(tx, table, r)
 		}

@@ -36,7 +36,7 @@ type Search struct {
 func (s Search) HasWords() bool { return len(s.Words)+len(s.Prefixes) > 0 }
 
 // SearchFor takes a word that no incident of the status has for the beginning of one. An empty status means any.
-func (s *Store) SearchFor(ctx context.Context, status string, words []string) (search Search, err error) {
+func (s *Incidents) SearchFor(ctx context.Context, status string, words []string) (search Search, err error) {
 	for _, word := range words {
 		switch n, err := s.count(ctx, statusesOf(status), term{word: word}, 1); {
 		case err != nil:
@@ -57,12 +57,12 @@ func statusesOf(status string) []string {
 	return []string{status}
 }
 
-// SearchIncidents lists incidents, newest first.
+// Search lists incidents, newest first.
 //
 // With words, it walks the incidents of the rarest from the newest until it has enough.
-func (s *Store) SearchIncidents(ctx context.Context, f Filter, search Search) (rows []Incident, err error) {
+func (s *Incidents) Search(ctx context.Context, f Filter, search Search) (rows []Incident, err error) {
 	if !search.HasWords() {
-		err = s.incidents(ctx, f, search.Exact).Scopes(newestFirst("opened_at", f.After)).Find(&rows).Error
+		err = s.matching(ctx, f, search.Exact).Scopes(newestFirst("opened_at", f.After)).Find(&rows).Error
 		return rows, err
 	}
 	statuses := statusesOf(f.Status)
@@ -73,15 +73,15 @@ func (s *Store) SearchIncidents(ctx context.Context, f Filter, search Search) (r
 	var walks []*gorm.DB
 	for _, status := range statuses {
 		// Both planners take a scalar subquery row by row, where they might scan a table for a join.
-		walk := s.read(ctx).Table("incident_words AS w").Distinct("opened_at, case_id, number").Limit(f.Limit).
+		walk := s.db.read(ctx).Table("incident_words AS w").Distinct("opened_at, case_id, number").Limit(f.Limit).
 			Where("status = ?", status).Scopes(terms[0].matches, newestFirst("opened_at", f.After))
 		for _, t := range terms[1:] {
-			walk = walk.Where("(?) = 1", s.read(ctx).Table("incident_words").Scopes(ofWalkedIncident, t.matches))
+			walk = walk.Where("(?) = 1", s.db.read(ctx).Table("incident_words").Scopes(ofWalkedIncident, t.matches))
 		}
-		walks = append(walks, walk.Where("(?) = 1", s.incidents(ctx, f, search.Exact).Scopes(ofWalkedIncident)))
+		walks = append(walks, walk.Where("(?) = 1", s.matching(ctx, f, search.Exact).Scopes(ofWalkedIncident)))
 	}
-	found := s.merge(ctx, walks, "opened_at DESC, case_id DESC, number DESC", f.Limit).Select("case_id, number")
-	err = s.read(ctx).Where("(case_id, number) IN (?)", found).Scopes(newestFirst("opened_at", nil)).Find(&rows).Error
+	found := s.db.merge(ctx, walks, "opened_at DESC, case_id DESC, number DESC", f.Limit).Select("case_id, number")
+	err = s.db.read(ctx).Where("(case_id, number) IN (?)", found).Scopes(newestFirst("opened_at", nil)).Find(&rows).Error
 	return rows, err
 }
 
@@ -104,13 +104,13 @@ func (t term) matches(query *gorm.DB) *gorm.DB {
 }
 
 // count counts the incidents of a term, up to a limit.
-func (s *Store) count(ctx context.Context, statuses []string, t term, limit int) (n int, err error) {
-	some := s.read(ctx).Table("incident_words").Select("1").Where("status IN ?", statuses).Scopes(t.matches).Order("status, word").Limit(limit)
-	err = s.read(ctx).Raw("SELECT COUNT(*) FROM (?) AS some_words", some).Row().Scan(&n)
+func (s *Incidents) count(ctx context.Context, statuses []string, t term, limit int) (n int, err error) {
+	some := s.db.read(ctx).Table("incident_words").Select("1").Where("status IN ?", statuses).Scopes(t.matches).Order("status, word").Limit(limit)
+	err = s.db.read(ctx).Raw("SELECT COUNT(*) FROM (?) AS some_words", some).Row().Scan(&n)
 	return n, err
 }
 
-func (s *Store) rarestFirst(ctx context.Context, statuses []string, search Search) (terms []term, err error) {
+func (s *Incidents) rarestFirst(ctx context.Context, statuses []string, search Search) (terms []term, err error) {
 	for i, word := range slices.Concat(search.Words, search.Prefixes) {
 		t := term{word: word, isPrefix: i >= len(search.Words)}
 		if t.incidents, err = s.count(ctx, statuses, t, commonWord); err != nil {

@@ -32,11 +32,14 @@ type SignIn struct {
 	NewPasswordHash string
 }
 
+// Sessions keeps sessions, and the links that begin them.
+type Sessions struct{ db *database }
+
 // SignIn stores a sign-in and clears out expired sessions. It returns [ErrNotFound]
 // if the link is spent, or the user is disabled or has another password by now.
 // So a sign-in that races with a new password does not outlive it.
-func (s *Store) SignIn(ctx context.Context, in SignIn) error {
-	return s.write(ctx, func(tx *gorm.DB) error {
+func (s *Sessions) SignIn(ctx context.Context, in SignIn) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error {
 		if err := lockTable(tx, "users"); err != nil {
 			return err
 		}
@@ -63,22 +66,22 @@ func (s *Store) SignIn(ctx context.Context, in SignIn) error {
 	})
 }
 
-// SessionUser returns the user of a live session, or [ErrNotFound].
-func (s *Store) SessionUser(ctx context.Context, secretHash string, now Time) (User, error) {
+// User returns the user of a live session, or [ErrNotFound].
+func (s *Sessions) User(ctx context.Context, secretHash string, now Time) (User, error) {
 	const signedIn = "name = (SELECT user_name FROM sessions WHERE secret_hash = ? AND expires_at > ?)"
 	var user User
-	err := s.read(ctx).Take(&user, signedIn, secretHash, now).Error
+	err := s.db.read(ctx).Take(&user, signedIn, secretHash, now).Error
 	return user, translate(err)
 }
 
-// EndSession deletes a session, if there is one.
-func (s *Store) EndSession(ctx context.Context, secretHash string) error {
-	return s.write(ctx, func(tx *gorm.DB) error { return endSession(tx, secretHash) })
+// End deletes a session, if there is one.
+func (s *Sessions) End(ctx context.Context, secretHash string) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error { return endSession(tx, secretHash) })
 }
 
 // SignOut deletes a session and all of a user's drafts.
-func (s *Store) SignOut(ctx context.Context, secretHash, userName string) error {
-	return s.write(ctx, func(tx *gorm.DB) error {
+func (s *Sessions) SignOut(ctx context.Context, secretHash, userName string) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error {
 		if err := endSession(tx, secretHash); err != nil {
 			return err
 		}
@@ -91,8 +94,8 @@ func endSession(tx *gorm.DB, secretHash string) error {
 }
 
 // AddLink stores a link and clears out expired ones.
-func (s *Store) AddLink(ctx context.Context, link Link, now Time) error {
-	return s.write(ctx, func(tx *gorm.DB) error {
+func (s *Sessions) AddLink(ctx context.Context, link Link, now Time) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error {
 		if err := tx.Delete(&Link{}, "expires_at <= ?", now).Error; err != nil {
 			return err
 		}
@@ -101,8 +104,8 @@ func (s *Store) AddLink(ctx context.Context, link Link, now Time) error {
 }
 
 // LiveLink returns a link, or [ErrNotFound] if it is unknown, spent or expired.
-func (s *Store) LiveLink(ctx context.Context, secretHash string, now Time) (Link, error) {
+func (s *Sessions) LiveLink(ctx context.Context, secretHash string, now Time) (Link, error) {
 	var link Link
-	err := s.read(ctx).Take(&link, "secret_hash = ? AND expires_at > ?", secretHash, now).Error
+	err := s.db.read(ctx).Take(&link, "secret_hash = ? AND expires_at > ?", secretHash, now).Error
 	return link, translate(err)
 }

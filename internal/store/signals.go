@@ -15,33 +15,39 @@ type Signal struct {
 	Definition, CaseID string
 }
 
-// AddSignal stores a signal with the job that spreads it. The receipt may be nil.
-func (s *Store) AddSignal(ctx context.Context, signal Signal, job Job, receipt *Receipt) error {
-	return s.write(ctx, func(tx *gorm.DB) error {
+// Signals keeps each signal until it has been offered to every case.
+type Signals struct {
+	db   *database
+	jobs *Jobs
+}
+
+// Add stores a signal with the job that spreads it. The receipt may be nil.
+func (s *Signals) Add(ctx context.Context, signal Signal, job Job, receipt *Receipt) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error {
 		if err := tx.Create(&signal).Error; err != nil {
 			return err
 		}
 		if err := addReceipt(tx, receipt); err != nil {
 			return err
 		}
-		return s.addJobs(tx, []Job{job})
+		return s.jobs.add(tx, []Job{job})
 	})
 }
 
-// Signal returns a signal, or [ErrNotFound] once it has been spread.
-func (s *Store) Signal(ctx context.Context, id string) (signal Signal, err error) {
-	err = s.read(ctx).Take(&signal, "id = ?", id).Error
+// Get returns a signal, or [ErrNotFound] once it has been spread.
+func (s *Signals) Get(ctx context.Context, id string) (signal Signal, err error) {
+	err = s.db.read(ctx).Take(&signal, "id = ?", id).Error
 	return signal, translate(err)
 }
 
-// MoveSignal notes how far a signal has been spread.
-func (s *Store) MoveSignal(ctx context.Context, signal Signal) error {
-	return s.write(ctx, func(tx *gorm.DB) error {
+// Move notes how far a signal has been spread.
+func (s *Signals) Move(ctx context.Context, signal Signal) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error {
 		return tx.Exec("UPDATE signals SET definition = ?, case_id = ? WHERE id = ?", signal.Definition, signal.CaseID, signal.ID).Error
 	})
 }
 
-// DropSignal forgets a signal.
-func (s *Store) DropSignal(ctx context.Context, id string) error {
-	return s.write(ctx, func(tx *gorm.DB) error { return tx.Exec("DELETE FROM signals WHERE id = ?", id).Error })
+// Drop forgets a signal.
+func (s *Signals) Drop(ctx context.Context, id string) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error { return tx.Exec("DELETE FROM signals WHERE id = ?", id).Error })
 }

@@ -53,25 +53,25 @@ func (s *Store) openSQLite(ctx context.Context, dir string, asItIs bool) error {
 	if file, err = sqliteFile(path, sqliteWriter); err != nil {
 		return err
 	}
-	writer := s.openPool(file, 1)
+	writer := s.db.openPool(file, 1)
 	if err := migrate(ctx, writer, goose.DialectSQLite3, "sqlite", asItIs); err != nil {
 		return err
 	}
-	if err := s.prepareWrites(ctx, writer); err != nil {
+	if err := s.db.prepareWrites(ctx, writer); err != nil {
 		return err
 	}
-	if err := s.openJobs(ctx, riversqlite.New(writer)); err != nil {
+	if err := s.Jobs.open(ctx, riversqlite.New(writer)); err != nil {
 		return err
 	}
-	if s.writer, err = openGORM(gormsqlite.New(gormsqlite.Config{Conn: writer})); err != nil {
+	if s.db.writer, err = openGORM(gormsqlite.New(gormsqlite.Config{Conn: writer})); err != nil {
 		return err
 	}
 
 	if file, err = sqliteFile(path, sqliteReader); err != nil {
 		return err
 	}
-	reader := s.openPool(file, max(4, runtime.GOMAXPROCS(0)))
-	s.reader, err = openGORM(gormsqlite.New(gormsqlite.Config{Conn: reader}))
+	reader := s.db.openPool(file, max(4, runtime.GOMAXPROCS(0)))
+	s.db.reader, err = openGORM(gormsqlite.New(gormsqlite.Config{Conn: reader}))
 	return err
 }
 

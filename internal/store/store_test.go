@@ -76,7 +76,7 @@ func TestBothDatabasesAgreeOnKeysAndTimes(t *testing.T) {
 		s := storetest.Open(t, cfg)
 		at := store.At(time.Date(2026, 3, 1, 12, 0, 0, 123456789, time.FixedZone("", 3600)))
 		add := func(name, hash string) error {
-			return s.AddToken(t.Context(), store.Token{Name: name, SecretHash: hash, Groups: []string{}, CreatedAt: at})
+			return s.Tokens.Add(t.Context(), store.Token{Name: name, SecretHash: hash, Groups: []string{}, CreatedAt: at})
 		}
 		if err := errors.Join(add("a", "1"), add("B", "2"), add("_c", "3")); err != nil {
 			t.Fatal(err)
@@ -86,7 +86,7 @@ func TestBothDatabasesAgreeOnKeysAndTimes(t *testing.T) {
 				t.Errorf("a repeated key gave %v", err)
 			}
 		}
-		tokens, err := s.Tokens(t.Context())
+		tokens, err := s.Tokens.List(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}

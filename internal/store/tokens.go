@@ -16,28 +16,31 @@ type Token struct {
 	RevokedAt  Time
 }
 
-// AddToken returns [ErrDuplicate] if any user or token, even a revoked one, has the name.
-func (s *Store) AddToken(ctx context.Context, token Token) error {
-	return translate(s.write(ctx, func(tx *gorm.DB) error { return addActor(tx, token.Name, &token) }))
+// Tokens keeps programs' credentials.
+type Tokens struct{ db *database }
+
+// Add returns [ErrDuplicate] if any user or token, even a revoked one, has the name.
+func (s *Tokens) Add(ctx context.Context, token Token) error {
+	return translate(s.db.write(ctx, func(tx *gorm.DB) error { return addActor(tx, token.Name, &token) }))
 }
 
-// Tokens lists all tokens by name.
-func (s *Store) Tokens(ctx context.Context) ([]Token, error) {
+// List lists all tokens by name.
+func (s *Tokens) List(ctx context.Context) ([]Token, error) {
 	var tokens []Token
-	err := s.read(ctx).Order("name").Find(&tokens).Error
+	err := s.db.read(ctx).Order("name").Find(&tokens).Error
 	return tokens, err
 }
 
-// LiveToken returns the token with that secret, or [ErrNotFound] if it is unknown or revoked.
-func (s *Store) LiveToken(ctx context.Context, secretHash string) (Token, error) {
+// Live returns the token with that secret, or [ErrNotFound] if it is unknown or revoked.
+func (s *Tokens) Live(ctx context.Context, secretHash string) (Token, error) {
 	var token Token
-	err := s.read(ctx).Take(&token, "secret_hash = ? AND revoked_at IS NULL", secretHash).Error
+	err := s.db.read(ctx).Take(&token, "secret_hash = ? AND revoked_at IS NULL", secretHash).Error
 	return token, translate(err)
 }
 
-// RevokeToken revokes a token for good. A repeat keeps the first time.
-func (s *Store) RevokeToken(ctx context.Context, name string, now Time) error {
-	return s.write(ctx, func(tx *gorm.DB) error {
+// Revoke revokes a token for good. A repeat keeps the first time.
+func (s *Tokens) Revoke(ctx context.Context, name string, now Time) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error {
 		return affected(tx.Exec("UPDATE tokens SET revoked_at = COALESCE(revoked_at, ?) WHERE name = ?", now, name))
 	})
 }

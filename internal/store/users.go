@@ -16,15 +16,18 @@ type User struct {
 	DisabledAt   Time
 }
 
-// AddUser returns [ErrDuplicate] if any user or token, even a disabled one, has the name.
-func (s *Store) AddUser(ctx context.Context, user User) error {
-	return translate(s.write(ctx, func(tx *gorm.DB) error { return addActor(tx, user.Name, &user) }))
+// Users keeps people's accounts.
+type Users struct{ db *database }
+
+// Add returns [ErrDuplicate] if any user or token, even a disabled one, has the name.
+func (s *Users) Add(ctx context.Context, user User) error {
+	return translate(s.db.write(ctx, func(tx *gorm.DB) error { return addActor(tx, user.Name, &user) }))
 }
 
-// AddFirstUser spends a set-up link on the user and their session. It returns
+// AddFirst spends a set-up link on the user and their session. It returns
 // [ErrNotFound] if the link is not live or there is a user already.
-func (s *Store) AddFirstUser(ctx context.Context, linkHash string, user User, session Session) error {
-	return translate(s.write(ctx, func(tx *gorm.DB) error {
+func (s *Users) AddFirst(ctx context.Context, linkHash string, user User, session Session) error {
+	return translate(s.db.write(ctx, func(tx *gorm.DB) error {
 		if err := lockTable(tx, "users"); err != nil {
 			return err
 		}
@@ -48,32 +51,32 @@ func addActor(tx *gorm.DB, name string, row any) error {
 	return tx.Create(row).Error
 }
 
-// HasUsers reports whether any user was ever added.
-func (s *Store) HasUsers(ctx context.Context) (bool, error) {
+// Any reports whether any user was ever added.
+func (s *Users) Any(ctx context.Context) (bool, error) {
 	var exists bool
-	err := s.read(ctx).Raw("SELECT EXISTS (SELECT 1 FROM users)").Scan(&exists).Error
+	err := s.db.read(ctx).Raw("SELECT EXISTS (SELECT 1 FROM users)").Scan(&exists).Error
 	return exists, err
 }
 
-// User returns the user with that name, or [ErrNotFound].
-func (s *Store) User(ctx context.Context, name string) (User, error) {
+// Get returns the user with that name, or [ErrNotFound].
+func (s *Users) Get(ctx context.Context, name string) (User, error) {
 	var user User
-	err := s.read(ctx).Take(&user, "name = ?", name).Error
+	err := s.db.read(ctx).Take(&user, "name = ?", name).Error
 	return user, translate(err)
 }
 
-// Users lists all users by name.
-func (s *Store) Users(ctx context.Context) ([]User, error) {
+// List lists all users by name.
+func (s *Users) List(ctx context.Context) ([]User, error) {
 	var users []User
-	err := s.read(ctx).Order("name").Find(&users).Error
+	err := s.db.read(ctx).Order("name").Find(&users).Error
 	return users, err
 }
 
-// ChangeUser stores what change does to a user. peers counts the other enabled
+// Change stores what change does to a user. peers counts the other enabled
 // users with the same role, and stays true until the change is stored. A new
 // password, or being disabled, ends the user's sessions and links.
-func (s *Store) ChangeUser(ctx context.Context, name string, change func(user *User, peers int64) error) error {
-	return s.write(ctx, func(tx *gorm.DB) error {
+func (s *Users) Change(ctx context.Context, name string, change func(user *User, peers int64) error) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error {
 		if err := lockTable(tx, "users"); err != nil {
 			return err
 		}

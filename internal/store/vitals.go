@@ -43,7 +43,7 @@ func (s *Store) Backlog(ctx context.Context, now Time) (Backlog, error) {
 		{[]any{&b.DiscardedJobs}, jobs + "'discarded'", nil},
 		{[]any{&b.DueJobs.Count, &b.DueJobs.Since}, s.dueJobsQuery(), []any{now}},
 	} {
-		if err := s.read(ctx).Raw(q.query, q.args...).Row().Scan(q.into...); err != nil {
+		if err := s.db.read(ctx).Raw(q.query, q.args...).Row().Scan(q.into...); err != nil {
 			return Backlog{}, err
 		}
 	}
@@ -54,7 +54,7 @@ func (s *Store) Backlog(ctx context.Context, now Time) (Backlog, error) {
 // dueJobsQuery turns River's times into those of [Time].
 func (s *Store) dueJobsQuery() string {
 	due := "CAST(unixepoch(scheduled_at, 'subsec') * 1000000 AS INTEGER)"
-	if s.reader.Name() == "postgres" {
+	if s.db.reader.Name() == "postgres" {
 		due = "CAST(extract(epoch FROM scheduled_at) * 1000000 AS BIGINT)"
 	}
 	return "SELECT count(*), min(" + due + ") FROM river_job WHERE state = 'available' AND " + due + " <= ?"
@@ -69,9 +69,11 @@ type Connections struct {
 
 // Connections sums up the store's pools.
 func (s *Store) Connections() (c Connections) {
-	for _, pool := range s.pools {
+	for _, pool := range s.db.pools {
 		stats := pool.Stats()
-		c.InUse, c.Max, c.Waited = c.InUse+stats.InUse, c.Max+stats.MaxOpenConnections, c.Waited+stats.WaitDuration
+		c.InUse += stats.InUse
+		c.Max += stats.MaxOpenConnections
+		c.Waited += stats.WaitDuration
 	}
 	return c
 }

@@ -53,7 +53,7 @@ func (s *Service) Deliveries(ctx context.Context, actor accounts.Actor, f Delive
 			return none, errBadCursor
 		}
 	}
-	rows, err := s.store.Deliveries(ctx, query)
+	rows, err := s.store.Deliveries.List(ctx, query)
 	return page(rows, f.Size(), showDelivery, func(d store.Delivery) string { return strconv.FormatInt(d.Number, 10) }), err
 }
 
@@ -63,7 +63,7 @@ func (s *Service) Resend(ctx context.Context, actor accounts.Actor, id string) (
 	if err := actor.Require(accounts.Administer); err != nil {
 		return Delivery{}, err
 	}
-	row, err := s.store.Resend(ctx, id, func(d store.Delivery) (*store.Receipt, error) {
+	row, err := s.store.Deliveries.Resend(ctx, id, func(d store.Delivery) (*store.Receipt, error) {
 		return s.cases.Receipt(ctx, d.CaseID, showDelivery(d))
 	})
 	return showDelivery(row), ifMissing(err, problem.New(problem.NotFound, "There is no such delivery."))

@@ -10,6 +10,6 @@ import (
 )
 
 // Work makes one attempt of a line's job, with no runner.
-func (s *Service) Work(ctx context.Context, line store.Line) error {
-	return s.work(ctx, &river.Job[store.Line]{JobRow: &rivertype.JobRow{ID: 1}, Args: line})
+func (s *Service) Work(ctx context.Context, line store.Stream) error {
+	return s.work(ctx, &river.Job[store.Stream]{JobRow: &rivertype.JobRow{ID: 1}, Args: line})
 }

@@ -39,7 +39,7 @@ func TestEveryStatementOfADeliveryFails(t *testing.T) {
 
 		for trial := range faults.InTurn() {
 			restore()
-			trial.Run(func() { r.workLine(store.Line{WebhookID: webhook.ID, CaseID: "a"}) })
+			trial.Run(func() { r.workLine(store.Stream{WebhookID: webhook.ID, CaseID: "a"}) })
 			var ids []string
 			for len(arrived) > 0 {
 				ids = append(ids, <-arrived)
@@ -56,7 +56,7 @@ func TestEveryStatementOfADeliveryFails(t *testing.T) {
 }
 
 // workLine runs a line's job as River would, without the waits. It may fail once.
-func (r replica) workLine(line store.Line) {
+func (r replica) workLine(line store.Stream) {
 	r.t.Helper()
 	for failed := false; ; {
 		err := r.Work(r.t.Context(), line)

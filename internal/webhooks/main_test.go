@@ -63,7 +63,7 @@ func change(caseID string, n int) store.Change {
 
 func (r replica) command(caseID string, n int) {
 	r.t.Helper()
-	must(r.t, r.store.Append(r.t.Context(), change(caseID, n)))
+	must(r.t, r.store.Log.Append(r.t.Context(), change(caseID, n)))
 }
 
 func (r replica) list(f webhooks.DeliveryFilter) []webhooks.Delivery {

@@ -21,7 +21,7 @@ func TestADeliveryIsASignedCloudEvent(t *testing.T) {
 		c := change("a", 1)
 		c.Notices[0].Ref.CaseKey, c.Notices[0].Time = "D1", store.At(time.Date(2027, 3, 1, 9, 0, 0, 0, time.UTC))
 		c.Notices[0].Data = func() any { return json.RawMessage(data) }
-		must(t, r.store.Append(t.Context(), c))
+		must(t, r.store.Log.Append(t.Context(), c))
 
 		got := hook.expect("D1"+data, 204)
 		want := fmt.Sprintf(`{"specversion":"1.0","id":%q,"source":"backstitch","type":"backstitch.activity.committed","subject":"D1",`+
@@ -38,7 +38,7 @@ func TestOnlyWhatIsWantedAndCommittedIsQueued(t *testing.T) {
 		unwanted := func(n int) {
 			c := change("a", n)
 			c.Notices[0].Data = func() any { t.Error("data was made for nobody"); return nil }
-			must(t, r.store.Append(t.Context(), c))
+			must(t, r.store.Log.Append(t.Context(), c))
 		}
 		unwanted(1)
 		other.receiver("case.completed")
@@ -46,12 +46,12 @@ func TestOnlyWhatIsWantedAndCommittedIsQueued(t *testing.T) {
 		hook := other.receiver("backstitch.activity.committed")
 		r.command("a", 3)
 
-		if err := r.store.Append(t.Context(), change("a", 3)); !errors.Is(err, store.ErrConflict) {
+		if err := r.store.Log.Append(t.Context(), change("a", 3)); !errors.Is(err, store.ErrConflict) {
 			t.Errorf("a lost race gave %v", err)
 		}
 		late := change("a", 4)
-		late.Jobs = []store.Job{{Args: store.Line{WebhookID: "not a queue's name"}}}
-		if r.store.Append(t.Context(), late) == nil {
+		late.Jobs = []store.Job{{Args: store.Stream{WebhookID: "not a queue's name"}}}
+		if r.store.Log.Append(t.Context(), late) == nil {
 			t.Error("the last statement of the command did not fail")
 		}
 		if got := r.list(webhooks.DeliveryFilter{}); len(got) != 1 || got[0].Webhook != hook.ID {
@@ -88,7 +88,7 @@ func TestPruningKeepsWhatIsRecentOrUndelivered(t *testing.T) {
 		if got := r.list(webhooks.DeliveryFilter{}); len(got) != 2 {
 			t.Errorf("kept %+v", got)
 		}
-		must(t, r.store.PruneDeliveries(t.Context(), store.At(time.Now().Add(time.Hour))))
+		must(t, r.store.Deliveries.Prune(t.Context(), store.At(time.Now().Add(time.Hour))))
 		if got := r.list(webhooks.DeliveryFilter{}); len(got) != 1 || got[0].Status != "pending" {
 			t.Errorf("kept %+v", got)
 		}

@@ -51,7 +51,7 @@ func New(s *store.Store, c *cases.Service, cfg Config) *Service {
 
 // ForgetOldDeliveries frees the space of what was delivered over a week ago. What is undelivered stays.
 func (s *Service) ForgetOldDeliveries(ctx context.Context) error {
-	return s.store.PruneDeliveries(ctx, store.At(time.Now().Add(-keepDelivered)))
+	return s.store.Deliveries.Prune(ctx, store.At(time.Now().Add(-keepDelivered)))
 }
 
 // page shows rows that were read with a limit of one more than size.

@@ -59,7 +59,7 @@ func (s *Service) Register(ctx context.Context, actor accounts.Actor, r WebhookR
 	if err != nil {
 		return Webhook{}, err
 	}
-	if others, err := s.store.Webhooks(ctx, "", maxWebhooks); err != nil {
+	if others, err := s.store.Webhooks.List(ctx, "", maxWebhooks); err != nil {
 		return Webhook{}, err
 	} else if len(others) == maxWebhooks {
 		return Webhook{}, problem.New(problem.LimitExceeded, "There may be at most %d webhooks.", maxWebhooks)
@@ -74,7 +74,7 @@ func (s *Service) Register(ctx context.Context, actor accounts.Actor, r WebhookR
 	if err != nil {
 		return Webhook{}, err
 	}
-	return answer, s.store.AddWebhook(ctx, row, receipt)
+	return answer, s.store.Webhooks.Add(ctx, row, receipt)
 }
 
 // Webhook returns one webhook.
@@ -82,7 +82,7 @@ func (s *Service) Webhook(ctx context.Context, actor accounts.Actor, id string) 
 	if err := actor.Require(accounts.Administer); err != nil {
 		return Webhook{}, err
 	}
-	row, err := s.store.Webhook(ctx, id)
+	row, err := s.store.Webhooks.Get(ctx, id)
 	return showWebhook(row), ifMissing(err, errNoWebhook)
 }
 
@@ -94,7 +94,7 @@ func (s *Service) Webhooks(ctx context.Context, actor accounts.Actor, p cases.Pa
 	if p.After != "" && uuid.Validate(p.After) != nil {
 		return cases.Page[Webhook]{}, errBadCursor
 	}
-	rows, err := s.store.Webhooks(ctx, p.After, p.Size()+1)
+	rows, err := s.store.Webhooks.List(ctx, p.After, p.Size()+1)
 	return page(rows, p.Size(), showWebhook, func(w store.Webhook) string { return w.ID }), err
 }
 
@@ -105,7 +105,7 @@ func (s *Service) Delete(ctx context.Context, actor accounts.Actor, id string) (
 	if err != nil {
 		return Webhook{}, err
 	}
-	return webhook, ifMissing(s.store.DropWebhook(ctx, id), errNoWebhook)
+	return webhook, ifMissing(s.store.Webhooks.Drop(ctx, id), errNoWebhook)
 }
 
 // checkTypes returns the types without their prefix or repeats.

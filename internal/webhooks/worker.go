@@ -27,7 +27,7 @@ const (
 func (s *Service) WorkOn(r *jobs.Runner) {
 	jobs.Add(r, s.work)
 	r.AddQueues(func(ctx context.Context) ([]string, error) {
-		webhooks, err := s.store.Webhooks(ctx, "", -1)
+		webhooks, err := s.store.Webhooks.List(ctx, "", -1)
 		queues := make([]string, len(webhooks))
 		for i, w := range webhooks {
 			queues[i] = store.WebhookQueue(w.ID)
@@ -39,10 +39,10 @@ func (s *Service) WorkOn(r *jobs.Runner) {
 // work sends a line from its head. Every command that adds to a line queues a
 // job, so there can be several. A job may end when it finds the head in
 // another's hands, because that one looks at the line again when it is done.
-func (s *Service) work(ctx context.Context, job *river.Job[store.Line]) error {
+func (s *Service) work(ctx context.Context, job *river.Job[store.Stream]) error {
 	began, advanced := time.Now(), false
 	for {
-		head, err := s.store.Head(ctx, job.Args)
+		head, err := s.store.Deliveries.Oldest(ctx, job.Args)
 		if err != nil {
 			return ifMissing(err, nil)
 		}
@@ -57,18 +57,18 @@ func (s *Service) work(ctx context.Context, job *river.Job[store.Line]) error {
 		case head.Status == store.Pending && advanced && time.Since(began) > turn:
 			return river.JobSnooze(0)
 		}
-		webhook, err := s.store.Webhook(ctx, head.WebhookID)
+		webhook, err := s.store.Webhooks.Get(ctx, head.WebhookID)
 		if err != nil {
 			return ifMissing(err, nil)
 		}
-		err = s.store.ClaimDelivery(ctx, head, job.ID, store.At(time.Now().Add(claimTime)))
+		err = s.store.Deliveries.Claim(ctx, head, job.ID, store.At(time.Now().Add(claimTime)))
 		if errors.Is(err, store.ErrNotFound) {
 			continue
 		} else if err != nil {
 			return err
 		}
 		failure := s.send(ctx, webhook, head)
-		if err := s.store.RecordAttempt(ctx, s.outcome(head, failure), job.ID); err != nil {
+		if err := s.store.Deliveries.RecordAttempt(ctx, s.outcome(head, failure), job.ID); err != nil {
 			return err
 		}
 		advanced = failure == nil

@@ -25,7 +25,7 @@ func TestTwoReplicasKeepOrderAndRepeatOnlyFailures(t *testing.T) {
 		for c := range cases {
 			writers.Go(func() {
 				for n := 1; n <= commands; n++ {
-					if err := replicas[n%2].store.Append(t.Context(), change(fmt.Sprint("case", c), n)); err != nil {
+					if err := replicas[n%2].store.Log.Append(t.Context(), change(fmt.Sprint("case", c), n)); err != nil {
 						t.Error(err)
 					}
 				}
@@ -138,10 +138,10 @@ func TestAClaimLapsesWhenItsJobIsGone(t *testing.T) {
 		r := open(t, cfg, quick)
 		hook := r.receiver()
 		r.command("a", 1)
-		head, err := r.store.Head(t.Context(), store.Line{WebhookID: hook.ID, CaseID: "a"})
+		head, err := r.store.Deliveries.Oldest(t.Context(), store.Stream{WebhookID: hook.ID, CaseID: "a"})
 		must(t, err)
-		must(t, r.store.ClaimDelivery(t.Context(), head, 998, store.At(time.Now())))
-		if r.store.ClaimDelivery(t.Context(), head, 999, store.At(time.Now())) == nil {
+		must(t, r.store.Deliveries.Claim(t.Context(), head, 998, store.At(time.Now())))
+		if r.store.Deliveries.Claim(t.Context(), head, 999, store.At(time.Now())) == nil {
 			t.Error("two jobs claimed what they had both read")
 		}
 		r.work()

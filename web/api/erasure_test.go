@@ -222,7 +222,7 @@ func TestACopyMadeBeforeAnErasureIsNotStoredAfterIt(t *testing.T) {
 		e.tell("case.cancelled", "")
 		admin.ok("POST "+e.path+"/erase", nil)
 		late := store.Document{CaseID: strings.TrimPrefix(e.path, "/cases/"), Seq: 2, Fields: private}
-		if err := admin.Store.KeepDocuments(t.Context(), []store.Document{late}); err != nil {
+		if err := admin.Store.Cases.KeepDocuments(t.Context(), []store.Document{late}); err != nil {
 			t.Fatal(err)
 		}
 		answer := cases.Answer{Status: http.StatusOK, JSON: strconv.Quote(private)}

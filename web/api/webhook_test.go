@@ -85,7 +85,7 @@ func TestListingAndResendingDeliveries(t *testing.T) {
 func (c client) notify(caseID string) {
 	c.t.Helper()
 	notice := store.Notice{Type: "notification", Ref: store.Ref{CaseID: caseID}, Time: store.At(time.Now()), Data: func() any { return nil }}
-	if err := c.Store.Append(c.t.Context(), store.Change{Notices: []store.Notice{notice}}); err != nil {
+	if err := c.Store.Log.Append(c.t.Context(), store.Change{Notices: []store.Notice{notice}}); err != nil {
 		c.t.Fatal(err)
 	}
 }

@@ -9,37 +9,37 @@ import (
 
 const webhookQueuePrefix = "webhook-"
 
-// Line is one case's undelivered notices to one webhook. Only its head, the
-// oldest, may be sent. A Line is also the arguments of a job that sends them.
-type Line struct {
+// Stream is one case's undelivered notices to one webhook. Only the oldest
+// may be sent. A Stream is also the arguments of a job that sends them.
+type Stream struct {
 	WebhookID string `json:"webhook"`
 	CaseID    string `json:"case"`
 }
 
 // Kind implements [river.JobArgs].
-func (Line) Kind() string { return "deliver" }
+func (Stream) Kind() string { return "deliver" }
 
 // InsertOpts implements [river.JobArgsWithInsertOpts].
-func (l Line) InsertOpts() river.InsertOpts {
-	return river.InsertOpts{Queue: WebhookQueue(l.WebhookID)}
+func (stream Stream) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{Queue: WebhookQueue(stream.WebhookID)}
 }
 
 // WebhookQueue names the queue that holds a webhook's jobs and no others.
 func WebhookQueue(webhookID string) string { return webhookQueuePrefix + webhookID }
 
-// Head returns the oldest delivery of a line, or [ErrNotFound] if the line is empty.
-func (s *Store) Head(ctx context.Context, l Line) (Delivery, error) {
+// Oldest returns the oldest delivery of a stream, or [ErrNotFound] if the stream is empty.
+func (s *Deliveries) Oldest(ctx context.Context, stream Stream) (Delivery, error) {
 	var d Delivery
 	// The status is written out so that the partial index is used.
-	err := s.read(ctx).Where("case_id = ? AND webhook_id = ? AND status <> 'delivered'", l.CaseID, l.WebhookID).
+	err := s.db.read(ctx).Where("case_id = ? AND webhook_id = ? AND status <> 'delivered'", stream.CaseID, stream.WebhookID).
 		Order("number").Take(&d).Error
 	return d, translate(err)
 }
 
-// ClaimDelivery gives a delivery to a job until a time. It returns [ErrNotFound]
+// Claim gives a delivery to a job until a time. It returns [ErrNotFound]
 // if the delivery has been claimed, attempted or resent since it was read.
-func (s *Store) ClaimDelivery(ctx context.Context, d Delivery, jobID int64, until Time) error {
-	return s.write(ctx, func(tx *gorm.DB) error {
+func (s *Deliveries) Claim(ctx context.Context, d Delivery, jobID int64, until Time) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error {
 		return affected(tx.Exec(`
 			UPDATE deliveries SET job_id = ?, claimed_until = ?
 			WHERE number = ? AND job_id = ? AND status = ? AND attempts = ? AND claimed_until IS NOT DISTINCT FROM ?`,
@@ -50,8 +50,8 @@ func (s *Store) ClaimDelivery(ctx context.Context, d Delivery, jobID int64, unti
 // RecordAttempt stores the outcome that d holds, and ends the job's claim. It stores
 // nothing but that end if the attempt failed and the delivery was resent meanwhile,
 // and nothing at all if another job has taken over.
-func (s *Store) RecordAttempt(ctx context.Context, d Delivery, jobID int64) error {
-	return s.write(ctx, func(tx *gorm.DB) error {
+func (s *Deliveries) RecordAttempt(ctx context.Context, d Delivery, jobID int64) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error {
 		record := tx.Exec(`
 			UPDATE deliveries SET status = ?, attempts = ?, last_error = ?, last_attempt_at = ?, next_attempt_at = ?,
 				claimed_until = NULL

@@ -18,62 +18,25 @@ type IncidentGroup struct {
 	AllGroups, AllIncidents int
 }
 
-// IncidentGroups lists the groups of one status, largest first, after skipping some.
+// Groups lists the groups of one status, largest first, after skipping some.
 // It reads the stored counts, unless the filter tells a group's incidents apart.
-func (s *Store) IncidentGroups(ctx context.Context, f Filter, exact bool, skip int) (rows []IncidentGroup, err error) {
+func (s *Incidents) Groups(ctx context.Context, f Filter, exact bool, skip int) (rows []IncidentGroup, err error) {
 	var groups *gorm.DB
 	if f.CaseID+f.CaseKey+f.Assignee == "" && f.Since.IsZero() {
-		groups = s.read(ctx).Table("incident_groups AS g").
+		groups = s.db.read(ctx).Table("incident_groups AS g").
 			Scopes(equal("status", f.Status), equal("definition", f.Definition), inGroup(f, exact)).
 			Select(`definition, activity, code, incidents, (
 				SELECT opened_at FROM incidents
 				WHERE status = g.status AND definition = g.definition AND activity = g.activity AND code = g.code
 				ORDER BY opened_at LIMIT 1) AS oldest`)
 	} else {
-		groups = s.incidents(ctx, f, exact).Limit(-1).Group("definition, activity, code").
+		groups = s.matching(ctx, f, exact).Limit(-1).Group("definition, activity, code").
 			Select("definition, activity, code, COUNT(*) AS incidents, MIN(opened_at) AS oldest")
 	}
-	err = s.read(ctx).Table("(?) AS counted", groups).
+	err = s.db.read(ctx).Table("(?) AS counted", groups).
 		Select("*, COUNT(*) OVER () AS all_groups, CAST(SUM(incidents) OVER () AS BIGINT) AS all_incidents").
 		Order("incidents DESC, oldest, definition, activity, code").Offset(skip).Limit(f.Limit).Find(&rows).Error
 	return rows, err
-}
-
-func (s *Store) incidents(ctx context.Context, f Filter, exact bool) *gorm.DB {
-	return s.list(ctx, f, "opened_at").Table("incidents").Scopes(equal("status", f.Status), equal("assignee", f.Assignee), inGroup(f, exact))
-}
-
-// inGroup filters by activity and code. If exact, it compares them as they are, even if they are empty.
-func inGroup(f Filter, exact bool) func(*gorm.DB) *gorm.DB {
-	return func(query *gorm.DB) *gorm.DB {
-		if exact {
-			return query.Where("activity = ? AND code = ?", f.Activity, f.Code)
-		}
-		return withCode(f.Code)(equal("activity", f.Activity)(query))
-	}
-}
-
-// putIncidents replaces incidents with their words, and notes what that does to the counts.
-func putIncidents(tx *gorm.DB, c Change, counts groupCounts) error {
-	for _, in := range c.Incidents {
-		var was []groupKey
-		const drop = "DELETE FROM incidents WHERE case_id = ? AND number = ? RETURNING status, definition, activity, code"
-		if err := tx.Raw(drop, in.CaseID, in.Number).Find(&was).Error; err != nil {
-			return err
-		}
-		counts[groupKey{in.Status, in.Definition, in.Activity, in.Code}]++
-		if len(was) == 0 {
-			continue
-		}
-		counts[was[0]]--
-		if err := tx.Exec("DELETE FROM incident_words WHERE case_id = ? AND number = ?", in.CaseID, in.Number).Error; err != nil {
-			return err
-		}
-	}
-	if err := insert(tx, c.Incidents); err != nil {
-		return err
-	}
-	return insert(tx, c.Words)
 }
 
 type groupKey struct{ Status, Definition, Activity, Code string }
@@ -102,4 +65,21 @@ func (counts groupCounts) save(tx *gorm.DB) error {
 func compareGroups(a, b groupKey) int {
 	return cmp.Or(cmp.Compare(a.Status, b.Status), cmp.Compare(a.Definition, b.Definition),
 		cmp.Compare(a.Activity, b.Activity), cmp.Compare(a.Code, b.Code))
+}
+
+// Miscount is a group of the inbox whose stored count is not the number of its incidents.
+type Miscount struct {
+	Status, Definition, Activity, Code string
+	Stored, Actual                     int
+}
+
+// Miscounts lists the groups whose count is wrong, or that are empty and have a row.
+func (s *Incidents) Miscounts(ctx context.Context) (rows []Miscount, err error) {
+	const group = "status, definition, activity, code"
+	err = s.db.read(ctx).Raw(`
+		SELECT ` + group + `, CAST(SUM(said) AS BIGINT) AS stored, CAST(SUM(found) AS BIGINT) AS actual FROM (
+			SELECT ` + group + `, incidents AS said, 0 AS found FROM incident_groups
+			UNION ALL SELECT ` + group + `, 0, COUNT(*) FROM incidents GROUP BY ` + group + `
+		) AS counts GROUP BY ` + group + ` HAVING SUM(said) <> SUM(found) OR SUM(found) = 0 ORDER BY ` + group).Scan(&rows).Error
+	return rows, err
 }

@@ -7,12 +7,12 @@ import (
 
 func TestGroupsThatRaceToBeginCasesTakeTheirKeysInOneOrder(t *testing.T) {
 	begin := func(id, digest, key, definition string) *Change {
-		c := &Change{Hooks: []Hook{{Digest: digest, CaseID: id}}, NewCase: new(Case)}
+		c := &Change{EngineAnswers: []EngineAnswer{{Digest: digest, CaseID: id}}, NewCase: new(Case)}
 		c.NewCase.CaseID, c.NewCase.CaseKey, c.NewCase.Definition = id, key, definition
 		return c
 	}
-	c := coreOf([]*Change{begin("1", "z", "b", "d"), begin("2", "x", "a", "e"), begin("3", "y", "a", "d")})
+	c := directRowsOf([]*Change{begin("1", "z", "b", "d"), begin("2", "x", "a", "e"), begin("3", "y", "a", "d")})
 	if got := fmt.Sprint(columnOf[string](c[0].rows, 1), columnOf[string](c[1].rows, 0)); got != "[2 3 1] [3 2 1]" {
-		t.Errorf("the hooks and the cases go in as %s", got)
+		t.Errorf("the answers and the cases go in as %s", got)
 	}
 }

@@ -1,0 +1,46 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+)
+
+// Case is a row of the list of cases.
+type Case struct {
+	Ref
+	Driver, Status string
+	StartedAt      Time
+}
+
+// Position returns the row's place in its list.
+func (c Case) Position() Position { return Position{Time: c.StartedAt.UnixMicro(), CaseID: c.CaseID} }
+
+// Cases reads the list of cases, and keeps copies of their documents.
+type Cases struct{ db *database }
+
+// List lists cases, newest first. An activity or assignee matches the cases
+// with such a task, and a code those that have had such an incident.
+func (s *Cases) List(ctx context.Context, f Filter) (rows []Case, err error) {
+	query := s.db.list(ctx, f, "started_at").Scopes(equal("status", f.Status)).Order("started_at DESC, case_id DESC")
+	if f.Activity != "" || f.Assignee != "" {
+		query = query.Where("case_id IN (?)",
+			s.db.read(ctx).Table("tasks").Select("case_id").Scopes(equal("node", f.Activity), equal("assignee", f.Assignee)))
+	}
+	if f.Code != "" {
+		query = query.Where("case_id IN (?)", s.db.read(ctx).Table("incidents").Select("case_id").Scopes(withCode(f.Code)))
+	}
+	if at := f.After; at != nil {
+		query = query.Where("(started_at, case_id) < (?, ?)", at.Time, at.CaseID)
+	}
+	err = query.Find(&rows).Error
+	return rows, err
+}
+
+// Find returns the id of the case with that key, or "", and the definition's latest
+// version, or 0. One round trip thus serves an engine's event, whether or not it begins a case.
+func (s *Cases) Find(ctx context.Context, definition, key string) (id string, latest int, err error) {
+	err = s.db.readPlainly(ctx, func(rows *sql.Rows) error { return rows.Scan(&id, &latest) }, `SELECT
+		COALESCE((SELECT case_id FROM cases WHERE definition = $1 AND case_key = $2 AND case_key <> ''), ''),
+		COALESCE((SELECT MAX(version) FROM definitions WHERE key = $1), 0)`, definition, key)
+	return id, latest, err
+}

@@ -1,0 +1,92 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"gorm.io/gorm"
+)
+
+// The statuses of an incident.
+const (
+	IncidentOpen     = "open"
+	IncidentResolved = "resolved"
+)
+
+// Incident is a row of the list of incidents.
+type Incident struct {
+	Ref
+	Number               int
+	Status               string
+	Execution            int
+	Activity, Assignee   string
+	Code, Reason         string
+	OpenedAt, ResolvedAt Time
+	// Kept and Redone count the executions of the plan that was made for it and resolved it.
+	Kept, Redone int
+}
+
+// Position returns the row's place in its list.
+func (i Incident) Position() Position {
+	return Position{Time: i.OpenedAt.UnixMicro(), CaseID: i.CaseID, Number: i.Number}
+}
+
+// Incidents reads, searches and groups the list of incidents.
+type Incidents struct{ db *database }
+
+// EachSince visits the incidents that are open or were resolved since a
+// time, without their cases and reasons. An empty definition means any.
+func (s *Incidents) EachSince(ctx context.Context, definition string, since Time, visit func(Incident)) error {
+	rows, err := s.db.read(ctx).Table("incidents").Scopes(equal("definition", definition)).
+		Select("definition, definition_version, activity, code, opened_at, resolved_at, kept, redone").
+		Where("(status = 'open' OR resolved_at >= ?)", since).Rows()
+	if err != nil {
+		return err
+	}
+	return scanEach(rows, func(rows *sql.Rows) error {
+		var in Incident
+		err := rows.Scan(&in.Definition, &in.DefinitionVersion, &in.Activity, &in.Code, &in.OpenedAt, &in.ResolvedAt, &in.Kept, &in.Redone)
+		if err != nil {
+			return err
+		}
+		visit(in)
+		return nil
+	})
+}
+
+func (s *Incidents) matching(ctx context.Context, f Filter, exact bool) *gorm.DB {
+	return s.db.list(ctx, f, "opened_at").Table("incidents").Scopes(equal("status", f.Status), equal("assignee", f.Assignee), inGroup(f, exact))
+}
+
+// inGroup filters by activity and code. If exact, it compares them as they are, even if they are empty.
+func inGroup(f Filter, exact bool) func(*gorm.DB) *gorm.DB {
+	return func(query *gorm.DB) *gorm.DB {
+		if exact {
+			return query.Where("activity = ? AND code = ?", f.Activity, f.Code)
+		}
+		return withCode(f.Code)(equal("activity", f.Activity)(query))
+	}
+}
+
+// putIncidents replaces incidents with their words, and notes what that does to the counts.
+func putIncidents(tx *gorm.DB, c Change, counts groupCounts) error {
+	for _, in := range c.Incidents {
+		var was []groupKey
+		const drop = "DELETE FROM incidents WHERE case_id = ? AND number = ? RETURNING status, definition, activity, code"
+		if err := tx.Raw(drop, in.CaseID, in.Number).Find(&was).Error; err != nil {
+			return err
+		}
+		counts[groupKey{in.Status, in.Definition, in.Activity, in.Code}]++
+		if len(was) == 0 {
+			continue
+		}
+		counts[was[0]]--
+		if err := tx.Exec("DELETE FROM incident_words WHERE case_id = ? AND number = ?", in.CaseID, in.Number).Error; err != nil {
+			return err
+		}
+	}
+	if err := insert(tx, c.Incidents); err != nil {
+		return err
+	}
+	return insert(tx, c.Words)
+}

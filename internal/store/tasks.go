@@ -1,0 +1,78 @@
+package store
+
+import (
+	"context"
+
+	"gorm.io/gorm"
+)
+
+// The kinds of task.
+const (
+	ActivityTask     = "activity"
+	ChoiceTask       = "choice"
+	ConfirmationTask = "confirmation"
+	BarredTask       = "barred"
+	CompensationTask = "compensation"
+)
+
+// Task is something that waits for someone.
+type Task struct {
+	Ref
+	Kind, Node string
+	Execution  int
+	Group      string `gorm:"column:group_name"`
+	Assignee   string
+	Since      Time
+}
+
+// Position returns the row's place in its list.
+func (t Task) Position() Position {
+	return Position{Time: t.Since.UnixMicro(), CaseID: t.CaseID, Node: t.Node, Number: t.Execution}
+}
+
+// Tasks reads the list of tasks.
+type Tasks struct{ db *database }
+
+// List lists tasks, oldest first. One is "ready" while it is nobody's, even if
+// an engine has "started" it.
+func (s *Tasks) List(ctx context.Context, f Filter) (rows []Task, err error) {
+	if f.Groups == nil {
+		err = s.matching(ctx, f).Find(&rows).Error
+		return rows, err
+	}
+	var parts []*gorm.DB
+	for _, group := range f.Groups {
+		parts = append(parts, s.matching(ctx, f).Where("group_name = ?", group))
+	}
+	if f.Member != "" {
+		parts = append(parts, s.matching(ctx, f).Scopes(assignedTo(f.Member)))
+	}
+	err = s.db.merge(ctx, parts, oldestTaskFirst, f.Limit).Find(&rows).Error
+	return rows, err
+}
+
+const oldestTaskFirst = "since, case_id, node, execution"
+
+func (s *Tasks) matching(ctx context.Context, f Filter) *gorm.DB {
+	query := s.db.list(ctx, f, "since").Table("tasks").Order(oldestTaskFirst).
+		Scopes(equal("kind", f.Kind), equal("node", f.Activity), assignedTo(f.Assignee))
+	switch f.Status {
+	case "ready":
+		query = query.Where("assignee = ''")
+	case "started":
+		query = query.Where("execution <> 0")
+	}
+	if at := f.After; at != nil {
+		query = query.Where("(since, case_id, node, execution) > (?, ?, ?, ?)", at.Time, at.CaseID, at.Node, at.Number)
+	}
+	return query
+}
+
+func assignedTo(name string) func(*gorm.DB) *gorm.DB {
+	return func(query *gorm.DB) *gorm.DB {
+		if name == "" {
+			return query
+		}
+		return query.Where("assignee = ? AND assignee <> ''", name) // as the partial index has it
+	}
+}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/app"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/internal/store/storetest"
 )
@@ -20,7 +20,7 @@ import (
 func TestARequestHasLimitedTimeToBeginItsAnswer(t *testing.T) {
 	s := storetest.Open(t, store.Config{DataDir: t.TempDir()})
 	var log strings.Builder
-	e := New(Config{Store: s, Accounts: accounts.New(s), Logger: slog.New(slog.NewTextHandler(&log, nil))}).(*echo.Echo)
+	e := New(Config{Store: s, Services: app.New(s, app.Config{}), Logger: slog.New(slog.NewTextHandler(&log, nil))}).(*echo.Echo)
 	stuck := func(c echo.Context) error {
 		<-c.Request().Context().Done()
 		return c.Request().Context().Err()

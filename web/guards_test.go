@@ -12,7 +12,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/app"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/internal/store/storetest"
@@ -28,7 +28,7 @@ func ask(t *testing.T, h http.Handler, method, target string, body io.Reader) *h
 func TestAPIErrorsAreProblems(t *testing.T) {
 	s := storetest.Open(t, store.Config{DataDir: t.TempDir()})
 	var log bytes.Buffer
-	e := New(Config{Store: s, Accounts: accounts.New(s), Logger: slog.New(slog.NewTextHandler(&log, nil))}).(*echo.Echo)
+	e := New(Config{Store: s, Services: app.New(s, app.Config{}), Logger: slog.New(slog.NewTextHandler(&log, nil))}).(*echo.Echo)
 	e.GET("/api/panic/:value", func(c echo.Context) error { panic(c.Param("value")) })
 	e.POST("/api/read", func(c echo.Context) error {
 		_, err := io.Copy(io.Discard, c.Request().Body)
@@ -65,7 +65,7 @@ func TestAPIErrorsAreProblems(t *testing.T) {
 func TestReadinessFollowsTheStore(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, cfg store.Config) {
 		s := storetest.Open(t, cfg)
-		h := New(Config{Store: s, Accounts: accounts.New(s), Logger: slog.New(slog.DiscardHandler)})
+		h := New(Config{Store: s, Services: app.New(s, app.Config{}), Logger: slog.New(slog.DiscardHandler)})
 		expect := func(path string, status int) {
 			t.Helper()
 			if answer := ask(t, h, "GET", path, nil); answer.Code != status {

@@ -9,23 +9,18 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/backstitch-bpm/backstitch/internal/accounts"
-	"github.com/backstitch-bpm/backstitch/internal/batches"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/app"
 	"github.com/backstitch-bpm/backstitch/internal/metrics"
 	"github.com/backstitch-bpm/backstitch/internal/sso"
 	"github.com/backstitch-bpm/backstitch/internal/store"
-	"github.com/backstitch-bpm/backstitch/internal/webhooks"
 	"github.com/backstitch-bpm/backstitch/web/api"
 	"github.com/backstitch-bpm/backstitch/web/ui"
 )
 
 // Config is what the server is made of.
 type Config struct {
-	Store    *store.Store
-	Accounts *accounts.Service
-	Cases    *cases.Service
-	Webhooks *webhooks.Service
+	Store *store.Store
+	*app.Services
 	// Provider is nil unless people may sign in by OpenID Connect.
 	Provider *sso.Provider
 	// Logger hears of the server's own faults. Nil means [slog.Default].
@@ -53,9 +48,8 @@ func New(cfg Config) http.Handler {
 	e.Match(probe, readyPath, ready(cfg.Store, cfg.Logger))
 	e.GET(metricsPath, showMetrics(cfg.Metrics, cfg.Accounts))
 
-	batchService := batches.New(cfg.Store, cfg.Cases)
-	api.Mount(e, api.Config{Batches: batchService, Accounts: cfg.Accounts, Cases: cfg.Cases, Webhooks: cfg.Webhooks, Logger: cfg.Logger})
-	errorPage := ui.Mount(e, ui.Config{Batches: batchService, Accounts: cfg.Accounts, Cases: cfg.Cases, Webhooks: cfg.Webhooks, Provider: cfg.Provider})
+	api.Mount(e, api.Config{Services: cfg.Services, Logger: cfg.Logger})
+	errorPage := ui.Mount(e, ui.Config{Services: cfg.Services, Provider: cfg.Provider})
 	e.HTTPErrorHandler = answerError(cfg.Logger, errorPage)
 	return e
 }

@@ -38,7 +38,7 @@ func (c *demoCmd) Run(ctx context.Context, out streams) error {
 		if err := demo.LoadPrecedents(ctx, s.Store, user.Actor); err != nil {
 			return err
 		}
-		incident, err := demo.Load(ctx, s.Cases, user.Actor)
+		incident, err := demo.Load(ctx, s.Services, user.Actor)
 		if err != nil {
 			return err
 		}

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/app"
 	"github.com/backstitch-bpm/backstitch/internal/demo"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/internal/store/storetest"
@@ -19,7 +19,7 @@ func TestExportAndImport(t *testing.T) {
 		useStore(t, cfg)
 		expectRun(t, "export "+file, 1, "^$", "no Backstitch store")
 		expectRun(t, "verify", 1, "^$", "no Backstitch store")
-		if _, err := demo.Load(t.Context(), cases.New(storetest.Open(t, cfg), cases.Config{}), accounts.Actor{Name: "admin", Role: accounts.Admin}); err != nil {
+		if _, err := demo.Load(t.Context(), app.New(storetest.Open(t, cfg), app.Config{}), accounts.Actor{Name: "admin", Role: accounts.Admin}); err != nil {
 			t.Fatal(err)
 		}
 		expectRun(t, "export "+file, 0, `^Exported \d+ rows`, "^$")

@@ -6,13 +6,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/backstitch-bpm/backstitch/internal/accounts"
-	"github.com/backstitch-bpm/backstitch/internal/batches"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/app"
 	"github.com/backstitch-bpm/backstitch/internal/jobs"
 	"github.com/backstitch-bpm/backstitch/internal/metrics"
 	"github.com/backstitch-bpm/backstitch/internal/store"
-	"github.com/backstitch-bpm/backstitch/internal/webhooks"
 	"github.com/backstitch-bpm/backstitch/web"
 )
 
@@ -39,9 +36,7 @@ func serve(ctx context.Context, out streams, c *serveCmd, prepare func(server) e
 			return err
 		}
 		runner := jobs.New(s, log)
-		parts.Webhooks.WorkOn(runner)
-		batches.New(s, parts.Cases).WorkOn(runner)
-		parts.Cases.WorkOn(runner)
+		parts.WorkOn(runner)
 
 		ctx, stop := context.WithCancel(ctx)
 		var chores sync.WaitGroup
@@ -72,8 +67,7 @@ func serve(ctx context.Context, out streams, c *serveCmd, prepare func(server) e
 func (c *serveCmd) assemble(s *store.Store, localURL string, log *slog.Logger) server {
 	parts := server{url: c.Public.or(localURL), localURL: localURL, Config: web.Config{
 		Store:    s,
-		Accounts: accounts.New(s),
-		Cases:    cases.New(s, cases.Config{CacheBytes: c.Limits.CacheSize << 20}),
+		Services: app.New(s, app.Config{CacheBytes: c.Limits.CacheSize << 20}),
 		Logger:   log,
 		Metrics:  metrics.New(s, version(), log),
 		Limits:   web.Limits{Requests: c.Limits.MaxRequests, BodyBytes: c.Limits.MaxBodyMemory << 20, Time: c.Limits.RequestTimeout},
@@ -82,7 +76,6 @@ func (c *serveCmd) assemble(s *store.Store, localURL string, log *slog.Logger) s
 	for _, proxy := range c.TrustedProxies {
 		parts.Front.Proxies = append(parts.Front.Proxies, proxy.Prefix)
 	}
-	parts.Webhooks = webhooks.New(s, parts.Cases, webhooks.Config{})
 	parts.Provider = c.OIDC.provider(parts)
 	return parts
 }
@@ -90,7 +83,7 @@ func (c *serveCmd) assemble(s *store.Store, localURL string, log *slog.Logger) s
 // tidyHourly only frees space, so it does not matter which replica does it, or how often.
 func tidyHourly(ctx context.Context, cfg web.Config) {
 	for hours := time.Tick(time.Hour); ctx.Err() == nil; {
-		if err := cfg.Cases.ForgetOldAnswers(ctx); err != nil && ctx.Err() == nil {
+		if err := cfg.CaseLog.Receipts().ForgetExpired(ctx); err != nil && ctx.Err() == nil {
 			cfg.Logger.WarnContext(ctx, "expired answers not removed", "error", err)
 		}
 		if err := cfg.Webhooks.ForgetOldDeliveries(ctx); err != nil && ctx.Err() == nil {

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/definitions"
 	"github.com/backstitch-bpm/backstitch/internal/servertest"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/internal/store/storetest"
@@ -153,7 +153,7 @@ func testLimitOnExecutions(t *testing.T, p servertest.Program) {
 // storeLongCase writes a case's log in one transaction, where the API would take two for each execution.
 func storeLongCase(t *testing.T, db *store.Store, id string, executions int) {
 	t.Helper()
-	process, version, err := cases.New(db, cases.Config{}).Process(t.Context(), "notes", 0)
+	process, version, err := definitions.NewCatalog(db).Process(t.Context(), "notes", 0)
 	succeed(t, err)
 	now := store.At(time.Now())
 	c := casefile.New(id, process).As(casefile.Stamp{Actor: "admin", OccurredAt: now.Time, RecordedAt: now.Time})

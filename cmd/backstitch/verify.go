@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/app"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 )
 
@@ -18,8 +18,9 @@ func (c *verifyCmd) Run(ctx context.Context, out streams) error {
 
 func verify(ctx context.Context, s *store.Store, out streams) error {
 	differences := 0
-	checked, err := cases.New(s, cases.Config{}).Verify(ctx, func(id, what string) {
-		if differences++; id != "" {
+	checked, err := app.New(s, app.Config{}).CaseLog.Verify(ctx, func(id, what string) {
+		differences++
+		if id != "" {
 			what = "case " + id + ": " + what
 		}
 		fmt.Fprintln(out.stdout, what)

@@ -108,7 +108,7 @@ func showBatch(row store.Batch, groups []store.BatchGroup) (Batch, error) {
 
 func showCase(row store.BatchCase) (BatchCase, error) {
 	c := BatchCase{
-		Ref:          cases.Ref{Case: row.CaseID, CaseKey: row.CaseKey, Definition: row.Definition, DefinitionVersion: row.DefinitionVersion},
+		Ref:          cases.RefOf(row.Ref),
 		BatchOutcome: BatchOutcome{Result: Result(row.Status), Detail: row.Detail},
 	}
 	if row.Plan != 0 {

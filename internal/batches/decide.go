@@ -40,7 +40,7 @@ func (s *Service) decide(
 	case row.Status != store.BatchProposed:
 		return Batch{}, problem.New(problem.PlanClosed, "The batch was %s by %s.", row.Status, row.DecidedBy)
 	}
-	row.Status, row.DecidedBy, row.DecidedAt, row.Note = status, actor.Name, store.At(s.cases.Now()), note
+	row.Status, row.DecidedBy, row.DecidedAt, row.Note = status, actor.Name, s.log.Now(), note
 	batch, err := s.show(ctx, row)
 	if err != nil {
 		return Batch{}, err
@@ -48,7 +48,7 @@ func (s *Service) decide(
 	if err := check(batch); err != nil {
 		return Batch{}, err
 	}
-	receipt, err := s.cases.Receipt(ctx, "", batch)
+	receipt, err := s.log.Receipts().For(ctx, "", batch)
 	if err != nil {
 		return Batch{}, err
 	}

@@ -22,7 +22,7 @@ func TestEveryStatementOfApplyingABatchFails(t *testing.T) {
 
 		// work is the job on a server with nothing cached, and its next attempt if it fails.
 		work := func() {
-			fresh := New(s.store, cases.New(s.store, cases.Config{Now: func() time.Time { return now }}))
+			fresh := newServer(s.store, func() time.Time { return now })
 			if workToTheEnd(ctx, fresh, batch) != nil {
 				if err := workToTheEnd(ctx, fresh, batch); err != nil {
 					t.Fatalf("the job failed again: %v", err)

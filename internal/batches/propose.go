@@ -11,6 +11,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/internal/projection"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
@@ -22,7 +23,10 @@ func (s *Service) Count(ctx context.Context, actor accounts.Actor, req BatchRequ
 		return 0, err
 	}
 	found, err := s.selected(ctx, req)
-	return len(found), err
+	if err != nil {
+		return 0, err
+	}
+	return len(found), nil
 }
 
 // Propose previews a remedy on each selected case, and stores that as a batch. No case changes.
@@ -46,10 +50,10 @@ func (s *Service) Propose(ctx context.Context, actor accounts.Actor, req BatchRe
 		return Batch{}, problem.New(problem.InvalidRequest, "No case matches the selection.")
 	}
 
-	row := store.Batch{ID: id.String(), Status: store.BatchProposed, Request: string(request), ProposedBy: actor.Name, ProposedAt: store.At(s.cases.Now())}
+	row := store.Batch{ID: id.String(), Status: store.BatchProposed, Request: string(request), ProposedBy: actor.Name, ProposedAt: s.log.Now()}
 	items := make([]store.BatchCase, len(found))
 	for i, m := range found {
-		c, err := s.cases.Rehearse(ctx, actor, m.Case)
+		c, err := s.log.Copy(ctx, m.Case)
 		if err != nil {
 			return Batch{}, err
 		}
@@ -65,7 +69,7 @@ func (s *Service) Propose(ctx context.Context, actor accounts.Actor, req BatchRe
 	if err != nil {
 		return Batch{}, err
 	}
-	receipt, err := s.cases.Receipt(ctx, "", batch)
+	receipt, err := s.log.Receipts().For(ctx, "", batch)
 	if err != nil {
 		return Batch{}, err
 	}
@@ -75,7 +79,7 @@ func (s *Service) Propose(ctx context.Context, actor accounts.Actor, req BatchRe
 // preview uses up the copy c.
 func preview(c *casefile.Case, t *treatment) (store.BatchCase, error) {
 	item := store.BatchCase{
-		Ref: store.Ref{CaseID: c.ID, CaseKey: c.Key, Definition: c.Definition, DefinitionVersion: c.DefinitionVersion},
+		Ref: projection.Ref(c),
 		Seq: c.Seq(), Status: string(Ready),
 	}
 	err := t.run(c)

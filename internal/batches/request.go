@@ -3,6 +3,7 @@ package batches
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -10,7 +11,9 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/inbox"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/internal/shape"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
@@ -103,32 +106,46 @@ type match struct {
 	Incidents []int
 }
 
-func (s *Service) selected(ctx context.Context, r BatchRequest) (found []match, err error) {
-	matches := 0
-	if f := r.Committed; f != nil {
-		if !f.From.Before(f.Until) || f.From.IsZero() {
-			return nil, invalid("until", "Give two times, the second later than the first.")
-		}
-		var ids []string
-		ids, err = s.store.Log.CasesThatCommitted(ctx, storable(f.Definition), f.Activity, store.At(f.From), store.At(f.Until), maxSelected+1)
-		for _, id := range ids {
-			found = append(found, match{id, []int{}})
-		}
-		matches = len(ids)
-	} else if f := r.Incidents; f != nil {
-		var rows []store.Incident
-		rows, err = s.openIncidents(ctx, *f)
-		found, matches = byCase(rows), len(rows)
+// selected returns the cases that a request selects, or refuses if they are too many.
+func (s *Service) selected(ctx context.Context, r BatchRequest) ([]match, error) {
+	switch {
+	case r.Committed != nil:
+		ids, err := s.casesThatCommitted(ctx, *r.Committed)
+		found := shape.Map(ids, func(id string) match { return match{id, []int{}} })
+		return found, cmp.Or(checkSelected(len(ids)), err)
+	case r.Incidents != nil:
+		rows, err := s.openIncidents(ctx, *r.Incidents)
+		return byCase(rows), cmp.Or(checkSelected(len(rows)), err)
+	default:
+		return nil, nil
 	}
-	if matches > maxSelected {
-		return nil, problem.New(problem.LimitExceeded, "The selection is over the limit of %d for one batch. Narrow it.", maxSelected)
+}
+
+func checkSelected(matches int) error {
+	if matches <= maxSelected {
+		return nil
 	}
-	return found, err
+	return problem.New(problem.LimitExceeded,
+		"The selection is over the limit of %d for one batch. Narrow it.", maxSelected)
+}
+
+func (s *Service) casesThatCommitted(ctx context.Context, f CommitSelection) ([]string, error) {
+	if !f.From.Before(f.Until) || f.From.IsZero() {
+		return nil, invalid("until", "Give two times, the second later than the first.")
+	}
+	isOfActivity := func(fact []byte) (bool, error) {
+		var commit struct{ Activity string }
+		err := json.Unmarshal(fact, &commit)
+		return commit.Activity == f.Activity, err
+	}
+	return s.store.Log.CasesThatCommitted(ctx, store.CommitFilter{
+		Definition: storable(f.Definition), From: store.At(f.From), Until: store.At(f.Until), Matches: isOfActivity,
+	}, maxSelected+1)
 }
 
 func (s *Service) openIncidents(ctx context.Context, f IncidentSelection) ([]store.Incident, error) {
-	words, errWords := cases.ListedWords("words", f.Words)
-	prefixes, errPrefixes := cases.ListedWords("prefixes", f.Prefixes)
+	words, errWords := inbox.ListedWords("words", f.Words)
+	prefixes, errPrefixes := inbox.ListedWords("prefixes", f.Prefixes)
 	if err := cmp.Or(errWords, errPrefixes); err != nil {
 		return nil, err
 	}

@@ -14,7 +14,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/caselog"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 )
@@ -23,13 +24,11 @@ import (
 // services, in any number of processes, may share the store.
 type Service struct {
 	store *store.Store
-	cases *cases.Service
+	log   *caselog.Log
 }
 
 // New returns a service on the store. It applies nothing until [Service.WorkOn] is called.
-func New(s *store.Store, c *cases.Service) *Service { return &Service{store: s, cases: c} }
-
-var errBadCursor = problem.InField(problem.InvalidRequest, "after", "The cursor is not one that this list gave as next.")
+func New(s *store.Store, log *caselog.Log) *Service { return &Service{store: s, log: log} }
 
 // Batch returns a batch with its progress.
 func (s *Service) Batch(ctx context.Context, actor accounts.Actor, id string) (Batch, error) {
@@ -41,12 +40,12 @@ func (s *Service) Batch(ctx context.Context, actor accounts.Actor, id string) (B
 }
 
 // Batches lists batches, newest first.
-func (s *Service) Batches(ctx context.Context, actor accounts.Actor, p cases.Paging) (page cases.Page[Batch], err error) {
+func (s *Service) Batches(ctx context.Context, actor accounts.Actor, p lists.Paging) (page lists.Page[Batch], err error) {
 	if err := actor.Require(accounts.ReadCases); err != nil {
 		return page, err
 	}
 	if p.After != "" && uuid.Validate(p.After) != nil {
-		return page, errBadCursor
+		return page, lists.ErrBadCursor
 	}
 	rows, err := s.store.Batches.List(ctx, p.After, p.Size()+1)
 	if err != nil {
@@ -71,12 +70,12 @@ func (s *Service) Batches(ctx context.Context, actor accounts.Actor, p cases.Pag
 
 // CaseFilter narrows the list of a batch's cases.
 type CaseFilter struct {
-	cases.Paging
+	lists.Paging
 	Result Result `query:"result" enum:"ready,applied,stale,blocked,refused,failed"`
 }
 
 // Cases lists what a batch does with each of its cases, in the order in which it applies them.
-func (s *Service) Cases(ctx context.Context, actor accounts.Actor, id string, f CaseFilter) (page cases.Page[BatchCase], err error) {
+func (s *Service) Cases(ctx context.Context, actor accounts.Actor, id string, f CaseFilter) (page lists.Page[BatchCase], err error) {
 	if _, err := s.find(ctx, actor, accounts.ReadCases, id); err != nil {
 		return page, err
 	}
@@ -85,7 +84,7 @@ func (s *Service) Cases(ctx context.Context, actor accounts.Actor, id string, f 
 	}
 	after, err := strconv.ParseUint("0"+f.After, 10, 31)
 	if err != nil {
-		return page, errBadCursor
+		return page, lists.ErrBadCursor
 	}
 	rows, err := s.store.Batches.Cases(ctx, id, string(f.Result), int(after), f.Size()+1)
 	if len(rows) > f.Size() {

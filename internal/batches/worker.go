@@ -10,8 +10,8 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/caselog"
 	"github.com/backstitch-bpm/backstitch/internal/jobs"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/store"
@@ -69,31 +69,38 @@ func (s *Service) work(ctx context.Context, job *river.Job[application]) error {
 	return err
 }
 
+// appliedCase is a case's result, stored in the transaction of the command that applies the batch to it.
+// If the case has its result already, nothing is stored and the command fails with [store.ErrNotFound].
+type appliedCase store.BatchCase
+
+// AddTo implements [caselog.Attachment].
+func (c *appliedCase) AddTo(change *store.Change) { change.BatchCase = (*store.BatchCase)(c) }
+
 func (s *Service) apply(ctx context.Context, batch Batch, item store.BatchCase) error {
 	var incidents []int
 	if err := json.Unmarshal([]byte(item.Incidents), &incidents); err != nil {
 		return err
 	}
 	// The approver's role was checked when they approved.
-	approver := accounts.Actor{Name: batch.DecidedBy, Role: accounts.Operator}
-	err := s.cases.ApplyInBatch(ctx, approver, item.CaseID, func(c *casefile.Case) (store.BatchCase, error) {
+	_, err := caselog.Command(ctx, s.log, batch.DecidedBy, item.CaseID, func(c *casefile.Case) (*appliedCase, error) {
 		if c.Seq() != item.Seq {
-			return item, errStale
+			return nil, errStale
 		}
 		t := treatment{
 			BatchRequest: batch.BatchRequest, incidents: incidents, proposer: batch.ProposedBy, approver: batch.DecidedBy,
-			note: strings.TrimSpace(batch.Name() + ". " + batch.Note), now: s.cases.Now(),
+			note: strings.TrimSpace(batch.Name() + ". " + batch.Note), now: s.log.Now().Time,
 		}
 		if err := t.run(c); err != nil {
-			return item, err
+			return nil, err
 		}
 		digest, err := digestOf(t.plans)
 		if err == nil && digest != item.Digest {
 			err = errStale
 		}
-		applied := item
-		applied.Status, applied.Plan = string(Applied), t.plans[0].Number
-		return applied, err
+		applied := appliedCase(item)
+		applied.Status = string(Applied)
+		applied.Plan = t.plans[0].Number
+		return &applied, err
 	})
 	switch refusal := problem.From(err); {
 	case errors.Is(err, store.ErrNotFound):

@@ -12,7 +12,9 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/caselog"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/definitions"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/internal/store/storetest"
 	"github.com/backstitch-bpm/backstitch/recovery"
@@ -36,8 +38,8 @@ func must[T any](v T, err error) T {
 }
 
 // approved returns a batch that recalls both weighings of each of n completed cases.
-func approved(ctx context.Context, s *Service, n int) Batch {
-	must(s.cases.Define(ctx, admin, []byte(weighing)))
+func approved(ctx context.Context, s server, n int) Batch {
+	must(s.definitions.Define(ctx, admin, []byte(weighing)))
 	for range n {
 		id := must(s.cases.StartCase(ctx, admin, cases.NewCase{Definition: "weighing"})).ID
 		for _, step := range [][3]string{{"weigh", "weight", "1"}, {"ask", "more", "true"}, {"weigh", "weight", "2"}, {"ask", "more", "false"}} {
@@ -50,12 +52,24 @@ func approved(ctx context.Context, s *Service, n int) Batch {
 	return must(s.Approve(ctx, admin, batch.ID, ""))
 }
 
-func open(t *testing.T, cfg store.Config, now func() time.Time) *Service {
-	db := storetest.Open(t, cfg)
-	return New(db, cases.New(db, cases.Config{Now: now}))
+// server is a service with the others that a test needs to give it cases.
+type server struct {
+	*Service
+	cases       *cases.Service
+	definitions *definitions.Service
 }
 
-func workToTheEnd(ctx context.Context, s *Service, batch Batch) error {
+func newServer(db *store.Store, now func() time.Time) server {
+	catalog := definitions.NewCatalog(db)
+	log := caselog.New(db, caselog.Config{Process: catalog.ProcessAt, Notices: cases.Notices, Now: now})
+	return server{New(db, log), cases.New(db, catalog, log), definitions.New(db, catalog, log)}
+}
+
+func open(t *testing.T, cfg store.Config, now func() time.Time) server {
+	return newServer(storetest.Open(t, cfg), now)
+}
+
+func workToTheEnd(ctx context.Context, s server, batch Batch) error {
 	for {
 		err := s.work(ctx, &river.Job[application]{JobRow: &rivertype.JobRow{Attempt: 1}, Args: application{batch.ID}})
 		if _, snoozed := errors.AsType[*rivertype.JobSnoozeError](err); !snoozed {
@@ -86,7 +100,7 @@ func TestARestartAndTwoReplicasApplyEachCaseOnce(t *testing.T) {
 		}
 
 		var replicas sync.WaitGroup
-		for _, replica := range []*Service{open(t, cfg, nil), open(t, cfg, nil)} {
+		for _, replica := range []server{open(t, cfg, nil), open(t, cfg, nil)} {
 			replicas.Go(func() {
 				if err := workToTheEnd(ctx, replica, batch); err != nil {
 					t.Error(err)
@@ -99,12 +113,12 @@ func TestARestartAndTwoReplicasApplyEachCaseOnce(t *testing.T) {
 			t.Errorf("the batch is %s with %v", b.Status, b.Counts)
 		}
 		for _, item := range must(s.Cases(ctx, admin, batch.ID, CaseFilter{})).Items {
-			c := must(s.cases.Rehearse(ctx, admin, item.Case))
+			c := must(s.log.Copy(ctx, item.Case))
 			if len(c.Incidents) != 2 || len(c.Plans) != 2 || len(c.Open) != 0 || len(standing(c, "weigh")) != 0 || len(standing(c, "ask")) != 2 {
 				t.Errorf("a case has %d incidents, %d plans and %d weighings", len(c.Incidents), len(c.Plans), len(standing(c, "weigh")))
 			}
 		}
-		must(s.cases.Verify(ctx, func(id, what string) { t.Errorf("case %s: %s", id, what) }))
+		must(s.log.Verify(ctx, func(id, what string) { t.Errorf("case %s: %s", id, what) }))
 	})
 }
 

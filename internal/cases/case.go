@@ -2,13 +2,14 @@ package cases
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
-	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
+	"github.com/backstitch-bpm/backstitch/internal/projection"
+	"github.com/backstitch-bpm/backstitch/internal/shape"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
@@ -60,38 +61,10 @@ type Ref struct {
 	DefinitionVersion int    `json:"definition_version"`
 }
 
-func showRef(r store.Ref) Ref { return Ref{r.CaseID, r.CaseKey, r.Definition, r.DefinitionVersion} }
+// RefOf shows which case a row of a list belongs to.
+func RefOf(r store.Ref) Ref { return Ref{r.CaseID, r.CaseKey, r.Definition, r.DefinitionVersion} }
 
-// NewCase asks for a case.
-type NewCase struct {
-	Definition        string         `json:"definition"`
-	DefinitionVersion int            `json:"definition_version,omitempty" doc:"The latest if left out."`
-	Key               string         `json:"key,omitempty" doc:"Your own name for the case, unique within its definition."`
-	Fields            casefile.Input `json:"fields,omitempty" doc:"The start values."`
-
-	// A rule gives these.
-	id    string
-	chain casefile.Chain
-}
-
-// StartCase starts a case that the server drives.
-func (s *Service) StartCase(ctx context.Context, actor accounts.Actor, req NewCase) (Case, error) {
-	if err := actor.Require(accounts.StartCases); err != nil {
-		return Case{}, err
-	}
-	identity := casefile.Identity{Key: req.Key, Definition: req.Definition, DefinitionVersion: req.DefinitionVersion, Driver: casefile.Server}
-	answer, err := create(ctx, s, actor, req.id, identity, func(c *casefile.Case, identity casefile.Identity) (Case, error) {
-		if err := refuseEngineOnly(c.Process); err != nil {
-			return Case{}, err
-		}
-		c.Continue(req.chain)
-		return caseAfter(c, actor, c.Begin(identity, req.Fields))
-	})
-	if errors.Is(err, store.ErrDuplicate) {
-		err = problem.InField(problem.AlreadyExists, "key", "There is already a case of %q with the key %q.", req.Definition, req.Key)
-	}
-	return answer, err
-}
+func refTo(c *casefile.Case) Ref { return RefOf(projection.Ref(c)) }
 
 // Case returns a case.
 func (s *Service) Case(ctx context.Context, actor accounts.Actor, id string) (Case, error) {
@@ -99,14 +72,15 @@ func (s *Service) Case(ctx context.Context, actor accounts.Actor, id string) (Ca
 }
 
 // Cases lists cases, newest first.
-func (s *Service) Cases(ctx context.Context, actor accounts.Actor, f Filter) (page Page[CaseSummary], err error) {
+func (s *Service) Cases(ctx context.Context, actor accounts.Actor, f lists.Filter) (page lists.Page[CaseSummary], err error) {
 	if err := actor.Require(accounts.ReadCases); err != nil {
 		return page, err
 	}
-	if err := f.requireStatus("active", "halted", "compensating", "resuming", "completed", "cancelled"); err != nil {
+	statuses := []string{"active", "halted", "compensating", "resuming", "completed", "cancelled"}
+	if err := f.RequireStatus(statuses...); err != nil {
 		return page, err
 	}
-	return listedPage(ctx, f, store.Filter{}, s.store.Cases.List, summarizeCase)
+	return lists.Stored(ctx, f.Paging, f.Query(), s.store.Cases.List, summarizeCase)
 }
 
 func summarizeCase(row store.Case) CaseSummary {
@@ -127,15 +101,17 @@ func caseAfter(c *casefile.Case, actor accounts.Actor, err error) (Case, error) 
 // showCase leaves the document out for a worker, who sees fields only as the inputs of a task.
 func showCase(c *casefile.Case, actor accounts.Actor) Case {
 	shown := Case{
-		CaseSummary: summarizeCase(caseRow(c)), Version: c.History.Len(), ErasedAt: optional(c.ErasedAt),
+		CaseSummary: summarizeCase(projection.CaseRow(c)), Version: c.History.Len(), ErasedAt: shape.Optional(c.ErasedAt),
 		Fields: versioning.Values{}, Ready: []string{}, Choices: []Choice{},
-		PendingCompensations: mapped(c.Queue, func(e *casefile.Execution) int { return e.Number }),
-		OpenIncidents:        mapped(c.Open, func(in *casefile.Incident) int { return in.Number }),
+		PendingCompensations: shape.Map(c.Queue, func(e *casefile.Execution) int { return e.Number }),
+		OpenIncidents:        shape.Map(c.Open, func(in *casefile.Incident) int { return in.Number }),
 	}
 	if actor.May(accounts.ReadCases) {
-		shown.Fields, shown.Deviations, shown.MissingEvent = c.Run.Document(), slices.Clip(c.Deviations), c.Missing()
+		shown.Fields = c.Run.Document()
+		shown.Deviations = slices.Clip(c.Deviations)
+		shown.MissingEvent = c.Missing()
 		shown.Provisional = c.Run.Guesswork().Fields
-		shown.Unconfirmed = mapped(c.Unconfirmed(), func(e *casefile.Execution) int { return e.Number })
+		shown.Unconfirmed = shape.Map(c.Unconfirmed(), func(e *casefile.Execution) int { return e.Number })
 		if c.IsReadyToResume() {
 			shown.Resume = new(showResumption(c))
 		}

@@ -7,6 +7,9 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/caselog"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
+	"github.com/backstitch-bpm/backstitch/internal/shape"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
@@ -86,7 +89,7 @@ func (s *Service) Release(ctx context.Context, actor accounts.Actor, id string, 
 
 // Execution returns one execution. A worker may see those of their groups.
 func (s *Service) Execution(ctx context.Context, actor accounts.Actor, id string, n int) (Execution, error) {
-	return inspect(ctx, s, id, func(c *casefile.Case) (Execution, error) {
+	return caselog.Read(ctx, s.log, id, func(c *casefile.Case) (Execution, error) {
 		e, err := c.Execution(n)
 		if err != nil {
 			return Execution{}, err
@@ -99,35 +102,45 @@ func (s *Service) Execution(ctx context.Context, actor accounts.Actor, id string
 }
 
 // Executions lists a case's executions, oldest first.
-func (s *Service) Executions(ctx context.Context, actor accounts.Actor, id string, p Paging) (Page[Execution], error) {
-	return read(ctx, s, actor, id, func(c *casefile.Case) (Page[Execution], error) {
-		return numberedPage(p, c.Executions, func(e *casefile.Execution) Execution { return showExecution(c, actor, e) })
+func (s *Service) Executions(ctx context.Context, actor accounts.Actor, id string, p lists.Paging) (lists.Page[Execution], error) {
+	return read(ctx, s, actor, id, func(c *casefile.Case) (lists.Page[Execution], error) {
+		return lists.Numbered(p, c.Executions, func(e *casefile.Execution) Execution { return showExecution(c, actor, e) })
 	})
 }
 
 func showExecution(c *casefile.Case, actor accounts.Actor, e *casefile.Execution) Execution {
 	shown := Execution{
-		ID: e.Number, Ref: showRef(refRow(c)), Activity: e.Node(), State: e.State, Assignee: e.Assignee, EngineExecution: e.EngineID,
+		ID: e.Number, Ref: refTo(c), Activity: e.Node(), State: e.State, Assignee: e.Assignee, EngineExecution: e.EngineID,
 		Inputs: e.Inputs, Outputs: e.Results(), EffectKey: c.EffectKey(e), Skipped: e.Skipped, Confirmed: e.Confirmed != nil,
-		StartedAt: e.StartedAt, EndedAt: optional(e.EndedAt),
+		StartedAt: e.StartedAt, EndedAt: shape.Optional(e.EndedAt),
 	}
 	shown.ProvisionalInputs, shown.ProvisionalOutputs = c.ProvisionalIn(e)
 	if shown.Outputs == nil || !seesOutputs(c, actor, e) {
-		shown.Outputs, shown.ProvisionalOutputs = versioning.Values{}, nil
+		shown.Outputs = versioning.Values{}
+		shown.ProvisionalOutputs = nil
 	}
-	if shown.Provisional = e.Provisional && e.InTrace(); shown.Provisional {
-		shown.Unconfirmed, shown.Deadline = e.Confirmed == nil, optional(e.Deadline)
+	if e.Provisional && e.InTrace() {
+		shown.Provisional = true
+		shown.Unconfirmed = e.Confirmed == nil
+		shown.Deadline = shape.Optional(e.Deadline)
 		shown.NotBy = c.ConflictingDuty(e.Node(), actor.Name)
 	}
-	shown.ProvisionalFields = slices.Concat(shown.ProvisionalInputs, without(shown.ProvisionalOutputs, shown.ProvisionalInputs))
+	shown.ProvisionalFields = slices.Clone(shown.ProvisionalInputs)
+	for _, field := range shown.ProvisionalOutputs {
+		if !slices.Contains(shown.ProvisionalInputs, field) {
+			shown.ProvisionalFields = append(shown.ProvisionalFields, field)
+		}
+	}
 	if e.RedoOf != nil {
-		shown.RedoOf, shown.RedoReason = new(e.RedoOf.Number), e.RedoOf.SentBackFor
+		shown.RedoOf = new(e.RedoOf.Number)
+		shown.RedoReason = e.RedoOf.SentBackFor
 	}
 	if e.SentBackBy != nil {
 		shown.SentBackBy = new(e.SentBackBy.Number)
 	}
 	if actor.May(accounts.ReadCases) {
-		shown.Corrections, shown.Compensation = e.Corrections, showCompensation(e.Compensation)
+		shown.Corrections = e.Corrections
+		shown.Compensation = showCompensation(e.Compensation)
 		for _, d := range c.Deviations {
 			if d.Execution == e.Number {
 				shown.Deviations = append(shown.Deviations, d.What)

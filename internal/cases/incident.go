@@ -10,7 +10,10 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/internal/projection"
+	"github.com/backstitch-bpm/backstitch/internal/shape"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
@@ -18,8 +21,8 @@ import (
 
 // The statuses of an incident.
 const (
-	IncidentOpen     = "open"
-	IncidentResolved = "resolved"
+	IncidentOpen     = store.IncidentOpen
+	IncidentResolved = store.IncidentResolved
 )
 
 // IncidentSummary is an incident in a list.
@@ -111,7 +114,8 @@ func (s *Service) Incident(ctx context.Context, actor accounts.Actor, id string,
 	return read(ctx, s, actor, id, func(c *casefile.Case) (Incident, error) {
 		if beta != "" {
 			v, err := versioning.Parse(versioning.Decimal, beta)
-			if beta = v.String(); err != nil || !betaPattern.MatchString(beta) {
+			beta = v.String()
+			if err != nil || !betaPattern.MatchString(beta) {
 				return Incident{}, problem.InField(problem.InvalidRequest, "beta", "Beta must be a number from 0 to 1000, with at most 30 decimals.")
 			}
 		}
@@ -124,35 +128,43 @@ func (s *Service) Incident(ctx context.Context, actor accounts.Actor, id string,
 }
 
 // CaseIncidents lists a case's incidents, oldest first.
-func (s *Service) CaseIncidents(ctx context.Context, actor accounts.Actor, id string, p Paging) (Page[IncidentSummary], error) {
-	return read(ctx, s, actor, id, func(c *casefile.Case) (Page[IncidentSummary], error) {
-		return numberedPage(p, c.Incidents, func(in *casefile.Incident) IncidentSummary { return summarizeIncident(incidentRow(c, in)) })
+func (s *Service) CaseIncidents(ctx context.Context, actor accounts.Actor, id string, p lists.Paging) (lists.Page[IncidentSummary], error) {
+	return read(ctx, s, actor, id, func(c *casefile.Case) (lists.Page[IncidentSummary], error) {
+		return lists.Numbered(p, c.Incidents, func(in *casefile.Incident) IncidentSummary { return summarizeIncident(c, in) })
 	})
 }
 
-func summarizeIncident(row store.Incident) IncidentSummary {
+// IncidentSummaryOf shows a row of the list of incidents.
+func IncidentSummaryOf(row store.Incident) IncidentSummary {
 	return IncidentSummary{
-		ID: row.Number, Ref: showRef(row.Ref), Status: row.Status, Execution: optional(row.Execution), Activity: optional(row.Activity),
-		Code: row.Code, Reason: row.Reason, OpenedAt: row.OpenedAt.Time, ResolvedAt: optional(row.ResolvedAt.Time),
+		ID: row.Number, Ref: RefOf(row.Ref), Status: row.Status, Execution: shape.Optional(row.Execution), Activity: shape.Optional(row.Activity),
+		Code: row.Code, Reason: row.Reason, OpenedAt: row.OpenedAt.Time, ResolvedAt: shape.Optional(row.ResolvedAt.Time),
 	}
+}
+
+func summarizeIncident(c *casefile.Case, in *casefile.Incident) IncidentSummary {
+	return IncidentSummaryOf(projection.IncidentRow(c, in))
 }
 
 // showIncident leaves the diagnosis out for a worker, since it is about the whole case.
 func showIncident(c *casefile.Case, actor accounts.Actor, in *casefile.Incident, beta json.Number) Incident {
 	shown := Incident{
-		IncidentSummary: summarizeIncident(incidentRow(c, in)), OpenedBy: in.OpenedBy, Suspects: list(in.Suspects),
-		Plans: mapped(in.Plans, func(p *casefile.Plan) int { return p.Number }),
+		IncidentSummary: summarizeIncident(c, in), OpenedBy: in.OpenedBy, Suspects: shape.List(in.Suspects),
+		Plans: shape.Map(in.Plans, func(p *casefile.Plan) int { return p.Number }),
 		Beta:  cmp.Or(beta, c.Process.Definition().Beta, "1"), Provisional: in.Provisional,
 	}
-	if shown.Reason = in.Reason; in.ResolvedBy != nil {
+	shown.Reason = in.Reason // whole, where a list has only its beginning
+	if in.ResolvedBy != nil {
 		shown.ResolvedBy = new(in.ResolvedBy.Number)
 	}
 	var diagnosis recovery.Diagnosis
 	if exact, ok := new(big.Rat).SetString(string(shown.Beta)); ok && actor.May(accounts.ReadCases) {
 		diagnosis = c.Diagnose(in, exact)
 	}
-	shown.Executions, shown.BadFields, shown.Alternatives = diagnosis.Executions, list(diagnosis.BadFields), list(diagnosis.Alternatives)
-	shown.Candidates = mapped(diagnosis.Candidates, func(c recovery.Candidate) Candidate {
+	shown.Executions = diagnosis.Executions
+	shown.BadFields = shape.List(diagnosis.BadFields)
+	shown.Alternatives = shape.List(diagnosis.Alternatives)
+	shown.Candidates = shape.Map(diagnosis.Candidates, func(c recovery.Candidate) Candidate {
 		return Candidate{
 			Execution: c.Execution.Number, Activity: c.Execution.Node(),
 			Reparability: nearest(c.Reparability), Reactivity: nearest(c.Reactivity), Score: nearest(c.Score),

@@ -3,6 +3,9 @@ package cases
 import (
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/caselog"
+	"github.com/backstitch-bpm/backstitch/internal/projection"
+	"github.com/backstitch-bpm/backstitch/internal/shape"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
@@ -34,30 +37,25 @@ type Resumption struct {
 
 func showResumption(c *casefile.Case) Resumption {
 	r := c.Resumption()
-	return Resumption{showRef(refRow(c)), r.Plan, list(r.RestartAt), list(r.Redo), list(r.Keep), r.Set, list(r.Unset), r.Start, c.Run.Document()}
-}
-
-// request is one asking for a compensation. The zero request is none.
-type request struct{ execution, attempt int }
-
-func dueRequest(c *casefile.Case) request {
-	if len(c.Queue) == 0 {
-		return request{}
+	return Resumption{
+		Ref: refTo(c), Plan: r.Plan, RestartAt: shape.List(r.RestartAt), Redo: shape.List(r.Redo), Keep: shape.List(r.Keep),
+		Set: r.Set, Unset: shape.List(r.Unset), Start: r.Start, Fields: c.Run.Document(),
 	}
-	return request{c.Queue[0].Number, c.Queue[0].Compensation.Attempt}
 }
 
 // reader is whom a webhook's resources are shown to. Only an admin can set one up.
 var reader = accounts.Actor{Role: accounts.Viewer}
 
-// notices returns what webhooks are told about a command. Each resource is as
+// Notices returns what webhooks are told about a command. Each resource is as
 // the command left it, and is made only if a webhook wants it.
-func notices(c *casefile.Case, events []casefile.Event, before listing, now store.Time) (all []store.Notice) {
+func Notices(effect caselog.Effect) (all []store.Notice) {
+	c := effect.Case
 	add := func(typ string, data func() any) {
-		all = append(all, store.Notice{Type: typ, Ref: refRow(c), Time: now, Data: data})
+		all = append(all, store.Notice{Type: typ, Ref: projection.Ref(c), Time: effect.Time, Data: data})
 	}
-	for _, e := range events {
-		switch typ, i := e.Fact.Type(), e.Subject()-1; typ {
+	for _, e := range effect.Events {
+		i := e.Subject() - 1
+		switch typ := e.Fact.Type(); typ {
 		case "activity.committed":
 			add(typ, func() any { return showExecution(c, reader, c.Executions[i]) })
 		case "incident.opened":
@@ -70,14 +68,19 @@ func notices(c *casefile.Case, events []casefile.Event, before listing, now stor
 			add(typ, func() any { return showCase(c, reader) })
 		}
 	}
-	for _, row := range notificationRows(c, before.rules.notifications) {
-		add("notification", func() any { return showNotification(row) })
+	for _, row := range effect.Notifications {
+		add("notification", func() any { return NotificationOf(row) })
 	}
-	if due := dueRequest(c); due != before.due && due.execution != 0 {
-		add("compensation.requested", func() any {
-			e := showExecution(c, reader, c.Queue[0])
-			return CompensationRequest{e.Ref, e.ID, optional(e.EngineExecution), e.Activity, e.EffectKey, e.Inputs, e.Outputs, due.attempt}
-		})
+	if effect.AsksCompensation {
+		add("compensation.requested", func() any { return showCompensationRequest(c, c.Queue[0]) })
 	}
 	return all
+}
+
+func showCompensationRequest(c *casefile.Case, due *casefile.Execution) CompensationRequest {
+	e := showExecution(c, reader, due)
+	return CompensationRequest{
+		Ref: e.Ref, Execution: e.ID, EngineExecution: shape.Optional(e.EngineExecution), Activity: e.Activity,
+		EffectKey: e.EffectKey, Inputs: e.Inputs, Outputs: e.Outputs, Attempt: due.Compensation.Attempt,
+	}
 }

@@ -6,6 +6,9 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/caselog"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
+	"github.com/backstitch-bpm/backstitch/internal/shape"
 	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
@@ -65,7 +68,7 @@ func (s *Service) Preview(ctx context.Context, actor accounts.Actor, id string, 
 	if err := actor.Require(accounts.Recover); err != nil {
 		return Plan{}, err
 	}
-	return inspect(ctx, s, id, withPlan(func(c *casefile.Case) (*casefile.Plan, error) {
+	return caselog.Read(ctx, s.log, id, withPlan(func(c *casefile.Case) (*casefile.Plan, error) {
 		return c.Preview(incident, casefile.PlanRequest(req))
 	}))
 }
@@ -88,9 +91,9 @@ func (s *Service) Plan(ctx context.Context, actor accounts.Actor, id string, n i
 }
 
 // Plans lists a case's plans, oldest first.
-func (s *Service) Plans(ctx context.Context, actor accounts.Actor, id string, p Paging) (Page[Plan], error) {
-	return read(ctx, s, actor, id, func(c *casefile.Case) (Page[Plan], error) {
-		return numberedPage(p, c.Plans, func(plan *casefile.Plan) Plan { return showPlan(c, plan) })
+func (s *Service) Plans(ctx context.Context, actor accounts.Actor, id string, p lists.Paging) (lists.Page[Plan], error) {
+	return read(ctx, s, actor, id, func(c *casefile.Case) (lists.Page[Plan], error) {
+		return lists.Numbered(p, c.Plans, func(plan *casefile.Plan) Plan { return showPlan(c, plan) })
 	})
 }
 
@@ -107,10 +110,17 @@ func withPlan(get func(*casefile.Case) (*casefile.Plan, error)) func(*casefile.C
 
 func showPlan(c *casefile.Case, p *casefile.Plan) Plan {
 	return Plan{
-		ID: optional(p.Number), Ref: showRef(refRow(c)), Incident: p.Incident, Status: p.Status,
-		Remedy: p.Remedy, Point: optional(p.Point), Fields: p.Fields, Deadline: optional(p.Deadline), Feasible: p.Feasible,
-		Changes: p.Changes, Undo: list(p.Undo), Redo: list(p.Redo), Keep: list(p.Keep), Interrupt: p.Interrupt,
-		Dropped: p.Dropped, Overtaken: list(p.Overtaken), ProposedBy: p.ProposedBy, ProposedAt: optional(p.ProposedAt),
-		DecidedBy: p.DecidedBy, DecidedAt: optional(p.DecidedAt), Note: p.Note,
+		ID: shape.Optional(p.Number), Ref: refTo(c), Incident: p.Incident, Status: p.Status,
+		Remedy: p.Remedy, Point: shape.Optional(p.Point), Fields: p.Fields, Deadline: shape.Optional(p.Deadline), Feasible: p.Feasible,
+		Changes: p.Changes, Undo: shape.List(p.Undo), Redo: shape.List(p.Redo), Keep: shape.List(p.Keep), Interrupt: p.Interrupt,
+		Dropped: p.Dropped, Overtaken: shape.List(p.Overtaken), ProposedBy: p.ProposedBy, ProposedAt: shape.Optional(p.ProposedAt),
+		DecidedBy: p.DecidedBy, DecidedAt: shape.Optional(p.DecidedAt), Note: p.Note,
 	}
+}
+
+// Explore is [Service.Preview] for anyone who may read the case. It shows nothing that they could not work out.
+func (s *Service) Explore(ctx context.Context, actor accounts.Actor, id string, incident int, req PlanRequest) (Plan, error) {
+	return read(ctx, s, actor, id, withPlan(func(c *casefile.Case) (*casefile.Plan, error) {
+		return c.Preview(incident, casefile.PlanRequest(req))
+	}))
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
+	"github.com/backstitch-bpm/backstitch/internal/shape"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
@@ -42,9 +44,10 @@ type FieldRead struct {
 }
 
 // Provenance lists the fields that have a value or were cleared, by key.
-func (s *Service) Provenance(ctx context.Context, actor accounts.Actor, id string) (Page[Provenance], error) {
-	return read(ctx, s, actor, id, func(c *casefile.Case) (Page[Provenance], error) {
-		document, page := c.Run.Document(), Page[Provenance]{Items: []Provenance{}}
+func (s *Service) Provenance(ctx context.Context, actor accounts.Actor, id string) (lists.Page[Provenance], error) {
+	return read(ctx, s, actor, id, func(c *casefile.Case) (lists.Page[Provenance], error) {
+		document := c.Run.Document()
+		page := lists.Page[Provenance]{Items: []Provenance{}}
 		keys := slices.Concat(document.Keys(), c.History.Fields())
 		slices.Sort(keys)
 		outside := map[*process.Step][]int{}
@@ -64,24 +67,33 @@ func (s *Service) Provenance(ctx context.Context, actor accounts.Actor, id strin
 func provenanceOf(c *casefile.Case, document versioning.Values, key string) (p Provenance, writer *process.Step) {
 	p = Provenance{Field: key, Value: document[key], From: []FieldRead{}}
 	if field, _ := c.Process.Schema().Field(key); field.IsDerived() {
-		p.How, p.From = ByFormula, fieldsRead(c.Process.Schema().Inputs(key), document, c.Run.LastWriter)
+		p.How = ByFormula
+		p.From = fieldsRead(c.Process.Schema().Inputs(key), document, c.Run.LastWriter)
 		return p, nil
 	}
 	writer = c.Run.LastWriter(key)
 	if writer.Kind == process.Execution {
-		p.Execution, p.Activity = new(writer.Number), writer.Node()
+		p.Execution = new(writer.Number)
+		p.Activity = writer.Node()
 	}
 	if plan := planThatGave(c, writer, key); plan != nil {
-		p.How, p.Author, p.Time, p.Plan = ByCorrection, plan.ProposedBy, new(plan.DecidedAt), new(plan.Number)
+		p.How = ByCorrection
+		p.Author = plan.ProposedBy
+		p.Time = new(plan.DecidedAt)
+		p.Plan = new(plan.Number)
 		return p, writer
 	}
 	p.From = fieldsRead(writer.Inputs.Keys(), writer.Inputs, func(field string) *process.Step { return c.Run.Source(writer, field) })
 	switch writer.Kind {
 	case process.Execution:
 		e := c.Executions[writer.Number-1]
-		p.How, p.Author, p.Time = ByExecution, e.Assignee, new(e.EndedAt)
+		p.How = ByExecution
+		p.Author = e.Assignee
+		p.Time = new(e.EndedAt)
 	case process.Origin:
-		if p.How, p.Time = ByStart, new(c.StartedAt); len(c.Versions) > 0 {
+		p.How = ByStart
+		p.Time = new(c.StartedAt)
+		if len(c.Versions) > 0 {
 			p.Author = c.Versions[0].Author
 		}
 	default:
@@ -91,7 +103,7 @@ func provenanceOf(c *casefile.Case, document versioning.Values, key string) (p P
 }
 
 func fieldsRead(keys []string, values versioning.Values, writer func(string) *process.Step) []FieldRead {
-	return mapped(keys, func(key string) FieldRead {
+	return shape.Map(keys, func(key string) FieldRead {
 		read := FieldRead{Field: key, Value: values[key]}
 		if s := writer(key); s.Kind == process.Execution {
 			read.Execution = new(s.Number)
@@ -124,7 +136,8 @@ func (s *Service) nameOutsideWriters(ctx context.Context, c *casefile.Case, item
 	for id := 1; len(events) > 0 && c.Run.Step(id) != nil; id++ {
 		if step := c.Run.Step(id); step.Kind == process.Write {
 			for _, i := range written[step] {
-				items[i].Author, items[i].Time = cmp.Or(events[0].OnBehalfOf, events[0].Actor), new(events[0].OccurredAt.Time)
+				items[i].Author = cmp.Or(events[0].OnBehalfOf, events[0].Actor)
+				items[i].Time = new(events[0].OccurredAt.Time)
 			}
 			events = events[1:]
 		}

@@ -2,15 +2,13 @@ package cases
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
-	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/store"
-	"github.com/backstitch-bpm/backstitch/process"
 )
 
 const maxCapacity = 1_000_000
@@ -31,10 +29,12 @@ type ResourceChange struct {
 
 // PutResource sets up or changes a resource.
 func (s *Service) PutResource(ctx context.Context, actor accounts.Actor, key string, change ResourceChange) (Resource, error) {
-	switch err := actor.Require(accounts.Recover); {
-	case err != nil:
+	if err := actor.Require(accounts.Recover); err != nil {
 		return Resource{}, err
-	case strings.TrimSpace(key) == "" || len(key) > 200 || !isText(key) || strings.ContainsFunc(key, unicode.IsControl):
+	}
+	isOneLine := store.IsText(key) && !strings.ContainsFunc(key, unicode.IsControl)
+	switch {
+	case strings.TrimSpace(key) == "" || len(key) > 200 || !isOneLine:
 		return Resource{}, problem.InField(problem.InvalidRequest, "key", "A resource's key must be one line of at most 200 bytes.")
 	case change.Capacity != nil && (*change.Capacity < 0 || *change.Capacity > maxCapacity):
 		return Resource{}, problem.InField(problem.InvalidRequest, "capacity", "The capacity must be from 0 to 1,000,000.")
@@ -60,7 +60,7 @@ func (s *Service) Resource(ctx context.Context, actor accounts.Actor, key string
 }
 
 // Resources lists the resources by key.
-func (s *Service) Resources(ctx context.Context, actor accounts.Actor, p Paging) (page Page[Resource], err error) {
+func (s *Service) Resources(ctx context.Context, actor accounts.Actor, p lists.Paging) (page lists.Page[Resource], err error) {
 	if err := actor.Require(accounts.ReadDefinitions); err != nil {
 		return page, err
 	}
@@ -68,62 +68,5 @@ func (s *Service) Resources(ctx context.Context, actor accounts.Actor, p Paging)
 	if err != nil {
 		return page, err
 	}
-	return numberedPage(p, rows, func(r store.Resource) Resource { return Resource(r) })
-}
-
-// freeUnits counts the free units of the resources that a process needs. One that needs none costs no query.
-func (s *Service) freeUnits(ctx context.Context, p *process.Process) (map[string]int, error) {
-	if !p.NeedsResources() {
-		return nil, nil
-	}
-	var keys []string
-	for _, a := range p.Definition().Activities {
-		keys = append(keys, a.Needs...)
-	}
-	slices.Sort(keys)
-	rows, err := s.store.Resources.List(ctx, slices.Compact(keys))
-	free := map[string]int{}
-	for _, r := range rows {
-		if free[r.Key] = 0; r.Available {
-			free[r.Key] = r.Capacity - r.InUse
-		}
-	}
-	return free, err
-}
-
-// sayWhatTheyWaitFor names the busy resources of the tasks that are not started.
-func (s *Service) sayWhatTheyWaitFor(ctx context.Context, tasks []Task) error {
-	free := map[*process.Process]map[string]int{}
-	for i, t := range tasks {
-		if t.Kind != ActivityTask || t.Execution != 0 {
-			continue
-		}
-		p, err := s.process(ctx, t.Definition, t.DefinitionVersion)
-		if _, counted := free[p]; err == nil && !counted {
-			free[p], err = s.freeUnits(ctx, p)
-		}
-		if err != nil {
-			return err
-		}
-		tasks[i].WaitingFor = casefile.Busy(p.Activity(t.Activity), free[p])
-	}
-	return nil
-}
-
-// holdRows returns the units that a case has. However an execution ends, its rows go.
-func holdRows(c *casefile.Case) (rows []store.Hold) {
-	if !c.Process.NeedsResources() {
-		return nil
-	}
-	for _, s := range c.Holding() {
-		for _, resource := range s.Activity().Needs {
-			rows = append(rows, store.Hold{CaseID: c.ID, Execution: s.Number, Resource: resource})
-		}
-	}
-	return rows
-}
-
-// without returns the items of a that b lacks.
-func without[T comparable](a, b []T) []T {
-	return slices.DeleteFunc(slices.Clone(a), func(item T) bool { return slices.Contains(b, item) })
+	return lists.Numbered(p, rows, func(r store.Resource) Resource { return Resource(r) })
 }

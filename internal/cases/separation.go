@@ -5,6 +5,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/caselog"
 )
 
 // sayWhatBars names, in each task that not_by keeps from the actor, the activity of theirs
@@ -17,9 +18,9 @@ func (s *Service) sayWhatBars(ctx context.Context, actor accounts.Actor, tasks [
 		if t.Kind == ChoiceTask || t.Kind == CompensationTask || (t.Assignee != "" && t.Assignee != actor.Name) {
 			continue
 		}
-		p, err := s.process(ctx, t.Definition, t.DefinitionVersion)
+		p, err := s.catalog.ProcessAt(ctx, t.Definition, t.DefinitionVersion)
 		if err == nil && casefile.IsKeptApart(p, t.Activity) {
-			tasks[i].NotBy, err = inspect(ctx, s, t.Case, func(c *casefile.Case) (string, error) {
+			tasks[i].NotBy, err = caselog.Read(ctx, s.log, t.Case, func(c *casefile.Case) (string, error) {
 				return c.ConflictingDuty(t.Activity, actor.Name), nil
 			})
 		}

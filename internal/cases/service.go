@@ -1,53 +1,50 @@
-// Package cases is the one way in. A form, an API call or anything else that
-// touches a case calls a method of [Service], which checks the actor's role,
-// loads the case, asks package casefile what happens, and stores the events and
-// the list rows in one transaction.
+// Package cases is what people and programs do to one case, and see of it. A form
+// and an API call use the same method of [Service], which checks the actor's role
+// and has package caselog run a command of package casefile.
 //
 // What the methods return are the resources of the API. They hold only what the
 // actor may see, and share nothing that a later command changes.
 package cases
 
 import (
-	"cmp"
-	"time"
+	"context"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/caselog"
+	"github.com/backstitch-bpm/backstitch/internal/definitions"
 	"github.com/backstitch-bpm/backstitch/internal/store"
-	"github.com/backstitch-bpm/backstitch/process"
 )
 
-const (
-	defaultCacheBytes = 32 << 20
-	cachedProcesses   = 256
-)
-
-// Config tunes a [Service]. The zero Config is ready to use.
-type Config struct {
-	// CacheBytes roughly bounds the memory of the folded cases that are kept.
-	CacheBytes int
-	// Now is the clock.
-	Now func() time.Time
-}
-
-// Service runs cases on a store. It is safe for concurrent use, and any number
-// of services, in any number of processes, may share the store.
+// Service runs cases. It has no state of its own, and is safe for concurrent use.
 type Service struct {
-	store     *store.Store
-	clock     func() time.Time
-	cache     *cache
-	ids       knownIDs
-	processes *lru.Cache[processKey, *process.Process]
+	store   *store.Store
+	catalog *definitions.Catalog
+	log     *caselog.Log
 }
 
-// New returns a service on the store.
-func New(s *store.Store, cfg Config) *Service {
-	processes, _ := lru.New[processKey, *process.Process](cachedProcesses) // it fails only for a size below 1
-	if cfg.Now == nil {
-		cfg.Now = time.Now
+// New returns a service on the store. Webhooks learn of its commands if the log was made with [Notices].
+func New(s *store.Store, catalog *definitions.Catalog, log *caselog.Log) *Service {
+	return &Service{store: s, catalog: catalog, log: log}
+}
+
+// command is [caselog.Command] for an actor who has the permission.
+func command[T any](
+	ctx context.Context, s *Service, actor accounts.Actor, need accounts.Permission, id string,
+	decide func(*casefile.Case) (T, error),
+) (none T, err error) {
+	if err := actor.Require(need); err != nil {
+		return none, err
 	}
-	return &Service{store: s, clock: cfg.Now, cache: newCache(cmp.Or(cfg.CacheBytes, defaultCacheBytes)), processes: processes}
+	return caselog.Command(ctx, s.log, actor.Name, id, decide)
 }
 
-// now returns the time as the store will give it back.
-func (s *Service) now() store.Time { return store.At(s.clock()) }
+// read is [caselog.Read] for an actor who may read cases.
+func read[T any](
+	ctx context.Context, s *Service, actor accounts.Actor, id string, show func(*casefile.Case) (T, error),
+) (none T, err error) {
+	if err := actor.Require(accounts.ReadCases); err != nil {
+		return none, err
+	}
+	return caselog.Read(ctx, s.log, id, show)
+}

@@ -7,8 +7,11 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/caselog"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/store"
+	"github.com/backstitch-bpm/backstitch/process"
 )
 
 // TaskKind says what a task asks for.
@@ -16,11 +19,11 @@ type TaskKind string
 
 // The kinds of task.
 const (
-	ActivityTask     TaskKind = "activity"     // to be started, or to be finished
-	ChoiceTask       TaskKind = "choice"       // a branch with no first activity may be taken
-	ConfirmationTask TaskKind = "confirmation" // a deferred execution waits for its real outputs
-	BarredTask       TaskKind = "barred"       // an irreversible activity waits for such a confirmation
-	CompensationTask TaskKind = "compensation" // an execution's effect is due to be undone
+	ActivityTask     TaskKind = store.ActivityTask     // to be started, or to be finished
+	ChoiceTask       TaskKind = store.ChoiceTask       // a branch with no first activity may be taken
+	ConfirmationTask TaskKind = store.ConfirmationTask // a deferred execution waits for its real outputs
+	BarredTask       TaskKind = store.BarredTask       // an irreversible activity waits for such a confirmation
+	CompensationTask TaskKind = store.CompensationTask // an execution's effect is due to be undone
 )
 
 // Task is something that waits for someone.
@@ -38,44 +41,50 @@ type Task struct {
 
 // TaskFilter narrows the list of tasks.
 type TaskFilter struct {
-	Filter
+	lists.Filter
 	Kind  TaskKind `query:"kind" enum:"activity,choice,compensation,confirmation,barred" doc:"activity if left out."`
 	Mine  bool     `query:"mine" doc:"Only the tasks of the caller's groups. A worker gets no others in any case."`
 	Group string   `query:"group" doc:"Only the tasks of this group."`
 }
 
 // Tasks lists tasks of one kind, oldest first. Their status is ready or started.
-func (s *Service) Tasks(ctx context.Context, actor accounts.Actor, f TaskFilter) (page Page[Task], err error) {
-	query := store.Filter{Kind: string(cmp.Or(f.Kind, ActivityTask))}
+func (s *Service) Tasks(ctx context.Context, actor accounts.Actor, f TaskFilter) (page lists.Page[Task], err error) {
 	if !actor.May(accounts.DoTasks) || f.Kind == CompensationTask {
 		if err := actor.Require(accounts.ReadCases); err != nil {
 			return page, err
 		}
 	}
-	if err := f.requireStatus("ready", "started"); err != nil {
+	if err := f.RequireStatus("ready", "started"); err != nil {
 		return page, err
 	}
 	if f.Code != "" {
 		return page, problem.InField(problem.InvalidRequest, "code", "Tasks have no code. Incidents and cases can be filtered by one.")
 	}
+	query := f.Query()
+	query.Kind = string(cmp.Or(f.Kind, ActivityTask))
 	if (f.Mine || !actor.May(accounts.ReadCases)) && !actor.May(accounts.DoAnyTask) {
-		query.Groups, query.Member = append([]string{""}, actor.Groups...), actor.Name
+		query.Groups = append([]string{""}, actor.Groups...)
+		query.Member = actor.Name
 	}
 	if f.Group != "" {
 		if query.Groups != nil && !actor.InGroup(f.Group) {
-			return Page[Task]{Items: []Task{}}, nil
+			return lists.Page[Task]{Items: []Task{}}, nil
 		}
-		query.Groups, query.Member = []string{f.Group}, ""
+		query.Groups = []string{f.Group}
+		query.Member = ""
 	}
-	page, err = listedPage(ctx, f.Filter, query, s.store.Tasks.List, func(t store.Task) Task {
-		return Task{showRef(t.Ref), TaskKind(t.Kind), t.Node, t.Group, t.Since.Time, t.Execution, t.Assignee, nil, ""}
+	page, err = lists.Stored(ctx, f.Paging, query, s.store.Tasks.List, func(t store.Task) Task {
+		return Task{
+			Ref: RefOf(t.Ref), Kind: TaskKind(t.Kind), Activity: t.Node, Group: t.Group,
+			Since: t.Since.Time, Execution: t.Execution, Assignee: t.Assignee,
+		}
 	})
 	return page, cmp.Or(err, s.sayWhatTheyWaitFor(ctx, page.Items), s.sayWhatBars(ctx, actor, page.Items))
 }
 
 // Choices returns the branches of a case that the actor may see and that no activity leads into.
 func (s *Service) Choices(ctx context.Context, actor accounts.Actor, id string) ([]Choice, error) {
-	return inspect(ctx, s, id, func(c *casefile.Case) ([]Choice, error) { return showCase(c, actor).Choices, nil })
+	return caselog.Read(ctx, s.log, id, func(c *casefile.Case) ([]Choice, error) { return showCase(c, actor).Choices, nil })
 }
 
 // Choose takes a branch on which no activity comes first.
@@ -83,10 +92,32 @@ func (s *Service) Choose(ctx context.Context, actor accounts.Actor, id, gateway,
 	return command(ctx, s, actor, accounts.DoTasks, id, func(c *casefile.Case) (Case, error) {
 		_, choices := c.Offers()
 		for _, choice := range choices {
-			if err := requireGroup(actor, c.Process.Title(gateway), choice.Group); err != nil && choice.Gateway == gateway {
+			if choice.Gateway != gateway {
+				continue
+			}
+			if err := requireGroup(actor, c.Process.Title(gateway), choice.Group); err != nil {
 				return Case{}, err
 			}
 		}
 		return caseAfter(c, actor, c.Choose(gateway, to))
 	})
+}
+
+// sayWhatTheyWaitFor names the busy resources of the tasks that are not started.
+func (s *Service) sayWhatTheyWaitFor(ctx context.Context, tasks []Task) error {
+	free := map[*process.Process]map[string]int{}
+	for i, t := range tasks {
+		if t.Kind != ActivityTask || t.Execution != 0 {
+			continue
+		}
+		p, err := s.catalog.ProcessAt(ctx, t.Definition, t.DefinitionVersion)
+		if _, counted := free[p]; err == nil && !counted {
+			free[p], err = s.log.FreeUnits(ctx, p)
+		}
+		if err != nil {
+			return err
+		}
+		tasks[i].WaitingFor = casefile.Busy(p.Activity(t.Activity), free[p])
+	}
+	return nil
 }

@@ -7,7 +7,9 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/internal/shape"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
@@ -25,10 +27,10 @@ type Version struct {
 }
 
 // Versions lists the versions of a case's document, oldest first.
-func (s *Service) Versions(ctx context.Context, actor accounts.Actor, id string, p Paging) (Page[Version], error) {
-	return read(ctx, s, actor, id, func(c *casefile.Case) (Page[Version], error) {
-		after, err := p.afterNumber()
-		page := Page[Version]{Items: showVersions(c, after, p.size())}
+func (s *Service) Versions(ctx context.Context, actor accounts.Actor, id string, p lists.Paging) (lists.Page[Version], error) {
+	return read(ctx, s, actor, id, func(c *casefile.Case) (lists.Page[Version], error) {
+		after, err := p.AfterNumber()
+		page := lists.Page[Version]{Items: showVersions(c, after, p.Size())}
 		if last := after + len(page.Items); last < len(c.Versions) {
 			page.Next = new(strconv.Itoa(last))
 		}
@@ -50,16 +52,35 @@ func showVersions(c *casefile.Case, after, limit int) []Version {
 	shown := []Version{}
 	var before versioning.Values
 	for n, stored := range c.History.From(after) {
-		fields, v := c.Process.Schema().Derive(stored), c.Versions[n-1]
+		fields := c.Process.Schema().Derive(stored)
 		if n > after {
+			v := c.Versions[n-1]
 			shown = append(shown, Version{
 				Number: n, Parents: c.History.Parents(n), Fields: fields, Changes: versioning.Diff(before, fields),
-				Provisional: v.Provisional, Author: v.Author, Time: v.Time, Execution: optional(v.Execution), Plan: optional(v.Plan),
+				Provisional: v.Provisional, Author: v.Author, Time: v.Time, Execution: shape.Optional(v.Execution), Plan: shape.Optional(v.Plan),
 			})
 		}
-		if before = fields; len(shown) == limit {
+		before = fields
+		if len(shown) == limit {
 			break
 		}
 	}
 	return shown
+}
+
+// Diff is how one version of a document differs from another.
+type Diff struct {
+	From    int                 `json:"from"`
+	To      int                 `json:"to"`
+	Changes []versioning.Change `json:"changes"`
+}
+
+// Diff compares any two versions of a case's document, in either order.
+func (s *Service) Diff(ctx context.Context, actor accounts.Actor, id string, from, to int) (Diff, error) {
+	before, err := s.Version(ctx, actor, id, from)
+	if err != nil {
+		return Diff{}, err
+	}
+	after, err := s.Version(ctx, actor, id, to)
+	return Diff{from, to, versioning.Diff(before.Fields, after.Fields)}, err
 }

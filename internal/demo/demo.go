@@ -9,6 +9,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/examples"
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/app"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 )
 
@@ -25,27 +26,27 @@ var booked = []struct{ activity, outputs string }{
 
 // Load stores the travel example and one case of it that is halted because the
 // tickets are sold out. It returns that incident.
-func Load(ctx context.Context, s *cases.Service, admin accounts.Actor) (cases.Incident, error) {
-	def, err := s.Define(ctx, admin, examples.Travel)
+func Load(ctx context.Context, s *app.Services, admin accounts.Actor) (cases.Incident, error) {
+	def, err := s.Definitions.Define(ctx, admin, examples.Travel)
 	if err != nil {
 		return cases.Incident{}, err
 	}
-	trip, err := s.StartCase(ctx, admin, cases.NewCase{
+	trip, err := s.Cases.StartCase(ctx, admin, cases.NewCase{
 		Definition: def.Key, Key: "TRIP-1", Fields: map[string]json.RawMessage{"principal": []byte(`"Demo traveller"`)},
 	})
 	if err != nil {
 		return cases.Incident{}, err
 	}
 	for _, step := range booked {
-		if err := run(ctx, s, admin, trip.ID, step.activity, step.outputs); err != nil {
+		if err := run(ctx, s.Cases, admin, trip.ID, step.activity, step.outputs); err != nil {
 			return cases.Incident{}, fmt.Errorf("%s: %w", step.activity, err)
 		}
 	}
-	tickets, err := s.Start(ctx, admin, trip.ID, "book_tickets")
+	tickets, err := s.Cases.Start(ctx, admin, trip.ID, "book_tickets")
 	if err != nil {
 		return cases.Incident{}, err
 	}
-	return s.Abort(ctx, admin, trip.ID, tickets.ID, cases.Failure{
+	return s.Cases.Abort(ctx, admin, trip.ID, tickets.ID, cases.Failure{
 		Report: cases.Report{Reason: "Disneyland has no tickets left for that day.", Code: "sold_out"},
 	})
 }

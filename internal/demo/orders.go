@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/app"
 	"github.com/backstitch-bpm/backstitch/internal/batches"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
@@ -29,14 +29,14 @@ const (
 func LoadOrders(ctx context.Context, db *store.Store, admin accounts.Actor) (err error) {
 	now := time.Now()
 	clock := now.AddDate(0, 0, -len(recoveryMinutes)-1)
-	s := cases.New(db, cases.Config{Now: func() time.Time { return clock }})
-	if _, err := s.Define(ctx, admin, ordersDefinition); err != nil {
+	s := app.New(db, app.Config{Now: func() time.Time { return clock }})
+	if _, err := s.Definitions.Define(ctx, admin, ordersDefinition); err != nil {
 		return err
 	}
 	n := 0
 	play := func(ago time.Duration, events func(*order)) {
 		n, clock = n+1, now.Add(-ago)
-		o := &order{story{cases: s, clock: &clock, worker: shop}, n}
+		o := &order{story{cases: s.Cases, clock: &clock, worker: shop}, n}
 		o.begin(ctx)
 		events(o)
 		err = errors.Join(err, o.err)
@@ -70,7 +70,7 @@ func LoadOrders(ctx context.Context, db *store.Store, admin accounts.Actor) (err
 		return err
 	}
 	from := now.Add(-5 * time.Hour).Truncate(time.Minute)
-	_, err = batches.New(db, s).Propose(ctx, operator, batches.BatchRequest{
+	_, err = s.Batches.Propose(ctx, operator, batches.BatchRequest{
 		Remedy: recovery.Rollback,
 		Committed: &batches.CommitSelection{
 			Definition: "order", Activity: "quote", From: from, Until: from.Add(time.Hour),

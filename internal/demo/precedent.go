@@ -7,8 +7,10 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/examples"
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/app"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/inbox"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
@@ -18,12 +20,12 @@ import (
 func LoadPrecedents(ctx context.Context, db *store.Store, admin accounts.Actor) error {
 	const chooseAmusement = 4 // its execution
 	clock := time.Now().AddDate(0, 0, -6)
-	s := cases.New(db, cases.Config{Now: func() time.Time { return clock }})
-	def, err := s.Define(ctx, admin, examples.Travel)
+	s := app.New(db, app.Config{Now: func() time.Time { return clock }})
+	def, err := s.Definitions.Define(ctx, admin, examples.Travel)
 	if err != nil {
 		return err
 	}
-	trip := story{cases: s, clock: &clock, worker: accounts.Actor{Name: "travel-desk", Role: accounts.Engine}}
+	trip := story{cases: s.Cases, clock: &clock, worker: accounts.Actor{Name: "travel-desk", Role: accounts.Engine}}
 	trip.start(ctx, cases.NewCase{Definition: def.Key, Key: "TRIP-0", Fields: casefile.Input{"principal": []byte(`"Earlier traveller"`)}})
 	for _, step := range booked {
 		trip.commit(ctx, step.activity, strings.Replace(step.outputs, "2027-03-01", "2027-02-06", 1))
@@ -40,6 +42,6 @@ func LoadPrecedents(ctx context.Context, db *store.Store, admin accounts.Actor) 
 	if trip.err != nil {
 		return trip.err
 	}
-	_, err = s.Annotate(ctx, operator, trip.id, trip.incident, cases.Annotation{Annotation: new("Ask the traveller first. The flight can stay as it is.")})
+	_, err = s.Inbox.Annotate(ctx, operator, trip.id, trip.incident, inbox.Annotation{Annotation: new("Ask the traveller first. The flight can stay as it is.")})
 	return err
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 )
 
 // usualLog is the length of a case with ten executions.
@@ -57,29 +56,40 @@ func (s *Log) Stamps(ctx context.Context, caseID, eventType string) (events []Ev
 	return events, err
 }
 
-// CasesThatCommitted returns, in the order of their first such commit, up to
-// limit cases of a definition in which the activity committed from one time up to another.
-func (s *Log) CasesThatCommitted(ctx context.Context, definition, activity string, from, until Time, limit int) (ids []string, err error) {
+// CommitFilter selects the commits of a definition's cases.
+type CommitFilter struct {
+	Definition string
+	// From includes its own moment, and Until does not.
+	From, Until Time
+	// Matches is asked about the fact of each such commit.
+	Matches func(fact []byte) (bool, error)
+}
+
+// CasesThatCommitted returns up to limit cases with such a commit, in the order of their first.
+func (s *Log) CasesThatCommitted(ctx context.Context, f CommitFilter, limit int) (ids []string, err error) {
+	// The type is written out so that the partial index is used.
 	rows, err := s.db.read(ctx).Raw(`
 		SELECT events.case_id, fact FROM events JOIN cases ON cases.case_id = events.case_id
 		WHERE type = 'activity.committed' AND occurred_at >= ? AND occurred_at < ? AND definition = ?
-		ORDER BY occurred_at, events.case_id`, from, until, definition).Rows()
+		ORDER BY occurred_at, events.case_id`, f.From, f.Until, f.Definition).Rows()
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	for seen := map[string]bool{}; len(ids) < limit && rows.Next(); {
+	seen := map[string]bool{}
+	for len(ids) < limit && rows.Next() {
 		var id string
 		var fact []byte
-		var about struct{ Activity string }
 		if err := rows.Scan(&id, &fact); err != nil {
 			return nil, err
 		}
-		if err := json.Unmarshal(fact, &about); err != nil {
+		matches, err := f.Matches(fact)
+		if err != nil {
 			return nil, err
 		}
-		if about.Activity == activity && !seen[id] {
-			ids, seen[id] = append(ids, id), true
+		if matches && !seen[id] {
+			seen[id] = true
+			ids = append(ids, id)
 		}
 	}
 	return ids, rows.Err()

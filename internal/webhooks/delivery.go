@@ -8,14 +8,13 @@ import (
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/internal/shape"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 )
 
 var statuses = []string{store.Pending, store.Retrying, store.Failed, store.Delivered}
-
-var errBadCursor = problem.InField(problem.InvalidRequest, "after", "The cursor is not one that this list gave as next.")
 
 // Delivery is one notice on its way to one webhook.
 type Delivery struct {
@@ -33,14 +32,14 @@ type Delivery struct {
 
 // DeliveryFilter narrows the list of deliveries. An empty field narrows nothing.
 type DeliveryFilter struct {
-	cases.Paging
+	lists.Paging
 	Webhook string `query:"webhook" doc:"A webhook's id."`
 	Case    string `query:"case" doc:"A case's id."`
 	Status  string `query:"status" doc:"pending, retrying, failed or delivered."`
 }
 
 // Deliveries lists deliveries, newest first.
-func (s *Service) Deliveries(ctx context.Context, actor accounts.Actor, f DeliveryFilter) (none cases.Page[Delivery], err error) {
+func (s *Service) Deliveries(ctx context.Context, actor accounts.Actor, f DeliveryFilter) (none lists.Page[Delivery], err error) {
 	if err := actor.Require(accounts.Administer); err != nil {
 		return none, err
 	}
@@ -50,11 +49,12 @@ func (s *Service) Deliveries(ctx context.Context, actor accounts.Actor, f Delive
 	query := store.DeliveryFilter{WebhookID: f.Webhook, CaseID: f.Case, Status: f.Status, Limit: f.Size() + 1}
 	if f.After != "" {
 		if query.Before, err = strconv.ParseInt(f.After, 10, 64); err != nil || query.Before <= 0 {
-			return none, errBadCursor
+			return none, lists.ErrBadCursor
 		}
 	}
 	rows, err := s.store.Deliveries.List(ctx, query)
-	return page(rows, f.Size(), showDelivery, func(d store.Delivery) string { return strconv.FormatInt(d.Number, 10) }), err
+	cursor := func(d store.Delivery) string { return strconv.FormatInt(d.Number, 10) }
+	return lists.Cut(f.Paging, rows, showDelivery, cursor), err
 }
 
 // Resend gives a delivery of any status a fresh set of attempts, with the same
@@ -64,7 +64,7 @@ func (s *Service) Resend(ctx context.Context, actor accounts.Actor, id string) (
 		return Delivery{}, err
 	}
 	row, err := s.store.Deliveries.Resend(ctx, id, func(d store.Delivery) (*store.Receipt, error) {
-		return s.cases.Receipt(ctx, d.CaseID, showDelivery(d))
+		return s.receipts.For(ctx, d.CaseID, showDelivery(d))
 	})
 	return showDelivery(row), ifMissing(err, problem.New(problem.NotFound, "There is no such delivery."))
 }
@@ -72,16 +72,7 @@ func (s *Service) Resend(ctx context.Context, actor accounts.Actor, id string) (
 func showDelivery(d store.Delivery) Delivery {
 	return Delivery{
 		ID: d.ID, Webhook: d.WebhookID, Case: d.CaseID, Type: typePrefix + d.Type, Status: d.Status,
-		Attempts: d.Attempts, LastError: optional(d.LastError), CreatedAt: d.CreatedAt.Time,
-		LastAttemptAt: optional(d.LastAttemptAt.Time), NextAttemptAt: optional(d.NextAttemptAt.Time),
+		Attempts: d.Attempts, LastError: shape.Optional(d.LastError), CreatedAt: d.CreatedAt.Time,
+		LastAttemptAt: shape.Optional(d.LastAttemptAt.Time), NextAttemptAt: shape.Optional(d.NextAttemptAt.Time),
 	}
-}
-
-// optional returns nil for the zero value, so that it is null in JSON.
-func optional[T comparable](v T) *T {
-	var zero T
-	if v == zero {
-		return nil
-	}
-	return &v
 }

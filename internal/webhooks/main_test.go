@@ -12,7 +12,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/app"
 	"github.com/backstitch-bpm/backstitch/internal/jobs"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/internal/store/storetest"
@@ -34,7 +34,7 @@ type replica struct {
 func open(t *testing.T, storage store.Config, cfg webhooks.Config) replica {
 	t.Helper()
 	s := storetest.Open(t, storage)
-	return replica{webhooks.New(s, cases.New(s, cases.Config{}), cfg), t, s}
+	return replica{app.New(s, app.Config{Webhooks: cfg}).Webhooks, t, s}
 }
 
 // work sends deliveries until stop, which returns once every attempt that has begun is recorded.

@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/caselog"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 )
 
@@ -34,35 +34,21 @@ type Config struct {
 // Service keeps webhooks and sends their deliveries. It is safe for concurrent
 // use, and any number of services, in any number of processes, may share the store.
 type Service struct {
-	store *store.Store
-	// cases keeps the answers to requests with an idempotency key.
-	cases  *cases.Service
-	cfg    Config
-	client *http.Client
+	store    *store.Store
+	receipts caselog.Receipts
+	cfg      Config
+	client   *http.Client
 }
 
 // New returns a service on the store. It sends nothing until [Service.WorkOn] is called.
-func New(s *store.Store, c *cases.Service, cfg Config) *Service {
+func New(s *store.Store, receipts caselog.Receipts, cfg Config) *Service {
 	cfg.Timeout = cmp.Or(cfg.Timeout, defaultTimeout)
 	cfg.FirstRetry = cmp.Or(cfg.FirstRetry, defaultFirstRetry)
 	cfg.Attempts = cmp.Or(cfg.Attempts, defaultAttempts)
-	return &Service{store: s, cases: c, cfg: cfg, client: newClient(cfg.Timeout)}
+	return &Service{store: s, receipts: receipts, cfg: cfg, client: newClient(cfg.Timeout)}
 }
 
 // ForgetOldDeliveries frees the space of what was delivered over a week ago. What is undelivered stays.
 func (s *Service) ForgetOldDeliveries(ctx context.Context) error {
 	return s.store.Deliveries.Prune(ctx, store.At(time.Now().Add(-keepDelivered)))
-}
-
-// page shows rows that were read with a limit of one more than size.
-func page[R, T any](rows []R, size int, show func(R) T, cursor func(R) string) cases.Page[T] {
-	p := cases.Page[T]{Items: []T{}}
-	if len(rows) > size {
-		rows = rows[:size]
-		p.Next = new(cursor(rows[size-1]))
-	}
-	for _, row := range rows {
-		p.Items = append(p.Items, show(row))
-	}
-	return p
 }

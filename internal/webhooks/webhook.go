@@ -13,7 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 )
@@ -70,7 +70,7 @@ func (s *Service) Register(ctx context.Context, actor accounts.Actor, r WebhookR
 	}
 	answer := showWebhook(row)
 	answer.Secret = row.Secret
-	receipt, err := s.cases.Receipt(ctx, "", answer)
+	receipt, err := s.receipts.For(ctx, "", answer)
 	if err != nil {
 		return Webhook{}, err
 	}
@@ -87,15 +87,15 @@ func (s *Service) Webhook(ctx context.Context, actor accounts.Actor, id string) 
 }
 
 // Webhooks lists webhooks, oldest first.
-func (s *Service) Webhooks(ctx context.Context, actor accounts.Actor, p cases.Paging) (cases.Page[Webhook], error) {
+func (s *Service) Webhooks(ctx context.Context, actor accounts.Actor, p lists.Paging) (lists.Page[Webhook], error) {
 	if err := actor.Require(accounts.Administer); err != nil {
-		return cases.Page[Webhook]{}, err
+		return lists.Page[Webhook]{}, err
 	}
 	if p.After != "" && uuid.Validate(p.After) != nil {
-		return cases.Page[Webhook]{}, errBadCursor
+		return lists.Page[Webhook]{}, lists.ErrBadCursor
 	}
 	rows, err := s.store.Webhooks.List(ctx, p.After, p.Size()+1)
-	return page(rows, p.Size(), showWebhook, func(w store.Webhook) string { return w.ID }), err
+	return lists.Cut(p, rows, showWebhook, func(w store.Webhook) string { return w.ID }), err
 }
 
 // Delete removes a webhook and its deliveries, sent or not, and returns what it

@@ -1,5 +1,5 @@
 // Package api is Backstitch's JSON API. It only translates: every route calls
-// one method of the service, and answers with what that returns.
+// one method of a service, and answers with what that returns.
 package api
 
 import (
@@ -16,10 +16,8 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
 	"github.com/labstack/echo/v4"
 
-	"github.com/backstitch-bpm/backstitch/internal/accounts"
-	"github.com/backstitch-bpm/backstitch/internal/batches"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
-	"github.com/backstitch-bpm/backstitch/internal/webhooks"
+	"github.com/backstitch-bpm/backstitch/internal/app"
+	"github.com/backstitch-bpm/backstitch/internal/intake"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
@@ -27,11 +25,8 @@ const prefix = "/api/v1"
 
 // Config is what the API is made of.
 type Config struct {
-	Accounts *accounts.Service
-	Cases    *cases.Service
-	Batches  *batches.Service
-	Webhooks *webhooks.Service
-	Logger   *slog.Logger
+	*app.Services
+	Logger *slog.Logger
 }
 
 type api struct {
@@ -87,8 +82,11 @@ func schemaName(t reflect.Type, hint string) string {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	if t == reflect.TypeFor[failure]() {
+	switch t {
+	case reflect.TypeFor[failure]():
 		return "Problem"
+	case reflect.TypeFor[intake.Answer]():
+		return "HookAnswer" // clients are generated with this name
 	}
 	if item, paged := strings.CutPrefix(name, "Page"); paged {
 		return item + "Page"

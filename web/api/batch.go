@@ -6,7 +6,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/batches"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 )
 
 type (
@@ -30,7 +30,7 @@ func (a *api) batchRoutes() {
 			return a.Batches.Propose(ctx, actor, in.Body)
 		})
 	handle(a, route{id: "listBatches", path: "GET /batches", need: accounts.ReadCases, summary: "List batches, newest first"},
-		func(ctx context.Context, actor accounts.Actor, in *cases.Paging) (cases.Page[batches.Batch], error) {
+		func(ctx context.Context, actor accounts.Actor, in *lists.Paging) (lists.Page[batches.Batch], error) {
 			return a.Batches.Batches(ctx, actor, *in)
 		})
 	handle(a, route{id: "getBatch", path: "GET /batches/{id}", need: accounts.ReadCases, summary: "Get a batch with its progress"},
@@ -39,7 +39,7 @@ func (a *api) batchRoutes() {
 		})
 	handle(a, route{id: "listBatchCases", path: "GET /batches/{id}/cases", need: accounts.ReadCases,
 		summary: "List a batch's cases with their results"},
-		func(ctx context.Context, actor accounts.Actor, in *batchCasesRequest) (cases.Page[batches.BatchCase], error) {
+		func(ctx context.Context, actor accounts.Actor, in *batchCasesRequest) (lists.Page[batches.BatchCase], error) {
 			return a.Batches.Cases(ctx, actor, in.ID, in.CaseFilter)
 		})
 	handle(a, route{id: "approveBatch", path: "POST /batches/{id}/approve", need: accounts.Recover,

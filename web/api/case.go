@@ -6,6 +6,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 )
 
 type (
@@ -15,7 +16,7 @@ type (
 	// partsRequest asks for a page of a case's executions, plans or the like.
 	partsRequest struct {
 		CaseID string `path:"case"`
-		cases.Paging
+		lists.Paging
 	}
 	// partRequest is about one of them.
 	partRequest struct {
@@ -46,7 +47,7 @@ func (a *api) caseRoutes() {
 			return a.Cases.StartCase(ctx, actor, in.Body)
 		})
 	handle(a, route{id: "listCases", path: "GET /cases", need: accounts.ReadCases, summary: "List cases, newest first"},
-		func(ctx context.Context, actor accounts.Actor, in *cases.Filter) (cases.Page[cases.CaseSummary], error) {
+		func(ctx context.Context, actor accounts.Actor, in *lists.Filter) (lists.Page[cases.CaseSummary], error) {
 			return a.Cases.Cases(ctx, actor, *in)
 		})
 	handle(a, route{id: "getCase", path: "GET /cases/{case}", need: accounts.ReadCases, summary: "Get a case with its document"},
@@ -60,13 +61,13 @@ func (a *api) caseRoutes() {
 		})
 	listParts(a, "listVersions", "versions", a.Cases.Versions)
 	getPart(a, "getVersion", "versions", "Get a version of the document", accounts.ReadCases, a.Cases.Version)
-	listParts(a, "listHistory", "history", a.Cases.History)
-	getPart(a, "getEvent", "history", "Get an event of the history", accounts.ReadCases, a.Cases.Event)
+	listParts(a, "listHistory", "history", a.History.Events)
+	getPart(a, "getEvent", "history", "Get an event of the history", accounts.ReadCases, a.History.Event)
 }
 
-func listParts[T any](a *api, id, parts string, list func(context.Context, accounts.Actor, string, cases.Paging) (cases.Page[T], error)) {
+func listParts[T any](a *api, id, parts string, list func(context.Context, accounts.Actor, string, lists.Paging) (lists.Page[T], error)) {
 	handle(a, route{id: id, path: "GET /cases/{case}/" + parts, need: accounts.ReadCases, summary: "List a case's " + parts + ", oldest first"},
-		func(ctx context.Context, actor accounts.Actor, in *partsRequest) (cases.Page[T], error) {
+		func(ctx context.Context, actor accounts.Actor, in *partsRequest) (lists.Page[T], error) {
 			return list(ctx, actor, in.CaseID, in.Paging)
 		})
 }

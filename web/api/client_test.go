@@ -16,8 +16,7 @@ import (
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
-	"github.com/backstitch-bpm/backstitch/internal/batches"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/app"
 	"github.com/backstitch-bpm/backstitch/internal/jobs"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/internal/store/storetest"
@@ -48,7 +47,7 @@ func each(t *testing.T, test func(t *testing.T, admin client)) {
 	storetest.Each(t, func(t *testing.T, cfg store.Config) {
 		admin := client{site: serve(t, cfg, &atomic.Int64{}), t: t}.as(accounts.Admin)
 		test(t, admin)
-		if _, err := admin.Cases.Verify(t.Context(), func(id, what string) { t.Errorf("verify: case %s: %s", id, what) }); err != nil {
+		if _, err := admin.CaseLog.Verify(t.Context(), func(id, what string) { t.Errorf("verify: case %s: %s", id, what) }); err != nil {
 			t.Error(err)
 		}
 	})
@@ -58,8 +57,9 @@ func serve(t *testing.T, cfg store.Config, skew *atomic.Int64) *site {
 	t.Helper()
 	db := storetest.Open(t, cfg)
 	now := func() time.Time { return time.Now().Add(time.Duration(skew.Load())) }
-	s := &site{Config: web.Config{Store: db, Accounts: accounts.New(db), Cases: cases.New(db, cases.Config{Now: now})}, storage: cfg, skew: skew}
-	s.Webhooks = webhooks.New(db, s.Cases, webhooks.Config{FirstRetry: 10 * time.Millisecond, Attempts: 3})
+	retries := webhooks.Config{FirstRetry: 10 * time.Millisecond, Attempts: 3}
+	services := app.New(db, app.Config{Now: now, Webhooks: retries})
+	s := &site{Config: web.Config{Store: db, Services: services}, storage: cfg, skew: skew}
 	if cfg.Intercept != nil {
 		s.Logger = slog.New(slog.DiscardHandler)
 	}
@@ -79,9 +79,7 @@ func (c client) replica() client {
 func (c client) working() client {
 	c.t.Helper()
 	runner := jobs.New(c.Store, nil)
-	c.Webhooks.WorkOn(runner)
-	batches.New(c.Store, c.Cases).WorkOn(runner)
-	c.Cases.WorkOn(runner)
+	c.WorkOn(runner)
 	if err := runner.Start(c.t.Context()); err != nil {
 		c.t.Fatal(err)
 	}

@@ -14,7 +14,7 @@ import (
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/intake"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 )
 
@@ -79,8 +79,8 @@ func binaryEvent(header func(string) string, body []byte) cloudEvent {
 	}
 }
 
-func (e cloudEvent) read() (event cases.EngineEvent, err error) {
-	invalid := func(field, format string, args ...any) (cases.EngineEvent, error) {
+func (e cloudEvent) read() (event intake.Event, err error) {
+	invalid := func(field, format string, args ...any) (intake.Event, error) {
 		return event, problem.InField(problem.InvalidRequest, field, format, args...)
 	}
 	if e.SpecVersion != "1.0" {

@@ -4,7 +4,8 @@ import (
 	"context"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/definitions"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 )
 
 type (
@@ -20,17 +21,17 @@ type (
 func (a *api) definitionRoutes() {
 	handle(a, route{id: "define", path: "POST /definitions", need: accounts.Administer,
 		summary: "Store a definition, in YAML or JSON, as the latest version of its process"},
-		func(ctx context.Context, actor accounts.Actor, in *defineRequest) (cases.DefinitionVersion, error) {
-			return a.Cases.Define(ctx, actor, in.RawBody)
+		func(ctx context.Context, actor accounts.Actor, in *defineRequest) (definitions.DefinitionVersion, error) {
+			return a.Definitions.Define(ctx, actor, in.RawBody)
 		})
 	handle(a, route{id: "listDefinitions", path: "GET /definitions", need: accounts.ReadDefinitions,
 		summary: "List the latest version of each process"},
-		func(ctx context.Context, actor accounts.Actor, in *cases.Paging) (cases.Page[cases.DefinitionSummary], error) {
-			return a.Cases.Definitions(ctx, actor, *in)
+		func(ctx context.Context, actor accounts.Actor, in *lists.Paging) (lists.Page[definitions.DefinitionSummary], error) {
+			return a.Definitions.List(ctx, actor, *in)
 		})
 	handle(a, route{id: "getDefinition", path: "GET /definitions/{key}", need: accounts.ReadDefinitions,
 		summary: "Get a definition"},
-		func(ctx context.Context, actor accounts.Actor, in *definitionRequest) (cases.DefinitionVersion, error) {
-			return a.Cases.Definition(ctx, actor, in.Key, in.Version)
+		func(ctx context.Context, actor accounts.Actor, in *definitionRequest) (definitions.DefinitionVersion, error) {
+			return a.Definitions.Definition(ctx, actor, in.Key, in.Version)
 		})
 }

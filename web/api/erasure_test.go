@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/caselog"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/internal/store/storetest"
 )
@@ -225,8 +225,8 @@ func TestACopyMadeBeforeAnErasureIsNotStoredAfterIt(t *testing.T) {
 		if err := admin.Store.Cases.KeepDocuments(t.Context(), []store.Document{late}); err != nil {
 			t.Fatal(err)
 		}
-		answer := cases.Answer{Status: http.StatusOK, JSON: strconv.Quote(private)}
-		if err := admin.Cases.Remember(t.Context(), &cases.Claim{Key: "slow"}, late.CaseID, answer); err != nil {
+		answer := caselog.Answer{Status: http.StatusOK, JSON: strconv.Quote(private)}
+		if err := admin.CaseLog.Receipts().Remember(t.Context(), &caselog.Claim{Key: "slow"}, late.CaseID, answer); err != nil {
 			t.Fatal(err)
 		}
 		admin.isNowhere(private)

@@ -12,7 +12,8 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/caselog"
+	"github.com/backstitch-bpm/backstitch/internal/intake"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 )
 
@@ -27,19 +28,19 @@ func (r *eventRequest) Resolve(ctx huma.Context) []error {
 	return nil
 }
 
-// heard is the answer to one event or to a batch.
-type heard struct {
+// eventAnswer is the answer to one event or to a batch.
+type eventAnswer struct {
 	json.RawMessage
 	status int
 	// provisional says that the same request may be answered otherwise later.
 	provisional bool
 }
 
-func (h heard) outcome() (status int, provisional bool) { return h.status, h.provisional }
+func (h eventAnswer) outcome() (status int, provisional bool) { return h.status, h.provisional }
 
 // Schema implements [huma.SchemaProvider].
-func (heard) Schema(r huma.Registry) *huma.Schema {
-	return r.Schema(reflect.TypeFor[cases.HookAnswer](), true, "")
+func (eventAnswer) Schema(r huma.Registry) *huma.Schema {
+	return r.Schema(reflect.TypeFor[intake.Answer](), true, "")
 }
 
 func (a *api) eventRoutes() {
@@ -56,9 +57,9 @@ func (a *api) eventRoutes() {
 	}
 }
 
-func (a *api) receive(ctx context.Context, actor accounts.Actor, in *eventRequest) (heard, error) {
+func (a *api) receive(ctx context.Context, actor accounts.Actor, in *eventRequest) (eventAnswer, error) {
 	// Each event is applied once by its own id, so no receipt need share its transaction.
-	ctx = cases.WithClaim(ctx, nil)
+	ctx = caselog.WithClaim(ctx, nil)
 	structured := bytes.HasPrefix([]byte(in.header("Content-Type")), []byte("application/cloudevents"))
 	switch {
 	case in.header("ce-specversion") != "" && !structured:
@@ -70,31 +71,31 @@ func (a *api) receive(ctx context.Context, actor accounts.Actor, in *eventReques
 	}
 }
 
-func (a *api) receiveStructured(ctx context.Context, actor accounts.Actor, raw []byte) (heard, error) {
+func (a *api) receiveStructured(ctx context.Context, actor accounts.Actor, raw []byte) (eventAnswer, error) {
 	var e cloudEvent
 	if err := decodeEvent(raw, &e, "event"); err != nil {
-		return heard{}, err
+		return eventAnswer{}, err
 	}
 	return a.receiveOne(ctx, actor, e)
 }
 
-func (a *api) receiveOne(ctx context.Context, actor accounts.Actor, e cloudEvent) (heard, error) {
+func (a *api) receiveOne(ctx context.Context, actor accounts.Actor, e cloudEvent) (eventAnswer, error) {
 	event, err := e.read()
 	if err != nil {
-		return heard{}, err
+		return eventAnswer{}, err
 	}
-	answer, err := a.Cases.Receive(ctx, actor, event)
-	if answer.Held {
-		return heard{answer.JSON, http.StatusAccepted, true}, err
+	answer, err := a.Intake.Receive(ctx, actor, event)
+	if answer.Early {
+		return eventAnswer{answer.JSON, http.StatusAccepted, true}, err
 	}
-	return heard{answer.JSON, http.StatusOK, answer.Action == casefile.Wait}, err
+	return eventAnswer{answer.JSON, http.StatusOK, answer.Action == casefile.Wait}, err
 }
 
 // maxBatch bounds the size of the answer. So many valid events do not fit in a request.
 const maxBatch = 100_000
 
 // receiveBatch applies each event by itself. An item is that event's answer or problem, with its status.
-func (a *api) receiveBatch(ctx context.Context, actor accounts.Actor, raw []byte) (batch heard, err error) {
+func (a *api) receiveBatch(ctx context.Context, actor accounts.Actor, raw []byte) (batch eventAnswer, err error) {
 	var events []json.RawMessage
 	if err := decodeEvent(raw, &events, "batch"); err != nil {
 		return batch, err

@@ -7,6 +7,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 )
 
 type (
@@ -24,7 +25,7 @@ type (
 
 func (a *api) executionRoutes() {
 	handle(a, route{id: "listTasks", path: "GET /tasks", need: anyRole, summary: "List tasks, oldest first"},
-		func(ctx context.Context, actor accounts.Actor, in *cases.TaskFilter) (cases.Page[cases.Task], error) {
+		func(ctx context.Context, actor accounts.Actor, in *cases.TaskFilter) (lists.Page[cases.Task], error) {
 			return a.Cases.Tasks(ctx, actor, *in)
 		})
 	listParts(a, "listExecutions", "executions", a.Cases.Executions)

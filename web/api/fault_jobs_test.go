@@ -7,7 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/app"
+	"github.com/backstitch-bpm/backstitch/internal/automation"
 	"github.com/backstitch-bpm/backstitch/internal/store/storetest"
 )
 
@@ -72,7 +73,7 @@ func (c client) sabotageJobs() {
 	db, raw, later := storetest.Open(c.t, c.storage), storetest.OpenRaw(c.t, c.storage), time.Now().Add(24*time.Hour)
 	restore := raw.Save()
 	work := func() {
-		c.workQueue(raw, cases.New(db, cases.Config{Now: func() time.Time { return later }}))
+		c.workQueue(raw, app.New(db, app.Config{Now: func() time.Time { return later }}).Automation)
 	}
 
 	work()
@@ -91,7 +92,7 @@ func (c client) sabotageJobs() {
 
 // workQueue stands in for River, whose own statements and waits would make each run
 // differ. Like River it runs only what has been queued, and again only after an error.
-func (c client) workQueue(raw storetest.Raw, service *cases.Service) {
+func (c client) workQueue(raw storetest.Raw, service *automation.Service) {
 	c.t.Helper()
 	const unworked = `SELECT id, kind, COALESCE(args ->> 'case', args ->> 'id') FROM river_job WHERE kind IN ('wake', 'signal') ORDER BY id LIMIT 1`
 	for next := raw.Rows(unworked); len(next) > 0; next = raw.Rows(unworked) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 )
 
 type (
@@ -29,12 +30,12 @@ func (a *api) historyRoutes() {
 		})
 	handle(a, route{id: "listProvenance", path: "GET /cases/{case}/provenance", need: accounts.ReadCases,
 		summary: "List who wrote each field, and from what"},
-		func(ctx context.Context, actor accounts.Actor, in *caseRequest) (cases.Page[cases.Provenance], error) {
+		func(ctx context.Context, actor accounts.Actor, in *caseRequest) (lists.Page[cases.Provenance], error) {
 			return a.Cases.Provenance(ctx, actor, in.CaseID)
 		})
 	handle(a, route{id: "exportHistory", path: "GET /cases/{case}/export", need: accounts.ReadCases, summary: "Download the whole history"},
 		func(ctx context.Context, actor accounts.Actor, in *exportRequest) (func(huma.Context), error) {
-			export, err := a.Cases.Export(ctx, actor, in.CaseID, in.Format)
+			export, err := a.History.Export(ctx, actor, in.CaseID, in.Format)
 			return func(hc huma.Context) {
 				hc.SetHeader("Content-Type", export.ContentType)
 				hc.SetHeader("Content-Disposition", export.ContentDisposition)

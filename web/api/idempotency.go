@@ -13,7 +13,7 @@ import (
 	"regexp"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/caselog"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 )
 
@@ -40,14 +40,14 @@ func withClaim(ctx context.Context, r *http.Request, caller accounts.Actor, stat
 	}
 	asked := fmt.Appendf(nil, "%q %q %q\n", r.URL.RequestURI(), r.Header.Get("ce-source"), r.Header.Get("ce-id"))
 	digest := sha256.Sum256(append(asked, body...))
-	return cases.WithClaim(ctx, &cases.Claim{Caller: caller, Key: key, Request: hex.EncodeToString(digest[:]), Status: status}), nil
+	return caselog.WithClaim(ctx, &caselog.Claim{Caller: caller.ID, Key: key, Request: hex.EncodeToString(digest[:]), Status: status}), nil
 }
 
 // once calls run unless the request's key has been answered, and then returns a
 // [replay]. A refusal is not remembered: it changed nothing, so it may be tried again.
 // Nor is a nil answer.
 func (a *api) once(ctx context.Context, caseID string, run func() (any, error)) error {
-	claim := cases.ClaimIn(ctx)
+	claim := caselog.ClaimIn(ctx)
 	if claim == nil {
 		_, err := run()
 		return err
@@ -66,11 +66,11 @@ func (a *api) once(ctx context.Context, caseID string, run func() (any, error)) 
 	if err != nil {
 		return err
 	}
-	return a.Cases.Remember(ctx, claim, caseID, cases.Answer{Status: claim.Status, JSON: string(text)})
+	return a.CaseLog.Receipts().Remember(ctx, claim, caseID, caselog.Answer{Status: claim.Status, JSON: string(text)})
 }
 
-func (a *api) replayIfAnswered(ctx context.Context, claim *cases.Claim) error {
-	answer, err := a.Cases.EarlierAnswer(ctx, claim)
+func (a *api) replayIfAnswered(ctx context.Context, claim *caselog.Claim) error {
+	answer, err := a.CaseLog.Receipts().Earlier(ctx, claim)
 	if answer != nil {
 		return replay(*answer)
 	}
@@ -79,7 +79,7 @@ func (a *api) replayIfAnswered(ctx context.Context, claim *cases.Claim) error {
 
 // replay is a stored answer. It travels as an error because that is how a huma
 // handler sends a body that is not of its own type.
-type replay cases.Answer
+type replay caselog.Answer
 
 func (replay) Error() string                  { return "already answered" }
 func (r replay) GetStatus() int               { return r.Status }

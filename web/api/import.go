@@ -9,7 +9,7 @@ import (
 	"mime/multipart"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/definitions"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/process/bpmn"
 )
@@ -31,22 +31,22 @@ type (
 func (a *api) importRoutes() {
 	handle(a, route{id: "importDefinitions", path: "POST /definitions/import", need: accounts.Administer,
 		summary: "Store each process of a BPMN 2.0 file as the latest version of its definition"},
-		func(ctx context.Context, actor accounts.Actor, in *importRequest) (cases.Imported, error) {
+		func(ctx context.Context, actor accounts.Actor, in *importRequest) (definitions.Imported, error) {
 			file, overlay, err := in.parts()
 			if err != nil {
-				return cases.Imported{}, err
+				return definitions.Imported{}, err
 			}
-			return a.Cases.Import(ctx, actor, file, overlay)
+			return a.Definitions.Import(ctx, actor, file, overlay)
 		})
 	handle(a, route{id: "getOverlay", path: "GET /definitions/{key}/overlay", need: accounts.Administer,
 		summary: "Get an imported definition's overlay, and the reads and writes seen in its cases"},
-		func(ctx context.Context, actor accounts.Actor, in *overlayRequest) (cases.OverlayState, error) {
-			return a.Cases.Overlay(ctx, actor, in.Key)
+		func(ctx context.Context, actor accounts.Actor, in *overlayRequest) (definitions.OverlayState, error) {
+			return a.Definitions.Overlay(ctx, actor, in.Key)
 		})
 	handle(a, route{id: "setOverlay", path: "PUT /definitions/{key}/overlay", need: accounts.Administer,
 		summary: "Replace an imported definition's overlay, and apply it"},
-		func(ctx context.Context, actor accounts.Actor, in *setOverlayRequest) (cases.DefinitionVersion, error) {
-			return a.Cases.SetOverlay(ctx, actor, in.Key, in.RawBody)
+		func(ctx context.Context, actor accounts.Actor, in *setOverlayRequest) (definitions.DefinitionVersion, error) {
+			return a.Definitions.SetOverlay(ctx, actor, in.Key, in.RawBody)
 		})
 }
 

@@ -6,6 +6,8 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/inbox"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 )
 
 type incidentRequest struct {
@@ -16,13 +18,13 @@ type incidentRequest struct {
 
 func (a *api) incidentRoutes() {
 	handle(a, route{id: "listIncidents", path: "GET /incidents", need: accounts.ReadCases, summary: "List incidents, newest first"},
-		func(ctx context.Context, actor accounts.Actor, in *cases.IncidentFilter) (cases.Page[cases.IncidentSummary], error) {
-			return a.Cases.SearchIncidents(ctx, actor, *in)
+		func(ctx context.Context, actor accounts.Actor, in *inbox.IncidentFilter) (lists.Page[cases.IncidentSummary], error) {
+			return a.Inbox.Search(ctx, actor, *in)
 		})
 	handle(a, route{id: "listIncidentGroups", path: "GET /incidents/groups", need: accounts.ReadCases,
 		summary: "Count incidents by definition, activity and code, the largest group first"},
-		func(ctx context.Context, actor accounts.Actor, in *cases.IncidentFilter) (cases.Inbox, error) {
-			return a.Cases.Inbox(ctx, actor, *in)
+		func(ctx context.Context, actor accounts.Actor, in *inbox.IncidentFilter) (inbox.Inbox, error) {
+			return a.Inbox.Groups(ctx, actor, *in)
 		})
 	listParts(a, "listCaseIncidents", "incidents", a.Cases.CaseIncidents)
 	handle(a, route{id: "getIncident", path: "GET /cases/{case}/incidents/{n}", need: accounts.ReadCases,

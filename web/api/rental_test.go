@@ -23,7 +23,7 @@ func (c client) settle() {
 	c.t.Helper()
 	for range 2 { // one case's rules may trigger another's
 		for _, item := range c.every("/cases?limit=100") {
-			if err := c.Cases.Wake(c.t.Context(), item.at("id").String()); err != nil {
+			if err := c.Automation.Wake(c.t.Context(), item.at("id").String()); err != nil {
 				c.t.Fatal(err)
 			}
 		}
@@ -33,7 +33,7 @@ func (c client) settle() {
 func (c client) signal(name, data string) {
 	c.t.Helper()
 	id := c.ok("POST /signals", fmt.Sprintf(`{"name": %q, "data": %s}`, name, data)).at("id").String()
-	if err := c.Cases.Spread(c.t.Context(), id); err != nil {
+	if err := c.Automation.Spread(c.t.Context(), id); err != nil {
 		c.t.Fatal(err)
 	}
 	c.settle()

@@ -5,6 +5,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/process"
 )
 
@@ -19,7 +20,7 @@ type (
 	constraintsRequest struct {
 		Key     string `path:"key"`
 		Version int    `query:"version" doc:"The latest if left out."`
-		cases.Paging
+		lists.Paging
 	}
 	relationsRequest struct {
 		Key     string `path:"key"`
@@ -31,7 +32,7 @@ type (
 
 func (a *api) resourceRoutes() {
 	handle(a, route{id: "listResources", path: "GET /resources", need: anyRole, summary: "List the shared resources"},
-		func(ctx context.Context, actor accounts.Actor, in *cases.Paging) (cases.Page[cases.Resource], error) {
+		func(ctx context.Context, actor accounts.Actor, in *lists.Paging) (lists.Page[cases.Resource], error) {
 			return a.Cases.Resources(ctx, actor, *in)
 		})
 	handle(a, route{id: "getResource", path: "GET /resources/{key}", need: anyRole, summary: "Get a shared resource"},
@@ -44,12 +45,12 @@ func (a *api) resourceRoutes() {
 		})
 	handle(a, route{id: "listConstraints", path: "GET /definitions/{key}/constraints", need: anyRole,
 		summary: "List what orders the activities of a definition with no flows"},
-		func(ctx context.Context, actor accounts.Actor, in *constraintsRequest) (cases.Page[process.Constraint], error) {
-			return a.Cases.Constraints(ctx, actor, in.Key, in.Version, in.Paging)
+		func(ctx context.Context, actor accounts.Actor, in *constraintsRequest) (lists.Page[process.Constraint], error) {
+			return a.Definitions.Constraints(ctx, actor, in.Key, in.Version, in.Paging)
 		})
 	handle(a, route{id: "listRelations", path: "GET /definitions/{key}/relations", need: anyRole,
 		summary: "Say how the inputs and outputs of two activities relate"},
-		func(ctx context.Context, actor accounts.Actor, in *relationsRequest) (cases.Page[process.Relation], error) {
-			return a.Cases.Relations(ctx, actor, in.Key, in.Version, in.A, in.B)
+		func(ctx context.Context, actor accounts.Actor, in *relationsRequest) (lists.Page[process.Relation], error) {
+			return a.Definitions.Relations(ctx, actor, in.Key, in.Version, in.A, in.B)
 		})
 }

@@ -74,7 +74,7 @@ func TestATimerOutlivesItsServerAndFiresOnceAmongReplicas(t *testing.T) {
 		for _, c := range []client{admin, first, second} {
 			for _, id := range []string{path, racing} {
 				racers.Go(func() {
-					if err := c.Cases.Wake(t.Context(), id[len("/cases/"):]); err != nil {
+					if err := c.Automation.Wake(t.Context(), id[len("/cases/"):]); err != nil {
 						t.Error(err)
 					}
 				})
@@ -98,9 +98,9 @@ func TestJobsThatRunSeveralTimesAtOnceHaveOneEffect(t *testing.T) {
 		var racers sync.WaitGroup
 		for _, c := range []client{admin, admin.replica(), admin.replica()} {
 			racers.Go(func() {
-				err := c.Cases.Spread(t.Context(), signal)
+				err := c.Automation.Spread(t.Context(), signal)
 				for _, path := range paths {
-					err = errors.Join(err, c.Cases.Wake(t.Context(), path[len("/cases/"):]))
+					err = errors.Join(err, c.Automation.Wake(t.Context(), path[len("/cases/"):]))
 				}
 				if err != nil {
 					t.Error(err)

@@ -13,7 +13,7 @@ import (
 func (c client) differences() string {
 	c.t.Helper()
 	var found strings.Builder
-	if _, err := c.Cases.Verify(c.t.Context(), func(_, what string) { found.WriteString(what + "\n") }); err != nil {
+	if _, err := c.CaseLog.Verify(c.t.Context(), func(_, what string) { found.WriteString(what + "\n") }); err != nil {
 		c.t.Fatal(err)
 	}
 	return found.String()

@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/internal/webhooks"
 )
 
@@ -20,7 +20,7 @@ func (a *api) webhookRoutes() {
 			return a.Webhooks.Register(ctx, actor, in.Body)
 		})
 	handle(a, route{id: "listWebhooks", path: "GET /webhooks", need: accounts.Administer, summary: "List webhooks, oldest first"},
-		func(ctx context.Context, actor accounts.Actor, in *cases.Paging) (cases.Page[webhooks.Webhook], error) {
+		func(ctx context.Context, actor accounts.Actor, in *lists.Paging) (lists.Page[webhooks.Webhook], error) {
 			return a.Webhooks.Webhooks(ctx, actor, *in)
 		})
 	handle(a, route{id: "getWebhook", path: "GET /webhooks/{id}", need: accounts.Administer, summary: "Get a webhook"},
@@ -33,7 +33,7 @@ func (a *api) webhookRoutes() {
 			return a.Webhooks.Delete(ctx, actor, in.ID)
 		})
 	handle(a, route{id: "listDeliveries", path: "GET /deliveries", need: accounts.Administer, summary: "List deliveries, newest first"},
-		func(ctx context.Context, actor accounts.Actor, in *webhooks.DeliveryFilter) (cases.Page[webhooks.Delivery], error) {
+		func(ctx context.Context, actor accounts.Actor, in *webhooks.DeliveryFilter) (lists.Page[webhooks.Delivery], error) {
 			return a.Webhooks.Deliveries(ctx, actor, *in)
 		})
 	handle(a, route{id: "resendDelivery", path: "POST /deliveries/{id}/resend", need: accounts.Administer,

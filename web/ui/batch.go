@@ -6,6 +6,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/batches"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 )
 
 // shownOutcomes bounds the outcomes that a batch's page spells out. Its list of cases has them all.
@@ -50,7 +51,7 @@ func (h *handler) loadBatch(c echo.Context) (r batchRecord, err error) {
 	if r.Batch, err = h.batches.Batch(ctx, actor(c), param(c, "batch")); err != nil {
 		return r, err
 	}
-	groups, err := entries(h, c, "", cases.Page[batches.BatchGroup]{Items: r.Groups[:min(len(r.Groups), shownOutcomes)]}, groupRef)
+	groups, err := entries(h, c, "", lists.Page[batches.BatchGroup]{Items: r.Groups[:min(len(r.Groups), shownOutcomes)]}, groupRef)
 	if err != nil {
 		return r, err
 	}

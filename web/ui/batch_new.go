@@ -93,7 +93,7 @@ func (h *handler) draftBatch(c echo.Context, f form) (d batchDraft, err error) {
 	}
 	var p *process.Process
 	if key := f.Get("definition"); key != "" {
-		if p, _, err = h.cases.Process(c.Request().Context(), key, 0); err != nil {
+		if p, _, err = h.catalog.Process(c.Request().Context(), key, 0); err != nil {
 			return d, err
 		}
 		for _, a := range p.Definition().Activities {

@@ -11,10 +11,9 @@ import (
 	"testing"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/app"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/internal/store/storetest"
-	"github.com/backstitch-bpm/backstitch/internal/webhooks"
 	"github.com/backstitch-bpm/backstitch/web"
 	"github.com/backstitch-bpm/backstitch/web/ui"
 )
@@ -31,8 +30,7 @@ type site struct {
 func eachSite(t *testing.T, test func(t *testing.T, s *site)) {
 	storetest.Each(t, func(t *testing.T, cfg store.Config) {
 		db := storetest.Open(t, cfg)
-		s := &site{t: t, Config: web.Config{Store: db, Accounts: accounts.New(db), Cases: cases.New(db, cases.Config{})}}
-		s.Webhooks = webhooks.New(db, s.Cases, webhooks.Config{})
+		s := &site{t: t, Config: web.Config{Store: db, Services: app.New(db, app.Config{})}}
 		s.server = httptest.NewTLSServer(web.New(s.Config))
 		t.Cleanup(s.server.Close)
 		test(t, s)

@@ -8,6 +8,8 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/history"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/web/internal/diagram"
 )
@@ -29,7 +31,7 @@ func (h *handler) loadProgress(c echo.Context, id string) (p progress, err error
 		kinds = append(kinds, cases.ConfirmationTask, cases.BarredTask)
 	}
 	for _, kind := range kinds {
-		page, err := h.cases.Tasks(c.Request().Context(), actor(c), cases.TaskFilter{Filter: cases.Filter{Case: id}, Kind: kind})
+		page, err := h.cases.Tasks(c.Request().Context(), actor(c), cases.TaskFilter{Filter: lists.Filter{Case: id}, Kind: kind})
 		if err != nil {
 			return p, err
 		}
@@ -68,13 +70,13 @@ const (
 
 type caseRecord struct {
 	progress
-	outline    cases.Outline
+	overview   cases.Overview
 	provenance map[string]cases.Provenance
 	executions paged[cases.Execution]
 	incidents  paged[cases.IncidentSummary]
 	plans      paged[cases.Plan]
 	// These are newest first.
-	events   paged[cases.Event]
+	events   paged[history.Event]
 	versions paged[cases.Version]
 }
 
@@ -84,13 +86,13 @@ func (h *handler) showCase(c echo.Context) (err error) {
 		return err
 	}
 	var errs [7]error
-	var sources cases.Page[cases.Provenance]
-	r.outline, errs[0] = h.cases.Outline(c.Request().Context(), actor(c), r.Case)
+	var sources lists.Page[cases.Provenance]
+	r.overview, errs[0] = h.cases.Overview(c.Request().Context(), actor(c), r.Case)
 	sources, errs[1] = h.cases.Provenance(c.Request().Context(), actor(c), r.Case)
 	r.executions, errs[2] = caseList(c, "executions", h.cases.Executions)
 	r.incidents, errs[3] = caseList(c, "incidents", h.cases.CaseIncidents)
 	r.plans, errs[4] = caseList(c, "plans", h.cases.Plans)
-	r.events, errs[5] = latest(c, "events", r.outline.Events, eventsShown, h.cases.History)
+	r.events, errs[5] = latest(c, "events", r.overview.Events, eventsShown, h.history.Events)
 	r.versions, errs[6] = latest(c, "versions", r.state.Version, versionsShown, h.cases.Versions)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
@@ -106,7 +108,7 @@ func (h *handler) showCase(c echo.Context) (err error) {
 func (r caseRecord) marks() map[string]diagram.Mark {
 	byState := map[process.State]diagram.Mark{process.Committed: diagram.Done, process.Started: diagram.Running, process.Aborted: diagram.Failed}
 	marks := map[string]diagram.Mark{}
-	for activity, state := range r.outline.States {
+	for activity, state := range r.overview.States {
 		marks[activity] = byState[state]
 	}
 	for _, t := range r.waiting {

@@ -10,20 +10,20 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 )
 
 // latest loads the end of one of a case's numbered lists, newest first. Its
 // cursor is the number of the newest item to show.
 func latest[T any](
-	c echo.Context, cursor string, total, size int, list func(context.Context, accounts.Actor, string, cases.Paging) (cases.Page[T], error),
+	c echo.Context, cursor string, total, size int, list func(context.Context, accounts.Actor, string, lists.Paging) (lists.Page[T], error),
 ) (paged[T], error) {
 	last := min(cmp.Or(max(number(c.QueryParam(cursor)), 0), total), total)
 	if last == 0 {
 		return paged[T]{}, nil
 	}
 	after := max(last-size, 0)
-	page, err := list(c.Request().Context(), actor(c), param(c, "case"), cases.Paging{After: strconv.Itoa(after), Limit: last - after})
+	page, err := list(c.Request().Context(), actor(c), param(c, "case"), lists.Paging{After: strconv.Itoa(after), Limit: last - after})
 	slices.Reverse(page.Items)
 	var older *string
 	if after > 0 {
@@ -46,7 +46,7 @@ func (h *handler) showDiff(c echo.Context) error {
 }
 
 func (h *handler) exportHistory(c echo.Context) error {
-	export, err := h.cases.Export(c.Request().Context(), actor(c), param(c, "case"), c.QueryParam("format"))
+	export, err := h.history.Export(c.Request().Context(), actor(c), param(c, "case"), c.QueryParam("format"))
 	if err != nil {
 		return err
 	}

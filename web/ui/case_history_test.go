@@ -23,7 +23,7 @@ func TestALongCaseIsShownFromItsEnd(t *testing.T) {
 	const passes = 2000
 	eachSite(t, func(t *testing.T, s *site) {
 		ctx, admin := t.Context(), accounts.Actor{Name: "admin", Role: accounts.Admin}
-		_, err := s.Cases.Define(ctx, admin, []byte(endlessCount))
+		_, err := s.Definitions.Define(ctx, admin, []byte(endlessCount))
 		s.check(err)
 		c, err := s.Cases.StartCase(ctx, admin, cases.NewCase{Definition: "counting"})
 		s.check(err)
@@ -51,7 +51,7 @@ func TestTheDashboardFollowsFromTheLog(t *testing.T) {
 		s.check(demo.LoadOrders(t.Context(), s.Store, accounts.Actor{Name: "admin", Role: accounts.Admin}))
 		viewer.get("/dashboard?days=30").is(http.StatusOK, "18 resolved", "35 min", "Nine in ten within 95 min", "41 tasks not done twice")
 		viewer.get("/dashboard?days=0").is(http.StatusUnprocessableEntity)
-		_, err := s.Cases.Verify(t.Context(), func(id, what string) { t.Errorf("case %s: %s", id, what) })
+		_, err := s.CaseLog.Verify(t.Context(), func(id, what string) { t.Errorf("case %s: %s", id, what) })
 		s.check(err)
 	})
 }

@@ -20,7 +20,7 @@ type newCase struct {
 }
 
 func (h *handler) loadNewCase(c echo.Context, f form) (newCase, error) {
-	p, version, err := h.cases.Process(c.Request().Context(), f.Get("definition"), number(f.Get("version")))
+	p, version, err := h.catalog.Process(c.Request().Context(), f.Get("definition"), number(f.Get("version")))
 	if err != nil {
 		return newCase{}, err
 	}

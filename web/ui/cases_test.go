@@ -26,7 +26,7 @@ type run struct {
 
 func (s *site) define(source []byte) string {
 	s.t.Helper()
-	d, err := s.Cases.Define(s.t.Context(), boss, source)
+	d, err := s.Definitions.Define(s.t.Context(), boss, source)
 	s.check(err)
 	return d.Key
 }

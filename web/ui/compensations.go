@@ -6,6 +6,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 )
 
 // A due compensation names this many of those that wait behind it.
@@ -29,7 +30,7 @@ func (h *handler) showCompensations(c echo.Context) error {
 
 // loadCompensations lists those of one case, or of all if id is empty.
 func (h *handler) loadCompensations(c echo.Context, id string) (paged[due], error) {
-	tasks, err := h.tasks(c, "after", cases.TaskFilter{Filter: cases.Filter{Case: id}, Kind: cases.CompensationTask})
+	tasks, err := h.tasks(c, "after", cases.TaskFilter{Filter: lists.Filter{Case: id}, Kind: cases.CompensationTask})
 	if err != nil {
 		return paged[due]{}, err
 	}

@@ -10,13 +10,15 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/inbox"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 )
 
 var dashboardPeriods = []option{{Value: "7", Label: "Last 7 days"}, {Value: "14", Label: "Last 14 days"}, {Value: "30", Label: "Last 30 days"}, {Value: "90", Label: "Last 90 days"}}
 
 type dashboard struct {
-	cases.Dashboard
-	causes    []entry[cases.IncidentCause]
+	inbox.Dashboard
+	causes    []entry[inbox.IncidentCause]
 	processes []option
 }
 
@@ -24,10 +26,10 @@ func (h *handler) showDashboard(c echo.Context) (err error) {
 	var d dashboard
 	f := queried(c)
 	f.Set("days", cmp.Or(f.Get("days"), "14"))
-	if d.Dashboard, err = h.cases.Dashboard(c.Request().Context(), actor(c), f.Get("definition"), number(f.Get("days"))); err != nil {
+	if d.Dashboard, err = h.inbox.Dashboard(c.Request().Context(), actor(c), f.Get("definition"), number(f.Get("days"))); err != nil {
 		return err
 	}
-	causes, err := entries(h, c, "", cases.Page[cases.IncidentCause]{Items: d.Causes}, func(cause cases.IncidentCause) cases.Ref {
+	causes, err := entries(h, c, "", lists.Page[inbox.IncidentCause]{Items: d.Causes}, func(cause inbox.IncidentCause) cases.Ref {
 		return cases.Ref{Definition: cause.Definition, DefinitionVersion: cause.DefinitionVersion}
 	})
 	if err != nil {
@@ -41,7 +43,7 @@ func (h *handler) showDashboard(c echo.Context) (err error) {
 }
 
 // incidentsPathOf leads to a cause's open incidents, or to its resolved ones if none is open.
-func incidentsPathOf(cause cases.IncidentCause) string {
+func incidentsPathOf(cause inbox.IncidentCause) string {
 	query := url.Values{"definition": {cause.Definition}, "activity": {cause.Activity}, "code": {cause.Code}, "exact": {"true"}}
 	if cause.Open == 0 {
 		query.Set("status", cases.IncidentResolved)
@@ -50,7 +52,7 @@ func incidentsPathOf(cause cases.IncidentCause) string {
 }
 
 // daily makes a series of one figure for each day that has one.
-func (d dashboard) daily(name string, figure func(cases.Period) (value float64, text string)) plotSeries {
+func (d dashboard) daily(name string, figure func(inbox.Period) (value float64, text string)) plotSeries {
 	s := plotSeries{name: name}
 	for _, day := range d.Days {
 		value, text := figure(day)
@@ -70,8 +72,8 @@ func (d dashboard) plot(title string, series ...plotSeries) plot {
 func (d dashboard) incidentsPlot() plot {
 	whole := func(n int) (float64, string) { return float64(n), strconv.Itoa(n) }
 	return d.plot("Incidents",
-		d.daily("Opened", func(p cases.Period) (float64, string) { return whole(p.Opened) }),
-		d.daily("Resolved", func(p cases.Period) (float64, string) { return whole(len(p.Recoveries)) }),
+		d.daily("Opened", func(p inbox.Period) (float64, string) { return whole(p.Opened) }),
+		d.daily("Resolved", func(p inbox.Period) (float64, string) { return whole(len(p.Recoveries)) }),
 	).scaled("")
 }
 
@@ -89,19 +91,19 @@ func (d dashboard) recoveryPlot() plot {
 	case longest > 3*time.Minute:
 		unit, suffix = time.Minute, " min"
 	}
-	return d.plot("Time to recover", d.daily("Median", func(p cases.Period) (float64, string) {
+	return d.plot("Time to recover", d.daily("Median", func(p inbox.Period) (float64, string) {
 		return float64(p.TimeToRecover(50)) / float64(unit), recoveryText(p, 50)
 	})).scaled(suffix)
 }
 
 func (d dashboard) keptPlot() plot {
-	p := d.plot("Work kept", d.daily("Share kept", func(p cases.Period) (float64, string) { return 100 * p.WorkKept(), keptText(p) }))
+	p := d.plot("Work kept", d.daily("Share kept", func(p inbox.Period) (float64, string) { return 100 * p.WorkKept(), keptText(p) }))
 	p.step, p.steps, p.suffix = 25, 4, "%"
 	return p
 }
 
 // keptText is empty if no plan redid anything.
-func keptText(p cases.Period) string {
+func keptText(p inbox.Period) string {
 	if p.Redone == 0 {
 		return ""
 	}
@@ -109,7 +111,7 @@ func keptText(p cases.Period) string {
 }
 
 // recoveryText is empty if no incident was resolved.
-func recoveryText(p cases.Period, percentile int) string {
+func recoveryText(p inbox.Period, percentile int) string {
 	switch d := p.TimeToRecover(percentile); {
 	case len(p.Recoveries) == 0:
 		return ""

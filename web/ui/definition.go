@@ -5,7 +5,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/definitions"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/versioning"
@@ -16,9 +16,9 @@ const matrixCells = 5000
 
 // definitionView is one version of a process, among its others.
 type definitionView struct {
-	cases.DefinitionVersion
+	definitions.DefinitionVersion
 	process  *process.Process
-	versions []cases.DefinitionSummary
+	versions []definitions.DefinitionSummary
 	rules    []ruleRecord
 	// relations are those of the two activities that are compared, if any are.
 	compared  bool
@@ -31,13 +31,13 @@ func (h *handler) showDefinition(c echo.Context) (err error) {
 		return problem.New(problem.NotFound, "there is no such version")
 	}
 	var d definitionView
-	if d.DefinitionVersion, err = h.cases.Definition(ctx, actor(c), key, version); err != nil {
+	if d.DefinitionVersion, err = h.definitions.Definition(ctx, actor(c), key, version); err != nil {
 		return err
 	}
-	if d.process, _, err = h.cases.Process(ctx, key, d.Version); err != nil {
+	if d.process, _, err = h.catalog.Process(ctx, key, d.Version); err != nil {
 		return err
 	}
-	if d.versions, err = h.cases.DefinitionVersions(ctx, actor(c), key); err != nil {
+	if d.versions, err = h.definitions.Versions(ctx, actor(c), key); err != nil {
 		return err
 	}
 	if d.rules, err = h.loadRules(c, d.Definition); err != nil {

@@ -50,7 +50,7 @@ func (h *handler) loadRelations(c echo.Context, d *definitionView) error {
 	if d.compared = a+b != ""; !d.compared {
 		return nil
 	}
-	page, err := h.cases.Relations(c.Request().Context(), actor(c), d.Key, d.Version, a, b)
+	page, err := h.definitions.Relations(c.Request().Context(), actor(c), d.Key, d.Version, a, b)
 	d.relations = page.Items
 	return err
 }

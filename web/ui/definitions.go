@@ -9,7 +9,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/definitions"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 )
 
@@ -19,9 +19,9 @@ func definitionVersionPath(key string, version int) string {
 	return fmt.Sprintf("%s?version=%d", definitionPath(key), version)
 }
 
-func (h *handler) loadDefinitions(c echo.Context) (paged[cases.DefinitionSummary], error) {
-	page, err := h.cases.Definitions(c.Request().Context(), actor(c), paging(c, "after"))
-	return paged[cases.DefinitionSummary]{page.Items, pagerOf(c, "after", page.Next)}, err
+func (h *handler) loadDefinitions(c echo.Context) (paged[definitions.DefinitionSummary], error) {
+	page, err := h.definitions.List(c.Request().Context(), actor(c), paging(c, "after"))
+	return paged[definitions.DefinitionSummary]{page.Items, pagerOf(c, "after", page.Next)}, err
 }
 
 func (h *handler) showDefinitions(c echo.Context) error {
@@ -46,7 +46,7 @@ func (h *handler) uploadDefinition(c echo.Context) error {
 }
 
 // defineFrom stores the form's file or its pasted text.
-func (h *handler) defineFrom(c echo.Context) (none cases.DefinitionVersion, err error) {
+func (h *handler) defineFrom(c echo.Context) (none definitions.DefinitionVersion, err error) {
 	source, err := uploaded(c, "file")
 	pasted := plainLines(posted(c).Get("source"))
 	switch hasText := strings.TrimSpace(pasted) != ""; {
@@ -57,7 +57,7 @@ func (h *handler) defineFrom(c echo.Context) (none cases.DefinitionVersion, err 
 	case hasText:
 		source = []byte(pasted)
 	}
-	d, err := h.cases.Define(c.Request().Context(), actor(c), source)
+	d, err := h.definitions.Define(c.Request().Context(), actor(c), source)
 	if refusal := problem.From(err); refusal != nil && !slices.ContainsFunc(refusal.Causes, func(c problem.Cause) bool { return c.Line == 0 }) {
 		return none, withLines(err)
 	}

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/app"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/internal/store/storetest"
 	"github.com/backstitch-bpm/backstitch/web"
@@ -31,7 +31,7 @@ func sabotaged(t *testing.T, test func(t *testing.T, s saboteur)) {
 		cfg.Intercept = faults.Intercept
 		db := storetest.Open(t, cfg)
 		s := &site{t: t, Config: web.Config{
-			Store: db, Accounts: accounts.New(db), Cases: cases.New(db, cases.Config{}), Logger: slog.New(slog.DiscardHandler),
+			Store: db, Services: app.New(db, app.Config{}), Logger: slog.New(slog.DiscardHandler),
 		}}
 		test(t, saboteur{s.useProvider(accounts.Worker), faults, storetest.OpenRaw(t, cfg)})
 	})

@@ -48,7 +48,7 @@ func (h *handler) showGroups(c echo.Context) error {
 		}
 	}
 	for _, o := range processes {
-		p, _, err := h.cases.Process(ctx, o.Value, 0)
+		p, _, err := h.catalog.Process(ctx, o.Value, 0)
 		if err != nil {
 			return err
 		}

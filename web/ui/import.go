@@ -45,7 +45,7 @@ func (h *handler) importFile(c echo.Context) error {
 	if len(file) == 0 {
 		return refuse(c, problem.InField(problem.InvalidRequest, "file", "choose a BPMN file that is not empty"), importPage)
 	}
-	imported, err := h.cases.Import(c.Request().Context(), actor(c), file, overlay)
+	imported, err := h.definitions.Import(c.Request().Context(), actor(c), file, overlay)
 	if err != nil {
 		return refuse(c, withLines(err), importPage)
 	}

@@ -17,7 +17,7 @@ const descriptive = `<definitions><process id="visit">
 func TestDescriptiveModelRunsFromTheWorklist(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		admin := accounts.Actor{ID: "setup", Name: "setup", Role: accounts.Admin}
-		_, err := s.Cases.Import(t.Context(), admin, []byte(descriptive), nil)
+		_, err := s.Definitions.Import(t.Context(), admin, []byte(descriptive), nil)
 		s.check(err)
 		b := s.signedIn(accounts.Admin)
 		path := b.post("/cases/new", "definition", "visit").Header.Get("Location")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/inbox"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/web/internal/diagram"
@@ -33,7 +34,7 @@ type outlook struct {
 
 	// An open incident has precedents, and a resolved one is one.
 	precedents  []precedent
-	asPrecedent *cases.Precedent
+	asPrecedent *inbox.Precedent
 }
 
 // alternative is a way out that the score does not rank.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/inbox"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 )
 
@@ -21,10 +22,10 @@ const shownGroups = 20
 
 var ageOptions = []option{{Label: "Any time"}, {Value: "1h", Label: "In the last hour"}, {Value: "24h", Label: "In the last day"}, {Value: "168h", Label: "In the last week"}}
 
-// inbox is the groups that match a filter. If it selects one group, that has a page of all its incidents.
-type inbox struct {
-	cases.Inbox
-	filter    cases.IncidentFilter
+// inboxView is the groups that match a filter. If it selects one group, that has a page of all its incidents.
+type inboxView struct {
+	inbox.Inbox
+	filter    inbox.IncidentFilter
 	form      form
 	groups    []inboxGroup
 	pager     pager
@@ -35,13 +36,13 @@ type inbox struct {
 
 type inboxGroup struct {
 	subject
-	cases.IncidentGroup
+	inbox.IncidentGroup
 	activity  string
 	incidents []cases.IncidentSummary
 }
 
-func incidentFilterOf(c echo.Context) (f cases.IncidentFilter, err error) {
-	f = cases.IncidentFilter{Filter: filterOf(c), Search: c.QueryParam("q"), Exact: c.QueryParam("exact") == "true"}
+func incidentFilterOf(c echo.Context) (f inbox.IncidentFilter, err error) {
+	f = inbox.IncidentFilter{Filter: filterOf(c), Search: c.QueryParam("q"), Exact: c.QueryParam("exact") == "true"}
 	f.Activity, f.Status = c.QueryParam("activity"), cmp.Or(f.Status, cases.IncidentOpen)
 	if within := c.QueryParam("within"); within != "" {
 		var d time.Duration
@@ -57,7 +58,7 @@ func incidentFilterOf(c echo.Context) (f cases.IncidentFilter, err error) {
 }
 
 func (h *handler) showIncidents(c echo.Context) (err error) {
-	box := inbox{form: queried(c)}
+	box := inboxView{form: queried(c)}
 	if box.filter, err = incidentFilterOf(c); err != nil {
 		return err
 	}
@@ -77,12 +78,12 @@ func (h *handler) showIncidents(c echo.Context) (err error) {
 	return show(c, incidentsPage(box))
 }
 
-func (h *handler) loadInbox(c echo.Context, box *inbox) (err error) {
+func (h *handler) loadInbox(c echo.Context, box *inboxView) (err error) {
 	ctx, f := c.Request().Context(), box.filter
 	if f.Limit = shownGroups; box.isOneGroup() {
 		f.After = ""
 	}
-	if box.Inbox, err = h.cases.Inbox(ctx, actor(c), f); err != nil {
+	if box.Inbox, err = h.inbox.Groups(ctx, actor(c), f); err != nil {
 		return err
 	}
 	box.pager = pagerOf(c, "after", box.Next)
@@ -94,26 +95,26 @@ func (h *handler) loadInbox(c echo.Context, box *inbox) (err error) {
 		box.groups = append(box.groups, inboxGroup{s, g, *cmp.Or(g.Activity, new("")), g.Latest})
 	}
 	if box.isOneGroup() && len(box.groups) == 1 {
-		page, err := h.cases.SearchIncidents(ctx, actor(c), box.filter)
+		page, err := h.inbox.Search(ctx, actor(c), box.filter)
 		box.groups[0].incidents, box.pager = page.Items, pagerOf(c, "after", page.Next)
 		return err
 	}
 	return nil
 }
 
-func (box inbox) isOneGroup() bool { return box.filter.Exact && box.filter.Definition != "" }
+func (box inboxView) isOneGroup() bool { return box.filter.Exact && box.filter.Definition != "" }
 
-func (box inbox) mayRecover(ctx context.Context) bool {
+func (box inboxView) mayRecover(ctx context.Context) bool {
 	return box.filter.Status == cases.IncidentOpen && can(ctx, accounts.Recover)
 }
 
-func (box inbox) isNarrowed() bool {
+func (box inboxView) isNarrowed() bool {
 	f := box.filter
 	return strings.TrimSpace(f.Search)+f.Definition+f.Activity+f.Code+f.Key+f.After != "" || !f.Since.IsZero()
 }
 
 // activityOptions offers the activities of the groups on the page.
-func (box inbox) activityOptions() []option {
+func (box inboxView) activityOptions() []option {
 	options := []option{{Label: "Any"}}
 	add := func(key, title string) {
 		if !slices.ContainsFunc(options, func(o option) bool { return o.Value == key }) {
@@ -128,7 +129,7 @@ func (box inbox) activityOptions() []option {
 }
 
 // groupPath lists all of a group, under the filters that are in force.
-func (box inbox) groupPath(g inboxGroup) string {
+func (box inboxView) groupPath(g inboxGroup) string {
 	query := maps.Clone(box.form.Values)
 	maps.Copy(query, g.query())
 	query.Set("exact", "true")
@@ -137,7 +138,7 @@ func (box inbox) groupPath(g inboxGroup) string {
 }
 
 // batchPath selects just the incidents that a group counts, and none that opens later.
-func (box inbox) batchPath(g inboxGroup) string {
+func (box inboxView) batchPath(g inboxGroup) string {
 	query := g.query()
 	query.Set("exact", "true")
 	query.Set("through", g.Newest.UTC().Format(time.RFC3339Nano))

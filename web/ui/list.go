@@ -8,6 +8,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 )
 
 const pageSize = 50
@@ -28,8 +29,8 @@ type entry[T any] struct {
 }
 
 // paging reads a list's cursor. Each list on a page has a query parameter of its own.
-func paging(c echo.Context, cursor string) cases.Paging {
-	return cases.Paging{After: c.QueryParam(cursor), Limit: pageSize}
+func paging(c echo.Context, cursor string) lists.Paging {
+	return lists.Paging{After: c.QueryParam(cursor), Limit: pageSize}
 }
 
 func pagerOf(c echo.Context, cursor string, next *string) (p pager) {
@@ -47,14 +48,14 @@ func pagerOf(c echo.Context, cursor string, next *string) (p pager) {
 
 // caseList loads a page of one of the lists of the case in the address.
 func caseList[T any](
-	c echo.Context, cursor string, list func(context.Context, accounts.Actor, string, cases.Paging) (cases.Page[T], error),
+	c echo.Context, cursor string, list func(context.Context, accounts.Actor, string, lists.Paging) (lists.Page[T], error),
 ) (paged[T], error) {
 	page, err := list(c.Request().Context(), actor(c), param(c, "case"), paging(c, cursor))
 	return paged[T]{page.Items, pagerOf(c, cursor, page.Next)}, err
 }
 
 // entries gives each item of a list across cases its subject.
-func entries[T any](h *handler, c echo.Context, cursor string, page cases.Page[T], ref func(T) cases.Ref) (paged[entry[T]], error) {
+func entries[T any](h *handler, c echo.Context, cursor string, page lists.Page[T], ref func(T) cases.Ref) (paged[entry[T]], error) {
 	list := paged[entry[T]]{pager: pagerOf(c, cursor, page.Next)}
 	for _, item := range page.Items {
 		s, err := h.subjectOf(c, ref(item))
@@ -67,8 +68,8 @@ func entries[T any](h *handler, c echo.Context, cursor string, page cases.Page[T
 }
 
 // filterOf reads the filters that lists across cases share.
-func filterOf(c echo.Context) cases.Filter {
-	return cases.Filter{
+func filterOf(c echo.Context) lists.Filter {
+	return lists.Filter{
 		Paging: paging(c, "after"), Definition: c.QueryParam("definition"), Status: c.QueryParam("status"),
 		Key: strings.TrimSpace(c.QueryParam("key")), Code: strings.TrimSpace(c.QueryParam("code")),
 	}
@@ -80,8 +81,8 @@ func queried(c echo.Context) form { return form{Values: c.Request().URL.Query()}
 // processOptions offers every process by its title.
 func (h *handler) processOptions(c echo.Context) ([]option, error) {
 	var options []option
-	for at := (cases.Paging{}); ; {
-		page, err := h.cases.Definitions(c.Request().Context(), actor(c), at)
+	for at := (lists.Paging{}); ; {
+		page, err := h.definitions.List(c.Request().Context(), actor(c), at)
 		for _, d := range page.Items {
 			options = append(options, option{Value: d.Key, Label: d.Name})
 		}

@@ -7,6 +7,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/inbox"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 )
 
 const shownNotifications = 5
@@ -21,8 +23,8 @@ const (
 	allNotificationsPath = "/notifications?show=all"
 )
 
-func (h *handler) notifications(c echo.Context, f cases.NotificationFilter) (notificationList, error) {
-	page, err := h.cases.Notifications(c.Request().Context(), actor(c), f)
+func (h *handler) notifications(c echo.Context, f inbox.NotificationFilter) (notificationList, error) {
+	page, err := h.inbox.Notifications(c.Request().Context(), actor(c), f)
 	if err != nil {
 		return notificationList{}, err
 	}
@@ -30,12 +32,12 @@ func (h *handler) notifications(c echo.Context, f cases.NotificationFilter) (not
 }
 
 // newNotifications selects those to the visitor that nobody has dismissed.
-func newNotifications(p cases.Paging) cases.NotificationFilter {
-	return cases.NotificationFilter{Filter: cases.Filter{Paging: p, Status: "new"}, Mine: true}
+func newNotifications(p lists.Paging) inbox.NotificationFilter {
+	return inbox.NotificationFilter{Filter: lists.Filter{Paging: p, Status: "new"}, Mine: true}
 }
 
 func (h *handler) newestNotifications(c echo.Context) (notificationList, error) {
-	return h.notifications(c, newNotifications(cases.Paging{Limit: shownNotifications}))
+	return h.notifications(c, newNotifications(lists.Paging{Limit: shownNotifications}))
 }
 
 func (h *handler) showNotifications(c echo.Context) error {
@@ -52,7 +54,7 @@ func (h *handler) showNotifications(c echo.Context) error {
 
 func (h *handler) dismiss(c echo.Context) error {
 	id, n := numbered(c)
-	dismissed, err := h.cases.Dismiss(c.Request().Context(), actor(c), id, n)
+	dismissed, err := h.inbox.Dismiss(c.Request().Context(), actor(c), id, n)
 	if err != nil {
 		return err
 	}

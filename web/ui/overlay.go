@@ -9,20 +9,20 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/definitions"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
 // overlayTable is the rows of the overlay page: what the file has, then what only the overlay names.
 type overlayTable struct {
-	cases.OverlayState
+	definitions.OverlayState
 	activities []process.Activity
 	fields     []versioning.Field
 }
 
 func (h *handler) loadOverlay(c echo.Context) (overlayTable, error) {
-	state, err := h.cases.Overlay(c.Request().Context(), actor(c), param(c, "key"))
+	state, err := h.definitions.Overlay(c.Request().Context(), actor(c), param(c, "key"))
 	t := overlayTable{state, slices.Clone(state.Inferred.Activities), slices.Clone(state.Inferred.Fields)}
 	added := slices.Collect(maps.Keys(state.Overlay.Fields))
 	for _, key := range slices.Sorted(maps.Keys(state.Overlay.Activities)) {
@@ -61,7 +61,7 @@ func (h *handler) saveOverlay(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	d, err := h.cases.SetOverlay(c.Request().Context(), actor(c), t.Inferred.Key, text)
+	d, err := h.definitions.SetOverlay(c.Request().Context(), actor(c), t.Inferred.Key, text)
 	if err != nil {
 		return refuse(c, renameCauses(err, func(string) string { return "" }), func(f form) templ.Component { return overlayPage(t, f) })
 	}

@@ -16,7 +16,7 @@ import (
 // review is a plan with the present state of its case.
 type review struct {
 	progress
-	course  cases.Course
+	course  cases.PlanProgress
 	plan    cases.Plan
 	guesses casefile.Guesses
 	actions []planAction
@@ -36,13 +36,13 @@ type obstacle struct {
 
 func (h *handler) loadReview(c echo.Context) (r review, err error) {
 	id, n := numbered(c)
-	if r.course, err = h.cases.Course(c.Request().Context(), actor(c), id, n); err != nil {
+	if r.course, err = h.cases.PlanProgress(c.Request().Context(), actor(c), id, n); err != nil {
 		return r, err
 	}
 	if r.progress, err = h.loadProgress(c, id); err != nil {
 		return r, err
 	}
-	if r.guesses, err = h.cases.PlanGuesses(c.Request().Context(), actor(c), id, n); err != nil {
+	if r.guesses, err = h.history.PlanGuesses(c.Request().Context(), actor(c), id, n); err != nil {
 		return r, err
 	}
 	r.plan = r.course.Plan

@@ -7,7 +7,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/inbox"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
@@ -17,7 +18,7 @@ const shownPrecedents, shownDifferences = 3, 4
 // precedent is a resolved incident of any case, as it compares with the one on the page.
 type precedent struct {
 	subject
-	near cases.NearPrecedent
+	near inbox.NearPrecedent
 	// corrected are the titles of the fields that its plan corrected.
 	corrected string
 	// provisional names those of its values that rested on a guess when it opened.
@@ -28,14 +29,14 @@ type precedent struct {
 func (h *handler) loadPrecedents(c echo.Context, o *outlook) error {
 	ctx := c.Request().Context()
 	if !o.isOpen() {
-		p, err := h.cases.Precedent(ctx, actor(c), o.Case, o.incident.ID)
+		p, err := h.inbox.Precedent(ctx, actor(c), o.Case, o.incident.ID)
 		if problem.Is(err, problem.NotFound) { // its case was erased
 			return nil
 		}
 		o.asPrecedent = &p
 		return err
 	}
-	page, err := h.cases.Precedents(ctx, actor(c), o.Case, o.incident.ID, cases.Paging{Limit: shownPrecedents})
+	page, err := h.inbox.Precedents(ctx, actor(c), o.Case, o.incident.ID, lists.Paging{Limit: shownPrecedents})
 	if err != nil {
 		return err
 	}
@@ -49,7 +50,7 @@ func (h *handler) loadPrecedents(c echo.Context, o *outlook) error {
 	return nil
 }
 
-func (h *handler) loadPrecedent(c echo.Context, near cases.NearPrecedent) (p precedent, err error) {
+func (h *handler) loadPrecedent(c echo.Context, near inbox.NearPrecedent) (p precedent, err error) {
 	ctx := c.Request().Context()
 	if p.subject, err = h.subjectOf(c, near.Ref); err != nil {
 		return p, err
@@ -68,13 +69,13 @@ func (h *handler) loadPrecedent(c echo.Context, near cases.NearPrecedent) (p pre
 func (h *handler) annotate(c echo.Context) error {
 	id, n := numbered(c)
 	f := posted(c)
-	change, done := cases.Annotation{Annotation: new(plainLines(f.Get("annotation")))}, "The annotation was saved."
+	change, done := inbox.Annotation{Annotation: new(plainLines(f.Get("annotation")))}, "The annotation was saved."
 	if retire, err := strconv.ParseBool(f.Get("retired")); err == nil {
 		if change.Retired, done = &retire, "This precedent is offered again."; retire {
 			done = "This precedent is retired, and is offered no more."
 		}
 	}
-	p, err := h.cases.Annotate(c.Request().Context(), actor(c), id, n, change)
+	p, err := h.inbox.Annotate(c.Request().Context(), actor(c), id, n, change)
 	if err != nil {
 		return h.refuseIncident(c, err)
 	}
@@ -110,7 +111,7 @@ func (p precedent) deed() string {
 }
 
 // outcomeOf says whether a precedent worked. A skip or a deferral counts its task as done, which proves nothing.
-func outcomeOf(p cases.Precedent) statusWord {
+func outcomeOf(p inbox.Precedent) statusWord {
 	switch {
 	case p.Remedy != nil && p.Remedy.Commits():
 		return statusWord{"The case went on", neutral}

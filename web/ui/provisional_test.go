@@ -108,8 +108,8 @@ func TestANotificationSaysThatItRestsOnAGuess(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		guessed, confirmed := s.offeredOnAGuess("Cheap"), s.offeredOnAGuess("Dear")
 		confirmed.confirm(1, `{"rate": 5}`)
-		s.check(s.Cases.Wake(t.Context(), guessed.id))
-		s.check(s.Cases.Wake(t.Context(), confirmed.id))
+		s.check(s.Automation.Wake(t.Context(), guessed.id))
+		s.check(s.Automation.Wake(t.Context(), confirmed.id))
 		s.signedIn(accounts.Viewer).get("/notifications").is(http.StatusOK, "We offer Cheap (This rests on a provisional value.)<", "We offer Dear<")
 	})
 }
@@ -119,7 +119,7 @@ func TestAnErasedCaseThatGuessedCanStillBeReplayed(t *testing.T) {
 		r, b := s.offeredOnAGuess("Cheap"), s.signedIn(accounts.Viewer)
 		r.confirm(1, `{"rate": 5}`)
 		r.do("send", `{}`)
-		s.check(s.Cases.Wake(t.Context(), r.id))
+		s.check(s.Automation.Wake(t.Context(), r.id))
 		_, err := s.Cases.Erase(t.Context(), boss, r.id)
 		s.check(err)
 		b.get(r.path + "/plans/1").marks()

@@ -40,7 +40,7 @@ func (h *handler) deferTask(c echo.Context) error {
 		return err
 	}
 	fields, errFields := d.deferEditor().input(posted(c))
-	deadline, errDeadline := deadlineIn(posted(c), h.cases.Now())
+	deadline, errDeadline := deadlineIn(posted(c), h.caseLog.Now().Time)
 	if err = cmp.Or(errFields, errDeadline); err == nil {
 		err = d.deferEditor().blame(h.openPlan(c, d.incident.ID, cases.PlanRequest{Remedy: recovery.Defer, Fields: fields, Deadline: deadline}))
 	}

@@ -9,7 +9,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/automation"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
@@ -19,13 +20,13 @@ const shownFirings = 3
 // ruleRecord is a rule with a page of its latest firings, in any version of its definition.
 type ruleRecord struct {
 	process.Rule
-	firings []cases.Firing
+	firings []automation.Firing
 }
 
 func (h *handler) loadRules(c echo.Context, def process.Definition) (records []ruleRecord, err error) {
 	for _, r := range def.Rules {
-		filter := cases.FiringFilter{Paging: cases.Paging{Limit: pageSize}, Definition: def.Key, Rule: r.Key}
-		page, err := h.cases.Firings(c.Request().Context(), actor(c), filter)
+		filter := automation.FiringFilter{Paging: lists.Paging{Limit: pageSize}, Definition: def.Key, Rule: r.Key}
+		page, err := h.automation.Firings(c.Request().Context(), actor(c), filter)
 		if err != nil {
 			return nil, err
 		}
@@ -36,28 +37,28 @@ func (h *handler) loadRules(c echo.Context, def process.Definition) (records []r
 
 func (h *handler) showFirings(c echo.Context) error {
 	ctx := c.Request().Context()
-	d, err := h.cases.Definition(ctx, actor(c), param(c, "key"), 0)
+	d, err := h.definitions.Definition(ctx, actor(c), param(c, "key"), 0)
 	if err != nil {
 		return err
 	}
-	filter := cases.FiringFilter{Paging: paging(c, "after"), Definition: d.Key, Rule: c.QueryParam("rule"), Status: c.QueryParam("status")}
-	page, err := h.cases.Firings(ctx, actor(c), filter)
+	filter := automation.FiringFilter{Paging: paging(c, "after"), Definition: d.Key, Rule: c.QueryParam("rule"), Status: c.QueryParam("status")}
+	page, err := h.automation.Firings(ctx, actor(c), filter)
 	if err != nil {
 		return err
 	}
-	return show(c, firingsPage(d.Definition, filter, paged[cases.Firing]{page.Items, pagerOf(c, "after", page.Next)}))
+	return show(c, firingsPage(d.Definition, filter, paged[automation.Firing]{page.Items, pagerOf(c, "after", page.Next)}))
 }
 
 func firingsPath(definition, rule, status string) string {
 	return definitionPath(definition) + "/firings?" + url.Values{"rule": {rule}, "status": {status}}.Encode()
 }
 
-func (r ruleRecord) failures() []cases.Firing {
-	return where(r.firings, func(f cases.Firing) bool { return f.Error != "" })
+func (r ruleRecord) failures() []automation.Firing {
+	return where(r.firings, func(f automation.Firing) bool { return f.Error != "" })
 }
 
 // recent returns the newest firings, and the newest failure if that is not among them.
-func (r ruleRecord) recent() []cases.Firing {
+func (r ruleRecord) recent() []automation.Firing {
 	recent := slices.Clone(r.firings[:min(len(r.firings), shownFirings)])
 	if failures := r.failures(); len(failures) > 0 && !slices.Contains(recent, failures[0]) {
 		recent = append(recent, failures[0])

@@ -13,7 +13,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/automation"
 	"github.com/backstitch-bpm/backstitch/process"
 )
 
@@ -525,7 +525,7 @@ func recentFirings(definition string, r ruleRecord) templ.Component {
 	})
 }
 
-func firingBadge(f cases.Firing) templ.Component {
+func firingBadge(f automation.Firing) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -557,7 +557,7 @@ func firingBadge(f cases.Firing) templ.Component {
 	})
 }
 
-func firingCase(f cases.Firing) templ.Component {
+func firingCase(f automation.Firing) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -626,7 +626,7 @@ func firingCase(f cases.Firing) templ.Component {
 	})
 }
 
-func firingError(f cases.Firing) templ.Component {
+func firingError(f automation.Firing) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -666,7 +666,7 @@ func firingError(f cases.Firing) templ.Component {
 	})
 }
 
-func firingsPage(def process.Definition, filter cases.FiringFilter, list paged[cases.Firing]) templ.Component {
+func firingsPage(def process.Definition, filter automation.FiringFilter, list paged[automation.Firing]) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -10,7 +10,7 @@ import (
 // ticket is a case whose rules have run.
 func (s *site) ticket(fields string) run {
 	r := s.begin(s.defineFile("testdata/helpdesk.yaml"), fields)
-	s.check(s.Cases.Wake(s.t.Context(), r.id))
+	s.check(s.Automation.Wake(s.t.Context(), r.id))
 	return r
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/batches"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/inbox"
 	"github.com/backstitch-bpm/backstitch/internal/webhooks"
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
@@ -36,7 +37,7 @@ func (s *site) markedCase(key string) run {
 	s.check(err)
 	r := run{s, c.ID, "/cases/" + c.ID}
 	r.do(marked("first¤"), markedJSON(markedOutputs))
-	s.check(s.Cases.Wake(s.t.Context(), r.id))
+	s.check(s.Automation.Wake(s.t.Context(), r.id))
 	r.do(marked("second¤"), `{"n": 2}`)
 	return r
 }
@@ -63,7 +64,7 @@ func (s *site) fillWithMarkup() map[string][]string {
 	s.check(err)
 	deferred := s.markedCase("e").failWithMarkup()
 	deferred.apply(1, cases.PlanRequest{Remedy: recovery.Defer})
-	_, err = s.Cases.Annotate(ctx, boss, deferred.id, 1, cases.Annotation{Annotation: new(marked("Annotation ¤"))})
+	_, err = s.Inbox.Annotate(ctx, boss, deferred.id, 1, inbox.Annotation{Annotation: new(marked("Annotation ¤"))})
 	s.check(err)
 
 	choosing, halted, undoing, redone := s.markedCase("a"), s.markedCase("b").failWithMarkup(), s.markedCase("c").failWithMarkup(), s.markedCase("d").failWithMarkup()
@@ -82,14 +83,14 @@ func (s *site) fillWithMarkup() map[string][]string {
 	s.check(err)
 	redone.start(marked("second¤"))
 
-	service := batches.New(s.Store, s.Cases)
+	service := s.Batches
 	batch, err := service.Propose(ctx, boss, batches.BatchRequest{
 		Incidents: &batches.IncidentSelection{Definition: key, Code: marked("code¤")}, Remedy: recovery.Correct, Fields: correction.Fields,
 	})
 	s.check(err)
 	_, err = service.Approve(ctx, boss, batch.ID, marked("Note ¤"))
 	s.check(err)
-	imported, err := s.Cases.Import(ctx, boss, []byte(strings.ReplaceAll(markedBPMN, "¤", html.EscapeString(markup))), nil)
+	imported, err := s.Definitions.Import(ctx, boss, []byte(strings.ReplaceAll(markedBPMN, "¤", html.EscapeString(markup))), nil)
 	s.check(err)
 	return map[string][]string{
 		":case": {choosing.id, halted.id, undoing.id, redone.id, deferred.id}, ":n": {"1", "2", "3", "4"}, ":key": {key, imported.Items[0].Key},

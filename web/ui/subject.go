@@ -23,7 +23,7 @@ type subject struct {
 }
 
 func (h *handler) subjectOf(c echo.Context, ref cases.Ref) (subject, error) {
-	p, _, err := h.cases.Process(c.Request().Context(), ref.Definition, ref.DefinitionVersion)
+	p, _, err := h.catalog.Process(c.Request().Context(), ref.Definition, ref.DefinitionVersion)
 	return subject{ref, p}, err
 }
 

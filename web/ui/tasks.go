@@ -8,6 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 )
 
 type taskList = paged[entry[cases.Task]]
@@ -33,8 +34,8 @@ type taskGroup struct {
 func (h *handler) showTasks(c echo.Context) error {
 	w, me := worklist{group: c.QueryParam("group")}, actor(c)
 	var errs [7]error
-	w.started, errs[0] = h.tasks(c, "started", cases.TaskFilter{Filter: cases.Filter{Status: "started", Assignee: me.Name}})
-	w.ready, errs[1] = h.tasks(c, "after", cases.TaskFilter{Filter: cases.Filter{Status: "ready"}, Mine: true, Group: w.group})
+	w.started, errs[0] = h.tasks(c, "started", cases.TaskFilter{Filter: lists.Filter{Status: "started", Assignee: me.Name}})
+	w.ready, errs[1] = h.tasks(c, "after", cases.TaskFilter{Filter: lists.Filter{Status: "ready"}, Mine: true, Group: w.group})
 	w.choices, errs[2] = h.tasks(c, "choices", cases.TaskFilter{Kind: cases.ChoiceTask, Mine: true, Group: w.group})
 	w.cancelled, errs[3] = h.cancelledDrafts(c)
 	w.deferred, errs[4] = h.tasks(c, "deferred", cases.TaskFilter{Kind: cases.ConfirmationTask, Mine: true, Group: w.group})

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/history"
 )
 
 // telling is how one type of event is put in a sentence. An event with no tone is routine, and set smaller.
@@ -105,7 +106,7 @@ type moment struct {
 }
 
 // tell also copes with a type of event that it does not know, by spelling out its name.
-func (s subject) tell(e cases.Event) moment {
+func (s subject) tell(e history.Event) moment {
 	words := s.eventWords(e)
 	t, known := tellings[e.Type]
 	for _, key := range slices.Sorted(maps.Keys(words)) {
@@ -136,7 +137,7 @@ func (s subject) tell(e cases.Event) moment {
 	return m
 }
 
-func (s subject) eventWords(e cases.Event) map[string]string {
+func (s subject) eventWords(e history.Event) map[string]string {
 	words := map[string]string{}
 	for key, raw := range e.Data {
 		if text := givenText(raw); text != "false" && text != `""` {

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/backstitch-bpm/backstitch/examples"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/history"
 	"github.com/backstitch-bpm/backstitch/process"
 )
 
@@ -37,7 +37,7 @@ func TestEventsAreToldInSentences(t *testing.T) {
 		{"start.settled", `{"rule": "late", "case": "7"}`, "The rule “late” started another case."},
 		{"timer.set", `{"rule": "late", "due": "2027-03-01T09:00:00Z"}`, "The timer of the rule “late” was set for 1 Mar 2027, 09:00 UTC."},
 	} {
-		e := cases.Event{Type: c[0], Actor: "{task}"} // a name is never taken for a placeholder
+		e := history.Event{Type: c[0], Actor: "{task}"} // a name is never taken for a placeholder
 		if err := json.Unmarshal([]byte(c[1]), &e.Data); err != nil {
 			t.Fatal(err)
 		}

@@ -12,34 +12,47 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/app"
+	"github.com/backstitch-bpm/backstitch/internal/automation"
 	"github.com/backstitch-bpm/backstitch/internal/batches"
+	"github.com/backstitch-bpm/backstitch/internal/caselog"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/definitions"
+	"github.com/backstitch-bpm/backstitch/internal/history"
+	"github.com/backstitch-bpm/backstitch/internal/inbox"
 	"github.com/backstitch-bpm/backstitch/internal/sso"
 	"github.com/backstitch-bpm/backstitch/internal/webhooks"
 )
 
 // Config is what the pages are made of.
 type Config struct {
-	Accounts *accounts.Service
-	Cases    *cases.Service
-	Webhooks *webhooks.Service
+	*app.Services
 	// Provider is nil unless people may sign in by OpenID Connect.
 	Provider *sso.Provider
-	Batches  *batches.Service
 }
 
 type handler struct {
-	accounts *accounts.Service
-	cases    *cases.Service
-	batches  *batches.Service
-	webhooks *webhooks.Service
-	provider *sso.Provider
-	throttle *throttle
+	accounts    *accounts.Service
+	automation  *automation.Service
+	caseLog     *caselog.Log
+	cases       *cases.Service
+	catalog     *definitions.Catalog
+	definitions *definitions.Service
+	history     *history.Service
+	inbox       *inbox.Service
+	batches     *batches.Service
+	webhooks    *webhooks.Service
+	provider    *sso.Provider
+	throttle    *throttle
 }
 
 // Mount adds the pages to e, and returns the function that shows an error as a page.
 func Mount(e *echo.Echo, cfg Config) (errorPage func(echo.Context, error) error) {
-	h := &handler{accounts: cfg.Accounts, cases: cfg.Cases, batches: cfg.Batches, webhooks: cfg.Webhooks, provider: cfg.Provider, throttle: newThrottle()}
+	h := &handler{
+		accounts: cfg.Accounts, automation: cfg.Automation, caseLog: cfg.CaseLog, cases: cfg.Cases,
+		catalog: cfg.Catalog, definitions: cfg.Definitions, history: cfg.History, inbox: cfg.Inbox,
+		batches: cfg.Batches, webhooks: cfg.Webhooks, provider: cfg.Provider, throttle: newThrottle(),
+	}
 	e.Match([]string{http.MethodGet, http.MethodHead}, "/static/:file", serveStatic)
 
 	anyone := h.routes(e)

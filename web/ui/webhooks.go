@@ -5,7 +5,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/internal/webhooks"
 )
 
@@ -21,7 +21,7 @@ var webhookTypes = []option{
 
 // allWebhooks needs no second page: the largest is above the limit on webhooks.
 func (h *handler) allWebhooks(c echo.Context) ([]webhooks.Webhook, error) {
-	page, err := h.webhooks.Webhooks(c.Request().Context(), actor(c), cases.Paging{Limit: 1000})
+	page, err := h.webhooks.Webhooks(c.Request().Context(), actor(c), lists.Paging{Limit: 1000})
 	return page.Items, err
 }
 

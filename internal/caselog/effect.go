@@ -1,0 +1,33 @@
+package caselog
+
+import (
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/store"
+)
+
+// Effect is what a command did, for [Config.Notices] to tell.
+type Effect struct {
+	// Case is as the command left it.
+	Case *casefile.Case
+	Time store.Time
+	// Events and Notifications are the new ones.
+	Events        []casefile.Event
+	Notifications []store.Notification
+	// AsksCompensation says that another compensation is due than before, or another attempt at the same.
+	AsksCompensation bool
+}
+
+// compensation is one attempt at undoing an execution's effect. The zero value is none.
+type compensation struct{ execution, attempt int }
+
+func dueCompensation(c *casefile.Case) compensation {
+	if len(c.Queue) == 0 {
+		return compensation{}
+	}
+	return compensation{c.Queue[0].Number, c.Queue[0].Compensation.Attempt}
+}
+
+func asksCompensation(c *casefile.Case, wasDue compensation) bool {
+	due := dueCompensation(c)
+	return due != wasDue && due != compensation{}
+}

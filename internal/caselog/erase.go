@@ -1,0 +1,92 @@
+package caselog
+
+import (
+	"context"
+	"errors"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/internal/projection"
+	"github.com/backstitch-bpm/backstitch/internal/store"
+)
+
+// Erase removes a finished case's values and notes from its log and from every table, and leaves
+// its outline. Erasing it again adds nothing to its log, and sweeps once more.
+func (l *Log) Erase(ctx context.Context, actor, id string) error {
+	// A receipt in the erasure's own transaction would be erased with the rest.
+	_, err := Command(WithClaim(ctx, nil), l, actor, id, func(c *casefile.Case) (*erasure, error) {
+		if c.IsErased() {
+			return nil, nil
+		}
+		return l.erase(ctx, c, actor)
+	})
+	if err != nil {
+		return err
+	}
+	return l.SweepIfErased(ctx, id)
+}
+
+// erasure is the [Attachment] that makes a command's change an erasure.
+type erasure struct {
+	erased *casefile.Case
+	// events are those whose payloads change.
+	events []store.Event
+	by     string
+}
+
+func (e *erasure) AddTo(change *store.Change) { projection.Erase(change, e.erased, e.events, e.by) }
+
+// erase folds the log as it is about to be, so that what is stored is known to load again.
+func (l *Log) erase(ctx context.Context, c *casefile.Case, by string) (*erasure, error) {
+	rows, err := l.store.Log.Events(ctx, c.ID, 0, c.Seq())
+	if err != nil {
+		return nil, err
+	}
+	var changed []store.Event
+	for i, row := range rows {
+		if rows[i].Payload, err = outlinePayload(c, row); err != nil {
+			return nil, err
+		}
+		if rows[i].Payload != row.Payload {
+			changed = append(changed, rows[i])
+		}
+	}
+	outline, err := l.Fold(ctx, c.ID, nil, rows)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.Erase(outline); err != nil {
+		return nil, err
+	}
+	return &erasure{erased: c, events: changed, by: by}, nil
+}
+
+// outlinePayload returns a stored event's payload as an erasure leaves it.
+func outlinePayload(c *casefile.Case, row store.Event) (string, error) {
+	event, err := Decode(c.Process, row)
+	if err != nil {
+		return "", err
+	}
+	event.Payload = event.Payload.Outline()
+	_, payload, err := event.Encode()
+	return payload, err
+}
+
+// SweepIfErased must follow each write of a case's values that goes with no event, as it follows an
+// erasure. Whichever of the two commits last, one sweep then sees both. It goes on when ctx ends.
+func (l *Log) SweepIfErased(ctx context.Context, id string) error {
+	ctx = context.WithoutCancel(ctx)
+	erased, err := Read(ctx, l, id, func(c *casefile.Case) (bool, error) { return c.IsErased(), nil })
+	if err != nil || !erased {
+		return err
+	}
+	if err := projection.Sweep(ctx, l.store, id); err != nil {
+		return err
+	}
+	err = l.store.Erasures.DropOldPages(ctx)
+	if errors.Is(err, store.ErrLogInUse) {
+		return problem.New(problem.Unavailable, "The case is erased, but SQLite keeps old copies of it "+
+			"while a long read, such as an export, goes on. Erase it again after that.")
+	}
+	return err
+}

@@ -1,0 +1,23 @@
+package caselog
+
+import "fmt"
+
+// PackOldest does to a short case what others would, by filling the cache.
+func (l *Log) PackOldest() error {
+	e := l.cache.short.takeOldest()
+	if e == nil {
+		return fmt.Errorf("the case is not folded: %v", l.cache)
+	}
+	l.cache.packed.put(e.pack())
+	return nil
+}
+
+// Uses counts how often a case has come back to the cache.
+func (l *Log) Uses() int { return l.cache.clock }
+
+// CachedLog returns the packed events that the cache has of a case.
+func (l *Log) CachedLog(id string) string {
+	e := l.cache.lock(id)
+	defer l.cache.unlock(e)
+	return e.log + string(e.tail)
+}

@@ -1,0 +1,32 @@
+package caselog
+
+import (
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/store"
+	"github.com/backstitch-bpm/backstitch/process"
+)
+
+func eventRows(caseID string, events []casefile.Event) ([]store.Event, error) {
+	rows := make([]store.Event, len(events))
+	for i, e := range events {
+		fact, payload, err := e.Encode()
+		if err != nil {
+			return nil, err
+		}
+		rows[i] = store.Event{
+			CaseID: caseID, Seq: e.Seq, Type: e.Fact.Type(), Actor: e.Actor, OnBehalfOf: e.OnBehalfOf,
+			OccurredAt: store.At(e.OccurredAt), RecordedAt: store.At(e.RecordedAt), Fact: fact, Payload: payload,
+		}
+	}
+	return rows, nil
+}
+
+// Decode returns the event that is stored in a row of a case of the process.
+func Decode(p *process.Process, row store.Event) (casefile.Event, error) {
+	event, err := casefile.Decode(p.Schema(), row.Type, row.Fact, row.Payload)
+	event.Seq = row.Seq
+	event.Stamp = casefile.Stamp{
+		Actor: row.Actor, OnBehalfOf: row.OnBehalfOf, OccurredAt: row.OccurredAt.Time, RecordedAt: row.RecordedAt.Time,
+	}
+	return event, err
+}

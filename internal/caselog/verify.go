@@ -1,0 +1,85 @@
+package caselog
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/projection"
+	"github.com/backstitch-bpm/backstitch/internal/store"
+)
+
+const casesPerSnapshot = 50
+
+// Verify folds every case's log anew and compares the result with each table that
+// follows from the log. It calls differs for each difference, with no case's id if it
+// is about none, and returns how many cases it checked. It may run beside a server.
+func (l *Log) Verify(ctx context.Context, differs func(caseID, what string)) (checked int, err error) {
+	after := ""
+	for {
+		page, err := l.readCases(ctx, after)
+		if err != nil {
+			return checked, err
+		}
+		if len(page.ids) == 0 {
+			return checked, projection.VerifyAcrossCases(ctx, l.store, differs)
+		}
+		for _, id := range page.ids {
+			differences, err := l.verifyCase(ctx, id, page.logs[id], page.rows)
+			if err != nil {
+				return checked, err
+			}
+			for _, what := range differences {
+				differs(id, what)
+			}
+			checked++
+			after = id
+		}
+	}
+}
+
+// storedCases is the logs of some cases with every row that follows from them, as of one moment.
+type storedCases struct {
+	ids  []string
+	logs map[string][]store.Event
+	rows projection.Stored
+}
+
+func (l *Log) readCases(ctx context.Context, after string) (page storedCases, err error) {
+	err = l.store.Log.Snapshot(ctx, after, casesPerSnapshot, func(s store.Snapshot) (err error) {
+		page.ids = s.CaseIDs
+		if page.logs, err = s.Events(); err != nil {
+			return err
+		}
+		page.rows, err = projection.Read(s)
+		return err
+	})
+	return page, err
+}
+
+// verifyCase returns an error only if it could not tell. A log that does not fold is a difference.
+func (l *Log) verifyCase(ctx context.Context, id string, log []store.Event, rows projection.Stored) ([]string, error) {
+	c, err := l.Fold(ctx, id, nil, log)
+	switch {
+	case ctx.Err() != nil, store.IsDown(err):
+		return nil, cmp.Or(ctx.Err(), err)
+	case err != nil:
+		return []string{fmt.Sprintf("its log does not fold: %v", err)}, nil
+	default:
+		return append(rows.Compare(c), unerased(c, log)...), nil
+	}
+}
+
+func unerased(c *casefile.Case, log []store.Event) (differences []string) {
+	if !c.IsErased() {
+		return nil
+	}
+	for _, row := range log {
+		if outline, err := outlinePayload(c, row); err != nil || outline != row.Payload {
+			differences = append(differences,
+				fmt.Sprintf("events: the row for %d has values or a note, but the case is erased", row.Seq))
+		}
+	}
+	return differences
+}

@@ -1,0 +1,18 @@
+// Package inbox is what waits for an operator across all cases: the search and the groups
+// of incidents, their precedents, the dashboard, and the notifications that rules send.
+// It reads the list tables, and folds a case only to compare one incident with its precedents.
+package inbox
+
+import (
+	"github.com/backstitch-bpm/backstitch/internal/caselog"
+	"github.com/backstitch-bpm/backstitch/internal/store"
+)
+
+// Service reads the inbox. It is safe for concurrent use.
+type Service struct {
+	store *store.Store
+	log   *caselog.Log
+}
+
+// New returns a service on the store.
+func New(s *store.Store, log *caselog.Log) *Service { return &Service{store: s, log: log} }

@@ -1,0 +1,97 @@
+package intake
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/store"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// Answer is the answer to an engine event.
+type Answer struct {
+	Case       string            `json:"case"`
+	Action     casefile.Action   `json:"action,omitempty" enum:"run,reuse,wait"`
+	Execution  int               `json:"execution,omitempty"`
+	EffectKey  string            `json:"effect_key,omitempty"`
+	Inputs     versioning.Values `json:"inputs,omitzero" doc:"With run."`
+	Outputs    versioning.Values `json:"outputs,omitzero" doc:"With reuse."`
+	Incident   int               `json:"incident,omitempty"`
+	Deviations []string          `json:"deviations,omitempty"`
+	Note       string            `json:"note,omitempty" doc:"Why the event must wait, or changed nothing."`
+}
+
+// Result is an [Answer] as it is sent and stored.
+type Result struct {
+	JSON json.RawMessage
+	// Early says that the event waits for earlier ones.
+	Early bool
+	// Action is set if the answer is new.
+	Action casefile.Action
+}
+
+// decision is what a case made of an event.
+type decision struct {
+	result Result
+	// answers are the final ones: the event's own, and those of the early events whose turn came with it.
+	answers []store.EngineAnswer
+	// stored says that the answers went into the transaction of the case's events.
+	stored bool
+}
+
+// AddTo implements [caselog.Attachment].
+func (d *decision) AddTo(change *store.Change) {
+	change.EngineAnswers = d.answers
+	d.stored = true
+}
+
+// decisionOf takes the reply to the event itself first.
+func decisionOf(c *casefile.Case, replies []casefile.Reply) (*decision, error) {
+	d := &decision{result: Result{Early: replies[0].Held, Action: replies[0].Action}}
+	for i, reply := range replies {
+		answer, err := json.Marshal(showReply(c, reply))
+		if err != nil {
+			return nil, err
+		}
+		if i == 0 {
+			d.result.JSON = answer
+		}
+		if reply.IsFinal() {
+			d.answers = append(d.answers, store.EngineAnswer{
+				Digest: digest(reply.Hook), CaseID: c.ID, Answer: string(answer), Waited: i > 0,
+			})
+		}
+	}
+	return d, nil
+}
+
+func showReply(c *casefile.Case, r casefile.Reply) Answer {
+	answer := Answer{Case: c.ID, Action: r.Action, Deviations: r.Deviations, Note: r.Note}
+	if r.Execution != nil {
+		answer.Execution = r.Execution.Number
+	}
+	if r.Incident != nil {
+		answer.Incident = r.Incident.Number
+	}
+	values := r.Values
+	if values == nil {
+		values = versioning.Values{}
+	}
+	switch r.Action {
+	case casefile.Run:
+		answer.Inputs = values
+		answer.EffectKey = c.EffectKey(r.Execution)
+	case casefile.Reuse:
+		answer.Outputs = values
+	}
+	return answer
+}
+
+// digest stands for an event's source and id. Stored answers are found by it, so it must never change.
+func digest(event casefile.Hook) string {
+	source := sha256.Sum256([]byte(event.Source))
+	sum := sha256.Sum256(append(source[:], event.ID...))
+	return base64.RawURLEncoding.EncodeToString(sum[:18])
+}

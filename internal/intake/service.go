@@ -1,0 +1,156 @@
+// Package intake takes in engine events: what an outside engine reports about
+// the cases that it drives. It finds or begins the case that an event names,
+// and sees to it that an event which comes twice has one effect and one answer.
+package intake
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/caselog"
+	"github.com/backstitch-bpm/backstitch/internal/definitions"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/internal/store"
+)
+
+// Service receives engine events. It is safe for concurrent use.
+type Service struct {
+	store   *store.Store
+	catalog *definitions.Catalog
+	log     *caselog.Log
+	ids     knownIDs
+}
+
+// New returns a service on the store.
+func New(s *store.Store, catalog *definitions.Catalog, log *caselog.Log) *Service {
+	return &Service{store: s, catalog: catalog, log: log}
+}
+
+// Event is something that an engine reports about a case.
+type Event struct {
+	casefile.Hook
+	// Key and Definition name the case. If there is none yet it begins, at DefinitionVersion or else the latest.
+	Key, Definition   string
+	DefinitionVersion int
+	// Person is who did it, and Time when, if the engine says.
+	Person string
+	Time   time.Time
+	Values casefile.Input
+	Reason string
+}
+
+// Receive records an engine event. An event whose source and id have been
+// answered gets that answer again and changes nothing.
+//
+// It does not look for an earlier answer first: storing the new one fails if there is one.
+func (s *Service) Receive(ctx context.Context, actor accounts.Actor, event Event) (Result, error) {
+	if err := actor.Require(accounts.SendEvents); err != nil {
+		return Result{}, err
+	}
+	decided, err := s.run(ctx, actor.Name, event)
+	if err == nil && len(decided.answers) > 0 {
+		if decided.stored {
+			return decided.result, nil
+		}
+		// The event changed nothing, so no transaction has taken its answer.
+		err = s.store.Log.Append(ctx, store.Change{EngineAnswers: decided.answers})
+		if err == nil {
+			return decided.result, s.log.SweepIfErased(ctx, decided.answers[0].CaseID)
+		}
+	}
+
+	// No answer was stored. If the event has had one before, that stands, whatever was decided now.
+	earlier, lookup := s.store.EngineAnswers.Get(ctx, digest(event.Hook))
+	switch {
+	case !errors.Is(lookup, store.ErrNotFound):
+		return Result{JSON: []byte(earlier.Answer)}, lookup
+	case err != nil:
+		return Result{}, err
+	default:
+		return decided.result, nil
+	}
+}
+
+// run applies the event to its case, which it begins if there is none.
+func (s *Service) run(ctx context.Context, actor string, event Event) (*decision, error) {
+	for range caselog.MaxAttempts {
+		id, latest, err := s.findCase(ctx, caseKey{event.Definition, event.Key})
+		if err != nil {
+			return nil, err
+		}
+		if id != "" {
+			return caselog.Command(ctx, s.log, actor, id, func(c *casefile.Case) (*decision, error) {
+				return s.decide(ctx, c, event)
+			})
+		}
+		decided, err := s.begin(ctx, actor, event, cmp.Or(event.DefinitionVersion, latest))
+		// Another event may have taken the case's key, or its unit of a resource.
+		lostRace := errors.Is(err, store.ErrDuplicate) || errors.Is(err, store.ErrConflict)
+		if !lostRace {
+			return decided, err
+		}
+	}
+	return nil, problem.New(problem.Unavailable, "The case could not be begun. Try again.")
+}
+
+func (s *Service) begin(ctx context.Context, actor string, event Event, version int) (*decision, error) {
+	p, version, err := s.catalog.Process(ctx, event.Definition, version)
+	if err != nil {
+		return nil, err
+	}
+	id := caselog.NewID()
+	identity := casefile.Identity{
+		Key: event.Key, Definition: event.Definition, DefinitionVersion: version, Driver: casefile.Engine,
+	}
+	decided, err := caselog.Create(ctx, s.log, actor, id, p, func(c *casefile.Case) (*decision, error) {
+		if err := c.Follow(identity); err != nil {
+			return nil, err
+		}
+		return s.decide(ctx, c, event)
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.ids.add(caseKey{event.Definition, event.Key}, id)
+	return decided, nil
+}
+
+func (s *Service) decide(ctx context.Context, c *casefile.Case, event Event) (*decision, error) {
+	c.For(event.Person, store.At(event.Time).Time)
+	seq := c.Seq()
+	replies, err := c.Receive(event.Hook, event.Values, event.Reason)
+	if err != nil {
+		return nil, err
+	}
+	// A reply that is not final is not stored, so no key would stop its events if this is a repeat.
+	if !replies[0].IsFinal() && c.Seq() > seq {
+		if err := s.refuseIfAnswered(ctx, event); err != nil {
+			return nil, err
+		}
+	}
+	return decisionOf(c, replies)
+}
+
+func (s *Service) refuseIfAnswered(ctx context.Context, event Event) error {
+	_, err := s.store.EngineAnswers.Get(ctx, digest(event.Hook))
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	return cmp.Or(err, store.ErrEventAnswered)
+}
+
+// findCase is [store.Cases.Find], which it does not ask about a case that it has met.
+func (s *Service) findCase(ctx context.Context, key caseKey) (id string, latest int, err error) {
+	if id, found := s.ids.get(key); found || !store.IsText(key.definition+key.key) {
+		return id, 0, nil
+	}
+	id, latest, err = s.store.Cases.Find(ctx, key.definition, key.key)
+	if id != "" {
+		s.ids.add(key, id)
+	}
+	return id, latest, err
+}

@@ -1,0 +1,78 @@
+// Package lists filters and pages the API's lists, so that all of them take
+// the same parameters and refuse a bad cursor in the same words.
+package lists
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/internal/shape"
+)
+
+const (
+	// DefaultSize is the most items on a page that asks for no limit.
+	DefaultSize = 100
+	maxSize     = 1000
+)
+
+// ErrBadCursor refuses an After that no page of the list gave as its Next.
+var ErrBadCursor = problem.InField(problem.InvalidRequest, "after",
+	"The cursor is not one that this list gave as next.")
+
+// Paging asks for one page of a list.
+type Paging struct {
+	After string `query:"after" doc:"The next of the page before."`
+	Limit int    `query:"limit" minimum:"1" maximum:"1000" doc:"The most items on a page; 100 if left out."`
+}
+
+// Page is part of a list.
+type Page[T any] struct {
+	Items []T     `json:"items"`
+	Next  *string `json:"next" doc:"Continues the list as ?after=. Null on the last page."`
+}
+
+// Size returns the most items on the page.
+func (p Paging) Size() int {
+	if p.Limit <= 0 {
+		return DefaultSize
+	}
+	return min(p.Limit, maxSize)
+}
+
+// AfterNumber reads the cursor of a list that is numbered from 1.
+func (p Paging) AfterNumber() (int, error) {
+	if p.After == "" {
+		return 0, nil
+	}
+	n, err := strconv.Atoi(p.After)
+	if err != nil || n < 0 || n >= math.MaxInt32 {
+		return 0, ErrBadCursor
+	}
+	return n, nil
+}
+
+// Numbered shows one page of items that are numbered from 1.
+func Numbered[S, T any](p Paging, items []S, show func(S) T) (Page[T], error) {
+	after, err := p.AfterNumber()
+	if err != nil {
+		return Page[T]{}, err
+	}
+	after = min(after, len(items))
+	end := min(after+p.Size(), len(items))
+	page := Page[T]{Items: shape.Map(items[after:end], show)}
+	if end < len(items) {
+		page.Next = new(strconv.Itoa(end))
+	}
+	return page, nil
+}
+
+// Cut shows a page of rows that were read with a limit of one more than its size.
+// If that row came, the page continues from the cursor of its own last row.
+func Cut[R, T any](p Paging, rows []R, show func(R) T, cursor func(R) string) Page[T] {
+	if len(rows) <= p.Size() {
+		return Page[T]{Items: shape.Map(rows, show)}
+	}
+	rows = rows[:p.Size()]
+	return Page[T]{Items: shape.Map(rows, show), Next: new(cursor(rows[len(rows)-1]))}
+}

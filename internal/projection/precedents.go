@@ -1,0 +1,58 @@
+package projection
+
+import (
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/store"
+)
+
+// precedentTable has the resolved incidents, as later ones are compared with them.
+type precedentTable struct{}
+
+func (precedentTable) name() string { return "precedents" }
+
+// update adds the incidents that were resolved, and writes those again whose outcome has become known.
+func (precedentTable) update(change *store.Change, d diff) {
+	isPending := func(in *casefile.Incident) bool { return in.Outcome == casefile.OutcomePending }
+	settled := slices.DeleteFunc(d.was.watched, isPending)
+	change.Precedents = precedentRows(d.c, append(settled, d.incidents...))
+}
+
+func (precedentTable) verify(s store.Snapshot) (check, error) {
+	return checkRows(s, func(c *casefile.Case, stored []store.Precedent) []string {
+		for i := range stored { // the log does not have what operators said
+			stored[i].Annotation = ""
+			stored[i].AnnotatedBy = ""
+			stored[i].RetiredAt = store.Time{}
+		}
+		return compare(stored, precedentRows(c, c.Incidents), func(p store.Precedent) any { return p.Incident })
+	})
+}
+
+// erase deletes the rows: without its values, a precedent cannot be compared.
+func (t precedentTable) erase(change *store.Change, _ *casefile.Case, _ string) {
+	addSteps(change, store.DeleteRows(t.name()))
+}
+
+// precedentRows returns the rows of those incidents that are resolved. An erased case sets no precedent.
+func precedentRows(c *casefile.Case, incidents []*casefile.Incident) (rows []store.Precedent) {
+	for _, in := range incidents {
+		if in.IsOpen() || c.IsErased() {
+			continue
+		}
+		row := store.Precedent{
+			Ref: Ref(c), Incident: in.Number, Activity: in.Problem.Activity, Code: in.Code,
+			Values: encodeValues(in.Problem.Values), Outcome: string(in.Outcome), ResolvedAt: store.At(in.ResolvedAt),
+		}
+		if plan := in.ResolvedBy; plan != nil {
+			row.Remedy = string(plan.Remedy)
+			row.Note = store.Storable(plan.Note)
+			if plan.Point != 0 {
+				row.PointActivity = c.Executions[plan.Point-1].Node()
+			}
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}

@@ -1,0 +1,103 @@
+// Package projection declares the tables that follow from a case's log: the lists
+// of cases, tasks and incidents, the search's words, and so on.
+//
+// No command says which rows it changes. The command loop takes a [Baseline] before
+// the command, and each table compares that with the case afterwards. Say a clerk
+// aborts "pay", execution 2, while "pack" is on offer, and the case halts:
+//
+//	           before                  after             written
+//	cases      active                  halted            the new status
+//	tasks      pay (started), pack     none              two rows dropped
+//	holds      pay has the terminal    none              one row dropped
+//	incidents  none                    1, open           one row, and its words
+//
+// The abort knows nothing of "pack" or of the terminal, and cannot forget them.
+//
+// Each table is one type that implements [table], so it does not compile until it
+// says how it is updated, verified and erased. [sideTables] has those that name a
+// case but do not follow from its log. A test fails for a table that is in neither list.
+package projection
+
+import (
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/store"
+)
+
+// table is a table whose rows follow from the log.
+type table interface {
+	// name is the table's name in the database.
+	name() string
+	// update adds the writes that bring the table up to the case.
+	update(change *store.Change, d diff)
+	// verify reads the table's rows in a snapshot, for comparing them with freshly folded cases.
+	verify(s store.Snapshot) (check, error)
+	// erase adds the writes that take the values and notes of a case out of the table.
+	erase(change *store.Change, c *casefile.Case, by string)
+}
+
+var tables = []table{
+	caseTable{}, incidentTable{}, wordTable{}, taskTable{}, holdTable{},
+	firingTable{}, notificationTable{}, precedentTable{}, documentTable{},
+}
+
+// Baseline is what the tables need to remember of a case, to tell later what a command changed.
+// Its size does not grow with the case's history.
+type Baseline struct {
+	status casefile.Status // empty before the case begins
+	tasks  []store.Task    // without their times
+	holds  []store.Hold
+	// open are the open incidents, and watched the resolved ones whose outcome is pending.
+	open, watched []*casefile.Incident
+	// These count what only ever grows.
+	incidents, firings, notifications, versions int
+
+	wake wake
+}
+
+// BaselineOf notes how a case stands.
+func BaselineOf(c *casefile.Case) Baseline {
+	if c.Seq() == 0 {
+		return Baseline{}
+	}
+	return Baseline{
+		status:        c.Status(),
+		tasks:         taskRows(c),
+		holds:         holdRows(c),
+		open:          slices.Clone(c.Open),
+		watched:       slices.Clone(c.Watched),
+		incidents:     len(c.Incidents),
+		firings:       len(c.Firings),
+		notifications: len(c.Notifications),
+		versions:      len(c.Versions),
+		wake:          wakeOf(c),
+	}
+}
+
+// diff is a case after a command, with how it stood before.
+type diff struct {
+	was Baseline
+	c   *casefile.Case
+	now store.Time
+	// incidents are those that the command opened or resolved.
+	incidents []*casefile.Incident
+}
+
+// ChangeTo returns the writes that bring every table, and the job queue, from the baseline
+// up to the case. It reuses the baseline's memory, so it may be called only once.
+func (was Baseline) ChangeTo(c *casefile.Case, now store.Time) *store.Change {
+	resolved := slices.DeleteFunc(was.open, (*casefile.Incident).IsOpen)
+	d := diff{was: was, c: c, now: now, incidents: append(resolved, c.Incidents[was.incidents:]...)}
+	change := &store.Change{CaseID: c.ID}
+	for _, t := range tables {
+		t.update(change, d)
+	}
+	scheduleWake(change, d)
+	return change
+}
+
+// without returns the items of a that b lacks.
+func without[T comparable](a, b []T) []T {
+	return slices.DeleteFunc(slices.Clone(a), func(item T) bool { return slices.Contains(b, item) })
+}

@@ -1,0 +1,80 @@
+package projection
+
+import (
+	"encoding/json"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/store"
+)
+
+// sideTable is a table that has something of a case, and does not follow from its log.
+// Its rows can be written without the log's lock, so one can slip past an erasure. [Sweep] catches those.
+type sideTable struct {
+	name string
+	// needsLog says that a row for a case with no events is damage.
+	needsLog bool
+	erase    []store.EraseStep
+}
+
+var sideTables = []sideTable{
+	{name: "deliveries", erase: []store.EraseStep{store.DeleteRows("deliveries")}},
+	{name: "drafts", erase: []store.EraseStep{store.DeleteRows("drafts")}},
+	{name: "receipts", erase: []store.EraseStep{store.EmptyReceipts(asMember("case"))}},
+	// An engine event keeps its answer but for the values, so that it still changes nothing if it comes again.
+	{name: "hooks", needsLog: true, erase: []store.EraseStep{
+		store.RedactEngineAnswers(replacing(members{"inputs": "{}", "outputs": "{}"})),
+	}},
+	{name: "batch_cases", needsLog: true, erase: []store.EraseStep{
+		store.ReplaceText("batch_cases", "detail", ""),
+		store.ReplaceText("batch_cases", "digest", ""),
+	}},
+	// A batch loses the values and notes that it gave to its cases once none of those has them any more.
+	{name: "batches", erase: []store.EraseStep{store.RedactBatches(
+		casefile.ErasedType,
+		replacing(members{"fields": "{}", "reason": `""`, "words": "[]", "prefixes": "[]"}),
+		asMember("id"),
+	)}},
+}
+
+// asMember finds an id in JSON where it is the value of the member with that name.
+func asMember(name string) store.Mention {
+	return func(id string) string { return `"` + name + `":"` + id + `"` }
+}
+
+// members has JSON by the name of an object's member.
+type members map[string]string
+
+func replacing(replacements members) store.Redact {
+	return func(object string) (string, error) { return replaceMembers(object, replacements) }
+}
+
+// replaceMembers gives other JSON to the members with those names, in an object and the objects in it.
+// An object in which nothing changes keeps its very text.
+func replaceMembers(object string, replacements members) (string, error) {
+	var parsed map[string]json.RawMessage
+	err := json.Unmarshal([]byte(object), &parsed)
+	if err != nil {
+		return "", err
+	}
+	changed := false
+	for name, raw := range parsed {
+		was := string(raw)
+		is := was
+		if replacement, found := replacements[name]; found {
+			is = replacement
+		} else if was[0] == '{' {
+			if is, err = replaceMembers(was, replacements); err != nil {
+				return "", err
+			}
+		}
+		if is != was {
+			parsed[name] = json.RawMessage(is)
+			changed = true
+		}
+	}
+	if !changed {
+		return object, nil
+	}
+	encoded, err := json.Marshal(parsed)
+	return string(encoded), err
+}

@@ -1,0 +1,68 @@
+package store
+
+import (
+	"context"
+
+	"gorm.io/gorm"
+)
+
+// Snapshot reads what is stored about some cases, all as of one moment.
+type Snapshot struct {
+	// CaseIDs are in order. They are empty after the last case.
+	CaseIDs []string
+
+	tx *gorm.DB
+}
+
+// CaseRow is a row that belongs to one case.
+type CaseRow interface{ caseID() string }
+
+func (r Ref) caseID() string      { return r.CaseID }
+func (e Event) caseID() string    { return e.CaseID }
+func (w Word) caseID() string     { return w.CaseID }
+func (h Hold) caseID() string     { return h.CaseID }
+func (d Document) caseID() string { return d.CaseID }
+
+// Snapshot calls read with the next cases after an id that have events. It holds up no writer.
+// The snapshot is of no use once read has returned.
+func (s *Log) Snapshot(ctx context.Context, after string, limit int, read func(Snapshot) error) error {
+	return s.db.snapshot(ctx, func(tx *gorm.DB) error {
+		var ids []string
+		err := tx.Table("events").Distinct("case_id").Where("case_id > ?", after).
+			Order("case_id").Limit(limit).Pluck("case_id", &ids).Error
+		if err != nil {
+			return err
+		}
+		return read(Snapshot{CaseIDs: ids, tx: tx})
+	})
+}
+
+// Events returns the log of each case, by its id.
+func (s Snapshot) Events() (map[string][]Event, error) {
+	return rowsByCase[Event](s.tx.Order("case_id, seq"), s.CaseIDs)
+}
+
+// RowsIn returns the rows that each case of a snapshot has in R's table, by its id.
+func RowsIn[R CaseRow](s Snapshot) (map[string][]R, error) { return rowsByCase[R](s.tx, s.CaseIDs) }
+
+func rowsByCase[R CaseRow](query *gorm.DB, ids []string) (map[string][]R, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	var rows []R
+	if err := query.Where("case_id IN ?", ids).Find(&rows).Error; err != nil {
+		return nil, err
+	}
+	byCase := map[string][]R{}
+	for _, row := range rows {
+		byCase[row.caseID()] = append(byCase[row.caseID()], row)
+	}
+	return byCase, nil
+}
+
+// Orphans lists the cases that have rows in a table, and no events.
+func (s *Log) Orphans(ctx context.Context, table string) (ids []string, err error) {
+	err = s.db.read(ctx).Table(table+" AS t").Distinct("case_id").Order("case_id").
+		Where("NOT EXISTS (SELECT 1 FROM events WHERE events.case_id = t.case_id)").Pluck("case_id", &ids).Error
+	return ids, err
+}

@@ -27,7 +27,8 @@ func (c *checkCmd) Run(out streams) (outcome error) {
 	for _, t := range targets {
 		check := fileCheck{target: t, checkOutput: c.checkOutput}
 		if err := check.run(out); err != nil {
-			if outcome = errReported; !errors.Is(err, errReported) {
+			outcome = errReported
+			if !errors.Is(err, errReported) {
 				fmt.Fprintf(out.stderr, "backstitch: %v\n", err)
 			}
 		}

@@ -41,7 +41,8 @@ func (c *fileCheck) importBPMN(source []byte) ([]checkedDefinition, error) {
 
 // readOverlay blames the overlay's file for its own faults.
 func (c *fileCheck) readOverlay() (overlay bpmn.Overlay, err error) {
-	if c.overlaid = c.overlay != ""; !c.overlaid {
+	c.overlaid = c.overlay != ""
+	if !c.overlaid {
 		return overlay, nil
 	}
 	text, err := readLimited(c.overlay)
@@ -59,7 +60,8 @@ func (c *fileCheck) strayOverlay() error {
 	if _, err := os.Stat(c.overlay); err != nil {
 		return err
 	}
-	return fmt.Errorf("%s is an overlay, and no BPMN file of its name is beside it: check it with backstitch check FILE.bpmn --overlay %[1]s", c.overlay)
+	return fmt.Errorf("%s is an overlay, and no BPMN file of its name is beside it: "+
+		"check it with backstitch check FILE.bpmn --overlay %[1]s", c.overlay)
 }
 
 // isOverlay tells an overlay by its text, for one that is not named as such.

@@ -38,7 +38,8 @@ func (c *fileCheck) run(out streams) error {
 	}
 	items, findings, err := c.check(source)
 	if refusal, refused := errors.AsType[process.Findings](err); refused {
-		items, findings = []checkedDefinition{}, refusal
+		items = []checkedDefinition{}
+		findings = refusal
 	} else if err != nil {
 		return err
 	}
@@ -66,7 +67,8 @@ func (c *fileCheck) check(source []byte) (items []checkedDefinition, findings pr
 	}
 	def, err := process.Parse(source)
 	if err != nil && isOverlay(source) {
-		return nil, nil, fmt.Errorf("%s is an overlay, not a definition: check it with backstitch check FILE.bpmn --overlay %[1]s", c.file)
+		return nil, nil, fmt.Errorf("%s is an overlay, not a definition: "+
+			"check it with backstitch check FILE.bpmn --overlay %[1]s", c.file)
 	} else if err != nil {
 		return nil, nil, err
 	}

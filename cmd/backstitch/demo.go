@@ -28,7 +28,9 @@ func (c *demoCmd) Run(ctx context.Context, out streams) error {
 		Limits: limitFlags{ClientTimeout: time.Minute}, Log: logFlags{Level: slog.LevelWarn},
 	}
 	err = serve(ctx, out, flags, func(s server) error {
-		user, err := s.Accounts.CreateUser(ctx, accounts.NewUser{Name: "demo", Role: accounts.Admin, Passwordless: true})
+		user, err := s.Accounts.CreateUser(ctx, accounts.NewUser{
+			Name: "demo", Role: accounts.Admin, Passwordless: true,
+		})
 		if err != nil {
 			return err
 		}
@@ -47,8 +49,10 @@ func (c *demoCmd) Run(ctx context.Context, out streams) error {
 		if err := errors.Join(errLink, errToken); err != nil {
 			return err
 		}
-		fmt.Fprintf(out.stdout, "A trip has failed: its tickets are sold out. Open this link to recover it:\n\n  %s\n\n"+
-			"The link signs you in, once. The API takes the token %s\nNothing is kept when you stop the demo with Ctrl-C.\n",
+		fmt.Fprintf(out.stdout,
+			"A trip has failed: its tickets are sold out. Open this link to recover it:\n\n  %s\n\n"+
+				"The link signs you in, once. The API takes the token %s\n"+
+				"Nothing is kept when you stop the demo with Ctrl-C.\n",
 			s.url+ui.SignInPath(link, fmt.Sprintf("/cases/%s/incidents/%d", incident.Case, incident.ID)), token)
 		return nil
 	})

@@ -34,7 +34,8 @@ func (c *exportCmd) Run(ctx context.Context, out streams) error {
 		if err := createWhole(c.File, export); err != nil {
 			return err
 		}
-		fmt.Fprintf(out.stdout, "Exported %d rows to %s. It holds secrets: keep it as safe as the store.\n", rows, c.File)
+		fmt.Fprintf(out.stdout,
+			"Exported %d rows to %s. It holds secrets: keep it as safe as the store.\n", rows, c.File)
 		return nil
 	})
 }
@@ -47,7 +48,8 @@ func orInterrupted(ctx context.Context, err error) error {
 	return err
 }
 
-// createWhole makes a new file that only its owner can read. The file has its name only once it is whole and on the disk.
+// createWhole makes a new file that only its owner can read. The file has
+// its name only once it is whole and on the disk.
 func createWhole(path string, write func(io.Writer) error) error {
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s already exists: choose another name, or remove it first", path)
@@ -56,10 +58,12 @@ func createWhole(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	if err = write(file); err == nil {
+	err = write(file)
+	if err == nil {
 		err = file.Sync()
 	}
-	if err = errors.Join(err, file.Close()); err == nil {
+	err = errors.Join(err, file.Close())
+	if err == nil {
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {

@@ -29,7 +29,8 @@ func (c *importCmd) Run(ctx context.Context, out streams) (err error) {
 	return c.Storage.withStore(ctx, func(s *store.Store) error {
 		bar := newProgress(out.stderr, "Importing", true)
 		err := s.Restore(ctx, &watchedReader{Reader: file, size: info.Size(), progress: bar.show})
-		if bar.end(); err != nil {
+		bar.end()
+		if err != nil {
 			return orInterrupted(ctx, err)
 		}
 		fmt.Fprintln(out.stdout, "Imported. Checking it against its event log.")

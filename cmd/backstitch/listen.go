@@ -45,7 +45,8 @@ func (c *serveCmd) listen(ctx context.Context, log *slog.Logger) (p ports, err e
 	}
 	scheme := "http"
 	if secure != nil {
-		scheme, p.main = "https", tls.NewListener(p.main, secure)
+		scheme = "https"
+		p.main = tls.NewListener(p.main, secure)
 	}
 	p.url = scheme + "://" + localHost(p.main.Addr().(*net.TCPAddr))
 	if c.MetricsListen != "" {
@@ -73,7 +74,9 @@ func localHost(address *net.TCPAddr) string {
 }
 
 // serveHTTP answers until ctx ends, and then lets the requests under way finish.
-func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler, patience time.Duration, log *slog.Logger) error {
+func serveHTTP(
+	ctx context.Context, listener net.Listener, handler http.Handler, patience time.Duration, log *slog.Logger,
+) error {
 	srv := &http.Server{
 		Handler:           handler,
 		ReadHeaderTimeout: min(headerTime, patience),
@@ -124,7 +127,8 @@ func (c impatientConn) Write(data []byte) (sent int, err error) {
 			return sent, err
 		}
 		n, err := c.Conn.Write(part)
-		if sent += n; err != nil {
+		sent += n
+		if err != nil {
 			return sent, err
 		}
 	}

@@ -30,7 +30,8 @@ func (f oidcFlags) check() error {
 	}
 	// Whoever can alter the provider's answers can sign in as anyone.
 	issuer, err := url.Parse(f.Issuer)
-	if err != nil || issuer.Host == "" || (issuer.Scheme != "https" && (issuer.Scheme != "http" || !isLoopback(issuer.Hostname()))) {
+	if err != nil || issuer.Host == "" ||
+		(issuer.Scheme != "https" && (issuer.Scheme != "http" || !isLoopback(issuer.Hostname()))) {
 		return errors.New("--oidc-issuer must be an https URL, or an http one on loopback")
 	}
 	return nil
@@ -44,7 +45,8 @@ func (f oidcFlags) provider(s server) *sso.Provider {
 		return nil
 	}
 	cfg := sso.Config{
-		Issuer: f.Issuer, ClientID: f.ClientID, ClientSecret: f.ClientSecret, Name: f.Name, RedirectURL: s.url + ui.CallbackPath,
+		Issuer: f.Issuer, ClientID: f.ClientID, ClientSecret: f.ClientSecret,
+		Name: f.Name, RedirectURL: s.url + ui.CallbackPath,
 	}
 	if f.NewRole != "none" {
 		cfg.NewRole = accounts.Role(f.NewRole)

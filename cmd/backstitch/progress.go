@@ -22,7 +22,8 @@ func newProgress(w io.Writer, doing string, inBytes bool) *progress {
 	}
 	return &progress{options: []progressbar.Option{
 		progressbar.OptionSetWriter(w), progressbar.OptionSetDescription(doing), progressbar.OptionShowBytes(inBytes),
-		progressbar.OptionShowCount(), progressbar.OptionSetWidth(20), progressbar.OptionThrottle(100 * time.Millisecond),
+		progressbar.OptionShowCount(), progressbar.OptionSetWidth(20),
+		progressbar.OptionThrottle(100 * time.Millisecond),
 		progressbar.OptionClearOnFinish(),
 	}}
 }

@@ -22,14 +22,16 @@ func (c *rescueCmd) Run(ctx context.Context, out streams) error {
 		return err
 	}
 	return c.Storage.withStore(ctx, func(s *store.Store) error {
-		service, name := accounts.New(s), accounts.UserName(c.Name)
+		service := accounts.New(s)
+		name := accounts.UserName(c.Name)
 		secret, err := service.Rescue(ctx, name)
 		if problem.Is(err, problem.NotFound) {
 			return withAdmins(ctx, service, err)
 		} else if err != nil {
 			return err
 		}
-		_, err = fmt.Fprintf(out.stdout, "%s is an enabled admin. This link signs them in, once and within a day, to set a new password:\n\n  %s\n",
+		_, err = fmt.Fprintf(out.stdout,
+			"%s is an enabled admin. This link signs them in, once and within a day, to set a new password:\n\n  %s\n",
 			name, c.Public.or("http://127.0.0.1:8080")+ui.SignInPath(secret, ui.UserPath(name)))
 		return err
 	})

@@ -41,7 +41,8 @@ func (c *serveCmd) Run(ctx context.Context, out streams) error {
 			fmt.Fprintf(out.stdout, "It listens at %s\n", s.localURL)
 		}
 		if secret != "" {
-			fmt.Fprintf(out.stdout, "\nCreate the first admin with this link, which works once and for a day:\n\n  %s\n\n",
+			fmt.Fprintf(out.stdout,
+				"\nCreate the first admin with this link, which works once and for a day:\n\n  %s\n\n",
 				s.url+ui.SetupPath(secret))
 		}
 		return nil

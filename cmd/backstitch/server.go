@@ -70,8 +70,10 @@ func (c *serveCmd) assemble(s *store.Store, localURL string, log *slog.Logger) s
 		Services: app.New(s, app.Config{CacheBytes: c.Limits.CacheSize << 20}),
 		Logger:   log,
 		Metrics:  metrics.New(s, version(), log),
-		Limits:   web.Limits{Requests: c.Limits.MaxRequests, BodyBytes: c.Limits.MaxBodyMemory << 20, Time: c.Limits.RequestTimeout},
-		Front:    web.Front{URL: c.Public.or("")},
+		Limits: web.Limits{
+			Requests: c.Limits.MaxRequests, BodyBytes: c.Limits.MaxBodyMemory << 20, Time: c.Limits.RequestTimeout,
+		},
+		Front: web.Front{URL: c.Public.or("")},
 	}}
 	for _, proxy := range c.TrustedProxies {
 		parts.Front.Proxies = append(parts.Front.Proxies, proxy.Prefix)

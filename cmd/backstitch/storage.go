@@ -25,7 +25,8 @@ func (f storageFlags) withExistingStore(ctx context.Context, use func(*store.Sto
 }
 
 func (f storageFlags) open(ctx context.Context, cfg store.Config, use func(*store.Store) error) error {
-	cfg.DataDir, cfg.DatabaseURL = f.Data, f.DatabaseURL
+	cfg.DataDir = f.Data
+	cfg.DatabaseURL = f.DatabaseURL
 	if f.DatabaseURL == "" {
 		cfg.DataDir = cmp.Or(f.Data, "backstitch-data")
 	} else if f.Data != "" {

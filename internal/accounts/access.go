@@ -49,7 +49,8 @@ func checkAccess(role Role, groups []string) ([]string, error) {
 		}
 	}
 	slices.Sort(clean)
-	if clean = slices.Compact(clean); len(clean) > maxGroups {
+	clean = slices.Compact(clean)
+	if len(clean) > maxGroups {
 		return nil, problem.InField(problem.InvalidRequest, "groups", "there may be at most %d groups", maxGroups)
 	}
 	return clean, nil

@@ -47,8 +47,10 @@ func (s *Service) admit(ctx context.Context, id Identity, role Role) (string, er
 		return "", err
 	}
 	secret, session := s.newSession(row)
-	if err := s.store.Identities.AddWithUser(ctx, row, id.Issuer, id.Subject, session); errors.Is(err, store.ErrDuplicate) {
-		return "", problem.New(problem.AlreadyExists, "there is already an account named %s: if it is yours, "+connect, name)
+	err = s.store.Identities.AddWithUser(ctx, row, id.Issuer, id.Subject, session)
+	if errors.Is(err, store.ErrDuplicate) {
+		return "", problem.New(problem.AlreadyExists,
+			"there is already an account named %s: if it is yours, "+connect, name)
 	} else if err != nil {
 		return "", err
 	}

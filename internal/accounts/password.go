@@ -61,7 +61,8 @@ func hashPassword(ctx context.Context, password string) (string, error) {
 // passwordMatches takes as long for an empty stored hash, which nothing matches,
 // as for a real one. So its time does not tell which users exist.
 func passwordMatches(ctx context.Context, password, stored string) (bool, error) {
-	c, salt := currentCost, make([]byte, 16)
+	c := currentCost
+	salt := make([]byte, 16)
 	if stored != "" {
 		var err error
 		if c, salt, err = parseHash(stored); err != nil {

@@ -42,7 +42,9 @@ func (s *Service) newSession(user store.User) (secret string, row store.Session)
 // that no failure can spend a link or change a password and leave its user outside.
 func (s *Service) startSession(ctx context.Context, user store.User, in store.SignIn) (string, error) {
 	secret, session := s.newSession(user)
-	in.Session, in.PasswordHash, in.Now = session, user.PasswordHash, s.now()
+	in.Session = session
+	in.PasswordHash = user.PasswordHash
+	in.Now = s.now()
 	if err := s.store.Sessions.SignIn(ctx, in); errors.Is(err, store.ErrNotFound) {
 		return "", wrongCredentials()
 	} else if err != nil {

@@ -22,7 +22,8 @@ func (c *tokenCache) at(now time.Time) *sync.Map {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !now.Before(c.expires) {
-		c.actors, c.expires = new(sync.Map), now.Add(tokenCacheLife)
+		c.actors = new(sync.Map)
+		c.expires = now.Add(tokenCacheLife)
 	}
 	return c.actors
 }

@@ -85,7 +85,8 @@ func (s *Service) User(ctx context.Context, name string) (User, error) {
 }
 
 func (s *Service) userRow(ctx context.Context, name string) (row store.User, err error) {
-	name, err = UserName(name), store.ErrNotFound
+	name = UserName(name)
+	err = store.ErrNotFound
 	if checkName(name) == nil { // PostgreSQL fails on some text that no name can hold
 		row, err = s.store.Users.Get(ctx, name)
 	}
@@ -134,7 +135,8 @@ func (s *Service) changeUser(ctx context.Context, name string, change func(*stor
 		wasLastAdmin := administers(row) && peers == 0
 		change(row)
 		if wasLastAdmin && !administers(row) {
-			return problem.New(problem.InvalidRequest, "%s is the last admin: make someone else an admin first", row.Name)
+			return problem.New(problem.InvalidRequest,
+				"%s is the last admin: make someone else an admin first", row.Name)
 		}
 		return nil
 	})

@@ -28,7 +28,9 @@ type FiringFilter struct {
 }
 
 // Firings lists firings, newest first.
-func (s *Service) Firings(ctx context.Context, actor accounts.Actor, f FiringFilter) (page lists.Page[Firing], err error) {
+func (s *Service) Firings(
+	ctx context.Context, actor accounts.Actor, f FiringFilter,
+) (page lists.Page[Firing], err error) {
 	if err := actor.Require(accounts.ReadCases); err != nil {
 		return page, err
 	}

@@ -92,14 +92,17 @@ func showBatch(row store.Batch, groups []store.BatchGroup) (Batch, error) {
 	}
 	for _, g := range groups {
 		if g.BatchID == row.ID {
-			group := BatchGroup{g.Definition, g.DefinitionVersion, BatchOutcome{Result: Result(g.Status), Detail: g.Detail}, g.Cases}
+			outcome := BatchOutcome{Result: Result(g.Status), Detail: g.Detail}
+			group := BatchGroup{g.Definition, g.DefinitionVersion, outcome, g.Cases}
 			err = errors.Join(err, json.Unmarshal([]byte(g.Effect), &group.Effect))
-			b.Groups, b.Total = append(b.Groups, group), b.Total+g.Cases
+			b.Groups = append(b.Groups, group)
+			b.Total += g.Cases
 			b.Counts[group.Result] += g.Cases
 		}
 	}
 	if row.Status == store.BatchApproved {
-		if b.Status = Done; b.Counts[Ready] > 0 {
+		b.Status = Done
+		if b.Counts[Ready] > 0 {
 			b.Status = Running
 		}
 	}
@@ -114,6 +117,7 @@ func showCase(row store.BatchCase) (BatchCase, error) {
 	if row.Plan != 0 {
 		c.Plan = &row.Plan
 	}
-	err := errors.Join(json.Unmarshal([]byte(row.Incidents), &c.Incidents), json.Unmarshal([]byte(row.Effect), &c.Effect))
-	return c, err
+	errIncidents := json.Unmarshal([]byte(row.Incidents), &c.Incidents)
+	errEffect := json.Unmarshal([]byte(row.Effect), &c.Effect)
+	return c, errors.Join(errIncidents, errEffect)
 }

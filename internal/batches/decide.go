@@ -14,7 +14,8 @@ func (s *Service) Approve(ctx context.Context, actor accounts.Actor, id, note st
 	return s.decide(ctx, actor, id, store.BatchApproved, note, func(b Batch) error {
 		switch {
 		case b.FourEyes && b.ProposedBy == actor.Name:
-			return problem.New(problem.OwnPlan, "This process needs four eyes: someone other than %s must approve the batch.", b.ProposedBy)
+			return problem.New(problem.OwnPlan,
+				"This process needs four eyes: someone other than %s must approve the batch.", b.ProposedBy)
 		case b.Counts[Ready] == 0:
 			return problem.New(problem.PlanBlocked, "The remedy can be applied to none of these cases.")
 		default:
@@ -40,7 +41,10 @@ func (s *Service) decide(
 	case row.Status != store.BatchProposed:
 		return Batch{}, problem.New(problem.PlanClosed, "The batch was %s by %s.", row.Status, row.DecidedBy)
 	}
-	row.Status, row.DecidedBy, row.DecidedAt, row.Note = status, actor.Name, s.log.Now(), note
+	row.Status = status
+	row.DecidedBy = actor.Name
+	row.DecidedAt = s.log.Now()
+	row.Note = note
 	batch, err := s.show(ctx, row)
 	if err != nil {
 		return Batch{}, err

@@ -32,7 +32,8 @@ func effectOf(plans []*casefile.Plan) (e BatchEffect) {
 	for _, plan := range plans {
 		for _, row := range plan.Undo {
 			add(&e.Undo, row.Activity, true)
-			if add(&e.Compensate, row.Activity, row.Compensate); row.Compensate {
+			add(&e.Compensate, row.Activity, row.Compensate)
+			if row.Compensate {
 				e.CompensationCount++
 			}
 		}
@@ -50,7 +51,8 @@ func effectOf(plans []*casefile.Plan) (e BatchEffect) {
 				add(&e.Dropped, field, true)
 			}
 		}
-		e.RedoCount, e.KeepCount = e.RedoCount+len(plan.Redo), len(plan.Keep)
+		e.RedoCount += len(plan.Redo)
+		e.KeepCount = len(plan.Keep)
 	}
 	return e
 }

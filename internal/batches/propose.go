@@ -50,7 +50,10 @@ func (s *Service) Propose(ctx context.Context, actor accounts.Actor, req BatchRe
 		return Batch{}, problem.New(problem.InvalidRequest, "No case matches the selection.")
 	}
 
-	row := store.Batch{ID: id.String(), Status: store.BatchProposed, Request: string(request), ProposedBy: actor.Name, ProposedAt: s.log.Now()}
+	row := store.Batch{
+		ID: id.String(), Status: store.BatchProposed, Request: string(request),
+		ProposedBy: actor.Name, ProposedAt: s.log.Now(),
+	}
 	items := make([]store.BatchCase, len(found))
 	for i, m := range found {
 		c, err := s.log.Copy(ctx, m.Case)
@@ -58,11 +61,15 @@ func (s *Service) Propose(ctx context.Context, actor accounts.Actor, req BatchRe
 			return Batch{}, err
 		}
 		// The approver is left nameless, so that four eyes do not stop the preview.
-		if items[i], err = preview(c, &treatment{BatchRequest: req, incidents: m.Incidents, proposer: actor.Name, now: row.ProposedAt.Time}); err != nil {
+		t := &treatment{BatchRequest: req, incidents: m.Incidents, proposer: actor.Name, now: row.ProposedAt.Time}
+		if items[i], err = preview(c, t); err != nil {
 			return Batch{}, err
 		}
-		items[i].BatchID, items[i].Number = row.ID, i+1
-		row.FourEyes = row.FourEyes || (items[i].Status == store.BatchCaseReady && c.Process.Definition().Approval == process.FourEyes)
+		items[i].BatchID = row.ID
+		items[i].Number = i + 1
+		if items[i].Status == store.BatchCaseReady && c.Process.Definition().Approval == process.FourEyes {
+			row.FourEyes = true
+		}
 	}
 
 	batch, err := showBatch(row, grouped(items))
@@ -88,9 +95,12 @@ func preview(c *casefile.Case, t *treatment) (store.BatchCase, error) {
 	}
 	switch refusal := problem.From(err); {
 	case problem.Is(err, problem.PlanBlocked):
-		item.Status, item.Detail = string(Blocked), "It would undo something irreversible, which a batch never does. Recover it on its own."
+		item.Status = string(Blocked)
+		item.Detail = "It would undo something irreversible, which a batch never does. Recover it on its own."
 	case refusal != nil:
-		item.Status, item.Detail, t.plans = string(Refused), storable(refusal.Message), nil
+		item.Status = string(Refused)
+		item.Detail = storable(refusal.Message)
+		t.plans = nil
 	case err != nil:
 		return item, err
 	case len(c.Open) > 0:
@@ -100,7 +110,8 @@ func preview(c *casefile.Case, t *treatment) (store.BatchCase, error) {
 	}
 	incidents, errIncidents := json.Marshal(t.incidents)
 	effect, errEffect := json.Marshal(effectOf(t.plans))
-	item.Incidents, item.Effect = string(incidents), string(effect)
+	item.Incidents = string(incidents)
+	item.Effect = string(effect)
 	item.Digest, err = digestOf(t.plans)
 	return item, errors.Join(err, errIncidents, errEffect)
 }
@@ -110,10 +121,12 @@ func grouped(items []store.BatchCase) (groups []store.BatchGroup) {
 	place := map[store.BatchGroup]int{}
 	for _, c := range items {
 		g := store.BatchGroup{
-			BatchID: c.BatchID, Definition: c.Definition, DefinitionVersion: c.DefinitionVersion, Status: c.Status, Detail: c.Detail, Effect: c.Effect,
+			BatchID: c.BatchID, Definition: c.Definition, DefinitionVersion: c.DefinitionVersion,
+			Status: c.Status, Detail: c.Detail, Effect: c.Effect,
 		}
 		if _, seen := place[g]; !seen {
-			place[g], groups = len(groups), append(groups, g)
+			place[g] = len(groups)
+			groups = append(groups, g)
 		}
 		groups[place[g]].Cases++
 	}

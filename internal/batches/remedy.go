@@ -63,7 +63,8 @@ func (t *treatment) recall(c *casefile.Case) error {
 	for f := t.Committed; ; {
 		done := standing(c, f.Activity)
 		i := slices.IndexFunc(done, func(e *casefile.Execution) bool {
-			return !mended[e] && !e.Skipped && !e.EndedAt.Before(f.From.Truncate(time.Microsecond)) && e.EndedAt.Before(f.Until)
+			inPeriod := !e.EndedAt.Before(f.From.Truncate(time.Microsecond)) && e.EndedAt.Before(f.Until)
+			return inPeriod && !mended[e] && !e.Skipped
 		})
 		switch {
 		case i < 0 && len(t.plans) == 0:
@@ -74,7 +75,9 @@ func (t *treatment) recall(c *casefile.Case) error {
 			return problem.New(problem.LimitExceeded, "It would take more than %d plans.", maxPlansPerCase)
 		}
 		wrong := done[i]
-		in, err := t.as(c, t.proposer).Report(casefile.Report{Reason: f.Reason, Code: codeWrongResult, Suspects: t.suspectsOf(wrong), Blamed: wrong.Step})
+		in, err := t.as(c, t.proposer).Report(casefile.Report{
+			Reason: f.Reason, Code: codeWrongResult, Suspects: t.suspectsOf(wrong), Blamed: wrong.Step,
+		})
 		if err != nil {
 			return err
 		}

@@ -56,6 +56,9 @@ type CommitSelection struct {
 	Reason     string    `json:"reason" doc:"What was wrong. It becomes the reason of each incident."`
 }
 
+// remedies are those that a batch can give.
+var remedies = []recovery.Remedy{recovery.Rollback, recovery.Retry, recovery.Correct, recovery.Skip, recovery.Cancel}
+
 func invalid(field, message string) error {
 	return problem.InField(problem.InvalidRequest, field, "%s", message)
 }
@@ -67,7 +70,7 @@ func (r BatchRequest) check() error {
 	switch {
 	case (r.Incidents == nil) == (r.Committed == nil):
 		return invalid("incidents", "Select cases either by incidents or by committed.")
-	case !slices.Contains([]recovery.Remedy{recovery.Rollback, recovery.Retry, recovery.Correct, recovery.Skip, recovery.Cancel}, r.Remedy):
+	case !slices.Contains(remedies, r.Remedy):
 		return misfit("remedy", "Choose a remedy: rollback, retry, correct, skip or cancel.")
 	case r.Committed != nil && (r.Remedy == recovery.Retry || r.Remedy == recovery.Skip):
 		return misfit("remedy", "Nothing failed in these cases, so there is nothing to retry or skip.")
@@ -92,7 +95,8 @@ func checkNote(field, text, need string) error {
 	case need != "" && strings.TrimSpace(text) == "":
 		return invalid(field, need)
 	case utf8.RuneCountInString(text) > maxNoteRunes:
-		return problem.InField(problem.LimitExceeded, field, "The %s is over the limit of %d characters.", field, maxNoteRunes)
+		return problem.InField(problem.LimitExceeded, field,
+			"The %s is over the limit of %d characters.", field, maxNoteRunes)
 	case text != storable(text):
 		return invalid(field, "The "+field+" is not plain text.")
 	default:
@@ -150,7 +154,8 @@ func (s *Service) openIncidents(ctx context.Context, f IncidentSelection) ([]sto
 		return nil, err
 	}
 	return s.store.Incidents.Search(ctx, store.Filter{
-		Status: cases.IncidentOpen, Definition: storable(f.Definition), Activity: storable(f.Activity), Code: storable(f.Code),
+		Status: cases.IncidentOpen, Definition: storable(f.Definition),
+		Activity: storable(f.Activity), Code: storable(f.Code),
 		CaseKey: storable(f.Key), Since: store.At(f.Since), Through: store.At(f.Through), Limit: maxSelected + 1,
 	}, store.Search{Words: words, Prefixes: prefixes, Exact: f.Exact})
 }
@@ -161,7 +166,9 @@ func byCase(incidents []store.Incident) (found []match) {
 	for _, in := range slices.Backward(incidents) {
 		i, seen := place[in.CaseID]
 		if !seen {
-			i, place[in.CaseID], found = len(found), len(found), append(found, match{Case: in.CaseID})
+			i = len(found)
+			place[in.CaseID] = i
+			found = append(found, match{Case: in.CaseID})
 		}
 		found[i].Incidents = append(found[i].Incidents, in.Number)
 	}

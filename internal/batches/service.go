@@ -40,7 +40,9 @@ func (s *Service) Batch(ctx context.Context, actor accounts.Actor, id string) (B
 }
 
 // Batches lists batches, newest first.
-func (s *Service) Batches(ctx context.Context, actor accounts.Actor, p lists.Paging) (page lists.Page[Batch], err error) {
+func (s *Service) Batches(
+	ctx context.Context, actor accounts.Actor, p lists.Paging,
+) (page lists.Page[Batch], err error) {
 	if err := actor.Require(accounts.ReadCases); err != nil {
 		return page, err
 	}
@@ -52,7 +54,8 @@ func (s *Service) Batches(ctx context.Context, actor accounts.Actor, p lists.Pag
 		return page, err
 	}
 	if len(rows) > p.Size() {
-		rows, page.Next = rows[:p.Size()], new(rows[p.Size()-1].ID)
+		rows = rows[:p.Size()]
+		page.Next = new(rows[p.Size()-1].ID)
 	}
 	ids := make([]string, len(rows))
 	for i, row := range rows {
@@ -75,7 +78,9 @@ type CaseFilter struct {
 }
 
 // Cases lists what a batch does with each of its cases, in the order in which it applies them.
-func (s *Service) Cases(ctx context.Context, actor accounts.Actor, id string, f CaseFilter) (page lists.Page[BatchCase], err error) {
+func (s *Service) Cases(
+	ctx context.Context, actor accounts.Actor, id string, f CaseFilter,
+) (page lists.Page[BatchCase], err error) {
 	if _, err := s.find(ctx, actor, accounts.ReadCases, id); err != nil {
 		return page, err
 	}
@@ -88,7 +93,8 @@ func (s *Service) Cases(ctx context.Context, actor accounts.Actor, id string, f 
 	}
 	rows, err := s.store.Batches.Cases(ctx, id, string(f.Result), int(after), f.Size()+1)
 	if len(rows) > f.Size() {
-		rows, page.Next = rows[:f.Size()], new(strconv.Itoa(rows[f.Size()-1].Number))
+		rows = rows[:f.Size()]
+		page.Next = new(strconv.Itoa(rows[f.Size()-1].Number))
 	}
 	page.Items = make([]BatchCase, len(rows))
 	for i, row := range rows {
@@ -99,7 +105,9 @@ func (s *Service) Cases(ctx context.Context, actor accounts.Actor, id string, f 
 	return page, err
 }
 
-func (s *Service) find(ctx context.Context, actor accounts.Actor, need accounts.Permission, id string) (store.Batch, error) {
+func (s *Service) find(
+	ctx context.Context, actor accounts.Actor, need accounts.Permission, id string,
+) (store.Batch, error) {
 	if err := actor.Require(need); err != nil {
 		return store.Batch{}, err
 	}

@@ -50,19 +50,22 @@ func (s *Service) work(ctx context.Context, job *river.Job[application]) error {
 	if err != nil {
 		return err
 	}
-	began, advanced := time.Now(), false
+	began := time.Now()
+	advanced := false
 	for _, item := range items {
 		if advanced && err == nil && time.Since(began) > turn {
 			return river.JobSnooze(0)
 		}
 		fault := s.apply(ctx, batch, item)
 		if fault != nil && job.Attempt >= patience {
-			fault = errors.Join(fault, s.settle(ctx, item, Failed, "The server could not apply the plan. Its log says why."))
+			const detail = "The server could not apply the plan. Its log says why."
+			fault = errors.Join(fault, s.settle(ctx, item, Failed, detail))
 		}
 		if fault != nil {
 			err = errors.Join(err, fmt.Errorf("batch %s: case %s: %w", batch.ID, item.CaseID, fault))
 		}
-		if advanced = advanced || fault == nil; ctx.Err() != nil {
+		advanced = advanced || fault == nil
+		if ctx.Err() != nil {
 			return errors.Join(err, ctx.Err())
 		}
 	}
@@ -87,7 +90,8 @@ func (s *Service) apply(ctx context.Context, batch Batch, item store.BatchCase) 
 			return nil, errStale
 		}
 		t := treatment{
-			BatchRequest: batch.BatchRequest, incidents: incidents, proposer: batch.ProposedBy, approver: batch.DecidedBy,
+			BatchRequest: batch.BatchRequest, incidents: incidents,
+			proposer: batch.ProposedBy, approver: batch.DecidedBy,
 			note: strings.TrimSpace(batch.Name() + ". " + batch.Note), now: s.log.Now().Time,
 		}
 		if err := t.run(c); err != nil {
@@ -116,7 +120,8 @@ func (s *Service) apply(ctx context.Context, batch Batch, item store.BatchCase) 
 
 // settle records why a case was not applied, unless another worker has given it its result.
 func (s *Service) settle(ctx context.Context, item store.BatchCase, result Result, detail string) error {
-	item.Status, item.Detail = string(result), storable(detail)
+	item.Status = string(result)
+	item.Detail = storable(detail)
 	if err := s.store.Batches.SettleCase(ctx, item); !errors.Is(err, store.ErrNotFound) {
 		return err
 	}

@@ -31,7 +31,8 @@ func requireOwn(c *casefile.Case, actor accounts.Actor, n int) error {
 	case !actor.InGroup(e.Activity().Group):
 		return requireGroup(actor, e.Title(), e.Activity().Group)
 	case e.Assignee != actor.Name && e.Assignee != "":
-		return problem.New(problem.Forbidden, "%s was started by %s, who must finish or release it.", e.Title(), e.Assignee)
+		return problem.New(problem.Forbidden,
+			"%s was started by %s, who must finish or release it.", e.Title(), e.Assignee)
 	default:
 		return nil
 	}

@@ -72,7 +72,9 @@ func (s *Service) Case(ctx context.Context, actor accounts.Actor, id string) (Ca
 }
 
 // Cases lists cases, newest first.
-func (s *Service) Cases(ctx context.Context, actor accounts.Actor, f lists.Filter) (page lists.Page[CaseSummary], err error) {
+func (s *Service) Cases(
+	ctx context.Context, actor accounts.Actor, f lists.Filter,
+) (page lists.Page[CaseSummary], err error) {
 	if err := actor.Require(accounts.ReadCases); err != nil {
 		return page, err
 	}
@@ -101,7 +103,8 @@ func caseAfter(c *casefile.Case, actor accounts.Actor, err error) (Case, error) 
 // showCase leaves the document out for a worker, who sees fields only as the inputs of a task.
 func showCase(c *casefile.Case, actor accounts.Actor) Case {
 	shown := Case{
-		CaseSummary: summarizeCase(projection.CaseRow(c)), Version: c.History.Len(), ErasedAt: shape.Optional(c.ErasedAt),
+		CaseSummary: summarizeCase(projection.CaseRow(c)),
+		Version:     c.History.Len(), ErasedAt: shape.Optional(c.ErasedAt),
 		Fields: versioning.Values{}, Ready: []string{}, Choices: []Choice{},
 		PendingCompensations: shape.Map(c.Queue, func(e *casefile.Execution) int { return e.Number }),
 		OpenIncidents:        shape.Map(c.Open, func(in *casefile.Incident) int { return in.Number }),

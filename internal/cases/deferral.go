@@ -8,7 +8,9 @@ import (
 )
 
 // Confirm gives a deferred execution its real outputs. Its group may, and so may an operator.
-func (s *Service) Confirm(ctx context.Context, actor accounts.Actor, id string, n int, outputs casefile.Input) (Case, error) {
+func (s *Service) Confirm(
+	ctx context.Context, actor accounts.Actor, id string, n int, outputs casefile.Input,
+) (Case, error) {
 	return command(ctx, s, actor, accounts.DoTasks, id, func(c *casefile.Case) (Case, error) {
 		e, err := c.Execution(n)
 		if err == nil && !actor.May(accounts.Recover) {

@@ -68,7 +68,9 @@ func (s *Service) Start(ctx context.Context, actor accounts.Actor, id, activity 
 }
 
 // Commit ends an execution with its outputs.
-func (s *Service) Commit(ctx context.Context, actor accounts.Actor, id string, n int, outputs casefile.Input) (Case, error) {
+func (s *Service) Commit(
+	ctx context.Context, actor accounts.Actor, id string, n int, outputs casefile.Input,
+) (Case, error) {
 	return command(ctx, s, actor, accounts.DoTasks, id, func(c *casefile.Case) (Case, error) {
 		if err := requireOwn(c, actor, n); err != nil {
 			return Case{}, err
@@ -102,16 +104,22 @@ func (s *Service) Execution(ctx context.Context, actor accounts.Actor, id string
 }
 
 // Executions lists a case's executions, oldest first.
-func (s *Service) Executions(ctx context.Context, actor accounts.Actor, id string, p lists.Paging) (lists.Page[Execution], error) {
+func (s *Service) Executions(
+	ctx context.Context, actor accounts.Actor, id string, p lists.Paging,
+) (lists.Page[Execution], error) {
 	return read(ctx, s, actor, id, func(c *casefile.Case) (lists.Page[Execution], error) {
-		return lists.Numbered(p, c.Executions, func(e *casefile.Execution) Execution { return showExecution(c, actor, e) })
+		return lists.Numbered(p, c.Executions, func(e *casefile.Execution) Execution {
+			return showExecution(c, actor, e)
+		})
 	})
 }
 
 func showExecution(c *casefile.Case, actor accounts.Actor, e *casefile.Execution) Execution {
 	shown := Execution{
-		ID: e.Number, Ref: refTo(c), Activity: e.Node(), State: e.State, Assignee: e.Assignee, EngineExecution: e.EngineID,
-		Inputs: e.Inputs, Outputs: e.Results(), EffectKey: c.EffectKey(e), Skipped: e.Skipped, Confirmed: e.Confirmed != nil,
+		ID: e.Number, Ref: refTo(c), Activity: e.Node(), State: e.State,
+		Assignee: e.Assignee, EngineExecution: e.EngineID,
+		Inputs: e.Inputs, Outputs: e.Results(), EffectKey: c.EffectKey(e),
+		Skipped: e.Skipped, Confirmed: e.Confirmed != nil,
 		StartedAt: e.StartedAt, EndedAt: shape.Optional(e.EndedAt),
 	}
 	shown.ProvisionalInputs, shown.ProvisionalOutputs = c.ProvisionalIn(e)

@@ -87,7 +87,9 @@ func (s *Service) Abort(ctx context.Context, actor accounts.Actor, id string, n 
 		if err := requireOwnOrOperator(c, actor, n); err != nil {
 			return Incident{}, err
 		}
-		in, err := c.Abort(n, casefile.Report{Reason: f.Reason, Code: f.Code, Suspects: f.Suspects, EffectUnknown: f.EffectUnknown})
+		in, err := c.Abort(n, casefile.Report{
+			Reason: f.Reason, Code: f.Code, Suspects: f.Suspects, EffectUnknown: f.EffectUnknown,
+		})
 		if err != nil {
 			return Incident{}, err
 		}
@@ -116,7 +118,8 @@ func (s *Service) Incident(ctx context.Context, actor accounts.Actor, id string,
 			v, err := versioning.Parse(versioning.Decimal, beta)
 			beta = v.String()
 			if err != nil || !betaPattern.MatchString(beta) {
-				return Incident{}, problem.InField(problem.InvalidRequest, "beta", "Beta must be a number from 0 to 1000, with at most 30 decimals.")
+				return Incident{}, problem.InField(problem.InvalidRequest, "beta",
+					"Beta must be a number from 0 to 1000, with at most 30 decimals.")
 			}
 		}
 		in, err := c.Incident(n)
@@ -128,17 +131,23 @@ func (s *Service) Incident(ctx context.Context, actor accounts.Actor, id string,
 }
 
 // CaseIncidents lists a case's incidents, oldest first.
-func (s *Service) CaseIncidents(ctx context.Context, actor accounts.Actor, id string, p lists.Paging) (lists.Page[IncidentSummary], error) {
+func (s *Service) CaseIncidents(
+	ctx context.Context, actor accounts.Actor, id string, p lists.Paging,
+) (lists.Page[IncidentSummary], error) {
 	return read(ctx, s, actor, id, func(c *casefile.Case) (lists.Page[IncidentSummary], error) {
-		return lists.Numbered(p, c.Incidents, func(in *casefile.Incident) IncidentSummary { return summarizeIncident(c, in) })
+		return lists.Numbered(p, c.Incidents, func(in *casefile.Incident) IncidentSummary {
+			return summarizeIncident(c, in)
+		})
 	})
 }
 
 // IncidentSummaryOf shows a row of the list of incidents.
 func IncidentSummaryOf(row store.Incident) IncidentSummary {
 	return IncidentSummary{
-		ID: row.Number, Ref: RefOf(row.Ref), Status: row.Status, Execution: shape.Optional(row.Execution), Activity: shape.Optional(row.Activity),
-		Code: row.Code, Reason: row.Reason, OpenedAt: row.OpenedAt.Time, ResolvedAt: shape.Optional(row.ResolvedAt.Time),
+		ID: row.Number, Ref: RefOf(row.Ref), Status: row.Status,
+		Execution: shape.Optional(row.Execution), Activity: shape.Optional(row.Activity),
+		Code: row.Code, Reason: row.Reason, OpenedAt: row.OpenedAt.Time,
+		ResolvedAt: shape.Optional(row.ResolvedAt.Time),
 	}
 }
 

@@ -38,7 +38,8 @@ type Resumption struct {
 func showResumption(c *casefile.Case) Resumption {
 	r := c.Resumption()
 	return Resumption{
-		Ref: refTo(c), Plan: r.Plan, RestartAt: shape.List(r.RestartAt), Redo: shape.List(r.Redo), Keep: shape.List(r.Keep),
+		Ref: refTo(c), Plan: r.Plan, RestartAt: shape.List(r.RestartAt),
+		Redo: shape.List(r.Redo), Keep: shape.List(r.Keep),
 		Set: r.Set, Unset: shape.List(r.Unset), Start: r.Start, Fields: c.Run.Document(),
 	}
 }

@@ -57,14 +57,18 @@ type Approval struct {
 }
 
 // Propose makes a plan for an incident and stores it. The case does not change until it is approved.
-func (s *Service) Propose(ctx context.Context, actor accounts.Actor, id string, incident int, req PlanRequest) (Plan, error) {
+func (s *Service) Propose(
+	ctx context.Context, actor accounts.Actor, id string, incident int, req PlanRequest,
+) (Plan, error) {
 	return command(ctx, s, actor, accounts.Recover, id, withPlan(func(c *casefile.Case) (*casefile.Plan, error) {
 		return c.Propose(incident, casefile.PlanRequest(req))
 	}))
 }
 
 // Preview makes a plan and stores nothing.
-func (s *Service) Preview(ctx context.Context, actor accounts.Actor, id string, incident int, req PlanRequest) (Plan, error) {
+func (s *Service) Preview(
+	ctx context.Context, actor accounts.Actor, id string, incident int, req PlanRequest,
+) (Plan, error) {
 	if err := actor.Require(accounts.Recover); err != nil {
 		return Plan{}, err
 	}
@@ -82,7 +86,9 @@ func (s *Service) Approve(ctx context.Context, actor accounts.Actor, id string, 
 
 // Reject closes a plan and leaves its incident open.
 func (s *Service) Reject(ctx context.Context, actor accounts.Actor, id string, n int, note string) (Plan, error) {
-	return command(ctx, s, actor, accounts.Recover, id, withPlan(func(c *casefile.Case) (*casefile.Plan, error) { return c.Reject(n, note) }))
+	return command(ctx, s, actor, accounts.Recover, id, withPlan(func(c *casefile.Case) (*casefile.Plan, error) {
+		return c.Reject(n, note)
+	}))
 }
 
 // Plan returns one plan.
@@ -91,7 +97,9 @@ func (s *Service) Plan(ctx context.Context, actor accounts.Actor, id string, n i
 }
 
 // Plans lists a case's plans, oldest first.
-func (s *Service) Plans(ctx context.Context, actor accounts.Actor, id string, p lists.Paging) (lists.Page[Plan], error) {
+func (s *Service) Plans(
+	ctx context.Context, actor accounts.Actor, id string, p lists.Paging,
+) (lists.Page[Plan], error) {
 	return read(ctx, s, actor, id, func(c *casefile.Case) (lists.Page[Plan], error) {
 		return lists.Numbered(p, c.Plans, func(plan *casefile.Plan) Plan { return showPlan(c, plan) })
 	})
@@ -111,15 +119,20 @@ func withPlan(get func(*casefile.Case) (*casefile.Plan, error)) func(*casefile.C
 func showPlan(c *casefile.Case, p *casefile.Plan) Plan {
 	return Plan{
 		ID: shape.Optional(p.Number), Ref: refTo(c), Incident: p.Incident, Status: p.Status,
-		Remedy: p.Remedy, Point: shape.Optional(p.Point), Fields: p.Fields, Deadline: shape.Optional(p.Deadline), Feasible: p.Feasible,
-		Changes: p.Changes, Undo: shape.List(p.Undo), Redo: shape.List(p.Redo), Keep: shape.List(p.Keep), Interrupt: p.Interrupt,
-		Dropped: p.Dropped, Overtaken: shape.List(p.Overtaken), ProposedBy: p.ProposedBy, ProposedAt: shape.Optional(p.ProposedAt),
+		Remedy: p.Remedy, Point: shape.Optional(p.Point), Fields: p.Fields,
+		Deadline: shape.Optional(p.Deadline), Feasible: p.Feasible,
+		Changes: p.Changes, Undo: shape.List(p.Undo), Redo: shape.List(p.Redo),
+		Keep: shape.List(p.Keep), Interrupt: p.Interrupt,
+		Dropped: p.Dropped, Overtaken: shape.List(p.Overtaken),
+		ProposedBy: p.ProposedBy, ProposedAt: shape.Optional(p.ProposedAt),
 		DecidedBy: p.DecidedBy, DecidedAt: shape.Optional(p.DecidedAt), Note: p.Note,
 	}
 }
 
 // Explore is [Service.Preview] for anyone who may read the case. It shows nothing that they could not work out.
-func (s *Service) Explore(ctx context.Context, actor accounts.Actor, id string, incident int, req PlanRequest) (Plan, error) {
+func (s *Service) Explore(
+	ctx context.Context, actor accounts.Actor, id string, incident int, req PlanRequest,
+) (Plan, error) {
 	return read(ctx, s, actor, id, withPlan(func(c *casefile.Case) (*casefile.Plan, error) {
 		return c.Preview(incident, casefile.PlanRequest(req))
 	}))

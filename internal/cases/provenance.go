@@ -83,7 +83,8 @@ func provenanceOf(c *casefile.Case, document versioning.Values, key string) (p P
 		p.Plan = new(plan.Number)
 		return p, writer
 	}
-	p.From = fieldsRead(writer.Inputs.Keys(), writer.Inputs, func(field string) *process.Step { return c.Run.Source(writer, field) })
+	source := func(field string) *process.Step { return c.Run.Source(writer, field) }
+	p.From = fieldsRead(writer.Inputs.Keys(), writer.Inputs, source)
 	switch writer.Kind {
 	case process.Execution:
 		e := c.Executions[writer.Number-1]
@@ -128,7 +129,9 @@ func planThatGave(c *casefile.Case, writer *process.Step, key string) *casefile.
 
 // nameOutsideWriters asks the log who made the writes from outside any activity.
 // The nth such step is from the nth such event.
-func (s *Service) nameOutsideWriters(ctx context.Context, c *casefile.Case, items []Provenance, written map[*process.Step][]int) error {
+func (s *Service) nameOutsideWriters(
+	ctx context.Context, c *casefile.Case, items []Provenance, written map[*process.Step][]int,
+) error {
 	if len(written) == 0 {
 		return nil
 	}

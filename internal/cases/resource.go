@@ -28,16 +28,20 @@ type ResourceChange struct {
 }
 
 // PutResource sets up or changes a resource.
-func (s *Service) PutResource(ctx context.Context, actor accounts.Actor, key string, change ResourceChange) (Resource, error) {
+func (s *Service) PutResource(
+	ctx context.Context, actor accounts.Actor, key string, change ResourceChange,
+) (Resource, error) {
 	if err := actor.Require(accounts.Recover); err != nil {
 		return Resource{}, err
 	}
 	isOneLine := store.IsText(key) && !strings.ContainsFunc(key, unicode.IsControl)
 	switch {
 	case strings.TrimSpace(key) == "" || len(key) > 200 || !isOneLine:
-		return Resource{}, problem.InField(problem.InvalidRequest, "key", "A resource's key must be one line of at most 200 bytes.")
+		return Resource{}, problem.InField(problem.InvalidRequest, "key",
+			"A resource's key must be one line of at most 200 bytes.")
 	case change.Capacity != nil && (*change.Capacity < 0 || *change.Capacity > maxCapacity):
-		return Resource{}, problem.InField(problem.InvalidRequest, "capacity", "The capacity must be from 0 to 1,000,000.")
+		return Resource{}, problem.InField(problem.InvalidRequest, "capacity",
+			"The capacity must be from 0 to 1,000,000.")
 	}
 	if err := s.store.Resources.Put(ctx, key, change.Capacity, change.Available); err != nil {
 		return Resource{}, err
@@ -60,7 +64,9 @@ func (s *Service) Resource(ctx context.Context, actor accounts.Actor, key string
 }
 
 // Resources lists the resources by key.
-func (s *Service) Resources(ctx context.Context, actor accounts.Actor, p lists.Paging) (page lists.Page[Resource], err error) {
+func (s *Service) Resources(
+	ctx context.Context, actor accounts.Actor, p lists.Paging,
+) (page lists.Page[Resource], err error) {
 	if err := actor.Require(accounts.ReadDefinitions); err != nil {
 		return page, err
 	}

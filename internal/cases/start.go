@@ -36,7 +36,9 @@ func (s *Service) StartForRule(ctx context.Context, actor, id string, req NewCas
 	return err
 }
 
-func (s *Service) startCase(ctx context.Context, actor accounts.Actor, id string, req NewCase, chain casefile.Chain) (Case, error) {
+func (s *Service) startCase(
+	ctx context.Context, actor accounts.Actor, id string, req NewCase, chain casefile.Chain,
+) (Case, error) {
 	p, version, err := s.catalog.Process(ctx, req.Definition, req.DefinitionVersion)
 	if err != nil {
 		return Case{}, err

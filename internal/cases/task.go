@@ -58,7 +58,8 @@ func (s *Service) Tasks(ctx context.Context, actor accounts.Actor, f TaskFilter)
 		return page, err
 	}
 	if f.Code != "" {
-		return page, problem.InField(problem.InvalidRequest, "code", "Tasks have no code. Incidents and cases can be filtered by one.")
+		return page, problem.InField(problem.InvalidRequest, "code",
+			"Tasks have no code. Incidents and cases can be filtered by one.")
 	}
 	query := f.Query()
 	query.Kind = string(cmp.Or(f.Kind, ActivityTask))
@@ -84,7 +85,9 @@ func (s *Service) Tasks(ctx context.Context, actor accounts.Actor, f TaskFilter)
 
 // Choices returns the branches of a case that the actor may see and that no activity leads into.
 func (s *Service) Choices(ctx context.Context, actor accounts.Actor, id string) ([]Choice, error) {
-	return caselog.Read(ctx, s.log, id, func(c *casefile.Case) ([]Choice, error) { return showCase(c, actor).Choices, nil })
+	return caselog.Read(ctx, s.log, id, func(c *casefile.Case) ([]Choice, error) {
+		return showCase(c, actor).Choices, nil
+	})
 }
 
 // Choose takes a branch on which no activity comes first.

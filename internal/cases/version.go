@@ -27,7 +27,9 @@ type Version struct {
 }
 
 // Versions lists the versions of a case's document, oldest first.
-func (s *Service) Versions(ctx context.Context, actor accounts.Actor, id string, p lists.Paging) (lists.Page[Version], error) {
+func (s *Service) Versions(
+	ctx context.Context, actor accounts.Actor, id string, p lists.Paging,
+) (lists.Page[Version], error) {
 	return read(ctx, s, actor, id, func(c *casefile.Case) (lists.Page[Version], error) {
 		after, err := p.AfterNumber()
 		page := lists.Page[Version]{Items: showVersions(c, after, p.Size())}
@@ -57,7 +59,8 @@ func showVersions(c *casefile.Case, after, limit int) []Version {
 			v := c.Versions[n-1]
 			shown = append(shown, Version{
 				Number: n, Parents: c.History.Parents(n), Fields: fields, Changes: versioning.Diff(before, fields),
-				Provisional: v.Provisional, Author: v.Author, Time: v.Time, Execution: shape.Optional(v.Execution), Plan: shape.Optional(v.Plan),
+				Provisional: v.Provisional, Author: v.Author, Time: v.Time,
+				Execution: shape.Optional(v.Execution), Plan: shape.Optional(v.Plan),
 			})
 		}
 		before = fields

@@ -29,7 +29,8 @@ type versionKey struct {
 
 // NewCatalog returns a catalog of the store's definitions.
 func NewCatalog(s *store.Store) *Catalog {
-	compiled, _ := lru.New[versionKey, *process.Process](cachedProcesses) // it fails only for a size below 1
+	// It fails only for a size below 1.
+	compiled, _ := lru.New[versionKey, *process.Process](cachedProcesses)
 	return &Catalog{stored: s.Definitions, compiled: compiled}
 }
 

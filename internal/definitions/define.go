@@ -64,7 +64,9 @@ func compile(source []byte) (DefinitionVersion, error) {
 }
 
 // nextVersion numbers d, and returns its row unless the latest version has the same content.
-func (s *Service) nextVersion(ctx context.Context, actor accounts.Actor, d *DefinitionVersion) (*store.Definition, error) {
+func (s *Service) nextVersion(
+	ctx context.Context, actor accounts.Actor, d *DefinitionVersion,
+) (*store.Definition, error) {
 	source, errSource := json.Marshal(d.Definition)
 	warnings, errWarnings := json.Marshal(d.Warnings)
 	if err := errors.Join(errSource, errWarnings); err != nil {

@@ -60,7 +60,9 @@ type importing struct {
 
 // storeImport stores the imports and the versions that they give, all or none.
 // It calls answer for what to remember under an idempotency key.
-func (s *Service) storeImport(ctx context.Context, actor accounts.Actor, in importing, answer func([]DefinitionVersion) any) error {
+func (s *Service) storeImport(
+	ctx context.Context, actor accounts.Actor, in importing, answer func([]DefinitionVersion) any,
+) error {
 	for range caselog.MaxAttempts {
 		var items []DefinitionVersion
 		var imports []store.Import
@@ -96,7 +98,9 @@ func (s *Service) storeImport(ctx context.Context, actor accounts.Actor, in impo
 }
 
 // importOne makes one process of the file, with its stored overlay unless another is given.
-func (s *Service) importOne(ctx context.Context, in importing, key string) (d DefinitionVersion, kept store.Import, err error) {
+func (s *Service) importOne(
+	ctx context.Context, in importing, key string,
+) (d DefinitionVersion, kept store.Import, err error) {
 	overlay, given := in.overlays[key]
 	if !given {
 		_, overlay, err = s.storedImport(ctx, key)

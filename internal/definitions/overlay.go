@@ -52,7 +52,9 @@ func (s *Service) Overlay(ctx context.Context, actor accounts.Actor, key string)
 }
 
 // SetOverlay replaces a definition's overlay, and applies it to the file that was last imported.
-func (s *Service) SetOverlay(ctx context.Context, actor accounts.Actor, key string, overlay []byte) (d DefinitionVersion, err error) {
+func (s *Service) SetOverlay(
+	ctx context.Context, actor accounts.Actor, key string, overlay []byte,
+) (d DefinitionVersion, err error) {
 	if err := actor.Require(accounts.Administer); err != nil {
 		return d, err
 	}
@@ -87,7 +89,8 @@ func (s *Service) storedImport(ctx context.Context, key string) (source []byte, 
 		row, err = s.store.Definitions.Import(ctx, key)
 	}
 	if errors.Is(err, store.ErrNotFound) {
-		return nil, overlay, problem.New(problem.NotFound, "No definition %.80q has been imported from BPMN, so it has no overlay.", key)
+		return nil, overlay, problem.New(problem.NotFound,
+			"No definition %.80q has been imported from BPMN, so it has no overlay.", key)
 	} else if err != nil {
 		return nil, overlay, err
 	}

@@ -10,7 +10,8 @@ import (
 
 func noDefinition(key string, version int) error {
 	if version != 0 {
-		return problem.InField(problem.NotFound, "definition_version", "There is no version %d of a definition %.80q.", version, key)
+		return problem.InField(problem.NotFound, "definition_version",
+			"There is no version %d of a definition %.80q.", version, key)
 	}
 	return problem.InField(problem.NotFound, "definition", "There is no definition %.80q.", key)
 }

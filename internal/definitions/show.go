@@ -21,7 +21,9 @@ type DefinitionSummary struct {
 }
 
 // Definition returns a version of a process, or its latest if version is 0.
-func (s *Service) Definition(ctx context.Context, actor accounts.Actor, key string, version int) (DefinitionVersion, error) {
+func (s *Service) Definition(
+	ctx context.Context, actor accounts.Actor, key string, version int,
+) (DefinitionVersion, error) {
 	if err := actor.Require(accounts.ReadDefinitions); err != nil {
 		return DefinitionVersion{}, err
 	}
@@ -29,7 +31,9 @@ func (s *Service) Definition(ctx context.Context, actor accounts.Actor, key stri
 }
 
 // List lists the latest version of each process, by key.
-func (s *Service) List(ctx context.Context, actor accounts.Actor, p lists.Paging) (page lists.Page[DefinitionSummary], err error) {
+func (s *Service) List(
+	ctx context.Context, actor accounts.Actor, p lists.Paging,
+) (page lists.Page[DefinitionSummary], err error) {
 	if err := actor.Require(accounts.ReadDefinitions); err != nil {
 		return page, err
 	}

@@ -64,7 +64,9 @@ func (s *Service) Export(ctx context.Context, actor accounts.Actor, id, format s
 	})
 }
 
-func (s *Service) eventsThrough(ctx context.Context, actor accounts.Actor, id string, last int, guessed bool) eachEvent {
+func (s *Service) eventsThrough(
+	ctx context.Context, actor accounts.Actor, id string, last int, guessed bool,
+) eachEvent {
 	return func(visit func(exportedEvent) error) (err error) {
 		var guesses map[int]casefile.Guesses
 		if guessed {

@@ -12,7 +12,9 @@ import (
 
 // PlanGuesses names the provisional fields among a plan's values and on each side of its
 // changes, as of when it was proposed. A plan that meets no guess costs no copy of its case.
-func (s *Service) PlanGuesses(ctx context.Context, actor accounts.Actor, id string, n int) (none casefile.Guesses, err error) {
+func (s *Service) PlanGuesses(
+	ctx context.Context, actor accounts.Actor, id string, n int,
+) (none casefile.Guesses, err error) {
 	if err := actor.Require(accounts.ReadCases); err != nil {
 		return none, err
 	}

@@ -39,7 +39,9 @@ type Event struct {
 }
 
 // Events lists a case's events, oldest first.
-func (s *Service) Events(ctx context.Context, actor accounts.Actor, id string, p lists.Paging) (page lists.Page[Event], err error) {
+func (s *Service) Events(
+	ctx context.Context, actor accounts.Actor, id string, p lists.Paging,
+) (page lists.Page[Event], err error) {
 	if err := actor.Require(accounts.ReadCases); err != nil {
 		return page, err
 	}

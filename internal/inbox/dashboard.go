@@ -59,12 +59,15 @@ func (p Period) TimeToRecover(percentile int) time.Duration {
 func (p Period) WorkKept() float64 { return float64(p.Kept) / float64(max(p.Kept+p.Redone, 1)) }
 
 // Dashboard reads the list of incidents, and folds no case. An empty definition means all.
-func (s *Service) Dashboard(ctx context.Context, actor accounts.Actor, definition string, days int) (d Dashboard, err error) {
+func (s *Service) Dashboard(
+	ctx context.Context, actor accounts.Actor, definition string, days int,
+) (d Dashboard, err error) {
 	if err := actor.Require(accounts.ReadCases); err != nil {
 		return d, err
 	}
 	if days < 1 || days > maxDashboardDays {
-		return d, problem.InField(problem.InvalidRequest, "days", "The period must be from 1 to %d days.", maxDashboardDays)
+		return d, problem.InField(problem.InvalidRequest, "days",
+			"The period must be from 1 to %d days.", maxDashboardDays)
 	}
 	d.Total.Start = s.log.Now().Truncate(day).Add(time.Duration(1-days) * day)
 	for i := range days {

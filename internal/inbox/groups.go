@@ -76,7 +76,9 @@ func (s *Service) Groups(ctx context.Context, actor accounts.Actor, f IncidentFi
 }
 
 // countedGroups lets the store count the groups, and reads the latest incidents of those on the page.
-func (s *Service) countedGroups(ctx context.Context, query store.Filter, exact bool, skip int) (inbox Inbox, err error) {
+func (s *Service) countedGroups(
+	ctx context.Context, query store.Filter, exact bool, skip int,
+) (inbox Inbox, err error) {
 	groups, err := s.store.Incidents.Groups(ctx, query, exact, skip)
 	if err != nil {
 		return inbox, err
@@ -100,7 +102,9 @@ func (s *Service) countedGroups(ctx context.Context, query store.Filter, exact b
 }
 
 // groupMatches groups the newest matches of a search, for which the store has no counts.
-func (s *Service) groupMatches(ctx context.Context, query store.Filter, search store.Search, skip int) (inbox Inbox, err error) {
+func (s *Service) groupMatches(
+	ctx context.Context, query store.Filter, search store.Search, skip int,
+) (inbox Inbox, err error) {
 	size := query.Limit
 	query.Limit = groupedMatches + 1
 	matches, err := s.store.Incidents.Search(ctx, query, search)

@@ -20,7 +20,9 @@ type NotificationFilter struct {
 }
 
 // Notifications lists notifications, newest first.
-func (s *Service) Notifications(ctx context.Context, actor accounts.Actor, f NotificationFilter) (page lists.Page[cases.Notification], err error) {
+func (s *Service) Notifications(
+	ctx context.Context, actor accounts.Actor, f NotificationFilter,
+) (page lists.Page[cases.Notification], err error) {
 	if err := cmp.Or(actor.Require(accounts.ReadDefinitions), f.RequireStatus("new", "dismissed")); err != nil {
 		return page, err
 	}

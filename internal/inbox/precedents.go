@@ -66,7 +66,9 @@ type Annotation struct {
 }
 
 // Precedents lists the precedents of an incident's definition, nearest first, and newest first among equals.
-func (s *Service) Precedents(ctx context.Context, actor accounts.Actor, id string, n int, p lists.Paging) (page lists.Page[NearPrecedent], err error) {
+func (s *Service) Precedents(
+	ctx context.Context, actor accounts.Actor, id string, n int, p lists.Paging,
+) (page lists.Page[NearPrecedent], err error) {
 	if err := actor.Require(accounts.ReadCases); err != nil {
 		return page, err
 	}
@@ -150,14 +152,17 @@ func (s *Service) Precedent(ctx context.Context, actor accounts.Actor, id string
 }
 
 // Annotate changes a precedent's annotation, or retires it, or brings it back.
-func (s *Service) Annotate(ctx context.Context, actor accounts.Actor, id string, n int, a Annotation) (Precedent, error) {
+func (s *Service) Annotate(
+	ctx context.Context, actor accounts.Actor, id string, n int, a Annotation,
+) (Precedent, error) {
 	row, err := s.precedent(ctx, actor, accounts.Recover, id, n)
 	if err != nil {
 		return Precedent{}, err
 	}
 	if a.Annotation != nil {
 		if len(*a.Annotation) > maxAnnotationBytes || !store.IsText(*a.Annotation) {
-			return Precedent{}, problem.InField(problem.InvalidRequest, "annotation", "The annotation must be text of at most 4 KB.")
+			return Precedent{}, problem.InField(problem.InvalidRequest, "annotation",
+				"The annotation must be text of at most 4 KB.")
 		}
 		row.Annotation = *a.Annotation
 	}
@@ -171,7 +176,9 @@ func (s *Service) Annotate(ctx context.Context, actor accounts.Actor, id string,
 	return showPrecedent(row), s.store.Precedents.Annotate(ctx, row)
 }
 
-func (s *Service) precedent(ctx context.Context, actor accounts.Actor, need accounts.Permission, id string, n int) (none store.Precedent, err error) {
+func (s *Service) precedent(
+	ctx context.Context, actor accounts.Actor, need accounts.Permission, id string, n int,
+) (none store.Precedent, err error) {
 	if err := actor.Require(need); err != nil {
 		return none, err
 	}

@@ -28,7 +28,9 @@ type IncidentFilter struct {
 }
 
 // Search lists incidents, newest first.
-func (s *Service) Search(ctx context.Context, actor accounts.Actor, f IncidentFilter) (page lists.Page[cases.IncidentSummary], err error) {
+func (s *Service) Search(
+	ctx context.Context, actor accounts.Actor, f IncidentFilter,
+) (page lists.Page[cases.IncidentSummary], err error) {
 	search, err := s.searchOf(ctx, actor, f)
 	if err != nil {
 		return page, err
@@ -40,7 +42,9 @@ func (s *Service) Search(ctx context.Context, actor accounts.Actor, f IncidentFi
 }
 
 // searchOf checks the actor and the filter, and finds out which of its words are whole.
-func (s *Service) searchOf(ctx context.Context, actor accounts.Actor, f IncidentFilter) (search store.Search, err error) {
+func (s *Service) searchOf(
+	ctx context.Context, actor accounts.Actor, f IncidentFilter,
+) (search store.Search, err error) {
 	if err := actor.Require(accounts.ReadCases); err != nil {
 		return search, err
 	}
@@ -60,7 +64,8 @@ func (s *Service) searchOf(ctx context.Context, actor accounts.Actor, f Incident
 func searchWords(typed string) ([]string, error) {
 	parts := strings.Fields(typed)
 	if len(typed) > maxSearchBytes || len(parts) > maxSearchWords || !store.IsText(typed) {
-		return nil, problem.InField(problem.InvalidRequest, "q", "A search is text of at most %d words and %d bytes.", maxSearchWords, maxSearchBytes)
+		return nil, problem.InField(problem.InvalidRequest, "q",
+			"A search is text of at most %d words and %d bytes.", maxSearchWords, maxSearchBytes)
 	}
 	words := projection.WordsOf(typed)
 	if len(parts) > 0 && len(words) == 0 {
@@ -75,7 +80,8 @@ func ListedWords(field string, listed []string) ([]string, error) {
 	words := projection.WordsOf(text)
 	isWordless := func(item string) bool { return len(projection.WordsOf(item)) == 0 }
 	if len(words) > maxListedWords || !store.IsText(text) || slices.ContainsFunc(listed, isWordless) {
-		return nil, problem.InField(problem.InvalidRequest, field, "Give at most %d %s, each with a letter or a digit.", maxListedWords, field)
+		return nil, problem.InField(problem.InvalidRequest, field,
+			"Give at most %d %s, each with a letter or a digit.", maxListedWords, field)
 	}
 	return words, nil
 }

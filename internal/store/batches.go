@@ -68,8 +68,10 @@ func (s *Batches) Add(ctx context.Context, b Batch, cases []BatchCase, receipt *
 // [ErrNotFound] unless the batch was still proposed.
 func (s *Batches) Decide(ctx context.Context, b Batch, receipt *Receipt, jobs ...Job) error {
 	return s.db.write(ctx, func(tx *gorm.DB) error {
-		const decide = "UPDATE batches SET status = ?, decided_by = ?, decided_at = ?, note = ? WHERE id = ? AND status = ?"
-		if err := affected(tx.Exec(decide, b.Status, b.DecidedBy, b.DecidedAt, b.Note, b.ID, BatchProposed)); err != nil {
+		const decide = `UPDATE batches SET status = ?, decided_by = ?, decided_at = ?, note = ?
+			WHERE id = ? AND status = ?`
+		decided := tx.Exec(decide, b.Status, b.DecidedBy, b.DecidedAt, b.Note, b.ID, BatchProposed)
+		if err := affected(decided); err != nil {
 			return err
 		}
 		if err := addReceipt(tx, receipt); err != nil {
@@ -119,6 +121,7 @@ func settleBatchCase(tx *gorm.DB, c *BatchCase) error {
 	if c == nil {
 		return nil
 	}
-	const settle = "UPDATE batch_cases SET status = ?, detail = ?, plan = ? WHERE batch_id = ? AND number = ? AND status = ?"
+	const settle = `UPDATE batch_cases SET status = ?, detail = ?, plan = ?
+		WHERE batch_id = ? AND number = ? AND status = ?`
 	return affected(tx.Exec(settle, c.Status, c.Detail, c.Plan, c.BatchID, c.Number, BatchCaseReady))
 }

@@ -23,11 +23,13 @@ type Cases struct{ db *database }
 func (s *Cases) List(ctx context.Context, f Filter) (rows []Case, err error) {
 	query := s.db.list(ctx, f, "started_at").Scopes(equal("status", f.Status)).Order("started_at DESC, case_id DESC")
 	if f.Activity != "" || f.Assignee != "" {
-		query = query.Where("case_id IN (?)",
-			s.db.read(ctx).Table("tasks").Select("case_id").Scopes(equal("node", f.Activity), equal("assignee", f.Assignee)))
+		withTask := s.db.read(ctx).Table("tasks").Select("case_id").
+			Scopes(equal("node", f.Activity), equal("assignee", f.Assignee))
+		query = query.Where("case_id IN (?)", withTask)
 	}
 	if f.Code != "" {
-		query = query.Where("case_id IN (?)", s.db.read(ctx).Table("incidents").Select("case_id").Scopes(withCode(f.Code)))
+		withIncident := s.db.read(ctx).Table("incidents").Select("case_id").Scopes(withCode(f.Code))
+		query = query.Where("case_id IN (?)", withIncident)
 	}
 	if at := f.After; at != nil {
 		query = query.Where("(started_at, case_id) < (?, ?)", at.Time, at.CaseID)

@@ -52,7 +52,11 @@ func (c Change) isOnlyDirectRows() bool {
 	if slices.ContainsFunc(c.EngineAnswers, func(a EngineAnswer) bool { return a.Waited }) {
 		return false
 	}
-	c.CaseID, c.Events, c.EngineAnswers, c.NewCase, c.Notices = "", nil, nil, nil, nil
+	c.CaseID = ""
+	c.Events = nil
+	c.EngineAnswers = nil
+	c.NewCase = nil
+	c.Notices = nil
 	for _, field := range reflect.ValueOf(c).Fields() {
 		if empty := field.IsZero() || (field.Kind() == reflect.Slice && field.Len() == 0); !empty {
 			return false

@@ -71,9 +71,12 @@ func (s *Deliveries) List(ctx context.Context, f DeliveryFilter) (rows []Deliver
 
 // Resend makes a delivery pending again, with no attempts, or returns
 // [ErrNotFound]. receipt is given the result, and may return nil.
-func (s *Deliveries) Resend(ctx context.Context, id string, receipt func(Delivery) (*Receipt, error)) (d Delivery, err error) {
+func (s *Deliveries) Resend(
+	ctx context.Context, id string, receipt func(Delivery) (*Receipt, error),
+) (d Delivery, err error) {
 	err = s.db.write(ctx, func(tx *gorm.DB) error {
-		const reset = "UPDATE deliveries SET status = ?, attempts = 0, next_attempt_at = NULL WHERE id = ? AND " + hasWebhook
+		const reset = `UPDATE deliveries SET status = ?, attempts = 0, next_attempt_at = NULL
+			WHERE id = ? AND ` + hasWebhook
 		if err := affected(tx.Exec(reset, Pending, id)); err != nil {
 			return err
 		}
@@ -94,7 +97,8 @@ func (s *Deliveries) Resend(ctx context.Context, id string, receipt func(Deliver
 
 // Prune deletes what was delivered before a time, and what deleted webhooks left behind.
 func (s *Deliveries) Prune(ctx context.Context, before Time) error {
-	if err := s.prune(ctx, "deliveries", "number", "status = ? AND last_attempt_at < ?", Delivered, before); err != nil {
+	const old = "status = ? AND last_attempt_at < ?"
+	if err := s.prune(ctx, "deliveries", "number", old, Delivered, before); err != nil {
 		return err
 	}
 	if err := s.prune(ctx, "deliveries", "number", "status = ? AND NOT "+hasWebhook, Pending); err != nil {
@@ -113,7 +117,8 @@ func (s *Deliveries) prune(ctx context.Context, table, key, condition string, ar
 			return err
 		}
 		err = s.db.write(ctx, func(tx *gorm.DB) error {
-			return tx.Exec("DELETE FROM "+table+" WHERE "+key+" IN ? AND "+condition, append([]any{keys}, args...)...).Error
+			drop := "DELETE FROM " + table + " WHERE " + key + " IN ? AND " + condition
+			return tx.Exec(drop, append([]any{keys}, args...)...).Error
 		})
 		if err != nil {
 			return err

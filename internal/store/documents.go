@@ -31,13 +31,15 @@ func (s *Cases) ListOpen(ctx context.Context, definition, after string, limit in
 		SELECT c.case_id, c.definition_version, c.started_at, d.fields
 		FROM cases AS c LEFT JOIN documents AS d ON d.case_id = c.case_id
 			AND (d.seq = 0 OR d.seq = (SELECT MAX(seq) FROM events AS e WHERE e.case_id = c.case_id))
-		WHERE c.definition = ? AND c.case_id > ? AND `+isOpen+` ORDER BY c.case_id LIMIT ?`, definition, after, limit).Scan(&rows).Error
+		WHERE c.definition = ? AND c.case_id > ? AND `+isOpen+` ORDER BY c.case_id LIMIT ?`,
+		definition, after, limit).Scan(&rows).Error
 	return rows, err
 }
 
 // OpenVersions lists the versions of definitions that open cases are on, by key.
 func (s *Cases) OpenVersions(ctx context.Context) (refs []Ref, err error) {
-	err = s.db.read(ctx).Table("cases").Distinct("definition", "definition_version").Where(isOpen).Order("definition").Scan(&refs).Error
+	err = s.db.read(ctx).Table("cases").Distinct("definition", "definition_version").
+		Where(isOpen).Order("definition").Scan(&refs).Error
 	return refs, err
 }
 
@@ -63,5 +65,6 @@ func putDocument(tx *gorm.DB, d *Document) error {
 	return tx.Exec(`
 		INSERT INTO documents (case_id, seq, fields) VALUES (?, ?, ?)
 		ON CONFLICT (case_id) DO UPDATE SET seq = excluded.seq, fields = excluded.fields
-		WHERE excluded.seq = 0 OR (documents.seq <> 0 AND documents.seq < excluded.seq)`, d.CaseID, d.Seq, d.Fields).Error
+		WHERE excluded.seq = 0 OR (documents.seq <> 0 AND documents.seq < excluded.seq)`,
+		d.CaseID, d.Seq, d.Fields).Error
 }

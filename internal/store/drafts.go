@@ -21,7 +21,9 @@ type Drafts struct{ db *database }
 
 // Save stores a draft in place of any earlier one.
 func (s *Drafts) Save(ctx context.Context, d Draft) error {
-	return s.db.write(ctx, func(tx *gorm.DB) error { return tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&d).Error })
+	return s.db.write(ctx, func(tx *gorm.DB) error {
+		return tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&d).Error
+	})
 }
 
 // Get returns a draft, or [ErrNotFound].
@@ -34,14 +36,16 @@ func (s *Drafts) Get(ctx context.Context, userName, caseID string, execution int
 // List lists a user's drafts, latest first, without their forms.
 func (s *Drafts) List(ctx context.Context, userName string, limit int) ([]Draft, error) {
 	var list []Draft
-	err := s.db.read(ctx).Omit("form").Where("user_name = ?", userName).Order("saved_at DESC").Limit(limit).Find(&list).Error
+	err := s.db.read(ctx).Omit("form").Where("user_name = ?", userName).
+		Order("saved_at DESC").Limit(limit).Find(&list).Error
 	return list, err
 }
 
 // Drop deletes one person's draft for an execution, or everyone's if userName is empty.
 func (s *Drafts) Drop(ctx context.Context, userName, caseID string, execution int) error {
 	return s.db.write(ctx, func(tx *gorm.DB) error {
-		return tx.Scopes(equal("user_name", userName)).Delete(&Draft{}, "case_id = ? AND execution = ?", caseID, execution).Error
+		return tx.Scopes(equal("user_name", userName)).
+			Delete(&Draft{}, "case_id = ? AND execution = ?", caseID, execution).Error
 	})
 }
 

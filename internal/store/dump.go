@@ -70,7 +70,8 @@ func dumpTable(tx *gorm.DB, w *archive.Writer, table string, written func()) err
 	if err := w.Table(archive.Table{Name: table, Columns: columns}); err != nil {
 		return err
 	}
-	cells, places := make([]any, len(columns)), make([]any, len(columns))
+	cells := make([]any, len(columns))
+	places := make([]any, len(columns))
 	for i := range cells {
 		places[i] = &cells[i]
 	}

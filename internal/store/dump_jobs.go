@@ -22,14 +22,16 @@ func (s *Jobs) dump(tx *gorm.DB, w *archive.Writer) error {
 		return err
 	}
 	params := river.NewJobListParams().OrderBy(river.JobListOrderByID, river.SortOrderAsc).First(rowsPerInsert).States(
-		rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRetryable, rivertype.JobStateRunning, rivertype.JobStateScheduled)
+		rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRetryable,
+		rivertype.JobStateRunning, rivertype.JobStateScheduled)
 	for {
 		page, err := s.queuer.JobListTx(tx.Statement.Context, sqlTxOf(tx), params)
 		if err != nil || len(page.Jobs) == 0 {
 			return err
 		}
 		for _, job := range page.Jobs {
-			if err := w.Row([]any{job.Kind, job.Queue, string(job.EncodedArgs), job.ScheduledAt.UnixMicro()}); err != nil {
+			row := []any{job.Kind, job.Queue, string(job.EncodedArgs), job.ScheduledAt.UnixMicro()}
+			if err := w.Row(row); err != nil {
 				return err
 			}
 		}
@@ -53,7 +55,8 @@ func (s *Jobs) restore(tx *gorm.DB, table archive.Table, r *archive.Reader) erro
 		return errors.New("its columns are not known")
 	}
 	// No job is sending now, and the numbers of the old ones mean nothing here.
-	if err := tx.Exec("UPDATE deliveries SET job_id = 0, claimed_until = NULL WHERE status <> 'delivered'").Error; err != nil {
+	const release = "UPDATE deliveries SET job_id = 0, claimed_until = NULL WHERE status <> 'delivered'"
+	if err := tx.Exec(release).Error; err != nil {
 		return err
 	}
 	return inBatches(r, rowsPerInsert, func(rows [][]any) error {
@@ -63,7 +66,9 @@ func (s *Jobs) restore(tx *gorm.DB, table archive.Table, r *archive.Reader) erro
 			queue, _ := row[1].(string)
 			args, _ := row[2].(string)
 			micros, _ := row[3].(int64)
-			params[i] = river.InsertManyParams{Args: carriedJob{kind, []byte(args)}, InsertOpts: &river.InsertOpts{Queue: queue}}
+			params[i] = river.InsertManyParams{
+				Args: carriedJob{kind, []byte(args)}, InsertOpts: &river.InsertOpts{Queue: queue},
+			}
 			if due := time.UnixMicro(micros); time.Until(due) > 0 {
 				params[i].InsertOpts.ScheduledAt = due
 			}
@@ -85,5 +90,6 @@ func adoptStream(tx *gorm.DB, job *rivertype.JobRow) error {
 	if err := json.Unmarshal(job.EncodedArgs, &stream); err != nil {
 		return err
 	}
-	return tx.Exec("UPDATE deliveries SET job_id = ? WHERE case_id = ? AND webhook_id = ? AND status = ?", job.ID, stream.CaseID, stream.WebhookID, Retrying).Error
+	const adopt = "UPDATE deliveries SET job_id = ? WHERE case_id = ? AND webhook_id = ? AND status = ?"
+	return tx.Exec(adopt, job.ID, stream.CaseID, stream.WebhookID, Retrying).Error
 }

@@ -20,7 +20,8 @@ type Firings struct{ db *database }
 
 // List lists firings, newest first. The filter's activity is a rule, and its status "fired" or "failed".
 func (s *Firings) List(ctx context.Context, f Filter) (rows []Firing, err error) {
-	query := s.db.list(ctx, f, "fired_at").Scopes(equal("rule", f.Activity), isEmptyIf("error", f.Status, "fired"), newestFirst("fired_at", f.After))
+	query := s.db.list(ctx, f, "fired_at").
+		Scopes(equal("rule", f.Activity), isEmptyIf("error", f.Status, "fired"), newestFirst("fired_at", f.After))
 	err = query.Find(&rows).Error
 	return rows, err
 }

@@ -45,7 +45,8 @@ func (s *Identities) User(ctx context.Context, issuer, subject string) (User, er
 // Issuers lists the providers at which a user has an identity.
 func (s *Identities) Issuers(ctx context.Context, userName string) ([]string, error) {
 	var issuers []string
-	err := s.db.read(ctx).Model(&Identity{}).Where("user_name = ?", userName).Order("issuer").Pluck("issuer", &issuers).Error
+	err := s.db.read(ctx).Model(&Identity{}).Where("user_name = ?", userName).
+		Order("issuer").Pluck("issuer", &issuers).Error
 	return issuers, err
 }
 

@@ -49,7 +49,8 @@ func (counts groupCounts) save(tx *gorm.DB) error {
 		var total int
 		err := tx.Raw(`
 			INSERT INTO incident_groups (status, definition, activity, code, incidents) VALUES (?, ?, ?, ?, ?)
-			ON CONFLICT (status, definition, activity, code) DO UPDATE SET incidents = incident_groups.incidents + excluded.incidents
+			ON CONFLICT (status, definition, activity, code)
+			DO UPDATE SET incidents = incident_groups.incidents + excluded.incidents
 			RETURNING incidents`, g.Status, g.Definition, g.Activity, g.Code, counts[g]).Row().Scan(&total)
 		if err == nil && total == 0 {
 			const drop = "DELETE FROM incident_groups WHERE status = ? AND definition = ? AND activity = ? AND code = ?"
@@ -80,6 +81,7 @@ func (s *Incidents) Miscounts(ctx context.Context) (rows []Miscount, err error) 
 		SELECT ` + group + `, CAST(SUM(said) AS BIGINT) AS stored, CAST(SUM(found) AS BIGINT) AS actual FROM (
 			SELECT ` + group + `, incidents AS said, 0 AS found FROM incident_groups
 			UNION ALL SELECT ` + group + `, 0, COUNT(*) FROM incidents GROUP BY ` + group + `
-		) AS counts GROUP BY ` + group + ` HAVING SUM(said) <> SUM(found) OR SUM(found) = 0 ORDER BY ` + group).Scan(&rows).Error
+		) AS counts GROUP BY ` + group + `
+		HAVING SUM(said) <> SUM(found) OR SUM(found) = 0 ORDER BY ` + group).Scan(&rows).Error
 	return rows, err
 }

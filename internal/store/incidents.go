@@ -45,7 +45,8 @@ func (s *Incidents) EachSince(ctx context.Context, definition string, since Time
 	}
 	return scanEach(rows, func(rows *sql.Rows) error {
 		var in Incident
-		err := rows.Scan(&in.Definition, &in.DefinitionVersion, &in.Activity, &in.Code, &in.OpenedAt, &in.ResolvedAt, &in.Kept, &in.Redone)
+		err := rows.Scan(&in.Definition, &in.DefinitionVersion, &in.Activity, &in.Code,
+			&in.OpenedAt, &in.ResolvedAt, &in.Kept, &in.Redone)
 		if err != nil {
 			return err
 		}
@@ -55,7 +56,8 @@ func (s *Incidents) EachSince(ctx context.Context, definition string, since Time
 }
 
 func (s *Incidents) matching(ctx context.Context, f Filter, exact bool) *gorm.DB {
-	return s.db.list(ctx, f, "opened_at").Table("incidents").Scopes(equal("status", f.Status), equal("assignee", f.Assignee), inGroup(f, exact))
+	return s.db.list(ctx, f, "opened_at").Table("incidents").
+		Scopes(equal("status", f.Status), equal("assignee", f.Assignee), inGroup(f, exact))
 }
 
 // inGroup filters by activity and code. If exact, it compares them as they are, even if they are empty.
@@ -72,7 +74,8 @@ func inGroup(f Filter, exact bool) func(*gorm.DB) *gorm.DB {
 func putIncidents(tx *gorm.DB, c Change, counts groupCounts) error {
 	for _, in := range c.Incidents {
 		var was []groupKey
-		const drop = "DELETE FROM incidents WHERE case_id = ? AND number = ? RETURNING status, definition, activity, code"
+		const drop = `DELETE FROM incidents WHERE case_id = ? AND number = ?
+			RETURNING status, definition, activity, code`
 		if err := tx.Raw(drop, in.CaseID, in.Number).Find(&was).Error; err != nil {
 			return err
 		}
@@ -81,7 +84,8 @@ func putIncidents(tx *gorm.DB, c Change, counts groupCounts) error {
 			continue
 		}
 		counts[was[0]]--
-		if err := tx.Exec("DELETE FROM incident_words WHERE case_id = ? AND number = ?", in.CaseID, in.Number).Error; err != nil {
+		const dropWords = "DELETE FROM incident_words WHERE case_id = ? AND number = ?"
+		if err := tx.Exec(dropWords, in.CaseID, in.Number).Error; err != nil {
 			return err
 		}
 	}

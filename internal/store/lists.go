@@ -45,9 +45,11 @@ type Position struct {
 // merge takes the first rows of several lists that have one order and limit. Each
 // reads only the start of its own index, where an OR would pass over all the rows between.
 func (db *database) merge(ctx context.Context, lists []*gorm.DB, order string, limit int) *gorm.DB {
-	selects, args := make([]string, len(lists)), make([]any, len(lists))
+	selects := make([]string, len(lists))
+	args := make([]any, len(lists))
 	for i, list := range lists {
-		selects[i], args[i] = "SELECT * FROM (?) AS part", list
+		selects[i] = "SELECT * FROM (?) AS part"
+		args[i] = list
 	}
 	return db.read(ctx).Table("("+strings.Join(selects, " UNION ")+") AS merged", args...).Order(order).Limit(limit)
 }
@@ -78,7 +80,8 @@ func equal(column, value string) func(*gorm.DB) *gorm.DB {
 // withCode compares ranges, since LIKE would take the caller's % and _ for wildcards. "/" follows ".".
 func withCode(code string) func(*gorm.DB) *gorm.DB {
 	return func(query *gorm.DB) *gorm.DB {
-		if code = strings.TrimSuffix(code, "."); code == "" {
+		code = strings.TrimSuffix(code, ".")
+		if code == "" {
 			return query
 		}
 		return query.Where("(code = ? OR (code >= ? AND code < ?))", code, code+".", code+"/")

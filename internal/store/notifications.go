@@ -25,7 +25,8 @@ type Notifications struct{ db *database }
 
 // List lists notifications, newest first. The filter's groups are audiences, and its status is "new" or "dismissed".
 func (s *Notifications) List(ctx context.Context, f Filter) (rows []Notification, err error) {
-	query := s.db.list(ctx, f, "sent_at").Scopes(isEmptyIf("dismissed_by", f.Status, "new"), newestFirst("sent_at", f.After))
+	query := s.db.list(ctx, f, "sent_at").
+		Scopes(isEmptyIf("dismissed_by", f.Status, "new"), newestFirst("sent_at", f.After))
 	if f.Groups != nil {
 		query = query.Where("audience IN ?", f.Groups)
 	}
@@ -42,7 +43,8 @@ func (s *Notifications) Get(ctx context.Context, caseID string, n int) (row Noti
 // Dismiss notes who dealt with a notification first.
 func (s *Notifications) Dismiss(ctx context.Context, n Notification) error {
 	return s.db.write(ctx, func(tx *gorm.DB) error {
-		const dismiss = "UPDATE notifications SET dismissed_by = ? WHERE case_id = ? AND number = ? AND dismissed_by = ''"
+		const dismiss = `UPDATE notifications SET dismissed_by = ?
+			WHERE case_id = ? AND number = ? AND dismissed_by = ''`
 		return tx.Exec(dismiss, n.DismissedBy, n.CaseID, n.Number).Error
 	})
 }

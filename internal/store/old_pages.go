@@ -24,7 +24,8 @@ func (s *Erasures) DropOldPages(ctx context.Context) error {
 		return nil
 	}
 	var size int64
-	err := s.db.read(ctx).Raw("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").Scan(&size).Error
+	const sizeInBytes = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+	err := s.db.read(ctx).Raw(sizeInBytes).Scan(&size).Error
 	if err == nil && size <= rewriteUpTo {
 		err = s.withPragma(ctx, "temp_store", "MEMORY", func(conn *gorm.DB) error { return conn.Exec("VACUUM").Error })
 	}

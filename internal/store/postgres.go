@@ -44,7 +44,8 @@ func (s *Store) openPostgres(ctx context.Context, databaseURL string, asItIs boo
 	if err := migrate(ctx, pool, goose.DialectPostgres, "postgres", asItIs); err != nil {
 		return err
 	}
-	cfg.MinConns, cfg.MaxConns = 0, 1
+	cfg.MinConns = 0
+	cfg.MaxConns = 1
 	if s.listener, err = pgxpool.NewWithConfig(ctx, cfg); err != nil {
 		return err
 	}

@@ -27,7 +27,8 @@ type Precedents struct{ db *database }
 
 // Latest lists a definition's latest precedents that are not retired, newest first.
 func (s *Precedents) Latest(ctx context.Context, definition string, limit int) (rows []Precedent, err error) {
-	err = s.db.read(ctx).Where("definition = ? AND retired_at IS NULL", definition).Order("resolved_at DESC").Limit(limit).Find(&rows).Error
+	err = s.db.read(ctx).Where("definition = ? AND retired_at IS NULL", definition).
+		Order("resolved_at DESC").Limit(limit).Find(&rows).Error
 	return rows, err
 }
 
@@ -40,7 +41,8 @@ func (s *Precedents) OfCase(ctx context.Context, caseID string) (rows []Preceden
 // Annotate stores an operator's part of a precedent.
 func (s *Precedents) Annotate(ctx context.Context, p Precedent) error {
 	return s.db.write(ctx, func(tx *gorm.DB) error {
-		const annotate = "UPDATE precedents SET annotation = ?, annotated_by = ?, retired_at = ? WHERE case_id = ? AND incident = ?"
+		const annotate = `UPDATE precedents SET annotation = ?, annotated_by = ?, retired_at = ?
+			WHERE case_id = ? AND incident = ?`
 		return affected(tx.Exec(annotate, p.Annotation, p.AnnotatedBy, p.RetiredAt, p.CaseID, p.Incident))
 	})
 }

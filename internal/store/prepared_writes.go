@@ -12,7 +12,8 @@ import (
 func (db *database) prepareWrites(ctx context.Context, writer *sql.DB) (err error) {
 	db.writes = map[string]*sql.Stmt{}
 	for _, text := range []string{eventsTable.insert, engineAnswersTable.insert, casesTable.insert, selectSubscribers} {
-		if db.writes[text], err = writer.PrepareContext(ctx, text); err != nil { //nolint:sqlclosecheck // it is closed with the pool
+		db.writes[text], err = writer.PrepareContext(ctx, text) //nolint:sqlclosecheck // it is closed with the pool
+		if err != nil {
 			return err
 		}
 	}
@@ -29,5 +30,6 @@ func (db *database) queryInWriter(tx *gorm.DB, text string) (*sql.Rows, error) {
 	if tx.Name() == "postgres" {
 		return tx.Statement.ConnPool.QueryContext(tx.Statement.Context, text)
 	}
-	return db.inWriter(tx, text).QueryContext(context.WithoutCancel(tx.Statement.Context)) //nolint:sqlclosecheck // tx closes the statement
+	ctx := context.WithoutCancel(tx.Statement.Context)
+	return db.inWriter(tx, text).QueryContext(ctx) //nolint:sqlclosecheck // tx closes the statement
 }

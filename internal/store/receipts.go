@@ -56,5 +56,7 @@ func addReceipt(tx *gorm.DB, r *Receipt) error {
 
 // DropExpired frees the space of receipts that no longer count.
 func (s *Receipts) DropExpired(ctx context.Context, now Time) error {
-	return s.db.write(ctx, func(tx *gorm.DB) error { return tx.Exec("DELETE FROM receipts WHERE expires_at <= ?", now).Error })
+	return s.db.write(ctx, func(tx *gorm.DB) error {
+		return tx.Exec("DELETE FROM receipts WHERE expires_at <= ?", now).Error
+	})
 }

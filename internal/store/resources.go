@@ -41,10 +41,13 @@ func (s *Resources) List(ctx context.Context, keys []string) (rows []Resource, e
 // Put adds or changes a resource. What is nil stays as it is; a new one has one unit and is available.
 func (s *Resources) Put(ctx context.Context, key string, capacity *int, available *bool) error {
 	return s.db.write(ctx, func(tx *gorm.DB) error {
-		if err := tx.Exec("INSERT INTO resources (key, capacity, available) VALUES (?, 1, TRUE) ON CONFLICT DO NOTHING", key).Error; err != nil {
+		const add = "INSERT INTO resources (key, capacity, available) VALUES (?, 1, TRUE) ON CONFLICT DO NOTHING"
+		if err := tx.Exec(add, key).Error; err != nil {
 			return err
 		}
-		return tx.Exec("UPDATE resources SET capacity = COALESCE(?, capacity), available = COALESCE(?, available) WHERE key = ?", capacity, available, key).Error
+		const change = `UPDATE resources SET capacity = COALESCE(?, capacity), available = COALESCE(?, available)
+			WHERE key = ?`
+		return tx.Exec(change, capacity, available, key).Error
 	})
 }
 
@@ -56,7 +59,8 @@ func moveHolds(tx *gorm.DB, c Change) error {
 	taken := map[string]int{}
 	for _, h := range c.DropHolds {
 		taken[h.Resource]--
-		if err := tx.Exec("DELETE FROM holds WHERE case_id = ? AND execution = ? AND resource = ?", h.CaseID, h.Execution, h.Resource).Error; err != nil {
+		const drop = "DELETE FROM holds WHERE case_id = ? AND execution = ? AND resource = ?"
+		if err := tx.Exec(drop, h.CaseID, h.Execution, h.Resource).Error; err != nil {
 			return err
 		}
 	}

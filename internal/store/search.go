@@ -81,7 +81,8 @@ func (s *Incidents) Search(ctx context.Context, f Filter, search Search) (rows [
 		walks = append(walks, walk.Where("(?) = 1", s.matching(ctx, f, search.Exact).Scopes(ofWalkedIncident)))
 	}
 	found := s.db.merge(ctx, walks, "opened_at DESC, case_id DESC, number DESC", f.Limit).Select("case_id, number")
-	err = s.db.read(ctx).Where("(case_id, number) IN (?)", found).Scopes(newestFirst("opened_at", nil)).Find(&rows).Error
+	err = s.db.read(ctx).Where("(case_id, number) IN (?)", found).
+		Scopes(newestFirst("opened_at", nil)).Find(&rows).Error
 	return rows, err
 }
 
@@ -105,7 +106,8 @@ func (t term) matches(query *gorm.DB) *gorm.DB {
 
 // count counts the incidents of a term, up to a limit.
 func (s *Incidents) count(ctx context.Context, statuses []string, t term, limit int) (n int, err error) {
-	some := s.db.read(ctx).Table("incident_words").Select("1").Where("status IN ?", statuses).Scopes(t.matches).Order("status, word").Limit(limit)
+	some := s.db.read(ctx).Table("incident_words").Select("1").
+		Where("status IN ?", statuses).Scopes(t.matches).Order("status, word").Limit(limit)
 	err = s.db.read(ctx).Raw("SELECT COUNT(*) FROM (?) AS some_words", some).Row().Scan(&n)
 	return n, err
 }

@@ -43,7 +43,8 @@ func (s *Signals) Get(ctx context.Context, id string) (signal Signal, err error)
 // Move notes how far a signal has been spread.
 func (s *Signals) Move(ctx context.Context, signal Signal) error {
 	return s.db.write(ctx, func(tx *gorm.DB) error {
-		return tx.Exec("UPDATE signals SET definition = ?, case_id = ? WHERE id = ?", signal.Definition, signal.CaseID, signal.ID).Error
+		const move = "UPDATE signals SET definition = ?, case_id = ? WHERE id = ?"
+		return tx.Exec(move, signal.Definition, signal.CaseID, signal.ID).Error
 	})
 }
 

@@ -31,7 +31,8 @@ func WebhookQueue(webhookID string) string { return webhookQueuePrefix + webhook
 func (s *Deliveries) Oldest(ctx context.Context, stream Stream) (Delivery, error) {
 	var d Delivery
 	// The status is written out so that the partial index is used.
-	err := s.db.read(ctx).Where("case_id = ? AND webhook_id = ? AND status <> 'delivered'", stream.CaseID, stream.WebhookID).
+	err := s.db.read(ctx).
+		Where("case_id = ? AND webhook_id = ? AND status <> 'delivered'", stream.CaseID, stream.WebhookID).
 		Order("number").Take(&d).Error
 	return d, translate(err)
 }
@@ -61,6 +62,7 @@ func (s *Deliveries) RecordAttempt(ctx context.Context, d Delivery, jobID int64)
 		if record.Error != nil || record.RowsAffected > 0 {
 			return record.Error
 		}
-		return tx.Exec("UPDATE deliveries SET claimed_until = NULL WHERE number = ? AND job_id = ?", d.Number, jobID).Error
+		const release = "UPDATE deliveries SET claimed_until = NULL WHERE number = ? AND job_id = ?"
+		return tx.Exec(release, d.Number, jobID).Error
 	})
 }

@@ -26,16 +26,18 @@ func (s *Store) Backlog(ctx context.Context, now Time) (Backlog, error) {
 	var b Backlog
 	var retrying, pending, failed int
 	const (
-		deliveries = "SELECT count(*) FROM deliveries WHERE status = ? AND " + hasWebhook
-		jobs       = "SELECT count(*) FROM river_job WHERE state = "
+		incidents     = "SELECT count(*), min(opened_at) FROM incidents WHERE status = 'open'"
+		compensations = "SELECT count(*), min(since) FROM tasks WHERE kind = 'compensation'"
+		deliveries    = "SELECT count(*) FROM deliveries WHERE status = ? AND " + hasWebhook
+		jobs          = "SELECT count(*) FROM river_job WHERE state = "
 	)
 	for _, q := range []struct {
 		into  []any
 		query string
 		args  []any
 	}{
-		{[]any{&b.OpenIncidents.Count, &b.OpenIncidents.Since}, "SELECT count(*), min(opened_at) FROM incidents WHERE status = 'open'", nil},
-		{[]any{&b.PendingCompensations.Count, &b.PendingCompensations.Since}, "SELECT count(*), min(since) FROM tasks WHERE kind = 'compensation'", nil},
+		{[]any{&b.OpenIncidents.Count, &b.OpenIncidents.Since}, incidents, nil},
+		{[]any{&b.PendingCompensations.Count, &b.PendingCompensations.Since}, compensations, nil},
 		{[]any{&pending}, deliveries, []any{Pending}},
 		{[]any{&retrying}, deliveries, []any{Retrying}},
 		{[]any{&failed}, deliveries, []any{Failed}},

@@ -17,7 +17,7 @@ type Webhook struct {
 	CreatedAt Time
 }
 
-// Notice is something about a case that webhooks may want to hear.
+// Notice is something about a case that webhooks may want to know.
 type Notice struct {
 	// Type has no prefix: "incident.opened".
 	Type string
@@ -31,7 +31,7 @@ type Notice struct {
 // Webhooks keeps the receivers of notices.
 type Webhooks struct{ db *database }
 
-// Add stores a webhook, which hears of every later command at any replica. The receipt may be nil.
+// Add stores a webhook, which is told of every later command at any replica. The receipt may be nil.
 func (s *Webhooks) Add(ctx context.Context, w Webhook, receipt *Receipt) error {
 	return s.db.write(ctx, func(tx *gorm.DB) error {
 		if err := addReceipt(tx, receipt); err != nil {

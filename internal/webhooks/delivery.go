@@ -39,16 +39,20 @@ type DeliveryFilter struct {
 }
 
 // Deliveries lists deliveries, newest first.
-func (s *Service) Deliveries(ctx context.Context, actor accounts.Actor, f DeliveryFilter) (none lists.Page[Delivery], err error) {
+func (s *Service) Deliveries(
+	ctx context.Context, actor accounts.Actor, f DeliveryFilter,
+) (none lists.Page[Delivery], err error) {
 	if err := actor.Require(accounts.Administer); err != nil {
 		return none, err
 	}
 	if f.Status != "" && !slices.Contains(statuses, f.Status) {
-		return none, problem.InField(problem.InvalidRequest, "status", "The status must be one of %s.", strings.Join(statuses, ", "))
+		return none, problem.InField(problem.InvalidRequest, "status",
+			"The status must be one of %s.", strings.Join(statuses, ", "))
 	}
 	query := store.DeliveryFilter{WebhookID: f.Webhook, CaseID: f.Case, Status: f.Status, Limit: f.Size() + 1}
 	if f.After != "" {
-		if query.Before, err = strconv.ParseInt(f.After, 10, 64); err != nil || query.Before <= 0 {
+		query.Before, err = strconv.ParseInt(f.After, 10, 64)
+		if err != nil || query.Before <= 0 {
 			return none, lists.ErrBadCursor
 		}
 	}

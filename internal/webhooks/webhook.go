@@ -47,7 +47,7 @@ type Webhook struct {
 	CreatedAt time.Time `json:"created_at"`
 }
 
-// Register adds a webhook, which hears of every later command. Only this answer has its secret.
+// Register adds a webhook, which is told of every later command. Only this answer has its secret.
 func (s *Service) Register(ctx context.Context, actor accounts.Actor, r WebhookRequest) (Webhook, error) {
 	if err := actor.Require(accounts.Administer); err != nil {
 		return Webhook{}, err
@@ -112,7 +112,8 @@ func (s *Service) Delete(ctx context.Context, actor accounts.Actor, id string) (
 func checkTypes(types []string) ([]string, error) {
 	clean := []string{}
 	for _, t := range types {
-		if t = strings.TrimPrefix(t, typePrefix); !slices.Contains(knownTypes, t) {
+		t = strings.TrimPrefix(t, typePrefix)
+		if !slices.Contains(knownTypes, t) {
 			return nil, problem.InField(problem.InvalidRequest, "types",
 				"%.100q is not a type. The types are %s.", t, strings.Join(knownTypes, ", "))
 		}

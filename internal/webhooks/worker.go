@@ -16,7 +16,7 @@ import (
 
 const (
 	longestRetry = time.Hour
-	// turn is how long a job goes on with one line before it lets other cases, or a shutdown, go first.
+	// turn is how long a job goes on with one stream before it lets other cases, or a shutdown, go first.
 	turn = time.Second
 	// claimTime outlasts a job, so a claim expires only if its process has died.
 	claimTime = 2 * jobs.Timeout
@@ -36,39 +36,41 @@ func (s *Service) WorkOn(r *jobs.Runner) {
 	})
 }
 
-// work sends a line from its head. Every command that adds to a line queues a
-// job, so there can be several. A job may end when it finds the head in
-// another's hands, because that one looks at the line again when it is done.
+// work sends a stream from its oldest delivery. Every command that adds to a stream queues a
+// job, so there can be several. A job may end when it finds the oldest in
+// another's hands, because that one looks at the stream again when it is done.
 func (s *Service) work(ctx context.Context, job *river.Job[store.Stream]) error {
-	began, advanced := time.Now(), false
+	began := time.Now()
+	advanced := false
 	for {
-		head, err := s.store.Deliveries.Oldest(ctx, job.Args)
+		oldest, err := s.store.Deliveries.Oldest(ctx, job.Args)
 		if err != nil {
 			return ifMissing(err, nil)
 		}
-		mine, wait := head.JobID == job.ID, time.Until(head.NextAttemptAt.Time)
+		mine := oldest.JobID == job.ID
+		wait := time.Until(oldest.NextAttemptAt.Time)
 		switch {
-		case head.Status == store.Failed, !mine && time.Now().Before(head.ClaimedUntil.Time):
+		case oldest.Status == store.Failed, !mine && time.Now().Before(oldest.ClaimedUntil.Time):
 			return nil
 		case wait > 0 && mine:
 			return river.JobSnooze(wait)
 		case wait > 0 && !advanced: // behind a resent delivery, the job that waited for this one may have ended
 			return nil
-		case head.Status == store.Pending && advanced && time.Since(began) > turn:
+		case oldest.Status == store.Pending && advanced && time.Since(began) > turn:
 			return river.JobSnooze(0)
 		}
-		webhook, err := s.store.Webhooks.Get(ctx, head.WebhookID)
+		webhook, err := s.store.Webhooks.Get(ctx, oldest.WebhookID)
 		if err != nil {
 			return ifMissing(err, nil)
 		}
-		err = s.store.Deliveries.Claim(ctx, head, job.ID, store.At(time.Now().Add(claimTime)))
+		err = s.store.Deliveries.Claim(ctx, oldest, job.ID, store.At(time.Now().Add(claimTime)))
 		if errors.Is(err, store.ErrNotFound) {
 			continue
 		} else if err != nil {
 			return err
 		}
-		failure := s.send(ctx, webhook, head)
-		if err := s.store.Deliveries.RecordAttempt(ctx, s.outcome(head, failure), job.ID); err != nil {
+		failure := s.send(ctx, webhook, oldest)
+		if err := s.store.Deliveries.RecordAttempt(ctx, s.outcome(oldest, failure), job.ID); err != nil {
 			return err
 		}
 		advanced = failure == nil
@@ -79,7 +81,10 @@ func (s *Service) work(ctx context.Context, job *river.Job[store.Stream]) error 
 func (s *Service) outcome(d store.Delivery, failure error) store.Delivery {
 	now := time.Now()
 	d.Attempts++
-	d.Status, d.LastError, d.LastAttemptAt, d.NextAttemptAt = store.Delivered, "", store.At(now), store.Time{}
+	d.Status = store.Delivered
+	d.LastError = ""
+	d.LastAttemptAt = store.At(now)
+	d.NextAttemptAt = store.Time{}
 	if failure == nil {
 		return d
 	}
@@ -88,7 +93,8 @@ func (s *Service) outcome(d store.Delivery, failure error) store.Delivery {
 	if d.Attempts >= s.cfg.Attempts {
 		d.Status = store.Failed
 	} else {
-		d.Status, d.NextAttemptAt = store.Retrying, store.At(now.Add(backoff(s.cfg.FirstRetry, d.Attempts)))
+		d.Status = store.Retrying
+		d.NextAttemptAt = store.At(now.Add(backoff(s.cfg.FirstRetry, d.Attempts)))
 	}
 	return d
 }

@@ -25,7 +25,7 @@ linters:
 
   settings:
     # Imports point down. Each rule names what its packages may import of this module, from the top layer to the bottom.
-    # Tests are exempt, since they may need a layer above to set the scene.
+    # Tests inside internal/ are exempt, since they may need a layer above to set the scene.
     depguard:
       rules:
         demo:
@@ -287,6 +287,15 @@ linters:
             - "!$test"
           list-mode: lax
           deny: *not-below
+        process-tests:
+          files: ["${base-path}/process/**"]
+          deny:
+            - { pkg: github.com/backstitch-bpm/backstitch/recovery, desc: it is a layer above }
+        versioning-tests:
+          files: ["${base-path}/versioning/**", "${base-path}/internal/problem/**"]
+          deny:
+            - { pkg: github.com/backstitch-bpm/backstitch/process, desc: it is a layer above }
+            - { pkg: github.com/backstitch-bpm/backstitch/recovery, desc: it is a layer above }
         internal:
           files: ["${base-path}/internal/**"]
           deny:

@@ -29,7 +29,7 @@ type checker struct {
 }
 
 // declared returns the activities and gateways that the definition lists.
-func (p *Process) declared() []*node { return p.nodes[2 : 2+len(p.def.Activities)+len(p.def.Gateways)] }
+func (p *Process) declared() []*Node { return p.nodes[2 : 2+len(p.def.Activities)+len(p.def.Gateways)] }
 
 func (c *checker) checkReach() {
 	_, reachable := c.reach(downstream, nil, c.entries()...)
@@ -37,9 +37,9 @@ func (c *checker) checkReach() {
 	for _, n := range c.declared() {
 		switch {
 		case !reachable.has(n):
-			c.fault("unreachable", n.path, `no path from "start" reaches %q`, n.key)
+			c.fault("unreachable", n.path, `no path from "start" reaches %q`, n.Key)
 		case !ends.has(n):
-			c.fault("no_way_out", n.path, `no path leads from %q to "end", so a case that gets there never completes`, n.key)
+			c.fault("no_way_out", n.path, `no path leads from %q to "end", so a case that gets there never completes`, n.Key)
 		}
 	}
 }
@@ -56,26 +56,26 @@ func (c *checker) checkSoundness() {
 
 func (c *checker) checkFlows() {
 	for _, n := range c.nodes {
-		alwaysTaken := func(e *edge) bool { return e.guard == nil }
+		alwaysTaken := func(e *Edge) bool { return e.guard == nil }
 		switch {
-		case n.needsNoFlow() && !n.decides():
-		case len(n.out) == 1 && c.isImplicit(n.out[0]) && n.out[0].to.key == End:
-			c.warn("implicit_end", n.path, `no flow leaves %q, so it leads to "end"`, n.key)
-		case n.decides() && !slices.ContainsFunc(n.out, alwaysTaken):
+		case n.needsNoFlow() && !n.Decides():
+		case len(n.Out) == 1 && c.isImplicit(n.Out[0]) && n.Out[0].To.Key == End:
+			c.warn("implicit_end", n.path, `no flow leaves %q, so it leads to "end"`, n.Key)
+		case n.Decides() && !slices.ContainsFunc(n.Out, alwaysTaken):
 			c.warn("no_default", n.path,
 				"%q has no default flow, so an incident opens if none of its guards holds", c.authorsKey(n))
-		case n.gateway != "" && n.event == "" && !c.def.Imported && len(n.in) == 1 && len(n.out) == 1 && !c.isImplicit(n.in[0]):
-			c.warn("pass_through", n.path, "the gateway %q has one flow in and one out, so it does nothing", n.key)
+		case n.Gateway != "" && n.Event == "" && !c.def.Imported && len(n.In) == 1 && len(n.Out) == 1 && !c.isImplicit(n.In[0]):
+			c.warn("pass_through", n.path, "the gateway %q has one flow in and one out, so it does nothing", n.Key)
 		}
 	}
 }
 
 // authorsKey returns n's key or, for an implicit split, that of the node it follows.
-func (p *Process) authorsKey(n *node) string {
-	if n.index >= 2+len(p.declared()) {
-		return n.in[0].from.key
+func (p *Process) authorsKey(n *Node) string {
+	if n.Index >= 2+len(p.declared()) {
+		return n.In[0].From.Key
 	}
-	return n.key
+	return n.Key
 }
 
 func (c *checker) checkSpheres() {

@@ -7,34 +7,34 @@ import (
 )
 
 // declaredAccess gives the stored fields that the definition says n reads and writes.
-func (p *Process) declaredAccess(n *node) (reads, writes []string) {
-	return p.schema.Stored(n.reads), n.writes
+func (p *Process) declaredAccess(n *Node) (reads, writes []string) {
+	return p.schema.Stored(n.Reads), n.Writes
 }
 
 func (c *checker) checkConflicts() {
 	for _, x := range c.conflicts(c.declaredAccess) {
 		verb := "reads"
-		if slices.Contains(x.other.writes, x.field) {
+		if slices.Contains(x.other.Writes, x.field) {
 			verb = "writes"
 		}
 		c.warn("conflicted_field", x.writer.path+".writes",
 			"%q writes %q while %q %s it in another arm of %q; the result depends on which comes first, and a recovery redoes more",
-			x.writer.key, x.field, c.authorsKey(x.other), verb, c.authorsKey(x.fork))
+			x.writer.Key, x.field, c.authorsKey(x.other), verb, c.authorsKey(x.fork))
 	}
 }
 
 // checkFieldUse says nothing that an activity with unknown reads or writes could disprove.
 func (c *checker) checkFieldUse() {
-	readers, written := map[string]*node{}, map[string]bool{}
+	readers, written := map[string]*Node{}, map[string]bool{}
 	var unknownReads, unknownWrites bool
 	for _, n := range slices.Backward(c.nodes) {
-		for _, key := range n.reads {
+		for _, key := range n.Reads {
 			readers[key] = n
 		}
-		for _, key := range n.writes {
+		for _, key := range n.Writes {
 			written[key] = true
 		}
-		if a := n.activity; a != nil {
+		if a := n.Activity; a != nil {
 			unknownReads, unknownWrites = unknownReads || a.Reads == nil, unknownWrites || a.Writes == nil
 		}
 	}

@@ -28,18 +28,20 @@ func Compile(def Definition) (*Process, error) {
 	def.Gateways = append([]Gateway{}, def.Gateways...)
 	def.Flows = append([]Flow{}, def.Flows...)
 	c := &compiler{
-		Process:     &Process{def: def, byKey: map[string]*node{}},
+		Process:     &Process{def: def, byKey: map[string]*Node{}},
 		findingList: findingList{lines: def.lines},
 		fieldTypes:  map[string]versioning.Type{},
 	}
-	if c.checkSize(); len(c.errors) > 0 {
+	c.checkSize()
+	if len(c.errors) > 0 {
 		return nil, c.sorted()
 	}
 	c.compileHeader()
 	c.compileFields()
 	c.compileNodes()
 	c.checkImportedParts()
-	if c.compileConditions(); def.HasNoFlows() {
+	c.compileConditions()
+	if def.HasNoFlows() {
 		c.compileWithoutFlows()
 	} else {
 		c.compileFlows()
@@ -53,6 +55,9 @@ func Compile(def Definition) (*Process, error) {
 		c.findMeets()
 		c.findUpstreams()
 		c.findForks()
+	}
+	for _, n := range c.nodes {
+		n.nameEdges()
 	}
 	c.findRegions()
 	c.findRuleAccess()

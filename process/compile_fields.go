@@ -82,19 +82,19 @@ func (c *compiler) compileScoped(path, subject, source string, t versioning.Type
 // stay nil if they are unknown.
 func (p *Process) resolveAccess() {
 	for _, n := range p.nodes {
-		if n.activity != nil {
-			a := p.def.Activities[n.index-2] // with its lower bounds
-			n.names, n.writes = withoutRepeats(a.Reads), p.schema.Stored(withoutRepeats(a.Writes))
+		if n.Activity != nil {
+			a := p.def.Activities[n.Index-2] // with its lower bounds
+			n.Names, n.Writes = withoutRepeats(a.Reads), p.schema.Stored(withoutRepeats(a.Writes))
 		}
-		for _, e := range n.out {
-			n.names = append(n.names, e.needs...)
+		for _, e := range n.Out {
+			n.Names = append(n.Names, e.needs...)
 			if e.guard != nil {
-				n.names = append(n.names, e.guard.Fields()...)
+				n.Names = append(n.Names, e.guard.Fields()...)
 			}
 		}
-		if n.names != nil {
-			n.names = withoutRepeats(n.names)
-			n.reads = append([]string{}, p.schema.WithInputs(n.names)...)
+		if n.Names != nil {
+			n.Names = withoutRepeats(n.Names)
+			n.Reads = append([]string{}, p.schema.WithInputs(n.Names)...)
 		}
 	}
 }

@@ -23,9 +23,9 @@ func (c *compiler) compileFlows() {
 	}
 	for _, n := range c.nodes {
 		switch {
-		case len(n.out) == 0 && n.key != End:
-			c.addEdge(&edge{from: n, to: c.byKey[End]})
-		case n.gateway == "" && (n.guarded() || n.hasFallback()):
+		case len(n.Out) == 0 && n.Key != End:
+			c.addEdge(&Edge{From: n, To: c.byKey[End]})
+		case n.Gateway == "" && (n.guarded() || n.hasFallback()):
 			c.addSplit(n)
 		}
 	}
@@ -33,9 +33,9 @@ func (c *compiler) compileFlows() {
 
 // compileFlow adds an edge even for a faulty flow, so that edges and flows keep the same indexes.
 func (c *compiler) compileFlow(path string, f Flow) {
-	e := &edge{name: f.Name, from: c.flowEnd(path, "from", f.From), to: c.flowEnd(path, "to", f.To), fallback: f.Default}
+	e := &Edge{Name: f.Name, From: c.flowEnd(path, "from", f.From), To: c.flowEnd(path, "to", f.To), Fallback: f.Default}
 	c.addEdge(e)
-	c.compileCondition(path, f, e.from)
+	c.compileCondition(path, f, e.From)
 	if f.From == End {
 		c.fail("invalid_flow", path+".from", `no flow can leave "end"`)
 	}
@@ -43,7 +43,7 @@ func (c *compiler) compileFlow(path string, f Flow) {
 		c.fail("invalid_flow", path+".to", `no flow can lead to "start"; to go round again, lead it to the first activity`)
 	}
 	switch {
-	case e.from.gateway == Parallel && (f.When != "" || f.Default):
+	case e.From.Gateway == Parallel && (f.When != "" || f.Default):
 		c.fail("invalid_flow", path+".when",
 			"the parallel gateway %q takes every flow, so none can have a guard or be the default; make it inclusive", f.From)
 	case f.When != "" && f.Default:
@@ -55,7 +55,7 @@ func (c *compiler) compileFlow(path string, f Flow) {
 }
 
 // flowEnd returns the node with that key, or else one that is not in the process.
-func (c *compiler) flowEnd(path, side, key string) *node {
+func (c *compiler) flowEnd(path, side, key string) *Node {
 	if n := c.byKey[key]; n != nil {
 		return n
 	}
@@ -65,59 +65,59 @@ func (c *compiler) flowEnd(path, side, key string) *node {
 		c.fail("unknown_name", path+"."+side, "a flow leads %s %s, which is not an activity or a gateway%s",
 			side, quoted(key), c.hint(key, c.nodeKeys))
 	}
-	return &node{}
+	return &Node{}
 }
 
-func (p *Process) addEdge(e *edge) {
+func (p *Process) addEdge(e *Edge) {
 	e.index = len(p.edges)
-	p.edges, e.from.out, e.to.in = append(p.edges, e), append(e.from.out, e), append(e.to.in, e)
+	p.edges, e.From.Out, e.To.In = append(p.edges, e), append(e.From.Out, e), append(e.To.In, e)
 }
 
 // settleFallback leaves n with at most one fallback. At an exclusive gateway
 // that is the flow with no guard, if others have one.
-func (c *compiler) settleFallback(n *node) {
-	var defaults, unguarded []*edge
-	for _, e := range n.out {
-		if e.fallback {
+func (c *compiler) settleFallback(n *Node) {
+	var defaults, unguarded []*Edge
+	for _, e := range n.Out {
+		if e.Fallback {
 			defaults = append(defaults, e)
 		}
 		if c.def.Flows[e.index].When == "" {
 			unguarded = append(unguarded, e)
 		}
 	}
-	switch guarded := len(unguarded) < len(n.out); {
+	switch guarded := len(unguarded) < len(n.Out); {
 	case len(defaults) > 1:
-		c.fail("invalid_flow", itemPath("flows", defaults[1].index)+".default", "%q has more than one default flow", n.key)
-	case n.gateway != Exclusive:
+		c.fail("invalid_flow", itemPath("flows", defaults[1].index)+".default", "%q has more than one default flow", n.Key)
+	case n.Gateway != Exclusive:
 	case guarded && len(unguarded) > 1:
 		c.fail("invalid_flow", itemPath("flows", unguarded[1].index),
 			"the exclusive gateway %q has guards, so only one of its flows can go without: those to %s and %s both do",
-			n.key, quoted(c.def.Flows[unguarded[0].index].To), quoted(c.def.Flows[unguarded[1].index].To))
+			n.Key, quoted(c.def.Flows[unguarded[0].index].To), quoted(c.def.Flows[unguarded[1].index].To))
 	default:
 		for _, e := range unguarded {
-			e.fallback = guarded
+			e.Fallback = guarded
 		}
 	}
 }
 
-func (n *node) hasFallback() bool {
-	return slices.ContainsFunc(n.out, func(e *edge) bool { return e.fallback })
+func (n *Node) hasFallback() bool {
+	return slices.ContainsFunc(n.Out, func(e *Edge) bool { return e.Fallback })
 }
 
 // addSplit moves the flows out of n to an inclusive gateway just after it, so
 // that only gateways ever decide. Stored decisions name that gateway by its key.
-func (p *Process) addSplit(n *node) {
-	split := &node{key: n.key + ":split", title: "After " + n.title, path: n.path, gateway: Inclusive, out: n.out}
-	for p.byKey[split.key] != nil {
-		split.key += "+"
+func (p *Process) addSplit(n *Node) {
+	split := &Node{Key: n.Key + ":split", Title: "After " + n.Title, path: n.path, Gateway: Inclusive, Out: n.Out}
+	for p.byKey[split.Key] != nil {
+		split.Key += "+"
 	}
 	p.addNode(split)
-	for _, e := range split.out {
-		e.from = split
+	for _, e := range split.Out {
+		e.From = split
 	}
-	n.out = nil
-	p.addEdge(&edge{from: n, to: split})
+	n.Out = nil
+	p.addEdge(&Edge{From: n, To: split})
 }
 
 // isImplicit reports whether Compile added e to the flows of the definition.
-func (p *Process) isImplicit(e *edge) bool { return e.index >= len(p.def.Flows) }
+func (p *Process) isImplicit(e *Edge) bool { return e.index >= len(p.def.Flows) }

@@ -3,44 +3,44 @@ package process
 import "cmp"
 
 func (c *compiler) compileNodes() {
-	c.addNode(&node{key: Start, title: "Start", path: "flows"})
-	c.addNode(&node{key: End, title: "End", path: "flows"})
+	c.addNode(&Node{Key: Start, Title: "Start", path: "flows"})
+	c.addNode(&Node{Key: End, Title: "End", path: "flows"})
 	if len(c.def.Activities) == 0 {
 		c.fail("missing", "activities", "the definition needs at least one activity")
 	}
 	for i := range c.def.Activities {
 		a := &c.def.Activities[i]
-		c.declareNode("an activity", &node{key: a.Key, title: a.Title(), path: itemPath("activities", i), activity: a.binding()})
+		c.declareNode("an activity", &Node{Key: a.Key, Title: a.Title(), path: itemPath("activities", i), Activity: a.binding()})
 	}
 	for i, g := range c.def.Gateways {
 		path := itemPath("gateways", i)
 		checkOneOf(&c.findingList, path+".type", "gateway type", g.Type, Exclusive, Parallel, Inclusive)
-		c.declareNode("a gateway", &node{key: g.Key, title: cmp.Or(g.Name, g.Key), path: path, gateway: g.Type})
+		c.declareNode("a gateway", &Node{Key: g.Key, Title: cmp.Or(g.Name, g.Key), path: path, Gateway: g.Type})
 	}
 	for _, n := range c.nodes {
-		c.nodeKeys = append(c.nodeKeys, n.key)
+		c.nodeKeys = append(c.nodeKeys, n.Key)
 	}
 	for i, a := range c.def.Activities {
 		c.checkActivity(itemPath("activities", i), a)
 	}
 }
 
-func (c *compiler) declareNode(owner string, n *node) {
+func (c *compiler) declareNode(owner string, n *Node) {
 	path := n.path + ".key"
 	switch {
-	case !c.checkKey(path, owner, n.key):
-	case n.key == Start || n.key == End:
-		c.fail("reserved_key", path, "%q is built in, so %s cannot have that key", n.key, owner)
-	case c.byKey[n.key] != nil:
-		c.fail("duplicate_key", path, "there is already an activity or a gateway with the key %q", n.key)
+	case !c.checkKey(path, owner, n.Key):
+	case n.Key == Start || n.Key == End:
+		c.fail("reserved_key", path, "%q is built in, so %s cannot have that key", n.Key, owner)
+	case c.byKey[n.Key] != nil:
+		c.fail("duplicate_key", path, "there is already an activity or a gateway with the key %q", n.Key)
 	default:
 		c.addNode(n)
 	}
 }
 
-func (p *Process) addNode(n *node) {
-	n.index = len(p.nodes)
-	p.nodes, p.byKey[n.key] = append(p.nodes, n), n
+func (p *Process) addNode(n *Node) {
+	n.Index = len(p.nodes)
+	p.nodes, p.byKey[n.Key] = append(p.nodes, n), n
 }
 
 func (c *compiler) checkActivity(path string, a Activity) {

@@ -21,7 +21,10 @@ func (c *compiler) compileRules() {
 		return
 	}
 	for i := range c.def.Rules {
-		r := &CompiledRule{Rule: c.def.Rules[i], path: itemPath("rules", i), expressions: map[string]Expression{}}
+		r := &CompiledRule{
+			Rule: c.def.Rules[i], path: itemPath("rules", i),
+			expressions: map[string]Expression{}, types: map[string]versioning.Type{},
+		}
 		if !c.checkKey(r.path+".key", "a rule", r.Key) {
 			continue
 		}
@@ -169,7 +172,7 @@ func (c *compiler) ruleExpression(r *CompiledRule, path, source string, t versio
 		return
 	}
 	on := r.Trigger.happening()
-	x := c.compileScoped(path, fmt.Sprintf("an expression of the rule %q", r.Key), source, t, func(name string) (versioning.Type, bool) {
+	typeOf := func(name string) (versioning.Type, bool) {
 		scope, field, _ := strings.Cut(name, ".")
 		switch {
 		case name == "incident", name == "signal":
@@ -183,9 +186,14 @@ func (c *compiler) ruleExpression(r *CompiledRule, path, source string, t versio
 		}
 		t, declared := c.fieldTypes[name]
 		return t, declared
-	})
-	if x != nil {
-		r.expressions[source] = x
+	}
+	x := c.compileScoped(path, fmt.Sprintf("an expression of the rule %q", r.Key), source, t, typeOf)
+	if x == nil {
+		return
+	}
+	r.expressions[source] = x
+	for _, name := range x.Fields() {
+		r.types[name], _ = typeOf(name)
 	}
 }
 

@@ -119,11 +119,11 @@ func TestCompileResolvesAccess(t *testing.T) {
 		flows:      "start>a a>b?twice>2 a>c!",
 	}.process(t)
 	for key, want := range map[string]string{"a": "[twice] [twice x] [x]", "a:split": "[twice] [twice x] []"} {
-		if n := p.byKey[key]; fmt.Sprint(n.names, n.reads, n.writes) != want {
-			t.Errorf("%s: got %v %v %v, want %s", key, n.names, n.reads, n.writes, want)
+		if n := p.byKey[key]; fmt.Sprint(n.Names, n.Reads, n.Writes) != want {
+			t.Errorf("%s: got %v %v %v, want %s", key, n.Names, n.Reads, n.Writes, want)
 		}
 	}
-	if b, c := p.byKey["b"], p.byKey["c"]; b.reads != nil || b.writes != nil || c.reads == nil || c.writes == nil {
+	if b, c := p.byKey["b"], p.byKey["c"]; b.Reads != nil || b.Writes != nil || c.Reads == nil || c.Writes == nil {
 		t.Error("unknown and empty sets are confused")
 	}
 	if p.Definition().Gateways == nil {

@@ -55,18 +55,10 @@ func (p *Process) NeedsResources() bool { return p.needsResources }
 // SeparatesDuties reports whether any activity has a not_by.
 func (p *Process) SeparatesDuties() bool { return p.separatesDuties }
 
-// Ensures reports whether outputs would meet the condition that an execution's activity puts on them. Null does not.
-func (r *Run) Ensures(s *Step, outputs versioning.Values) bool {
-	condition := r.process.ensures[s.node.key]
-	if condition == nil {
-		return true
+// Ensure returns the condition that an activity puts on its outputs, or nil.
+func (p *Process) Ensure(activity string) Expression {
+	if condition := p.ensures[activity]; condition != nil {
+		return condition
 	}
-	doc := versioning.Values{}
-	for _, layer := range []versioning.Values{r.values, s.Inputs, outputs} {
-		doc.Write(layer)
-	}
-	if s.State == Committed { // these outputs take the place of its own
-		doc.Write(r.EarlierValues(s, outputs))
-	}
-	return condition.Holds(r.process.schema.Derive(doc))
+	return nil
 }

@@ -32,8 +32,8 @@ type Dependency struct {
 // writes, by kind and then in the order of the definition. In a loop an
 // activity can depend on its own earlier pass.
 func (p *Process) Dependencies() []Dependency {
-	reads := func(n *node) []string { return p.schema.Stored(n.reads) }
-	writes := func(n *node) []string { return n.writes }
+	reads := func(n *Node) []string { return p.schema.Stored(n.Reads) }
+	writes := func(n *Node) []string { return n.Writes }
 	readers, writers := p.usersOf(reads), p.usersOf(writes)
 	return slices.Concat(
 		p.controlDependencies(),
@@ -45,7 +45,7 @@ func (p *Process) Dependencies() []Dependency {
 }
 
 // usersOf returns, for each field, the nodes whose fields include it.
-func (p *Process) usersOf(fields func(*node) []string) map[string]nodeSet {
+func (p *Process) usersOf(fields func(*Node) []string) map[string]nodeSet {
 	users := map[string]nodeSet{}
 	for _, f := range p.def.Fields {
 		users[f.Key] = p.newNodeSet()
@@ -59,24 +59,24 @@ func (p *Process) usersOf(fields func(*node) []string) map[string]nodeSet {
 }
 
 // following returns the nodes after n, up to and including the first on each path that is last.
-func (p *Process) following(n *node, isLast func(*node) bool) nodeSet {
+func (p *Process) following(n *Node, isLast func(*Node) bool) nodeSet {
 	passed, set := p.reach(downstream, isLast, n.successors()...)
 	for _, m := range append(passed, n) {
-		for _, e := range m.out {
-			set.add(e.to)
+		for _, e := range m.Out {
+			set.add(e.To)
 		}
 	}
 	return set
 }
 
 func (p *Process) controlDependencies() (all []Dependency) {
-	isActivity := func(n *node) bool { return n.activity != nil }
+	isActivity := func(n *Node) bool { return n.Activity != nil }
 	activities := p.declared()[:len(p.def.Activities)]
 	for _, from := range activities {
 		next := p.following(from, isActivity)
 		for _, to := range activities {
 			if next.has(to) {
-				all = append(all, Dependency{Kind: ControlDependency, From: from.key, To: to.key})
+				all = append(all, Dependency{Kind: ControlDependency, From: from.Key, To: to.Key})
 			}
 		}
 	}
@@ -84,19 +84,19 @@ func (p *Process) controlDependencies() (all []Dependency) {
 }
 
 // dataDependencies links each node, by each of its fields, to the targets that it reaches next.
-func (p *Process) dataDependencies(kind DependencyKind, fields func(*node) []string, targets, writers map[string]nodeSet) (all []Dependency) {
+func (p *Process) dataDependencies(kind DependencyKind, fields func(*Node) []string, targets, writers map[string]nodeSet) (all []Dependency) {
 	for _, from := range p.nodes {
 		carried := map[int][]string{}
 		for _, field := range fields(from) {
 			next, wanted := p.following(from, writers[field].has), targets[field]
 			for _, to := range p.nodes {
 				if next.has(to) && wanted.has(to) {
-					carried[to.index] = append(carried[to.index], field)
+					carried[to.Index] = append(carried[to.Index], field)
 				}
 			}
 		}
 		for _, to := range slices.Sorted(maps.Keys(carried)) {
-			all = append(all, Dependency{kind, from.key, p.nodes[to].key, carried[to]})
+			all = append(all, Dependency{kind, from.Key, p.nodes[to].Key, carried[to]})
 		}
 	}
 	return all

@@ -31,10 +31,10 @@ func (p *Process) Constraints() []Constraint { return p.constraints }
 // a gate, and then lets go all those after it.
 func (c *compiler) compileWithoutFlows() {
 	activities := slices.Clone(c.declared())
-	guards := map[*node]*expr.Expression{}
+	guards := map[*Node]*expr.Expression{}
 	for _, n := range activities {
-		if when := n.activity.When; when != "" {
-			guards[n] = c.compileExpression(n.path+".when", "the guard of "+quoted(n.key), when, versioning.Boolean)
+		if when := n.Activity.When; when != "" {
+			guards[n] = c.compileExpression(n.path+".when", "the guard of "+quoted(n.Key), when, versioning.Boolean)
 		}
 	}
 	if len(c.errors) > 0 {
@@ -44,7 +44,7 @@ func (c *compiler) compileWithoutFlows() {
 		c.fail(codeLimit, "activities", "the activities wait for each other in more than the limit of 20,000 ways")
 		return
 	}
-	before := map[*node][]*node{}
+	before := map[*Node][]*Node{}
 	for _, k := range c.constraints {
 		before[c.byKey[k.To]] = append(before[c.byKey[k.To]], c.byKey[k.From])
 	}
@@ -52,7 +52,7 @@ func (c *compiler) compileWithoutFlows() {
 		return
 	}
 
-	entries, exits := map[*node]*node{}, map[*node]*node{}
+	entries, exits := map[*Node]*Node{}, map[*Node]*Node{}
 	for _, n := range activities {
 		entries[n], exits[n] = c.addGate(n, guards[n])
 	}
@@ -60,67 +60,67 @@ func (c *compiler) compileWithoutFlows() {
 		entry := entries[n]
 		if len(before[n]) > 1 {
 			entry = c.addImplicit(n, "wait", Parallel)
-			c.addEdge(&edge{from: entry, to: entries[n]})
+			c.addEdge(&Edge{From: entry, To: entries[n]})
 		} else if len(before[n]) == 0 {
-			c.addEdge(&edge{from: c.byKey[Start], to: entry})
+			c.addEdge(&Edge{From: c.byKey[Start], To: entry})
 		}
 		for _, earlier := range before[n] {
-			c.addEdge(&edge{from: exits[earlier], to: entry})
+			c.addEdge(&Edge{From: exits[earlier], To: entry})
 		}
 	}
 	for _, n := range activities {
-		if len(exits[n].out) == 0 {
-			c.addEdge(&edge{from: exits[n], to: c.byKey[End]})
+		if len(exits[n].Out) == 0 {
+			c.addEdge(&Edge{From: exits[n], To: c.byKey[End]})
 		}
 	}
 }
 
-func (c *compiler) findConstraints(activities []*node, guards map[*node]*expr.Expression) {
-	writers := map[string][]*node{}
+func (c *compiler) findConstraints(activities []*Node, guards map[*Node]*expr.Expression) {
+	writers := map[string][]*Node{}
 	for _, n := range activities {
-		for _, field := range c.schema.Stored(withoutRepeats(n.activity.Writes)) {
+		for _, field := range c.schema.Stored(withoutRepeats(n.Activity.Writes)) {
 			writers[field] = append(writers[field], n)
 		}
 	}
 	for _, n := range activities {
-		names := n.activity.Reads
+		names := n.Activity.Reads
 		if guard := guards[n]; guard != nil {
 			names = slices.Concat(names, guard.Fields())
 		}
 		at := map[string]int{}
 		constrain := func(from string) *Constraint {
 			if _, known := at[from]; !known {
-				at[from], c.constraints = len(c.constraints), append(c.constraints, Constraint{From: from, To: n.key})
+				at[from], c.constraints = len(c.constraints), append(c.constraints, Constraint{From: from, To: n.Key})
 			}
 			return &c.constraints[at[from]]
 		}
 		for _, field := range c.schema.WithInputs(names) {
 			for _, writer := range writers[field] {
 				if writer != n && len(c.constraints) <= maxFlows {
-					k := constrain(writer.key)
+					k := constrain(writer.Key)
 					k.Hard, k.Fields = true, append(k.Fields, field)
 				}
 			}
 		}
-		for _, key := range n.activity.After {
+		for _, key := range n.Activity.After {
 			constrain(key)
 		}
 	}
 }
 
 // orderActivities finds all that each activity comes after, and reports whether there is no cycle.
-func (c *compiler) orderActivities(activities []*node, before map[*node][]*node) bool {
+func (c *compiler) orderActivities(activities []*Node, before map[*Node][]*Node) bool {
 	c.ancestors = make([]nodeSet, len(c.nodes))
 	onPath := c.newNodeSet()
-	var visit func(path []*node) bool
-	visit = func(path []*node) bool {
+	var visit func(path []*Node) bool
+	visit = func(path []*Node) bool {
 		n := path[len(path)-1]
-		if c.ancestors[n.index] != nil {
+		if c.ancestors[n.Index] != nil {
 			return true
 		} else if onPath.has(n) {
 			var keys []string
 			for _, m := range path[slices.Index(path, n):] {
-				keys = append(keys, quoted(m.key))
+				keys = append(keys, quoted(m.Key))
 			}
 			c.fail("cycle", n.path, "these activities wait for each other in a cycle, so none can start: %s", strings.Join(keys, " waits for "))
 			return false
@@ -132,45 +132,42 @@ func (c *compiler) orderActivities(activities []*node, before map[*node][]*node)
 				return false
 			}
 			all.add(earlier)
-			for i, word := range c.ancestors[earlier.index] {
+			for i, word := range c.ancestors[earlier.Index] {
 				all[i] |= word
 			}
 		}
-		c.ancestors[n.index] = all
+		c.ancestors[n.Index] = all
 		return true
 	}
-	return !slices.ContainsFunc(activities, func(n *node) bool { return !visit([]*node{n}) })
+	return !slices.ContainsFunc(activities, func(n *Node) bool { return !visit([]*Node{n}) })
 }
 
 // addGate puts a way round an activity that may not run, and returns the ways in and out.
-func (c *compiler) addGate(n *node, guard *expr.Expression) (entry, exit *node) {
-	if guard == nil && len(n.activity.Reads) == 0 {
+func (c *compiler) addGate(n *Node, guard *expr.Expression) (entry, exit *Node) {
+	if guard == nil && len(n.Activity.Reads) == 0 {
 		return n, n
 	}
 	gate, merge, fork := c.addImplicit(n, "if", Exclusive), c.addImplicit(n, "done", Exclusive), c.addImplicit(n, "next", Parallel)
-	gate.title, gate.meet = "Whether to run "+n.title, merge
-	c.addEdge(&edge{from: gate, to: n, guard: guard, needs: append([]string{}, n.activity.Reads...)})
-	c.addEdge(&edge{from: gate, to: merge, fallback: true})
-	c.addEdge(&edge{from: n, to: merge})
-	c.addEdge(&edge{from: merge, to: fork})
+	gate.Title, gate.Meet = "Whether to run "+n.Title, merge
+	c.addEdge(&Edge{From: gate, To: n, guard: guard, needs: append([]string{}, n.Activity.Reads...)})
+	c.addEdge(&Edge{From: gate, To: merge, Fallback: true})
+	c.addEdge(&Edge{From: n, To: merge})
+	c.addEdge(&Edge{From: merge, To: fork})
 	return gate, fork
 }
 
-func (c *compiler) addImplicit(owner *node, role string, typ GatewayType) *node {
-	n := &node{key: owner.key + ":" + role, title: owner.title, path: owner.path, gateway: typ}
-	for c.byKey[n.key] != nil {
-		n.key += "'"
+func (c *compiler) addImplicit(owner *Node, role string, typ GatewayType) *Node {
+	n := &Node{Key: owner.Key + ":" + role, Title: owner.Title, path: owner.path, Gateway: typ}
+	for c.byKey[n.Key] != nil {
+		n.Key += "'"
 	}
 	c.addNode(n)
 	return n
 }
 
-// IsGate reports whether the step decided only if one activity of a definition with no flows could run.
-func (s *Step) IsGate() bool { return s.Kind == Decision && s.node.out[0].needs != nil }
-
 // unorderedUsers is [Process.conflicts] for a definition with no flows.
-func (p *Process) unorderedUsers(access func(*node) (reads, writes []string)) (all []conflict) {
-	writers, users := map[string][]*node{}, map[string][]*node{}
+func (p *Process) unorderedUsers(access func(*Node) (reads, writes []string)) (all []conflict) {
+	writers, users := map[string][]*Node{}, map[string][]*Node{}
 	for _, n := range p.declared() {
 		reads, writes := access(n)
 		for _, field := range writes {
@@ -182,8 +179,8 @@ func (p *Process) unorderedUsers(access func(*node) (reads, writes []string)) (a
 	}
 	for _, field := range sortedKeys(writers) {
 		for _, w := range writers[field] {
-			if i := slices.IndexFunc(users[field], func(u *node) bool {
-				return u != w && !p.ancestors[u.index].has(w) && !p.ancestors[w.index].has(u)
+			if i := slices.IndexFunc(users[field], func(u *Node) bool {
+				return u != w && !p.ancestors[u.Index].has(w) && !p.ancestors[w.Index].has(u)
 			}); i >= 0 {
 				all = append(all, conflict{field: field, writer: w, other: users[field][i]})
 				break
@@ -194,13 +191,13 @@ func (p *Process) unorderedUsers(access func(*node) (reads, writes []string)) (a
 }
 
 func (c *checker) checkWithoutFlows() {
-	for _, k := range c.unorderedUsers(func(n *node) (reads, writes []string) { return nil, n.writes }) {
+	for _, k := range c.unorderedUsers(func(n *Node) (reads, writes []string) { return nil, n.Writes }) {
 		c.warn("unordered_writers", k.other.path, "%q and %q both write %q, and neither waits for the other; list one in the other's after, "+
-			"unless their guards keep them apart", k.writer.key, k.other.key, k.field)
+			"unless their guards keep them apart", k.writer.Key, k.other.Key, k.field)
 	}
 	for _, n := range c.declared() {
-		if n.activity.Reads == nil || n.activity.Writes == nil {
-			c.warn("undeclared_access", n.path, "%q does not declare its reads and writes, so they cannot order it", n.key)
+		if n.Activity.Reads == nil || n.Activity.Writes == nil {
+			c.warn("undeclared_access", n.path, "%q does not declare its reads and writes, so they cannot order it", n.Key)
 		}
 	}
 }

@@ -7,19 +7,19 @@ import (
 // fork is a node that can send several tokens at once. An arm is what one of
 // its flows reaches before the arms all meet or the fork recurs.
 type fork struct {
-	at    *node
-	lanes []lane
+	at      *Node
+	strands []strand
 }
 
-// lane is the activities and deciding gateways that lie in the same arms of a fork.
-type lane struct {
+// strand is the activities and deciding gateways that lie in the same arms of a fork.
+type strand struct {
 	arms  string // one bit for each arm
-	nodes []*node
+	nodes []*Node
 }
 
 // beside reports whether the nodes of l and m can run at the same time: each
 // lies in an arm that the other does not. Otherwise one follows the other.
-func (l lane) beside(m lane) bool {
+func (l strand) beside(m strand) bool {
 	var onlyL, onlyM byte
 	for i := range len(l.arms) {
 		onlyL |= l.arms[i] &^ m.arms[i]
@@ -31,52 +31,62 @@ func (l lane) beside(m lane) bool {
 func (p *Process) findForks() {
 	for _, n := range p.nodes {
 		// A fallback is only ever taken alone.
-		flows := slices.DeleteFunc(slices.Clone(n.out), func(e *edge) bool { return e.fallback })
-		if n.gateway != Exclusive && len(flows) > 1 {
-			p.forks = append(p.forks, &fork{n, p.lanes(n, flows)})
+		flows := slices.DeleteFunc(slices.Clone(n.Out), func(e *Edge) bool { return e.Fallback })
+		if n.Gateway != Exclusive && len(flows) > 1 {
+			p.forks = append(p.forks, &fork{n, p.strands(n, flows)})
 		}
 	}
 }
 
-func (p *Process) lanes(at *node, flows []*edge) []lane {
-	var members []*node
+func (p *Process) strands(at *Node, flows []*Edge) []strand {
+	var members []*Node
 	armsOf := make([][]byte, len(p.nodes))
 	for i, e := range flows {
-		arm, _ := p.reach(downstream, func(n *node) bool { return n == at || n == at.meet }, e.to)
+		arm, _ := p.reach(downstream, func(n *Node) bool { return n == at || n == at.Meet }, e.To)
 		for _, n := range arm {
-			if armsOf[n.index] == nil {
-				armsOf[n.index], members = make([]byte, (len(flows)+7)/8), append(members, n)
+			if armsOf[n.Index] == nil {
+				armsOf[n.Index], members = make([]byte, (len(flows)+7)/8), append(members, n)
 			}
-			armsOf[n.index][i/8] |= 1 << (i % 8)
+			armsOf[n.Index][i/8] |= 1 << (i % 8)
 		}
 	}
-	var lanes []lane
+	var strands []strand
 	places := map[string]int{}
 	for _, n := range members {
-		if n.activity == nil && !n.decides() {
+		if n.Activity == nil && !n.Decides() {
 			continue
 		}
-		arms := string(armsOf[n.index])
+		arms := string(armsOf[n.Index])
 		place, known := places[arms]
 		if !known {
-			place, places[arms], lanes = len(lanes), len(lanes), append(lanes, lane{arms: arms})
+			place, places[arms], strands = len(strands), len(strands), append(strands, strand{arms: arms})
 		}
-		lanes[place].nodes = append(lanes[place].nodes, n)
+		strands[place].nodes = append(strands[place].nodes, n)
 	}
-	return lanes
+	return strands
 }
 
 // conflict is a stored field that writer writes in one arm of fork, and that
 // other reads or writes in another.
 type conflict struct {
 	field               string
-	writer, other, fork *node
+	writer, other, fork *Node
+}
+
+// Conflicted returns the stored fields that one arm of a parallel split writes and another
+// reads or writes. access gives the stored fields that an activity or a deciding gateway uses.
+func (p *Process) Conflicted(access func(*Node) (reads, writes []string)) []string {
+	fields := []string{}
+	for _, c := range p.conflicts(access) {
+		fields = append(fields, c.field)
+	}
+	return fields
 }
 
 // conflicts lists one conflict for each conflicted field, by field. access
 // gives the stored fields that an activity or a deciding gateway reads and
 // writes, and is asked at most once about each.
-func (p *Process) conflicts(access func(*node) (reads, writes []string)) []conflict {
+func (p *Process) conflicts(access func(*Node) (reads, writes []string)) []conflict {
 	if p.def.HasNoFlows() {
 		return p.unorderedUsers(access)
 	}
@@ -84,12 +94,12 @@ func (p *Process) conflicts(access func(*node) (reads, writes []string)) []confl
 		return nil
 	}
 	sets := make([]*accessSets, len(p.nodes))
-	setsOf := func(n *node) *accessSets {
-		if sets[n.index] == nil {
+	setsOf := func(n *Node) *accessSets {
+		if sets[n.Index] == nil {
 			reads, writes := access(n)
-			sets[n.index] = &accessSets{reads, writes}
+			sets[n.Index] = &accessSets{reads, writes}
 		}
-		return sets[n.index]
+		return sets[n.Index]
 	}
 	found := map[string]conflict{}
 	for _, f := range p.forks {
@@ -104,25 +114,25 @@ func (p *Process) conflicts(access func(*node) (reads, writes []string)) []confl
 
 type accessSets struct{ reads, writes []string }
 
-// fieldUse is the first node of a lane to use a field.
+// fieldUse is the first node of a strand to use a field.
 type fieldUse struct {
-	lane *lane
-	by   *node
+	strand *strand
+	by     *Node
 }
 
 // addConflicts adds f's conflicts on the fields that have none in found yet.
-func (f *fork) addConflicts(found map[string]conflict, setsOf func(*node) *accessSets) {
+func (f *fork) addConflicts(found map[string]conflict, setsOf func(*Node) *accessSets) {
 	writers, users := map[string][]fieldUse{}, map[string][]fieldUse{}
 	note := func(uses map[string][]fieldUse, fields []string, use fieldUse) {
 		for _, field := range fields {
-			if so := uses[field]; found[field].fork == nil && (len(so) == 0 || so[len(so)-1].lane != use.lane) {
+			if so := uses[field]; found[field].fork == nil && (len(so) == 0 || so[len(so)-1].strand != use.strand) {
 				uses[field] = append(so, use)
 			}
 		}
 	}
-	for i := range f.lanes {
-		for _, n := range f.lanes[i].nodes {
-			sets, use := setsOf(n), fieldUse{&f.lanes[i], n}
+	for i := range f.strands {
+		for _, n := range f.strands[i].nodes {
+			sets, use := setsOf(n), fieldUse{&f.strands[i], n}
 			note(writers, sets.writes, use)
 			note(users, sets.writes, use)
 			note(users, sets.reads, use)
@@ -130,7 +140,7 @@ func (f *fork) addConflicts(found map[string]conflict, setsOf func(*node) *acces
 	}
 	for field, uses := range writers {
 		for _, writer := range uses {
-			i := slices.IndexFunc(users[field], func(other fieldUse) bool { return writer.lane.beside(*other.lane) })
+			i := slices.IndexFunc(users[field], func(other fieldUse) bool { return writer.strand.beside(*other.strand) })
 			if i >= 0 {
 				found[field] = conflict{field, writer.by, users[field][i].by, f.at}
 				break

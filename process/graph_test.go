@@ -14,15 +14,15 @@ import (
 func TestMain(m *testing.M) { seeded.Run(m, 100) }
 
 // outline describes a node as "meet [region] flows", with ! on a fallback and ^ on a flow that returns.
-func (n *node) outline() string {
+func (n *Node) outline() string {
 	var region, flows []string
-	for _, m := range n.region {
-		region = append(region, m.key)
+	for _, m := range n.Region {
+		region = append(region, m.Key)
 	}
-	for _, e := range n.out {
-		flows = append(flows, e.to.key+map[bool]string{true: "!"}[e.fallback]+map[bool]string{true: "^"}[e.returns])
+	for _, e := range n.Out {
+		flows = append(flows, e.To.Key+map[bool]string{true: "!"}[e.Fallback]+map[bool]string{true: "^"}[e.Returns])
 	}
-	return fmt.Sprint(n.meet.key, " ", region, " ", strings.Join(flows, " "))
+	return fmt.Sprint(n.Meet.Key, " ", region, " ", strings.Join(flows, " "))
 }
 
 func TestShapeOfADecision(t *testing.T) {
@@ -48,8 +48,8 @@ func TestUpstreamStopsAtTheJoinAndWhereItsArmsPart(t *testing.T) {
 	for i, want := range []string{"[a c c:split]", "[b]"} {
 		var got []string
 		for _, n := range p.nodes {
-			if p.byKey["j"].in[i].upstream.has(n) {
-				got = append(got, n.key)
+			if p.byKey["j"].In[i].upstream.has(n) {
+				got = append(got, n.Key)
 			}
 		}
 		if fmt.Sprint(got) != want {
@@ -73,17 +73,17 @@ func TestMeetIsTheNearestNodeOnEveryWayOut(t *testing.T) {
 			t.Fatal(err)
 		}
 		end := p.byKey[End]
-		escapes := func(from, without *node) bool {
-			_, reached := p.reach(downstream, func(n *node) bool { return n == without }, from)
+		escapes := func(from, without *Node) bool {
+			_, reached := p.reach(downstream, func(n *Node) bool { return n == without }, from)
 			return reached.has(end)
 		}
 		for _, n := range p.declared() {
-			nearer := func(m *node) bool { return m != n && !escapes(n, m) && escapes(n.meet, m) }
-			if !escapes(n, nil) && n.meet == end {
+			nearer := func(m *Node) bool { return m != n && !escapes(n, m) && escapes(n.Meet, m) }
+			if !escapes(n, nil) && n.Meet == end {
 				continue
 			}
-			if n.meet == n || escapes(n, n.meet) || slices.ContainsFunc(p.nodes, nearer) {
-				t.Fatalf("%s meets at %s", n.key, n.meet.key)
+			if n.Meet == n || escapes(n, n.Meet) || slices.ContainsFunc(p.nodes, nearer) {
+				t.Fatalf("%s meets at %s", n.Key, n.Meet.Key)
 			}
 		}
 	})
@@ -109,7 +109,7 @@ func TestConflicts(t *testing.T) {
 	} {
 		p, got := sketch{"", fields, activities, gateways, test.flows}.process(t), ""
 		for _, c := range p.conflicts(p.declaredAccess) {
-			got += strings.Join([]string{c.field, c.writer.key, c.other.key, c.fork.key}, " ")
+			got += strings.Join([]string{c.field, c.writer.Key, c.other.Key, c.fork.Key}, " ")
 		}
 		if got != test.want {
 			t.Errorf("%s: got %q, want %q", test.name, got, test.want)

@@ -54,36 +54,44 @@ func (c *compiler) checkImportedParts() {
 				quoted(g.Key), quoted(g.Watches), c.hint(g.Watches, c.nodeKeys))
 		}
 		if n := c.byKey[g.Key]; n != nil {
-			n.event, n.watches = g.Event, c.byKey[g.Watches]
+			n.Event, n.Watches = g.Event, c.byKey[g.Watches]
 		}
 	}
 }
 
 // compileCondition takes in a flow's condition, which a person or an engine judges.
-func (c *compiler) compileCondition(path string, f Flow, from *node) {
+func (c *compiler) compileCondition(path string, f Flow, from *Node) {
 	if f.Condition == "" && len(f.Reads) == 0 {
 		return
 	}
-	if from.key != "" && from.gateway != Exclusive {
+	if from.Key != "" && from.Gateway != Exclusive {
 		c.fail("invalid_flow", path+".condition", "only a flow out of an exclusive gateway can have a condition or reads")
 	}
 	c.checkFieldNames(path, f.From, "reads", f.Reads)
-	from.judged, from.names = true, append(from.names, f.Reads...)
+	from.judged, from.Names = true, append(from.Names, f.Reads...)
 }
 
-func (c *compiler) checkJudged(n *node) {
+func (c *compiler) checkJudged(n *Node) {
 	if n.judged && n.guarded() {
-		c.fail("invalid_flow", n.path, "a person judges the conditions at %q, so none of its flows can have a guard", n.key)
+		c.fail("invalid_flow", n.path, "a person judges the conditions at %q, so none of its flows can have a guard", n.Key)
 	}
 }
 
-// followsOutcome reports whether n's choice hangs on how the execution before
-// it turned out, and not just on whoever starts the next.
-func (n *node) followsOutcome() bool { return n.judged || n.watches != nil }
+// MayRunOutOfPlace reports whether an engine may run the activity where control is
+// not: as one of many instances, on an event, or to compensate another.
+func (p *Process) MayRunOutOfPlace(activity string) bool {
+	n := p.byKey[activity]
+	return n != nil && n.Activity != nil && (n.Activity.MultiInstance || n.needsNoFlow())
+}
+
+// rearms reports whether e only makes a gateway wait for its boundary event once more.
+func (e *Edge) rearms() bool {
+	return e.To.Watches != nil && e.From.Gateway == Parallel && len(e.From.In) == 1 && e.From.In[0].From == e.To
+}
 
 // entries returns the nodes at which work can begin: the start, and what needs no flow to lead to it.
-func (p *Process) entries() []*node {
-	entries := []*node{p.byKey[Start]}
+func (p *Process) entries() []*Node {
+	entries := []*Node{p.byKey[Start]}
 	for _, n := range p.declared() {
 		if n.needsNoFlow() {
 			entries = append(entries, n)
@@ -92,11 +100,11 @@ func (p *Process) entries() []*node {
 	return entries
 }
 
-func (n *node) needsNoFlow() bool {
-	if a := n.activity; a != nil {
-		return a.Anytime || (a.Compensates != "" && len(n.in) == 0)
+func (n *Node) needsNoFlow() bool {
+	if a := n.Activity; a != nil {
+		return a.Anytime || (a.Compensates != "" && len(n.In) == 0)
 	}
-	return n.event == StartEvent && len(n.in) == 0
+	return n.Event == StartEvent && len(n.In) == 0
 }
 
 // fault reports a graph that can get stuck or do work twice. That is only a
@@ -112,7 +120,7 @@ func (c *checker) fault(code, path, format string, args ...any) {
 // InParallelArm reports whether the node lies in an arm of a parallel split, so that other work may run beside it.
 func (p *Process) InParallelArm(key string) bool {
 	return slices.ContainsFunc(p.forks, func(f *fork) bool {
-		_, arms := p.reach(downstream, func(n *node) bool { return n == f.at || n == f.at.meet }, f.at.successors()...)
+		_, arms := p.reach(downstream, func(n *Node) bool { return n == f.at || n == f.at.Meet }, f.at.successors()...)
 		return p.byKey[key] != nil && arms.has(p.byKey[key])
 	})
 }

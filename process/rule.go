@@ -1,7 +1,8 @@
 package process
 
 // Rule handles an expected exception: when its trigger happens and its
-// conditions allow, its actions are done, after the triggering change is stored.
+// conditions allow, its actions are done. What it sets in its own case is stored with
+// the triggering change, and the rest follows.
 type Rule struct {
 	Key         string  `json:"key"`
 	Description string  `json:"description,omitempty"`

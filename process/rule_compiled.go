@@ -1,6 +1,7 @@
 package process
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -21,8 +22,9 @@ type CompiledRule struct {
 	Rule
 
 	path        string
-	expressions map[string]Expression // by source
-	names       []string              // in all of them
+	expressions map[string]Expression      // by source
+	names       []string                   // in all of them
+	types       map[string]versioning.Type // of those names
 	delay       time.Duration
 	schedule    *schedule
 }
@@ -115,12 +117,22 @@ func (r *CompiledRule) ReadsOfOther() (fields []string) {
 	return fields
 }
 
+// Assigns returns the expression for each field that the rule sets. Of two for one field, the later counts.
+func (r Rule) Assigns() map[string]string {
+	assigns := map[string]string{}
+	for _, a := range r.Do {
+		maps.Copy(assigns, a.Set)
+	}
+	return assigns
+}
+
 // Sets returns the fields that the rule writes in its own case.
 func (r Rule) Sets() (fields []string) {
+	if r.For != nil {
+		return nil
+	}
 	for _, a := range r.Do {
-		if r.For == nil {
-			fields = append(fields, sortedKeys(a.Set)...)
-		}
+		fields = append(fields, sortedKeys(a.Set)...)
 	}
 	return fields
 }

@@ -14,9 +14,12 @@ const (
 	maxSubsetFlows = 8
 )
 
+// marking is where all the tokens rest.
+type marking []Position
+
 // fault is something wrong with how control flows through a node.
 type fault struct {
-	at            *node
+	at            *Node
 	code, message string
 }
 
@@ -29,14 +32,14 @@ type fault struct {
 // right after the merge that let both through.
 func (p *Process) unsound() []fault {
 	rank := p.upstreamFirst()
-	found := map[*node]fault{}
+	found := map[*Node]fault{}
 	met := map[string]bool{}
 	work := 0
-	for stack := []marking{{{at: p.byKey[Start]}}}; len(stack) > 0 && work < maxSearch; {
+	for stack := []marking{{{At: p.byKey[Start]}}}; len(stack) > 0 && work < maxSearch; {
 		m := stack[len(stack)-1]
 		stack, work = stack[:len(stack)-1], work+len(m)
-		slices.SortFunc(m, func(a, b token) int {
-			return cmp.Or(rank[a.at.index]-rank[b.at.index], a.flowIndex()-b.flowIndex())
+		slices.SortFunc(m, func(a, b Position) int {
+			return cmp.Or(rank[a.At.Index]-rank[b.At.Index], a.flowIndex()-b.flowIndex())
 		})
 		key := m.key()
 		if met[key] || len(m) == 0 {
@@ -48,7 +51,7 @@ func (p *Process) unsound() []fault {
 		} else if next := m.successors(); len(next) > 0 {
 			stack = append(stack, next...)
 		} else {
-			found[m[0].at] = m.deadlock()
+			found[m[0].At] = m.deadlock()
 		}
 	}
 	if work >= maxSearch {
@@ -63,17 +66,17 @@ func (p *Process) unsound() []fault {
 	return faults
 }
 
-func (t token) flowIndex() int {
-	if t.via == nil {
+func (t Position) flowIndex() int {
+	if t.Via == nil {
 		return -1
 	}
-	return t.via.index
+	return t.Via.index
 }
 
 func (m marking) key() string {
 	var key []byte
 	for _, t := range m {
-		key = binary.AppendVarint(binary.AppendVarint(key, int64(t.at.index)), int64(t.flowIndex()))
+		key = binary.AppendVarint(binary.AppendVarint(key, int64(t.At.Index)), int64(t.flowIndex()))
 	}
 	return string(key)
 }
@@ -81,59 +84,72 @@ func (m marking) key() string {
 // successors returns what can follow from moving the first token of m that can move.
 func (m marking) successors() (next []marking) {
 	for i, t := range m {
-		if t.via != nil {
-			if (i > 0 && m[i-1].at == t.at) || !m.canJoin(t.at) {
+		if t.Via != nil {
+			if (i > 0 && m[i-1].At == t.At) || !t.At.CanJoin(slices.Values(m)) {
 				continue
 			}
-			joined := slices.Clone(m)
-			joined.join(t.at)
-			return []marking{joined}
+			return []marking{m.joined(t.At)}
 		}
-		for _, flows := range t.at.outcomes() {
-			moved := slices.Clone(m)
-			moved.leave(i, flows, nil)
-			next = append(next, moved)
+		for _, flows := range t.At.outcomes() {
+			next = append(next, m.moved(i, flows))
 		}
 		return next
 	}
 	return nil
 }
 
-// outcomes lists the sets of flows that n can take.
-func (n *node) outcomes() (sets [][]*edge) {
-	if !n.decides() {
-		return [][]*edge{slices.DeleteFunc(slices.Clone(n.out), (*edge).rearms)}
+// moved returns m after token i has gone down each of flows.
+func (m marking) moved(i int, flows []*Edge) marking {
+	next := slices.Concat(m[:i], m[i+1:])
+	for _, e := range flows {
+		if arrival, stays := e.Arrival(); stays {
+			next = append(next, arrival)
+		}
 	}
-	var always, guarded []*edge
-	for _, e := range n.out {
+	return next
+}
+
+// joined returns m after the join n has fired. No flow of m has two tokens.
+func (m marking) joined(n *Node) marking {
+	others := slices.DeleteFunc(slices.Clone(m), func(t Position) bool { return t.At == n && t.Via != nil })
+	return append(others, Position{At: n})
+}
+
+// outcomes lists the sets of flows that n can take.
+func (n *Node) outcomes() (sets [][]*Edge) {
+	if !n.Decides() {
+		return [][]*Edge{slices.DeleteFunc(slices.Clone(n.Out), (*Edge).rearms)}
+	}
+	var always, guarded []*Edge
+	for _, e := range n.Out {
 		switch {
-		case n.gateway == Exclusive:
-			sets = append(sets, []*edge{e})
+		case n.Gateway == Exclusive:
+			sets = append(sets, []*Edge{e})
 		case e.guard != nil:
 			guarded = append(guarded, e)
-		case !e.fallback:
+		case !e.Fallback:
 			always = append(always, e)
 		}
 	}
-	if n.gateway == Exclusive {
+	if n.Gateway == Exclusive {
 		return sets
 	}
 	for _, some := range subsets(guarded) {
 		if set := slices.Concat(always, some); len(set) > 0 {
 			sets = append(sets, set)
-		} else if i := slices.IndexFunc(n.out, func(e *edge) bool { return e.fallback }); i >= 0 {
-			sets = append(sets, n.out[i:i+1])
+		} else if i := slices.IndexFunc(n.Out, func(e *Edge) bool { return e.Fallback }); i >= 0 {
+			sets = append(sets, n.Out[i:i+1])
 		}
 	}
 	return sets
 }
 
 // subsets lists every subset of a few flows, and of many: none, each alone, and all.
-func subsets(flows []*edge) [][]*edge {
-	sets := [][]*edge{nil}
+func subsets(flows []*Edge) [][]*Edge {
+	sets := [][]*Edge{nil}
 	for _, e := range flows {
 		if len(flows) > maxSubsetFlows {
-			sets = append(sets, []*edge{e})
+			sets = append(sets, []*Edge{e})
 			continue
 		}
 		for _, set := range sets {
@@ -152,52 +168,52 @@ func (m marking) doubled() (fault, bool) {
 		if m[i] != m[i-1] {
 			continue
 		}
-		n := m[i].at
-		if m[i].via != nil {
-			n = m[i].via.from
+		n := m[i].At
+		if m[i].Via != nil {
+			n = m[i].Via.From
 		}
-		for len(n.in) == 1 {
-			n = n.in[0].from
+		for len(n.In) == 1 {
+			n = n.In[0].From
 		}
 		return fault{n, "fires_twice", fmt.Sprintf(
 			"%q can fire twice, because flows that run side by side merge there; join them with a parallel or inclusive gateway",
-			n.key)}, true
+			n.Key)}, true
 	}
 	return fault{}, false
 }
 
 func (m marking) deadlock() fault {
-	join := m[0].at
-	empty := slices.IndexFunc(join.in, func(e *edge) bool {
-		return !slices.ContainsFunc(m, func(t token) bool { return t.via == e })
+	join := m[0].At
+	empty := slices.IndexFunc(join.In, func(e *Edge) bool {
+		return !slices.ContainsFunc(m, func(t Position) bool { return t.Via == e })
 	})
 	return fault{join, "deadlock", fmt.Sprintf(
 		"the join %q can deadlock, waiting for a token from %q that never comes; after a choice, join with an exclusive or inclusive gateway",
-		join.key, join.in[empty].from.key)}
+		join.Key, join.In[empty].From.Key)}
 }
 
 // upstreamFirst ranks the nodes in reverse post-order. Taking the shortest way
 // to the end first puts a loop's body before whatever follows the loop.
 func (p *Process) upstreamFirst() []int {
-	distance := map[*node]int{p.byKey[End]: 1}
-	for queue := []*node{p.byKey[End]}; len(queue) > 0; queue = queue[1:] {
-		for _, e := range queue[0].in {
-			if distance[e.from] == 0 {
-				distance[e.from], queue = distance[queue[0]]+1, append(queue, e.from)
+	distance := map[*Node]int{p.byKey[End]: 1}
+	for queue := []*Node{p.byKey[End]}; len(queue) > 0; queue = queue[1:] {
+		for _, e := range queue[0].In {
+			if distance[e.From] == 0 {
+				distance[e.From], queue = distance[queue[0]]+1, append(queue, e.From)
 			}
 		}
 	}
 	rank, left, met := make([]int, len(p.nodes)), len(p.nodes), p.newNodeSet()
-	var visit func(n *node)
-	visit = func(n *node) {
+	var visit func(n *Node)
+	visit = func(n *Node) {
 		met.add(n)
-		for _, e := range slices.SortedStableFunc(slices.Values(n.out), func(a, b *edge) int { return distance[a.to] - distance[b.to] }) {
-			if !met.has(e.to) {
-				visit(e.to)
+		for _, e := range slices.SortedStableFunc(slices.Values(n.Out), func(a, b *Edge) int { return distance[a.To] - distance[b.To] }) {
+			if !met.has(e.To) {
+				visit(e.To)
 			}
 		}
 		left--
-		rank[n.index] = left
+		rank[n.Index] = left
 	}
 	visit(p.byKey[Start])
 	return rank

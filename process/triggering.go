@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// setsOff returns the rules that a rule's actions can trigger at once, in any
+// triggeredBy returns the rules that a rule's actions can trigger at once, in any
 // case of this process. A rule with a delay is left out: time breaks the chain.
-func (p *Process) setsOff(r *CompiledRule) (next []*CompiledRule) {
+func (p *Process) triggeredBy(r *CompiledRule) (next []*CompiledRule) {
 	on := func(happening Trigger) { next = append(next, p.RulesOn(happening)...) }
 	modify := func(writes map[string]string) {
 		for _, field := range p.schema.WithDerived(sortedKeys(writes)) {
@@ -47,7 +47,7 @@ func (p *Process) setsOff(r *CompiledRule) (next []*CompiledRule) {
 func (c *checker) checkRules() {
 	triggers, reaches := map[*CompiledRule][]*CompiledRule{}, map[*CompiledRule]map[*CompiledRule]bool{}
 	for i := range c.def.Rules {
-		triggers[c.rules[c.def.Rules[i].Key]] = c.setsOff(c.rules[c.def.Rules[i].Key])
+		triggers[c.rules[c.def.Rules[i].Key]] = c.triggeredBy(c.rules[c.def.Rules[i].Key])
 	}
 	for r := range triggers {
 		reaches[r] = map[*CompiledRule]bool{}
@@ -77,55 +77,4 @@ func (c *checker) checkRules() {
 			c.warn("never_applied", path, "the rule %q only proposes its plan: a person approves the best candidate, and any plan that needs four eyes", r.Key)
 		}
 	}
-}
-
-// ruleAccess is what the rules that a step can set off, directly or through each other, read and set in its case.
-type ruleAccess struct{ reads, writes []string }
-
-func (p *Process) findRuleAccess() {
-	p.ruleAccess = map[*node]ruleAccess{}
-	if !slices.ContainsFunc(p.def.Rules, func(r Rule) bool { return len(r.Sets()) > 0 }) {
-		return
-	}
-	p.ruleAccess[p.byKey[Start]] = p.accessOfRules([]Trigger{{Case: "started"}}, nil)
-	for _, n := range p.nodes {
-		if n.activity != nil {
-			writes := n.writes
-			if n.activity.Writes == nil {
-				for _, f := range p.def.Fields {
-					writes = append(writes, f.Key)
-				}
-			}
-			p.ruleAccess[n] = p.accessOfRules([]Trigger{{Started: n.key}, {Committed: n.key}}, writes)
-		}
-	}
-}
-
-func (p *Process) accessOfRules(happenings []Trigger, written []string) (access ruleAccess) {
-	modify := func(fields []string) {
-		for _, field := range p.schema.WithDerived(fields) {
-			happenings = append(happenings, Trigger{Modified: field})
-		}
-	}
-	modify(written)
-	met := map[*CompiledRule]bool{}
-	for ; len(happenings) > 0; happenings = happenings[1:] {
-		for _, r := range p.RulesOn(happenings[0]) {
-			if sets := r.Sets(); !met[r] && len(sets) > 0 && r.Trigger.After == "" {
-				met[r] = true
-				access.reads, access.writes = append(access.reads, r.Reads()...), append(access.writes, sets...)
-				modify(sets)
-			}
-		}
-	}
-	return ruleAccess{p.schema.Stored(p.schema.WithInputs(access.reads)), withoutRepeats(access.writes)}
-}
-
-// RuleAccess returns the stored fields that the rules which s can set off read, and those that they set.
-func (r *Run) RuleAccess(s *Step) (reads, writes []string) {
-	if s.Kind != Execution && s.Kind != Origin {
-		return nil, nil
-	}
-	access := r.process.ruleAccess[s.node]
-	return access.reads, access.writes
 }

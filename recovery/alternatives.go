@@ -1,11 +1,6 @@
 package recovery
 
-import (
-	"slices"
-
-	"github.com/backstitch-bpm/backstitch/process"
-	"github.com/backstitch-bpm/backstitch/versioning"
-)
+import "slices"
 
 // Alternative is a remedy that needs no rollback point. The score does not
 // compare these, but one of them is often the answer.
@@ -21,48 +16,58 @@ type Alternative struct {
 // alternatives lists a retry, then a correction of each suspect, or else of
 // each field that the aborted step read. Start values come first, because no
 // rollback can mend those.
-func alternatives(t *table, in Incident) []Alternative {
-	run, fields := t.run, in.Suspects
-	if len(fields) == 0 && in.subject() != nil {
-		fields = run.Reads(in.subject())
+func (q *inquiry) alternatives() []Alternative {
+	fields := q.suspects
+	if len(fields) == 0 && q.subject != nil {
+		fields = q.subject.fieldsRead()
 	}
-	fields = storedBehind(run, fields)
-	writers := map[string]*process.Step{}
+	fields = q.storedBehind(fields)
+	writers := map[string]*Step{}
 	for _, field := range fields {
-		writers[field] = in.writer(run, field)
+		writers[field] = q.writer(field)
 	}
 	slices.SortStableFunc(fields, func(a, b string) int {
-		return trueFirst(writers[a].Kind == process.Origin, writers[b].Kind == process.Origin)
+		return trueFirst(writers[a].Kind == Origin, writers[b].Kind == Origin)
 	})
 
-	remedies := []whatIf{t.whatIf(in, Request{Remedy: Retry})}
+	whatIfs := []whatIf{q.repeating(q.aborted)}
 	for _, field := range fields {
-		remedies = append(remedies, t.whatIf(in, Request{Remedy: Correct, Fields: versioning.Values{field: {}}}))
+		whatIfs = append(whatIfs, q.correcting([]string{field}))
 	}
-	costs := t.costs(remedies)
+	costs := q.costs(whatIfs)
 
-	retry := "Close the incident as a false alarm. Nothing changes."
-	if s := in.aborted(); s != nil {
-		retry = sentence("Try %s again with the same values.", name(s))
-	}
-	list := []Alternative{costs[0].alternative(Retry, []string{}, retry)}
-	if in.hasWrongGuess() {
-		list[0].Feasible, list[0].Reason = false, wrongGuess(in).Message
-	}
-	for i, key := range fields {
-		_, confirmed := in.Actual[key]
-		cost, writer := costs[i+1], writers[key]
-		a := cost.alternative(Correct, []string{key}, sentence("Replace %s, which came from %s.", label(run, key), name(writer)))
-		if field, _ := run.Process().Schema().Field(key); !field.IsCorrectable() && !confirmed {
-			a.Feasible, a.Reason = false, notCorrectable(run, key).Message
-		} else if cost.overtaken {
-			a.Feasible, a.Reason = false, overtaken(run, key, writer).Message
-		} else if s := in.aborted(); s != nil && slices.Contains(s.Activity().Writes, key) {
-			a.Reason += sentence(" The redo of %s may write over it.", name(s))
-		}
-		list = append(list, a)
+	list := []Alternative{q.retryAlternative(costs[0])}
+	for i, field := range fields {
+		list = append(list, q.correctAlternative(field, writers[field], costs[i+1]))
 	}
 	return list
+}
+
+func (q *inquiry) retryAlternative(c cost) Alternative {
+	reason := "Close the incident as a false alarm. Nothing changes."
+	if q.aborted != nil {
+		reason = sentence("Try %s again with the same values.", q.aborted.name())
+	}
+	a := c.alternative(Retry, []string{}, reason)
+	if q.hasWrongGuess() {
+		return a.refused(q.wrongGuess())
+	}
+	return a
+}
+
+func (q *inquiry) correctAlternative(key string, writer *Step, c cost) Alternative {
+	a := c.alternative(Correct, []string{key}, sentence("Replace %s, which came from %s.", q.label(key), writer.name()))
+	field, _ := q.Schema.Field(key)
+	_, confirmed := q.actual[key]
+	switch {
+	case !field.IsCorrectable() && !confirmed:
+		return a.refused(q.notCorrectable(key))
+	case c.losesCorrection:
+		return a.refused(q.correctionLost(key, writer))
+	case q.aborted != nil && slices.Contains(q.aborted.activity().Writes, key):
+		a.Reason += sentence(" The redo of %s may write over it.", q.aborted.name())
+	}
+	return a
 }
 
 func (c cost) alternative(remedy Remedy, fields []string, reason string) Alternative {
@@ -70,4 +75,10 @@ func (c cost) alternative(remedy Remedy, fields []string, reason string) Alterna
 		reason += " This would undo or repeat something irreversible."
 	}
 	return Alternative{Remedy: remedy, Fields: fields, Feasible: c.feasible, RedoCount: c.redo, Reason: reason}
+}
+
+func (a Alternative) refused(why *Refusal) Alternative {
+	a.Feasible = false
+	a.Reason = why.Message
+	return a
 }

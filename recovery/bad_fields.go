@@ -1,11 +1,5 @@
 package recovery
 
-import (
-	"fmt"
-
-	"github.com/backstitch-bpm/backstitch/process"
-)
-
 // BadField is a field whose value cannot be trusted, and why.
 type BadField struct {
 	Field  string `json:"field"`
@@ -15,52 +9,43 @@ type BadField struct {
 // badFields begins with the suspects, or else with what the aborted step and
 // the decisions over it read. It then follows each bad field into the derived
 // fields that use it and into all that its readers may write.
-func badFields(run *process.Run, executions []*process.Step, in Incident) []BadField {
-	bad, known := []BadField{}, map[string]bool{}
-	add := func(fields []string, reason func() string) {
+func (q *inquiry) badFields(executions []*Step) []BadField {
+	bad := []BadField{}
+	known := map[string]bool{}
+	add := func(fields []string, format string, args ...any) {
 		for _, field := range fields {
 			if !known[field] {
-				known[field], bad = true, append(bad, BadField{field, reason()})
+				known[field] = true
+				bad = append(bad, BadField{field, sentence(format, args...)})
 			}
 		}
 	}
 
-	add(in.Suspects, func() string { return "It was named as a suspect." })
-	if failed := in.subject(); len(in.Suspects) == 0 && failed != nil {
-		add(run.Reads(failed), func() string { return sentence("%s read it.", name(failed)) })
-		for _, d := range run.DecisionsOver(failed) {
-			add(run.Reads(d), func() string { return sentence("%s read it, and led to %s.", name(d), name(failed)) })
+	add(q.suspects, "It was named as a suspect.")
+	if failed := q.subject; len(q.suspects) == 0 && failed != nil {
+		add(failed.fieldsRead(), "%s read it.", failed.name())
+		for _, d := range q.decisionsOver(failed) {
+			add(d.fieldsRead(), "%s read it, and led to %s.", d.name(), failed.name())
 		}
 	}
 
-	readers := map[string][]*process.Step{}
+	readers := map[string][]*Step{}
 	for _, e := range executions {
-		for _, field := range run.Reads(e) {
-			readers[field] = append(readers[field], e)
+		for _, read := range e.Reads {
+			readers[read.Field] = append(readers[read.Field], e)
 		}
 	}
-	followed := map[*process.Step]bool{}
+	followed := map[*Step]bool{}
 	for i := 0; i < len(bad); i++ {
 		field := bad[i].Field
-		add(run.Process().Schema().WithDerived([]string{field}), func() string {
-			return sentence("It is computed from %s.", label(run, field))
-		})
+		label := q.label(field)
+		add(q.Schema.WithDerived([]string{field}), "It is computed from %s.", label)
 		for _, e := range readers[field] {
 			if !followed[e] {
 				followed[e] = true
-				add(run.MayWrite(e), func() string { return sentence("%s writes it, and read %s.", name(e), label(run, field)) })
+				add(e.MayWrite, "%s writes it, and read %s.", e.name(), label)
 			}
 		}
 	}
 	return bad
-}
-
-// sentence formats a reason. One that begins with "the" gets its capital; a
-// name keeps the case that its author gave it.
-func sentence(format string, args ...any) string {
-	text := fmt.Sprintf(format, args...)
-	if len(text) > 4 && text[:4] == "the " {
-		return "T" + text[1:]
-	}
-	return text
 }

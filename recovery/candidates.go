@@ -1,42 +1,35 @@
 package recovery
 
-import "github.com/backstitch-bpm/backstitch/process"
-
 // candidates returns the executions that the trouble may have come from. It
 // walks back from the suspects' writers, or else from the aborted step, through
 // sources and through the decisions that steps are under.
-func candidates(run *process.Run, in Incident) map[*process.Step]bool {
-	var stack []*process.Step
-	for _, field := range storedBehind(run, in.Suspects) {
-		stack = append(stack, in.writer(run, field))
+func (q *inquiry) candidates() map[*Step]bool {
+	var stack []*Step
+	for _, field := range q.storedBehind(q.suspects) {
+		stack = append(stack, q.writer(field))
 	}
-	if len(in.Suspects) == 0 || in.aborted() == nil {
-		stack = append(stack, in.subject())
+	if len(q.suspects) == 0 || q.aborted == nil {
+		stack = append(stack, q.subject)
 	}
 
-	met, points := map[*process.Step]bool{}, map[*process.Step]bool{}
+	met, points := map[*Step]bool{}, map[*Step]bool{}
 	for len(stack) > 0 {
 		s := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
-		if s == nil || !s.InTrace() || met[s] {
+		if s == nil || met[s] {
 			continue
 		}
 		met[s] = true
-		if isPoint(s) {
+		if s.isPoint() {
 			points[s] = true
 		}
-		stack = append(stack, s.Under, s.Cause)
+		stack = append(stack, q.step(s.Under), q.step(s.Cause))
 		if s.Stray {
-			stack = append(stack, run.DecisionsOver(s)...)
+			stack = append(stack, q.decisionsOver(s)...)
 		}
-		for _, field := range run.Reads(s) {
-			stack = append(stack, run.Source(s, field))
+		for _, read := range s.Reads {
+			stack = append(stack, q.step(read.Source))
 		}
 	}
 	return points
-}
-
-// isPoint reports whether a case can be rolled back to s.
-func isPoint(s *process.Step) bool {
-	return s.Kind == process.Execution && s.State == process.Committed
 }

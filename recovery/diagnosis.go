@@ -1,11 +1,6 @@
 package recovery
 
-import (
-	"math/big"
-	"slices"
-
-	"github.com/backstitch-bpm/backstitch/process"
-)
+import "math/big"
 
 // Diagnosis is what an operator needs to choose a remedy.
 type Diagnosis struct {
@@ -18,14 +13,19 @@ type Diagnosis struct {
 
 // Diagnose finds the bad fields of an incident, ranks the points to roll back
 // to by their F-beta score, and lists the remedies that need no such point.
-func Diagnose(run *process.Run, in Incident, beta *big.Rat) Diagnosis {
-	t := newTable(run)
-	executions := slices.DeleteFunc(run.Trace(), func(s *process.Step) bool { return s.Kind != process.Execution })
-	bad := badFields(run, executions, in)
+func Diagnose(trace Trace, in Incident, beta *big.Rat) Diagnosis {
+	q := inquire(trace, in)
+	var executions []*Step
+	for _, r := range q.rows {
+		if r.Kind == Execution {
+			executions = append(executions, r.Step)
+		}
+	}
+	bad := q.badFields(executions)
 	return Diagnosis{
 		Executions:   len(executions),
 		BadFields:    bad,
-		Candidates:   rank(t, executions, bad, in, beta),
-		Alternatives: alternatives(t, in),
+		Candidates:   q.rank(executions, bad, beta),
+		Alternatives: q.alternatives(),
 	}
 }

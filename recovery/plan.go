@@ -7,20 +7,23 @@ import (
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
-// Plan is what a remedy would do to a run. It holds only for the trace that it was made from.
+// Plan is what a remedy would do to a case. It holds only for the trace that it was made from,
+// and names steps by their IDs.
 type Plan struct {
 	// Affected are the steps that leave the trace, decisions included.
-	Affected []*process.Step
+	Affected []int
 	// Undo is last first, which is the order of the compensations. Redo and Keep are in trace order.
 	Undo, Redo, Keep []Row
 	// Interrupt are the running executions that a cancel stops. Any other remedy has them in Redo.
 	Interrupt []Row
-	// Dropped are the writes from outside any activity that are undone, and that nothing makes again.
-	Dropped []*process.Step
-	// Refire are kept steps, the start of the case among them, whose rules set their fields again.
-	Refire []*process.Step
-	// Writers gives, for each corrected field, the step whose value is replaced.
-	Writers map[string]*process.Step
+	// Reworked are the writes whose values leave the document, to be worked out again in their places.
+	Reworked []int
+	// Dropped are those among Affected that are writes which nothing makes again.
+	Dropped []int
+	// SetAgain are the kept steps, the origin among them, whose rules set their fields again.
+	SetAgain []int
+	// Writers gives, for each field that a correction changes, the step whose value is replaced.
+	Writers map[string]int
 	Changes []versioning.Change
 	// Feasible is false if the plan undoes or interrupts something irreversible.
 	Feasible bool
@@ -28,7 +31,7 @@ type Plan struct {
 
 // Row is what a plan does with one execution, and why.
 type Row struct {
-	Execution *process.Step
+	Execution *Step
 	Reason    string
 
 	// Compensate marks an undone execution whose effect must be compensated.
@@ -44,136 +47,111 @@ type Row struct {
 	Accepted []string
 }
 
+// planner makes one plan from the outcome of the pass.
+type planner struct {
+	*pass
+	inquiry *inquiry
+	request Request
+	plan    Plan
+}
+
 // Propose makes the plan for a remedy. Its only error is a [*Refusal].
-func Propose(run *process.Run, in Incident, req Request) (*Plan, error) {
-	if refusal := req.validate(run, in); refusal != nil {
+func Propose(trace Trace, in Incident, req Request) (*Plan, error) {
+	q := inquire(trace, in)
+	if refusal := q.checkRequest(req); refusal != nil {
 		return nil, refusal
 	}
-	t := newTable(run)
-	w, pinned := t.whatIf(in, req), map[int]bool{}
-	for _, s := range req.Keep {
-		pinned[t.rowOf[s]] = true
+	pinned := map[int]bool{}
+	for _, id := range req.Keep {
+		pinned[q.rowOf[id]] = true
 	}
-	p := t.play([]whatIf{w}, pinned)
+	w := q.whatIf(req)
+	p := &planner{pass: q.reach(pinned, w), inquiry: q, request: req}
+	if refusal := p.checkOutcome(w); refusal != nil {
+		return nil, refusal
+	}
 
-	plan := &Plan{Feasible: true, Writers: map[string]*process.Step{}}
+	p.plan = Plan{Feasible: true, Writers: map[string]int{}}
 	for _, c := range w.corrections {
-		field, writer := t.fields[c.field], t.rows[c.row].step
-		if p.affected[c.row] != 0 {
-			return nil, overtaken(run, field, writer)
-		}
-		plan.Writers[field] = writer
+		p.plan.Writers[p.fields[c.field]] = p.rows[c.row].ID
 	}
-	if req.Remedy.Commits() && p.affected[t.rowOf[in.Step]] != 0 {
-		return nil, refuse(InvalidRemedy, "%s cannot count as done, because what it rests on has been compensated. Retry it instead.", in.Step.Title())
-	}
-	if refusal := p.checkPins(req); refusal != nil {
-		return nil, refusal
-	}
-	if in.hasWrongGuess() && !p.settlesGuess(in, req) {
-		return nil, wrongGuess(in)
-	}
-	for i := 1; i < len(t.rows); i++ {
-		plan.add(p, i, req.Remedy)
-	}
-	for i, r := range t.rows {
-		if p.refired[i] != 0 && p.affected[i] == 0 && req.Remedy != Cancel {
-			plan.Refire = append(plan.Refire, r.step)
+	for i, r := range p.rows {
+		switch {
+		case p.affected[i] == 0:
+			p.keep(i)
+		case r.Kind == Execution:
+			p.takeBackExecution(i)
+		default:
+			p.takeBackOther(r.Step)
 		}
 	}
-	slices.Reverse(plan.Undo)
-	plan.Changes = versioning.Diff(run.Document(), plan.document(p, in, req))
-	return plan, nil
+	slices.Reverse(p.plan.Undo)
+	p.plan.Changes = versioning.Diff(trace.document(), p.documentAfter())
+	return &p.plan, nil
 }
 
-// settlesGuess reports whether a plan corrects, undoes or expressly keeps outputs that are known to be wrong.
-func (p *pass) settlesGuess(in Incident, req Request) bool {
-	row := p.rowOf[in.Blamed]
-	leftOut := func(field string) bool { _, given := req.Fields[field]; return !given }
-	return p.affected[row] != 0 || p.pinned[row] || !slices.ContainsFunc(in.Actual.Keys(), leftOut)
+func (p *planner) keep(i int) {
+	s := p.rows[i].Step
+	if p.setAgain[i] != 0 && p.request.Remedy != Cancel {
+		p.plan.SetAgain = append(p.plan.SetAgain, s.ID)
+	}
+	if s.Kind == Execution && s.State != Aborted {
+		row := Row{Execution: s, Reason: p.whyKept(i), Pinned: p.pinned[i] || s.Pinned, Accepted: p.accepted(i)}
+		p.plan.Keep = append(p.plan.Keep, row)
+	}
 }
 
-// checkPins refuses a pin that the new run could not honour. A cancel has no new run.
-func (p *pass) checkPins(req Request) *Refusal {
-	if req.Remedy == Cancel {
-		return nil
+func (p *planner) takeBackExecution(i int) {
+	s := p.rows[i].Step
+	p.plan.Affected = append(p.plan.Affected, s.ID)
+	row := Row{Execution: s, Reason: p.whyAffected(i), Irreversible: s.blocks(), Interrupted: s.State == Started}
+	if row.Irreversible {
+		p.plan.Feasible = false
 	}
-	for _, s := range req.Keep {
-		// Every activity of a definition with no flows is behind a gate, and a payment there must still be pinnable.
-		if p.conditional[p.rowOf[s]] != 0 && (s.Under == nil || !s.Under.IsGate()) {
-			return refuse(CannotKeep, "Execution %d (%s) cannot be kept: it followed from a decision that is made again.", s.Number, s.Title())
-		}
-	}
-	for _, pair := range p.settled {
-		if s := p.rows[pair[0]].step; p.pinned[pair[0]] && s.Compensated && p.affected[pair[1]] != 0 {
-			return refuse(CannotKeep, "Execution %d (%s) cannot be kept: its effect was undone by %s.", s.Number, s.Title(), name(p.rows[pair[1]].step))
-		}
-	}
-	return nil
-}
-
-func (plan *Plan) add(p *pass, i int, remedy Remedy) {
-	s := p.rows[i].step
-	if p.affected[i] == 0 {
-		if s.Kind == process.Execution && s.State != process.Aborted {
-			plan.Keep = append(plan.Keep, Row{
-				Execution: s, Reason: p.whyKept(i), Pinned: p.pinned[i] || s.Pinned, Accepted: p.acceptedFields(i),
-			})
-		}
-		return
-	}
-	plan.Affected = append(plan.Affected, s)
-	if s.Kind == process.Write && s.Cause == nil && !s.Closing && remedy != Cancel {
-		plan.Dropped = append(plan.Dropped, s)
-	}
-	if s.Kind != process.Execution {
-		return
-	}
-	row := Row{Execution: s, Reason: p.whyAffected(i), Irreversible: blocks(s), Interrupted: s.State == process.Started}
-	plan.Feasible = plan.Feasible && !row.Irreversible
-	if needsUndo(p.run, s) {
+	if s.needsUndo() {
 		undo := row
-		undo.Compensate = standingEffect(s) == process.Compensable
+		undo.Compensate = s.standingEffect() == process.Compensable
 		undo.Reason += p.undoNote(s)
-		plan.Undo = append(plan.Undo, undo)
+		p.plan.Undo = append(p.plan.Undo, undo)
 	}
-	if remedy != Cancel {
+	switch {
+	case p.request.Remedy != Cancel:
 		row.Conditional = p.conditional[i] != 0
-		plan.Redo = append(plan.Redo, row)
-	} else if row.Interrupted {
-		plan.Interrupt = append(plan.Interrupt, row)
+		p.plan.Redo = append(p.plan.Redo, row)
+	case row.Interrupted:
+		p.plan.Interrupt = append(p.plan.Interrupt, row)
 	}
 }
 
-func (p *pass) undoNote(s *process.Step) (note string) {
-	if s.State == process.Aborted {
-		note += " It may have taken effect all the same."
+func (p *planner) takeBackOther(s *Step) {
+	goesOn := p.request.Remedy != Cancel
+	if goesOn && s.Remade == InPlace {
+		p.plan.Reworked = append(p.plan.Reworked, s.ID)
+		return
 	}
-	if s.Compensated {
-		note += " The process has compensated it already."
+	p.plan.Affected = append(p.plan.Affected, s.ID)
+	if goesOn && s.Kind == Write && s.Remade == Never {
+		p.plan.Dropped = append(p.plan.Dropped, s.ID)
 	}
-	if len(s.Corrections) > 0 {
-		note += " This drops the correction of " + p.labels(s.Corrections.Keys()) + "."
-	}
-	return note
 }
 
-// document is the document once the plan is applied. Undoing is leaving a step
+// documentAfter is the document once the plan is applied. Undoing is leaving a step
 // out: writing its before-image back would wipe out a later write that is kept.
-func (plan *Plan) document(p *pass, in Incident, req Request) versioning.Values {
+func (p *planner) documentAfter() versioning.Values {
+	given := p.request.Fields
 	stored := versioning.Values{}
 	for i, r := range p.rows {
 		if p.affected[i] != 0 {
 			continue
 		}
-		stored.Write(r.step.Writes())
-		if req.Remedy.Commits() && r.step == in.Step {
-			stored.Write(req.Fields)
+		stored.Write(r.Wrote)
+		if p.request.Remedy.Commits() && r.Step == p.inquiry.aborted {
+			stored.Write(given)
 		}
 		for _, c := range p.corrected[i] {
 			field := p.fields[c.field]
-			stored.Write(versioning.Values{field: req.Fields[field]})
+			stored.Write(versioning.Values{field: given[field]})
 		}
 	}
-	return p.run.Process().Schema().Derive(stored)
+	return p.Schema.Derive(stored)
 }

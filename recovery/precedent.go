@@ -2,7 +2,6 @@ package recovery
 
 import (
 	"cmp"
-	"maps"
 	"math/big"
 	"slices"
 	"strings"
@@ -11,27 +10,13 @@ import (
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
-// Problem is what is compared when one incident is likened to another.
-type Problem struct {
+// Situation is what is compared when one incident is likened to another.
+type Situation struct {
 	Activity, Code string
 	Values         versioning.Values
 }
 
-// ProblemOf describes an incident as it opens. Its values are the inputs of its
-// step, or else its suspects, and the fields that the definition compares by.
-func ProblemOf(run *process.Run, in Incident, code string) Problem {
-	doc := run.Document()
-	p := Problem{Code: code, Values: doc.Only(slices.Sorted(maps.Keys(run.Process().Definition().Similarity)))}
-	if in.Step == nil {
-		p.Values.Write(doc.Only(in.Suspects))
-	} else {
-		p.Activity = in.Step.Node()
-		p.Values.Write(in.Step.Inputs)
-	}
-	return p
-}
-
-// Difference is one respect in which a precedent is unlike the problem at hand.
+// Difference is one respect in which a precedent is unlike the situation at hand.
 type Difference struct {
 	// Field is a field's key, or else "activity" or "code".
 	Field        string
@@ -39,12 +24,12 @@ type Difference struct {
 	Distance     *big.Rat // weighted
 }
 
-// Distance says how unlike two problems are, after Luo, Sheth, Kochut and Miller,
+// Distance says how unlike two situations are, after Luo, Sheth, Kochut and Miller,
 // "Exception handling in workflow systems". It is a weighted sum over the
 // activity, the code and the fields in the definition's similarity. With none
-// there, our problem's values weigh 1 each, and numbers differ relatively.
+// there, our situation's values weigh 1 each, and numbers differ relatively.
 // The differences come largest first.
-func Distance(def process.Definition, ours, theirs Problem) (*big.Rat, []Difference) {
+func Distance(def process.Definition, ours, theirs Situation) (*big.Rat, []Difference) {
 	total, differences := new(big.Rat), []Difference{}
 	add := func(field string, a, b versioning.Value, distance *big.Rat) {
 		if weight, given := new(big.Rat).SetString(string(def.Similarity[field])); given {
@@ -55,16 +40,18 @@ func Distance(def process.Definition, ours, theirs Problem) (*big.Rat, []Differe
 			differences = append(differences, Difference{field, a, b, distance})
 		}
 	}
-	add("activity", text(ours.Activity), text(theirs.Activity), unlike(text(ours.Activity), text(theirs.Activity), false))
+	ourActivity, theirActivity := text(ours.Activity), text(theirs.Activity)
+	add("activity", ourActivity, theirActivity, unlike(ourActivity, theirActivity, false))
 	add("code", text(ours.Code), text(theirs.Code), climb(ours.Code, theirs.Code))
 
-	fields := slices.DeleteFunc(slices.Sorted(maps.Keys(def.Similarity)), func(key string) bool {
+	fields := slices.DeleteFunc(sortedKeys(def.Similarity), func(key string) bool {
 		return !slices.ContainsFunc(def.Fields, func(f versioning.Field) bool { return f.Key == key })
 	})
 	relative := len(fields) == 0
 	if relative {
 		fields = ours.Values.Keys()
-		if i := slices.IndexFunc(def.Activities, func(a process.Activity) bool { return a.Key == ours.Activity }); i >= 0 {
+		isOurs := func(a process.Activity) bool { return a.Key == ours.Activity }
+		if i := slices.IndexFunc(def.Activities, isOurs); i >= 0 {
 			fields = slices.Compact(slices.Sorted(slices.Values(slices.Concat(fields, def.Activities[i].Reads))))
 		}
 	}
@@ -82,7 +69,8 @@ func unlike(a, b versioning.Value, relative bool) *big.Rat {
 		return new(big.Rat)
 	case x != nil && y != nil:
 		difference := new(big.Rat).Sub(x, y)
-		if difference.Abs(difference); !relative || difference.Sign() == 0 {
+		difference.Abs(difference)
+		if !relative || difference.Sign() == 0 {
 			return difference.Mul(difference, difference)
 		}
 		return difference.Quo(difference, slices.MaxFunc([]*big.Rat{x.Abs(x), y.Abs(y)}, (*big.Rat).Cmp))

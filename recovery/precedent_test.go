@@ -8,17 +8,17 @@ import (
 )
 
 func TestDistanceWithNoWeights(t *testing.T) {
-	problem := func(activity, code, amount string) Problem {
+	situation := func(activity, code, amount string) Situation {
 		v, _ := versioning.Parse(versioning.Decimal, amount)
-		return Problem{activity, code, versioning.Values{"amount": v}}
+		return Situation{activity, code, versioning.Values{"amount": v}}
 	}
-	ours := problem("pay", "network.timeout", "100")
-	for want, theirs := range map[string]Problem{
-		"0":   problem("pay", "network.timeout", "100.00"),
-		"1/5": problem("pay", "network.timeout", "125"),
-		"1":   problem("pay", "network.timeout", ""),
-		"2":   problem("pay", "network.dns.missing", "100"),
-		"3":   problem("ship", "", "100"),
+	ours := situation("pay", "network.timeout", "100")
+	for want, theirs := range map[string]Situation{
+		"0":   situation("pay", "network.timeout", "100.00"),
+		"1/5": situation("pay", "network.timeout", "125"),
+		"1":   situation("pay", "network.timeout", ""),
+		"2":   situation("pay", "network.dns.missing", "100"),
+		"3":   situation("ship", "", "100"),
 	} {
 		if got, _ := Distance(process.Definition{}, ours, theirs); got.RatString() != want {
 			t.Errorf("%v: got %v, want %s", theirs, got, want)

@@ -1,6 +1,6 @@
 package recovery
 
-import "github.com/backstitch-bpm/backstitch/process"
+import "slices"
 
 // Refusal says why no plan can be made for a request.
 type Refusal struct {
@@ -10,16 +10,15 @@ type Refusal struct {
 	Message string
 }
 
-// RefusalCode names a kind of refusal.
+// RefusalCode names a kind of refusal, as the API does.
 type RefusalCode string
 
-// The kinds of refusal.
 const (
-	InvalidRemedy       RefusalCode = "invalid_remedy"
-	NotWritable         RefusalCode = "not_writable"
-	NotCorrectable      RefusalCode = "not_correctable"
-	CorrectionOvertaken RefusalCode = "correction_overtaken"
-	CannotKeep          RefusalCode = "cannot_keep"
+	invalidRemedy       RefusalCode = "invalid_remedy"
+	notWritable         RefusalCode = "not_writable"
+	notCorrectable      RefusalCode = "not_correctable"
+	correctionOvertaken RefusalCode = "correction_overtaken"
+	cannotKeep          RefusalCode = "cannot_keep"
 )
 
 func (r *Refusal) Error() string { return r.Message }
@@ -33,16 +32,132 @@ func (r *Refusal) in(field string) *Refusal {
 	return r
 }
 
-func notCorrectable(run *process.Run, field string) *Refusal {
-	return refuse(NotCorrectable, "%s cannot be set by an operator. Redo the activity that writes it.", label(run, field)).in(field)
+// checkRequest refuses a request that makes no sense, whatever it would reach.
+func (q *inquiry) checkRequest(req Request) *Refusal {
+	remedy, point := req.Remedy, q.step(req.Point)
+	switch {
+	case !slices.Contains([]Remedy{Rollback, Retry, Correct, Skip, Defer, Cancel}, remedy):
+		return refuse(invalidRemedy, "There is no remedy %q. Choose rollback, retry, correct, skip, defer or cancel.", remedy)
+	case remedy == Rollback && (req.Point == 0 || point == nil):
+		return refuse(invalidRemedy, "A rollback needs a point: the execution to go back to.")
+	case remedy == Rollback && !point.isPoint():
+		return refuse(invalidRemedy, "Execution %d (%s) is %s. The point must be a committed execution.",
+			point.Number, point.Title, point.State)
+	case remedy != Rollback && req.Point != 0:
+		return refuse(invalidRemedy, "Only a rollback takes a point.")
+	case remedy == Correct && len(req.Fields) == 0:
+		return refuse(invalidRemedy, "A correction needs at least one field with its new value.")
+	case remedy != Correct && !remedy.Commits() && len(req.Fields) > 0:
+		return refuse(invalidRemedy, "Only correct, skip and defer take fields.")
+	case remedy.Commits() && (q.aborted == nil || q.aborted.Kind != Execution):
+		return refuse(invalidRemedy, "This incident has no aborted execution to %s.", remedy)
+	case remedy == Defer && len(req.Fields) == 0 && len(q.aborted.MayWrite) > 0:
+		return refuse(invalidRemedy, "%s has no provisional outputs of its own. Give the fields to go on with.",
+			q.aborted.Title)
+	}
+	if refusal := q.checkKeep(req); refusal != nil {
+		return refusal
+	}
+	return q.checkFields(req)
 }
 
-func overtaken(run *process.Run, field string, writer *process.Step) *Refusal {
-	return refuse(CorrectionOvertaken, "%s came from %s, which this plan would redo, so the correction would be lost.",
-		label(run, field), name(writer)).in(field)
+func (q *inquiry) checkKeep(req Request) *Refusal {
+	for _, id := range req.Keep {
+		switch s := q.step(id); {
+		case s == nil:
+			return refuse(cannotKeep, "Only an execution of the trace can be kept.")
+		case !s.isPoint():
+			return refuse(cannotKeep, "Execution %d (%s) is %s. Only a committed execution can be kept.",
+				s.Number, s.Title, s.State)
+		case id == req.Point:
+			return refuse(cannotKeep, "Execution %d (%s) is the rollback point, so it cannot also be kept.",
+				s.Number, s.Title)
+		}
+	}
+	return nil
 }
 
-func wrongGuess(in Incident) *Refusal {
-	return refuse(InvalidRemedy, "The provisional result of %s is known to be wrong. Correct every field that differs, undo it, or keep execution %d to accept it.",
-		in.Blamed.Title(), in.Blamed.Number)
+func (q *inquiry) checkFields(req Request) *Refusal {
+	for _, key := range req.Fields.Keys() {
+		field, _ := q.Schema.Field(key)
+		actual, confirmed := q.actual[key]
+		isRealResult := confirmed && actual.Equal(req.Fields[key])
+		switch {
+		case field.IsDerived():
+			return refuse(notWritable, "%s is computed from other fields. Give those instead.", q.label(key)).in(key)
+		case !field.IsCorrectable() && req.Remedy != Defer && !isRealResult:
+			return q.notCorrectable(key)
+		}
+	}
+	return nil
+}
+
+// checkOutcome refuses a request that defeats itself, as only the pass can show.
+func (p *planner) checkOutcome(w whatIf) *Refusal {
+	q := p.inquiry
+	for _, c := range w.corrections {
+		if p.affected[c.row] != 0 {
+			return q.correctionLost(p.fields[c.field], p.rows[c.row].Step)
+		}
+	}
+	if p.request.Remedy.Commits() && p.affected[p.rowOf[q.aborted.ID]] != 0 {
+		return refuse(invalidRemedy,
+			"%s cannot count as done, because what it rests on has been compensated. Retry it instead.", q.aborted.Title)
+	}
+	if refusal := p.checkPins(); refusal != nil {
+		return refusal
+	}
+	if q.hasWrongGuess() && !p.settlesGuess() {
+		return q.wrongGuess()
+	}
+	return nil
+}
+
+// checkPins refuses a pin that the new run could not honour. A cancel has no new run.
+func (p *planner) checkPins() *Refusal {
+	if p.request.Remedy == Cancel {
+		return nil
+	}
+	for _, id := range p.request.Keep {
+		i := p.rowOf[id]
+		r := p.rows[i]
+		// Every activity of a definition with no flows is behind a gate, and a payment there must still be pinnable.
+		if p.conditional[i] != 0 && !p.rows[r.under].Gate {
+			return refuse(cannotKeep, "Execution %d (%s) cannot be kept: it followed from a decision that is made again.",
+				r.Number, r.Title)
+		}
+	}
+	for _, pair := range p.pairs {
+		if r := p.rows[pair.done]; p.pinned[pair.done] && r.Compensated && p.affected[pair.undone] != 0 {
+			return refuse(cannotKeep, "Execution %d (%s) cannot be kept: its effect was undone by %s.",
+				r.Number, r.Title, p.rows[pair.undone].name())
+		}
+	}
+	return nil
+}
+
+// settlesGuess reports whether the plan corrects, undoes or expressly keeps the outputs that are known to be wrong.
+func (p *planner) settlesGuess() bool {
+	row := p.rowOf[p.inquiry.blamed.ID]
+	isLeftOut := func(field string) bool {
+		_, given := p.request.Fields[field]
+		return !given
+	}
+	return p.affected[row] != 0 || p.pinned[row] || !slices.ContainsFunc(p.inquiry.actual.Keys(), isLeftOut)
+}
+
+func (q *inquiry) notCorrectable(field string) *Refusal {
+	const format = "%s cannot be set by an operator. Redo the activity that writes it."
+	return refuse(notCorrectable, format, q.label(field)).in(field)
+}
+
+func (q *inquiry) correctionLost(field string, writer *Step) *Refusal {
+	const format = "%s came from %s, which this plan would redo, so the correction would be lost."
+	return refuse(correctionOvertaken, format, q.label(field), writer.name()).in(field)
+}
+
+func (q *inquiry) wrongGuess() *Refusal {
+	const format = "The provisional result of %s is known to be wrong. " +
+		"Correct every field that differs, undo it, or keep execution %d to accept it."
+	return refuse(invalidRemedy, format, q.blamed.Title, q.blamed.Number)
 }

@@ -1,11 +1,6 @@
 package recovery
 
-import (
-	"slices"
-
-	"github.com/backstitch-bpm/backstitch/process"
-	"github.com/backstitch-bpm/backstitch/versioning"
-)
+import "github.com/backstitch-bpm/backstitch/versioning"
 
 // Remedy is a way to deal with an incident.
 type Remedy string
@@ -29,106 +24,100 @@ const (
 // Commits reports whether the remedy counts the aborted execution as committed.
 func (r Remedy) Commits() bool { return r == Skip || r == Defer }
 
-// Request is a remedy as an operator asks for it.
+// Request is a remedy as an operator asks for it. It names steps of the trace by their IDs.
 type Request struct {
 	Remedy Remedy
 	// Point is the execution that a rollback goes back to.
-	Point *process.Step
+	Point int
 	// Fields are the corrected values, or the outputs of a skipped execution.
 	Fields versioning.Values
 	// Keep are committed executions to pin: they stand, whatever they read.
-	Keep []*process.Step
+	Keep []int
 }
 
-// whatIf is a remedy as the forward pass sees it.
-type whatIf struct {
-	remedy      Remedy
-	seeds       []seed
-	corrections []correction
-}
-
-type seed struct {
-	row int
-	why ground
-}
-
-// correction is a field that is dirty from its writer on.
-type correction struct{ row, field int }
-
-func (t *table) whatIf(in Incident, req Request) whatIf {
-	w := whatIf{remedy: req.Remedy}
-	sow := func(s *process.Step, why ground) {
-		if s != nil {
-			w.seeds = append(w.seeds, seed{t.rowOf[s], why})
-		}
-	}
+// whatIf turns a request that has been checked into a change.
+func (q *inquiry) whatIf(req Request) whatIf {
 	switch req.Remedy {
 	case Rollback:
-		sow(req.Point, isThePoint)
-		sow(in.subject(), isTheSubject)
-	case Retry:
-		sow(in.aborted(), isTheSubject)
+		return q.rollingBack(q.step(req.Point))
 	case Correct:
-		sow(in.subject(), isTheSubject)
-		for _, field := range req.Fields.Keys() {
-			w.corrections = append(w.corrections, correction{t.rowOf[in.writer(t.run, field)], t.field(field)})
+		if changed := q.changedBy(req.Fields); len(changed) > 0 {
+			return q.correcting(changed)
 		}
+		return q.repeating(q.subject)
+	case Retry:
+		return q.repeating(q.aborted)
 	case Cancel:
-		for _, r := range t.rows[1:] {
-			sow(r.step, caseIsCancelled)
+		var w whatIf
+		for i := 1; i < len(q.rows); i++ {
+			w.seeds = append(w.seeds, seed{i, caseIsCancelled})
 		}
-	case Skip, Defer:
+		return w
+	default:
+		return q.reopening(whatIf{seeds: q.undoneByEngine()})
 	}
-	if failed := in.aborted(); failed != nil { // what an engine undid because of the failure cannot be kept
-		for _, pair := range t.settled {
-			if undoing := t.rows[pair[1]].step; undoing.Kind == process.Undoing && undoing.ID > failed.ID {
-				sow(undoing, isTheSubject)
-			}
+}
+
+func (q *inquiry) rollingBack(point *Step) whatIf {
+	w := whatIf{anyMemberPulls: true, seeds: q.seedAt(point, isThePoint)}
+	w.seeds = append(w.seeds, q.seedAt(q.subject, isTheSubject)...)
+	w.seeds = append(w.seeds, q.undoneByEngine()...)
+	return q.reopening(w)
+}
+
+// repeating does a step again with the values as they are. With no step it changes nothing.
+func (q *inquiry) repeating(s *Step) whatIf {
+	if s == nil {
+		return whatIf{}
+	}
+	return q.reopening(whatIf{keepsRaces: true, seeds: append(q.seedAt(s, isTheSubject), q.undoneByEngine()...)})
+}
+
+func (q *inquiry) correcting(fields []string) whatIf {
+	w := whatIf{seeds: append(q.seedAt(q.subject, isTheSubject), q.undoneByEngine()...)}
+	for _, field := range fields {
+		w.corrections = append(w.corrections, correction{q.rowOf[q.writer(field).ID], q.field(field)})
+	}
+	return q.reopening(w)
+}
+
+// changedBy returns the fields to which a correction gives another value than their writers did.
+func (q *inquiry) changedBy(corrected versioning.Values) (fields []string) {
+	for _, field := range corrected.Keys() {
+		writer := q.writer(field)
+		was, wrote := writer.Wrote[field]
+		if !was.Equal(corrected[field]) || (!wrote && writer.Kind != Origin) {
+			fields = append(fields, field)
 		}
 	}
-	if len(w.seeds) > 0 || len(w.corrections) > 0 || req.Remedy.Commits() { // it will complete again
-		for _, s := range t.closing {
-			sow(s, caseIsReopened)
+	return fields
+}
+
+// undoneByEngine returns what an engine undid because of the failure, which cannot be kept.
+func (q *inquiry) undoneByEngine() (seeds []seed) {
+	if q.aborted == nil {
+		return nil
+	}
+	for _, pair := range q.pairs {
+		if undo := q.rows[pair.undone]; undo.Kind == EngineUndo && undo.ID > q.aborted.ID {
+			seeds = append(seeds, seed{pair.undone, isTheSubject})
 		}
+	}
+	return seeds
+}
+
+// reopening adds what was set on completion, since the case will complete again.
+func (q *inquiry) reopening(w whatIf) whatIf {
+	for _, row := range q.setOnCompletion {
+		w.seeds = append(w.seeds, seed{row, caseIsReopened})
 	}
 	return w
 }
 
-// validate refuses a request that makes no sense whatever the trace holds.
-func (req Request) validate(run *process.Run, in Incident) *Refusal {
-	switch {
-	case !slices.Contains([]Remedy{Rollback, Retry, Correct, Skip, Defer, Cancel}, req.Remedy):
-		return refuse(InvalidRemedy, "There is no remedy %q. Choose rollback, retry, correct, skip, defer or cancel.", req.Remedy)
-	case req.Remedy == Rollback && req.Point == nil:
-		return refuse(InvalidRemedy, "A rollback needs a point: the execution to go back to.")
-	case req.Remedy == Rollback && !isPoint(req.Point):
-		return refuse(InvalidRemedy, "Execution %d (%s) is %s. The point must be a committed execution.",
-			req.Point.Number, req.Point.Title(), req.Point.State)
-	case req.Remedy != Rollback && req.Point != nil:
-		return refuse(InvalidRemedy, "Only a rollback takes a point.")
-	case req.Remedy == Correct && len(req.Fields) == 0:
-		return refuse(InvalidRemedy, "A correction needs at least one field with its new value.")
-	case req.Remedy != Correct && !req.Remedy.Commits() && len(req.Fields) > 0:
-		return refuse(InvalidRemedy, "Only correct, skip and defer take fields.")
-	case req.Remedy.Commits() && (in.aborted() == nil || in.aborted().Kind != process.Execution):
-		return refuse(InvalidRemedy, "This incident has no aborted execution to %s.", req.Remedy)
-	case req.Remedy == Defer && len(req.Fields) == 0 && len(run.MayWrite(in.Step)) > 0:
-		return refuse(InvalidRemedy, "%s has no provisional outputs of its own. Give the fields to go on with.", in.Step.Title())
+// seedAt is empty if s is nil.
+func (t *table) seedAt(s *Step, why ground) []seed {
+	if s == nil {
+		return nil
 	}
-	for _, s := range req.Keep {
-		if !isPoint(s) {
-			return refuse(CannotKeep, "Execution %d (%s) is %s. Only a committed execution can be kept.", s.Number, s.Title(), s.State)
-		}
-		if s == req.Point {
-			return refuse(CannotKeep, "Execution %d (%s) is the rollback point, so it cannot also be kept.", s.Number, s.Title())
-		}
-	}
-	for _, key := range req.Fields.Keys() {
-		if field, _ := run.Process().Schema().Field(key); field.IsDerived() {
-			return refuse(NotWritable, "%s is computed from other fields. Give those instead.", label(run, key)).in(key)
-		} else if actual, confirmed := in.Actual[key]; !field.IsCorrectable() && req.Remedy != Defer && (!confirmed || !actual.Equal(req.Fields[key])) {
-			return notCorrectable(run, key)
-		}
-	}
-	return nil
+	return []seed{{t.rowOf[s.ID], why}}
 }

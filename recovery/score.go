@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"math/big"
 	"slices"
-
-	"github.com/backstitch-bpm/backstitch/process"
 )
 
 // Candidate is a point to roll back to, with its figures. They are exact
 // fractions from 0 to 1, so that equal scores tie.
 type Candidate struct {
-	Execution *process.Step
+	Execution *Step
 	// Reparability is the share of the bad fields that the execution, or any
 	// after it, may write: how much of the suspect data a rollback covers.
 	Reparability *big.Rat
@@ -27,8 +25,8 @@ type Candidate struct {
 
 // rank scores the candidates, and sorts the feasible ones first, then the
 // higher score, then the later execution.
-func rank(t *table, executions []*process.Step, bad []BadField, in Incident, beta *big.Rat) []Candidate {
-	points := candidates(t.run, in)
+func (q *inquiry) rank(executions []*Step, bad []BadField, beta *big.Rat) []Candidate {
+	points := q.candidates()
 	uncovered := map[string]bool{}
 	for _, b := range bad {
 		uncovered[b.Field] = true
@@ -37,20 +35,23 @@ func rank(t *table, executions []*process.Step, bad []BadField, in Incident, bet
 	ranked, followed := []Candidate{}, map[string]bool{}
 	var rollbacks []whatIf
 	for _, e := range slices.Backward(executions) {
-		if !followed[e.Node()] {
-			followed[e.Node()] = true
-			for _, field := range t.run.Process().Schema().WithDerived(t.run.MayWrite(e)) {
+		if !followed[e.Place.Node] {
+			followed[e.Place.Node] = true
+			for _, field := range q.Schema.WithDerived(e.MayWrite) {
 				delete(uncovered, field)
 			}
 		}
 		if points[e] {
-			ranked = append(ranked, Candidate{Execution: e, Distance: len(ranked), Reparability: share(len(bad)-len(uncovered), len(bad))})
-			rollbacks = append(rollbacks, t.whatIf(in, Request{Remedy: Rollback, Point: e}))
+			covered := share(len(bad)-len(uncovered), len(bad))
+			ranked = append(ranked, Candidate{Execution: e, Distance: len(ranked), Reparability: covered})
+			rollbacks = append(rollbacks, q.rollingBack(e))
 		}
 	}
-	for i, cost := range t.costs(rollbacks) {
+	for i, cost := range q.costs(rollbacks) {
 		c := &ranked[i]
-		c.Redo, c.Compensations, c.Feasible = cost.redo, cost.compensations, cost.feasible
+		c.Redo = cost.redo
+		c.Compensations = cost.compensations
+		c.Feasible = cost.feasible
 		c.Reactivity = share(len(executions)-cost.redo, len(executions))
 		c.Score = fBeta(c.Reparability, c.Reactivity, beta)
 	}

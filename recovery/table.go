@@ -1,42 +1,36 @@
 package recovery
 
-import (
-	"slices"
+import "slices"
 
-	"github.com/backstitch-bpm/backstitch/process"
-)
-
-// table is the trace laid out for the forward pass: a row per step, with steps
-// and stored fields as indexes. Row 0 is the start of the case. It is never
-// affected, so 0 also stands for "no step".
+// table is a trace laid out for the forward pass: a row per step, with steps
+// and stored fields as indexes. Row 0 is the origin. It is never affected, so 0
+// also stands for "no step", and for one that has left the trace.
 type table struct {
-	run   *process.Run
+	Trace
 	rows  []row
-	rowOf map[*process.Step]int
+	rowOf map[int]int // by a step's ID
 
 	fields     []string
 	fieldIndex map[string]int
 	conflicted map[int]bool
 
 	spheres []sphere
-	// settled are pairs of rows: an execution, and the one by which the process compensates it.
-	settled [][2]int
-	// closing are the writes that the case's completion brought about.
-	closing []*process.Step
+	pairs   []pair
+	// setOnCompletion are the writes that go when the case is reopened.
+	setOnCompletion []int
 }
 
 type row struct {
-	step            *process.Step
-	reads           []read
-	mayWrite, wrote []int
-	under, cause    int
-	// after are, for a stray, the aborts that its engine went on from. They come later in the trace.
-	after []int
-	// ruleReads and ruleWrites are those of the rules that the step can set off.
+	*Step
+	reads                 []fieldRead
+	mayWrite, wrote       []int
 	ruleReads, ruleWrites []int
+	under, cause          int
+	// abortsBefore are, for a stray, the aborts that its engine went on from. They come later in the trace.
+	abortsBefore []int
 }
 
-type read struct {
+type fieldRead struct {
 	field, source int
 	conflicted    bool
 }
@@ -46,59 +40,118 @@ type sphere struct {
 	members []int
 }
 
-func newTable(run *process.Run) *table {
-	t := &table{run: run, rowOf: map[*process.Step]int{}, fieldIndex: map[string]int{}, conflicted: map[int]bool{}}
-	for _, field := range run.Conflicted() {
+// pair is an execution, and the step by which the process itself compensates it.
+type pair struct{ done, undone int }
+
+func newTable(trace Trace) *table {
+	t := &table{
+		Trace:      trace,
+		rows:       make([]row, len(trace.Steps)),
+		rowOf:      make(map[int]int, len(trace.Steps)),
+		fieldIndex: map[string]int{},
+		conflicted: map[int]bool{},
+	}
+	for _, field := range trace.Conflicted {
 		t.conflicted[t.field(field)] = true
 	}
-	t.rows = []row{{step: run.Origin()}}
-	for _, s := range run.Trace() {
-		t.rowOf[s], t.rows = len(t.rows), append(t.rows, row{step: s})
+	var aborts []int
+	for i := range trace.Steps {
+		s := &trace.Steps[i]
+		t.rows[i].Step = s
+		t.rowOf[s.ID] = i
+		if s.State == Aborted {
+			aborts = append(aborts, i)
+		}
+		if s.Remade == OnCompletion {
+			t.setOnCompletion = append(t.setOnCompletion, i)
+		}
 	}
-
+	// The decisions of one gateway share one list, which may be long.
+	regions := map[string][]int{}
 	for i := range t.rows {
-		reads, writes := run.RuleAccess(t.rows[i].step)
-		t.rows[i].ruleReads, t.rows[i].ruleWrites = t.indexes(reads), t.indexes(writes)
-	}
-	failed := run.Failed()
-	mayWrite := map[string][]int{} // by node: a decision's region may be large
-	for i := 1; i < len(t.rows); i++ {
 		r := &t.rows[i]
-		s := r.step
-		if _, known := mayWrite[s.Node()]; !known || s.Node() == "" {
-			mayWrite[s.Node()] = t.indexes(run.MayWrite(s))
+		t.link(r, aborts)
+		t.group(i)
+		if r.Kind != Decision {
+			r.mayWrite = t.indexes(r.MayWrite)
+			continue
 		}
-		r.mayWrite, r.wrote = mayWrite[s.Node()], t.indexes(s.Writes().Keys())
-		r.under, r.cause = t.rowOf[s.Under], t.rowOf[s.Cause]
-		for _, key := range run.Process().Schema().Stored(run.Reads(s)) {
-			// A difference that an earlier plan's pin accepted stays accepted.
-			if field := t.field(key); !slices.Contains(s.Accepted, key) {
-				r.reads = append(r.reads, read{field, t.rowOf[run.Source(s, key)], t.conflicted[field]})
-			}
+		if regions[r.Place.Node] == nil {
+			regions[r.Place.Node] = t.indexes(r.MayWrite)
 		}
-		for _, abort := range failed {
-			if s.Stray && abort.ID < s.ID {
-				r.after = append(r.after, t.rowOf[abort])
-			}
-		}
-		if s.Closing {
-			t.closing = append(t.closing, s)
-		}
-		for _, name := range s.Activity().Spheres {
-			t.join(name, i)
-		}
-		if target := t.rowOf[s.Compensates]; target != 0 && (s.Acted || s.State == process.Started) {
-			t.settled = append(t.settled, [2]int{target, i})
-		}
+		r.mayWrite = regions[r.Place.Node]
 	}
 	return t
+}
+
+// link turns the names in a row's step into indexes.
+func (t *table) link(r *row, aborts []int) {
+	r.under = t.rowOf[r.Under]
+	r.cause = t.rowOf[r.Cause]
+	r.wrote = t.indexes(r.Wrote.Keys())
+	r.ruleReads = t.indexes(r.Rules.Reads)
+	r.ruleWrites = t.indexes(r.Rules.Writes)
+	for _, read := range r.Reads {
+		declared, _ := t.Schema.Field(read.Field)
+		// A difference that an earlier plan's pin accepted stays accepted.
+		if !declared.IsDerived() && !slices.Contains(r.Accepted, read.Field) {
+			field := t.field(read.Field)
+			r.reads = append(r.reads, fieldRead{field, t.rowOf[read.Source], t.conflicted[field]})
+		}
+	}
+	for _, abort := range aborts {
+		if r.Stray && t.rows[abort].ID < r.ID {
+			r.abortsBefore = append(r.abortsBefore, abort)
+		}
+	}
+}
+
+// group adds a row to its spheres, and pairs it with what it compensates.
+func (t *table) group(i int) {
+	r := &t.rows[i]
+	for _, name := range r.activity().Spheres {
+		n := slices.IndexFunc(t.spheres, func(s sphere) bool { return s.name == name })
+		if n < 0 {
+			n = len(t.spheres)
+			t.spheres = append(t.spheres, sphere{name: name})
+		}
+		t.spheres[n].members = append(t.spheres[n].members, i)
+	}
+	if done := t.rowOf[r.Compensates]; done != 0 && (r.Acted || r.State == Started) {
+		t.pairs = append(t.pairs, pair{done: done, undone: i})
+	}
+}
+
+// step returns the step with that ID, or nil if the trace lacks it.
+func (t *table) step(id int) *Step {
+	if i, found := t.rowOf[id]; found {
+		return t.rows[i].Step
+	}
+	return nil
+}
+
+// decisionsOver returns the decisions that a step is under.
+func (t *table) decisionsOver(s *Step) (decisions []*Step) {
+	if s.Stray {
+		for _, earlier := range t.rows[:t.rowOf[s.ID]] {
+			if earlier.Kind == Decision {
+				decisions = append(decisions, earlier.Step)
+			}
+		}
+		return decisions
+	}
+	for i := t.rowOf[s.Under]; i != 0; i = t.rows[i].under {
+		decisions = append(decisions, t.rows[i].Step)
+	}
+	return decisions
 }
 
 func (t *table) field(key string) int {
 	i, known := t.fieldIndex[key]
 	if !known {
 		i = len(t.fields)
-		t.fieldIndex[key], t.fields = i, append(t.fields, key)
+		t.fieldIndex[key] = i
+		t.fields = append(t.fields, key)
 	}
 	return i
 }
@@ -111,10 +164,10 @@ func (t *table) indexes(keys []string) []int {
 	return indexes
 }
 
-func (t *table) join(name string, row int) {
-	i := slices.IndexFunc(t.spheres, func(s sphere) bool { return s.name == name })
-	if i < 0 {
-		i, t.spheres = len(t.spheres), append(t.spheres, sphere{name: name})
+func (t *table) keys(fields []int) []string {
+	var keys []string
+	for _, field := range fields {
+		keys = append(keys, t.fields[field])
 	}
-	t.spheres[i].members = append(t.spheres[i].members, row)
+	return keys
 }

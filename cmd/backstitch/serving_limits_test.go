@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/codec"
 	"github.com/backstitch-bpm/backstitch/internal/definitions"
 	"github.com/backstitch-bpm/backstitch/internal/servertest"
 	"github.com/backstitch-bpm/backstitch/internal/store"
@@ -156,18 +157,18 @@ func storeLongCase(t *testing.T, db *store.Store, id string, executions int) {
 	process, version, err := definitions.NewCatalog(db).Process(t.Context(), "notes", 0)
 	succeed(t, err)
 	now := store.At(time.Now())
-	c := casefile.New(id, process).As(casefile.Stamp{Actor: "admin", OccurredAt: now.Time, RecordedAt: now.Time})
+	c := codec.NewCase(id, process).As(casefile.Stamp{Actor: "admin", OccurredAt: now.Time, RecordedAt: now.Time})
 	succeed(t, c.Begin(casefile.Identity{Definition: "notes", DefinitionVersion: version, Driver: casefile.Server}, nil))
 	for range executions {
 		e, err := c.Start("write")
 		succeed(t, err)
 		succeed(t, c.Commit(e.Number, nil))
 	}
-	events, err := c.TakeEvents()
+	events, err := c.Log.Take()
 	succeed(t, err)
 	change := store.Change{CaseID: id}
 	for _, e := range events {
-		fact, payload, err := e.Encode()
+		fact, payload, err := codec.Encode(e)
 		succeed(t, err)
 		change.Events = append(change.Events, store.Event{
 			CaseID: id, Seq: e.Seq, Type: e.Fact.Type(), Actor: e.Actor, OccurredAt: now, RecordedAt: now, Fact: fact, Payload: payload,

@@ -5,40 +5,38 @@ import (
 	"context"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/rules"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
-// ruleActor is who acts for a rule in a case's history. No account can have such a name.
-func ruleActor(rule string) string { return "rule:" + rule }
-
 // fire carries out a rule, and records in its own case that it has fired, or why it could not.
-func (s *Service) fire(ctx context.Context, id string, order *casefile.Order) (err error) {
+func (s *Service) fire(ctx context.Context, id string, order *rules.Order) (err error) {
 	if order.Startable, err = s.startable(ctx, order.Rule); err != nil {
 		return err
 	}
-	actor := ruleActor(order.Rule.Key)
+	actor := rules.Actor(order.Rule.Key)
 	err = s.carryOut(ctx, actor, id, order)
 	if !isRuleFault(err) {
 		return err
 	}
 	why := err.Error()
 	return s.log.Do(ctx, actor, id, func(c *casefile.Case) error {
-		c.Fail(order, why)
+		rules.Of(c).Fail(order, why)
 		return nil
 	})
 }
 
 // carryOut acts in other cases first, which is safe to repeat, and then in the rule's own.
-func (s *Service) carryOut(ctx context.Context, actor, id string, order *casefile.Order) (err error) {
+func (s *Service) carryOut(ctx context.Context, actor, id string, order *rules.Order) (err error) {
 	reached := false
 	if order.Rule.For != nil && order.Holds() {
 		if reached, err = s.reach(ctx, actor, id, order); err != nil {
 			return err
 		}
 	}
-	return s.log.Do(ctx, actor, id, func(c *casefile.Case) error { return c.Fire(order, reached) })
+	return s.log.Do(ctx, actor, id, func(c *casefile.Case) error { return rules.Of(c).Fire(order, reached) })
 }
 
 // isRuleFault reports whether err is a refusal that trying again would not mend.
@@ -47,18 +45,18 @@ func isRuleFault(err error) bool {
 }
 
 // reach carries an order to the other cases that it is for. One that refuses it does not keep it from the rest.
-func (s *Service) reach(ctx context.Context, actor, id string, order *casefile.Order) (reached bool, err error) {
+func (s *Service) reach(ctx context.Context, actor, id string, order *rules.Order) (reached bool, err error) {
 	definition := order.Rule.For.Definition
 	if _, _, err := s.catalog.Process(ctx, definition, 0); err != nil {
 		return false, err
 	}
 	var refusal error
 	visit := func(other store.OpenCase, doc versioning.Values) error {
-		if order.For(doc) == nil || other.CaseID == id {
+		if !order.IsFor(doc) || other.CaseID == id {
 			return nil
 		}
 		reached = true
-		err := s.log.Do(ctx, actor, other.CaseID, func(c *casefile.Case) error { return c.Obey(order) })
+		err := s.log.Do(ctx, actor, other.CaseID, func(c *casefile.Case) error { return rules.Of(c).Receive(order) })
 		if !isRuleFault(err) {
 			return err
 		}

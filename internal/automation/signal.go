@@ -12,6 +12,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/rules"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/process"
@@ -136,11 +137,11 @@ func (s *Service) spreadOver(ctx context.Context, signal store.Signal, versions 
 			return versions[c.DefinitionVersion] != nil && !c.StartedAt.After(signal.RaisedAt.Time)
 		},
 		visit: func(c store.OpenCase, doc versioning.Values) error {
-			if !casefile.Heeds(versions[c.DefinitionVersion], doc, signal.Name, signal.Data) {
+			if !rules.WouldTrigger(versions[c.DefinitionVersion], doc, signal.Name, signal.Data) {
 				return nil
 			}
 			return s.log.Do(ctx, signal.RaisedBy, c.CaseID, func(c *casefile.Case) error {
-				c.Signal(signal.ID, signal.Name, signal.Data)
+				rules.Of(c).Signal(signal.ID, signal.Name, signal.Data)
 				return nil
 			})
 		},

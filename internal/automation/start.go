@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/rules"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/definitions"
 	"github.com/backstitch-bpm/backstitch/internal/store"
@@ -15,8 +16,8 @@ import (
 )
 
 // startable looks up the definitions that a rule starts cases of.
-func (s *Service) startable(ctx context.Context, r *process.CompiledRule) (map[string]casefile.Startable, error) {
-	found := map[string]casefile.Startable{}
+func (s *Service) startable(ctx context.Context, r *process.CompiledRule) (map[string]rules.Startable, error) {
+	found := map[string]rules.Startable{}
 	for _, a := range r.Do {
 		if a.StartCase == "" {
 			continue
@@ -28,14 +29,14 @@ func (s *Service) startable(ctx context.Context, r *process.CompiledRule) (map[s
 		if err != nil && !isRuleFault(err) {
 			return nil, err
 		}
-		found[a.StartCase] = casefile.Startable{Process: p, Version: version, Refusal: err}
+		found[a.StartCase] = rules.Startable{Process: p, Version: version, Refusal: err}
 	}
 	return found, nil
 }
 
 // startRequested starts a case that a rule has asked for. Its id follows from the request, so it cannot start twice.
-func (s *Service) startRequested(ctx context.Context, id string, req *casefile.StartRequest) error {
-	actor := ruleActor(req.Rule)
+func (s *Service) startRequested(ctx context.Context, id string, req *rules.StartRequest) error {
+	actor := rules.Actor(req.Rule)
 	started := uuid.NewSHA1(uuid.NameSpaceURL, fmt.Append(nil, "backstitch:", id, "/", req.Number)).String()
 	newCase := cases.NewCase{
 		Definition: req.Definition, DefinitionVersion: req.DefinitionVersion, Key: req.Key, Fields: req.Fields,
@@ -49,7 +50,7 @@ func (s *Service) startRequested(ctx context.Context, id string, req *casefile.S
 		return err
 	}
 	return s.log.Do(ctx, actor, id, func(c *casefile.Case) error {
-		c.SettleStart(req, started, why)
+		rules.Of(c).SettleStart(req, started, why)
 		return nil
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/rules"
 	"github.com/backstitch-bpm/backstitch/internal/caselog"
 )
 
@@ -30,13 +31,13 @@ func (s *Service) Wake(ctx context.Context, id string) error {
 // nextDue returns what to do once the case has been let go of, or nil.
 func (s *Service) nextDue(ctx context.Context, c *casefile.Case) func() error {
 	id := c.ID
-	if req := c.NextStartRequest(); req != nil {
+	if req := rules.Of(c).NextStartRequest(); req != nil {
 		return func() error { return s.startRequested(ctx, id, req) }
 	}
-	if order := c.NextOrder(); order != nil {
+	if order := rules.Of(c).NextOrder(); order != nil {
 		return func() error { return s.fire(ctx, id, order) }
 	}
-	if due, needed := c.NextWake(); needed && !due.After(s.log.Now().Time) {
+	if due, needed := rules.Of(c).NextWake(); needed && !due.After(s.log.Now().Time) {
 		return func() error { return s.ringTimers(ctx, id) }
 	}
 	return nil
@@ -44,7 +45,7 @@ func (s *Service) nextDue(ctx context.Context, c *casefile.Case) func() error {
 
 func (s *Service) ringTimers(ctx context.Context, id string) error {
 	return s.log.Do(ctx, clockActor, id, func(c *casefile.Case) error {
-		c.RingTimers()
+		rules.Of(c).RingTimers()
 		return nil
 	})
 }

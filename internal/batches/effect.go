@@ -16,7 +16,7 @@ type BatchEffect struct {
 	Compensate   []string `json:"compensate,omitempty"`
 	Irreversible []string `json:"irreversible,omitempty" doc:"The activities that block it."`
 	Changes      []string `json:"changes,omitempty" doc:"The fields that change."`
-	Dropped      []string `json:"dropped_writes,omitempty" doc:"The fields in which what a timer, a signal or another case set is undone for good."`
+	Dropped      []string `json:"dropped_writes,omitempty" doc:"The fields in which what a rule set is undone for good, because it cannot be worked out again."`
 
 	RedoCount         int `json:"redo_count"`
 	KeepCount         int `json:"keep_count"`

@@ -87,10 +87,10 @@ func (s *Service) Propose(ctx context.Context, actor accounts.Actor, req BatchRe
 func preview(c *casefile.Case, t *treatment) (store.BatchCase, error) {
 	item := store.BatchCase{
 		Ref: projection.Ref(c),
-		Seq: c.Seq(), Status: string(Ready),
+		Seq: c.Log.Seq(), Status: string(Ready),
 	}
 	err := t.run(c)
-	if _, fault := c.TakeEvents(); fault != nil {
+	if _, fault := c.Log.Take(); fault != nil {
 		return item, fault
 	}
 	switch refusal := problem.From(err); {
@@ -103,7 +103,7 @@ func preview(c *casefile.Case, t *treatment) (store.BatchCase, error) {
 		t.plans = nil
 	case err != nil:
 		return item, err
-	case len(c.Open) > 0:
+	case len(c.Incidents.Open) > 0:
 		item.Detail = "Another incident keeps the case halted."
 	case t.Remedy == recovery.Retry && effectOf(t.plans).RedoCount == 0:
 		item.Detail = "No task failed, so the incident is only closed."

@@ -6,7 +6,6 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
-	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
@@ -34,12 +33,12 @@ func (t *treatment) run(c *casefile.Case) error {
 		return t.recall(c)
 	}
 	for _, n := range t.incidents {
-		if in, err := c.Incident(n); err != nil || !in.IsOpen() {
+		if in, err := c.Incidents.Get(n); err != nil || !in.IsOpen() {
 			continue
 		}
 		var point *casefile.Execution
 		if t.Remedy == recovery.Rollback {
-			done := standing(c, t.To)
+			done := c.Standing(t.To)
 			if len(done) == 0 {
 				return problem.New(problem.InvalidRemedy, "%s has not been done in this case.", c.Process.Title(t.To))
 			}
@@ -61,7 +60,7 @@ func (t *treatment) run(c *casefile.Case) error {
 func (t *treatment) recall(c *casefile.Case) error {
 	mended := map[*casefile.Execution]bool{}
 	for f := t.Committed; ; {
-		done := standing(c, f.Activity)
+		done := c.Standing(f.Activity)
 		i := slices.IndexFunc(done, func(e *casefile.Execution) bool {
 			inPeriod := !e.EndedAt.Before(f.From.Truncate(time.Microsecond)) && e.EndedAt.Before(f.Until)
 			return inPeriod && !mended[e] && !e.Skipped
@@ -115,14 +114,4 @@ func (t *treatment) mend(c *casefile.Case, incident int, point *casefile.Executi
 
 func (t *treatment) as(c *casefile.Case, name string) *casefile.Case {
 	return c.As(casefile.Stamp{Actor: name, OccurredAt: t.now, RecordedAt: t.now})
-}
-
-// standing returns the committed executions of an activity, in trace order.
-func standing(c *casefile.Case, activity string) (executions []*casefile.Execution) {
-	for _, s := range c.Run.Trace() {
-		if s.Kind == process.Execution && s.State == process.Committed && s.Node() == activity {
-			executions = append(executions, c.Executions[s.Number-1])
-		}
-	}
-	return executions
 }

@@ -86,7 +86,7 @@ func (s *Service) apply(ctx context.Context, batch Batch, item store.BatchCase) 
 	}
 	// The approver's role was checked when they approved.
 	_, err := caselog.Command(ctx, s.log, batch.DecidedBy, item.CaseID, func(c *casefile.Case) (*appliedCase, error) {
-		if c.Seq() != item.Seq {
+		if c.Log.Seq() != item.Seq {
 			return nil, errStale
 		}
 		t := treatment{

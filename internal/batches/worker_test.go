@@ -3,6 +3,7 @@ package batches
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"testing"
 	"time"
@@ -114,8 +115,10 @@ func TestARestartAndTwoReplicasApplyEachCaseOnce(t *testing.T) {
 		}
 		for _, item := range must(s.Cases(ctx, admin, batch.ID, CaseFilter{})).Items {
 			c := must(s.log.Copy(ctx, item.Case))
-			if len(c.Incidents) != 2 || len(c.Plans) != 2 || len(c.Open) != 0 || len(standing(c, "weigh")) != 0 || len(standing(c, "ask")) != 2 {
-				t.Errorf("a case has %d incidents, %d plans and %d weighings", len(c.Incidents), len(c.Plans), len(standing(c, "weigh")))
+			got := fmt.Sprintf("%d incidents, %d open, %d plans, %d weighings, %d questions",
+				len(c.Incidents.All), len(c.Incidents.Open), len(c.Plans.All), len(c.Standing("weigh")), len(c.Standing("ask")))
+			if got != "2 incidents, 0 open, 2 plans, 0 weighings, 2 questions" {
+				t.Errorf("a case has %s", got)
 			}
 		}
 		must(s.log.Verify(ctx, func(id, what string) { t.Errorf("case %s: %s", id, what) }))

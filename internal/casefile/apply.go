@@ -5,100 +5,162 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
-// carryOut applies a plan from its recorded sets. It never plans again.
-func (c *Case) carryOut(plan *Plan, e Event) error {
-	affected, err := c.steps(plan.Affected)
+// PlanApplied records an approval. Folding it carries out the plan's recorded sets, and never plans again.
+type PlanApplied struct {
+	Plan                 int  `json:"plan"`
+	AcceptedIrreversible bool `json:"accepted_irreversible,omitempty"`
+}
+
+func (*PlanApplied) Type() string { return "plan.applied" }
+
+func (f *PlanApplied) Apply(c *Case, e Event) error {
+	plan, err := c.Plans.Get(f.Plan)
 	if err != nil {
 		return err
 	}
-	for _, row := range slices.Concat(plan.Undo, plan.Redo, plan.Keep, plan.Interrupt) {
-		if _, err := c.Execution(row.Execution); err != nil {
+	a := application{c: c, plan: plan, event: e, incident: c.Incidents.All[plan.Incident-1]}
+	if err := a.findSteps(); err != nil {
+		return err
+	}
+	plan.decide(Applied, e)
+	plan.AppliedIn = e.Seq
+	c.Plans.LastApplied = plan
+	c.Run.Revise() // even a dismissal overtakes the other plans
+	return a.carryOut()
+}
+
+// application is one plan while it is being applied.
+type application struct {
+	c        *Case
+	plan     *Plan
+	event    Event
+	incident *Incident
+
+	affected, cleared []*enact.Step
+}
+
+// findSteps fails if the plan names anything that the case lacks.
+func (a *application) findSteps() (err error) {
+	for _, row := range append(a.plan.takenBack(), a.plan.Keep...) {
+		if _, err := a.c.Execution(row.Execution); err != nil {
 			return err
 		}
 	}
-	for field, id := range plan.Writers {
-		if c.Run.Step(id) == nil {
+	for _, id := range a.plan.Writers {
+		if a.c.Run.Step(id) == nil {
 			return fmt.Errorf("there is no step %d", id)
 		}
-		c.Run.Correct(c.Run.Step(id), versioning.Values{field: plan.Fields[field]})
 	}
-	for _, id := range plan.Refire {
-		c.toRefire[id] = allRules
+	if _, err := a.c.Run.StepsWith(a.plan.SetAgain); err != nil {
+		return err
 	}
-	incident := c.Incidents[plan.Incident-1]
-	c.applied, plan.appliedAt = plan, e.Seq
-	before := c.Run.Trace()
+	if a.affected, err = a.c.Run.StepsWith(a.plan.Affected); err != nil {
+		return err
+	}
+	a.cleared, err = a.c.Run.StepsWith(a.plan.Cleared)
+	return err
+}
 
+func (a *application) carryOut() error {
+	c, plan := a.c, a.plan
+	oldSteps := c.Run.Steps()
 	// A plan that only dismisses or skips leaves control where it is.
-	rewinds := len(affected) > 0 || len(plan.Writers) > 0
+	rewinds := len(a.affected) > 0 || len(plan.Writers) > 0
 	if rewinds {
-		c.sendBack(plan, e)
-		c.Run.Rewind(affected)
+		a.sendBack()
+		if err := a.rewind(); err != nil {
+			return err
+		}
 	}
 	if plan.Remedy.Commits() {
-		c.skip(incident.Step, plan, e)
+		a.skip()
 	}
 	if rewinds || plan.Remedy.Commits() {
-		c.beginRecovery(plan, before)
+		c.beginRecovery(plan, oldSteps)
 	}
 
-	c.resolve(e, plan, func(in *Incident) bool {
-		return in == incident || plan.Remedy == recovery.Cancel || slices.Contains(affected, cmp.Or(in.Step, in.Blamed))
-	})
-	c.addVersionIfChanged(e, Version{Plan: plan.Number}, c.versionBeforeUndo(plan))
+	c.resolve(a.event, plan, a.resolves)
+	c.Versions.addIfChanged(c.Run, a.event, Version{Plan: plan.Number}, a.versionBeforeUndo())
 	for _, row := range plan.Undo {
 		if row.Compensate {
-			c.queueCompensation(c.Executions[row.Execution-1], e)
+			c.queueCompensation(a.executionOf(row), a.event)
 		}
 	}
 	return nil
 }
 
-// sendBack tells each execution what the plan does with it.
-func (c *Case) sendBack(plan *Plan, e Event) {
-	guesswork := c.Run.Guesswork()
-	for _, row := range slices.Concat(plan.Undo, plan.Interrupt, plan.Redo) {
-		x := c.Executions[row.Execution-1]
-		x.lastFooting = footingOf(x, guesswork)
-		if x.SentBackBy, x.SentBackFor = plan, row.Reason; x.State == process.Started {
-			x.EndedAt = e.OccurredAt
+// sendBack tells each execution that leaves the trace which plan took it out, and why.
+func (a *application) sendBack() {
+	guesswork := a.c.Run.Guesswork()
+	for _, row := range a.plan.takenBack() {
+		x := a.executionOf(row)
+		x.lastMarks = x.marksIn(guesswork)
+		x.SentBackBy = a.plan
+		x.SentBackFor = row.Reason
+		if x.State == recovery.Started {
+			x.EndedAt = a.event.OccurredAt
 		}
 	}
-	for _, row := range slices.Backward(plan.Redo) {
-		c.vacate(c.Executions[row.Execution-1])
-	}
-	for _, row := range plan.Keep {
-		if x := c.Executions[row.Execution-1]; row.Pinned {
-			c.Run.Pin(x.Step, row.Accepted)
-		}
+	for _, row := range slices.Backward(a.plan.Redo) {
+		a.c.vacancies.add(a.executionOf(row), a.event)
 	}
 }
 
-// skip counts an aborted execution as committed. Given outputs are a sign that it did act,
+func (a *application) rewind() error {
+	run := a.c.Run
+	for field, id := range a.plan.Writers {
+		run.Step(id).Correct(versioning.Values{field: a.plan.Fields[field]})
+	}
+	for _, row := range a.plan.Keep {
+		if row.Pinned {
+			a.executionOf(row).Pin(row.Accepted)
+		}
+	}
+	for _, s := range a.cleared {
+		if err := s.Clear(); err != nil {
+			return err
+		}
+	}
+	run.Rewind(a.affected)
+	return nil
+}
+
+// skip counts the aborted execution as committed. Given outputs are a sign that it did act,
 // and one that is deferred is still expected to.
-func (c *Case) skip(step *process.Step, plan *Plan, e Event) {
-	x := c.Executions[step.Number-1]
-	c.Run.Commit(step, plan.Fields, step.Acted || len(plan.Fields) > 0 || plan.Remedy == recovery.Defer)
+func (a *application) skip() {
+	c, plan := a.c, a.plan
+	x := c.ExecutionOf(a.incident.Step)
+	x.Skipped = true
+	c.Run.Commit(x.Step, plan.Fields, x.Acted || len(plan.Fields) > 0 || plan.Remedy == recovery.Defer)
 	if plan.Remedy == recovery.Defer {
-		c.Run.SetProvisional(step, true)
+		c.Run.SetProvisional(x.Step, true)
 		x.Deadline = plan.Deadline
 	}
-	if x.Skipped = true; len(plan.Fields) > 0 {
-		x.version = c.addVersion(e, Version{Execution: x.Number, Plan: plan.Number}, 0)
+	if len(plan.Fields) > 0 {
+		x.version = c.Versions.add(c.Run, a.event, Version{Execution: x.Number, Plan: plan.Number}, 0)
 	}
 }
 
-// versionBeforeUndo returns the version before the earliest write that a plan undoes, or 0.
-func (c *Case) versionBeforeUndo(plan *Plan) (before int) {
-	for _, row := range plan.Undo {
-		if made := c.Executions[row.Execution-1].version; made > 0 && (before == 0 || made-1 < before) {
+// resolves reports whether an open incident is over once the plan is applied.
+func (a *application) resolves(in *Incident) bool {
+	about := cmp.Or(in.Step, in.Blamed)
+	isTakenBack := slices.Contains(a.affected, about) || slices.Contains(a.cleared, about)
+	return in == a.incident || a.plan.Remedy == recovery.Cancel || isTakenBack
+}
+
+// versionBeforeUndo returns the version before the earliest write that the plan undoes, or 0.
+func (a *application) versionBeforeUndo() (before int) {
+	for _, row := range a.plan.Undo {
+		if made := a.executionOf(row).version; made > 0 && (before == 0 || made-1 < before) {
 			before = made - 1
 		}
 	}
 	return before
 }
+
+func (a *application) executionOf(row PlanRow) *Execution { return a.c.Executions[row.Execution-1] }

@@ -1,17 +1,10 @@
-// Package casefile is one case: its events, the state that they fold to, and
-// the commands that decide which events come next.
-//
-// A command first checks, then emits. If it refuses it has emitted nothing. An
-// emitted event is folded in at once, by the same code that loads a stored
-// log, so a case in memory and the same case loaded again cannot differ.
-//
-// The package does no I/O. Package cases stores what it emits.
 package casefile
 
 import (
 	"slices"
 	"time"
 
+	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
@@ -47,97 +40,78 @@ type Identity struct {
 }
 
 // Case is the state of one case. It is not safe for concurrent use, and only
-// its commands and [Case.Fold] may change it.
+// commands and [Case.Fold] may change it. [Case.Validate] says which states are legal.
 type Case struct {
 	ID string
 	Identity
 	Process   *process.Process
-	Run       *process.Run
+	Run       *enact.Run
 	StartedAt time.Time
 	// ErasedAt is zero while the case has its values and notes.
 	ErasedAt time.Time
+	Ending   Ending
 
-	// Each of these is numbered from 1, in order.
+	// Executions, incidents, plans and versions are each numbered from 1, in order.
 	Executions []*Execution
-	Incidents  []*Incident
-	Plans      []*Plan
-	Versions   []Version
-	History    versioning.History
+	Incidents  Incidents
+	Plans      Plans
+	Versions   Versions
 
-	// Open are the incidents that halt the case.
-	Open []*Incident
-	// Watched are the resolved ones whose outcome is not yet known.
-	Watched []*Incident
 	// Queue are the executions that are yet to be compensated. Only the first is due.
 	Queue []*Execution
+	// Recovery lasts from a plan that moves control until the case runs again. LastReady is the last that was ready.
+	Recovery, LastReady *Recovery
+	Resources           Resources
+	vacancies           vacancies
 
-	completed, cancelled bool
-	// finishing says that its engine is done, and only a provisional value keeps it from completing.
-	finishing bool
-	// finishedAfter is how many executions there were when its engine was last done. They hold no resources.
-	finishedAfter int
-	// free are the units of shared resources, as the current command was told.
-	free map[string]int
-	// vacant are the executions that were sent back or released, until another takes their place.
-	vacant map[place][]*Execution
-	// applied is the last plan that was applied.
-	applied *Plan
-
-	// recovery lasts from a plan until the case runs again. ready is the last that was announced.
-	recovery, ready *pendingRecovery
-
-	// These are for a case that an engine drives.
-	Deviations     []Deviation
-	hasStartValues bool
-	byEngineID     map[string]*Execution
-	replays        map[string][]*Execution // by activity, in trace order
-	counted        int                     // the last caseseq with no gap before it
-	held           map[int]heldHook
-
-	// These are for a definition with rules.
-	Firings                         []Firing
-	Notifications                   []Notification
-	pending                         []*ruleTriggered
-	timers                          []*timerSet
-	clocks                          map[string]*timerSet // the latest of each rule with a time or a schedule
-	chains                          map[string]int       // the firings so far
-	obeyed                          map[string]bool      // signals, and other cases' firings
-	toRefire                        map[int]refiring     // kept steps, by ID
-	toStart                         []*StartRequest
-	triggered, timersSet, requested int
-	openedAt                        int   // the event that gave the case its first version
-	chain                           Chain // of the rule that is firing
-
-	seq     int
-	stamp   Stamp
-	emitted []Event
-	fault   error
+	Log    Log
+	Engine EnginePart
+	Rules  RulesPart
 }
 
-// New returns a case with no events. Fold its log into it, or [Case.Begin] it.
-func New(id string, p *process.Process) *Case {
-	return &Case{
-		ID: id, Process: p, vacant: map[place][]*Execution{},
-		byEngineID: map[string]*Execution{}, replays: map[string][]*Execution{}, held: map[int]heldHook{},
-		clocks: map[string]*timerSet{}, chains: map[string]int{}, obeyed: map[string]bool{}, toRefire: map[int]refiring{},
-	}
+// EnginePart is what a case needs from the part that follows its engine.
+type EnginePart interface {
+	// Folded is told of each event once its fact has been applied.
+	Folded(e Event)
+	// RefuseIfBehind refuses while the engine is known to have done things that have not been heard of.
+	RefuseIfBehind() error
+	// MoveTo brings control to an activity, by the decisions that the engine will make.
+	MoveTo(activity string)
+	Validate() error
 }
 
-// Seq returns the number of the case's last event.
-func (c *Case) Seq() int { return c.seq }
+// RulesPart is what a case needs from the part that fires its rules.
+type RulesPart interface {
+	// Folded is told of each event once its fact has been applied.
+	Folded(e Event)
+	// Emitting and Emitted surround each new event, so loading a log never evaluates a rule.
+	// The first returns the document that the second is to compare with.
+	Emitting(fact Fact) (before versioning.Values)
+	Emitted(fact Fact, before versioning.Values)
+	// Settle fires the rules that set fields, if any wait.
+	Settle()
+	// Awaits reports whether there is anything to work out at a kept step. If so, Pass takes control through it.
+	Awaits(s *enact.Step) bool
+	Pass(s *enact.Step)
+	// SetClocks brings the timers in line with the document.
+	SetClocks()
+	// IsBusy reports whether a job is yet to use the case's values.
+	IsBusy() bool
+	Validate() error
+}
 
 // Status returns the status of the case.
 func (c *Case) Status() Status {
 	switch {
-	case len(c.Open) > 0 && !c.cancelled:
+	case len(c.Incidents.Open) > 0 && !c.Ending.Cancelled:
 		return Halted
 	case len(c.Queue) > 0:
 		return Compensating
-	case c.cancelled:
+	case c.Ending.Cancelled:
 		return Cancelled
-	case c.recovery != nil:
+	case c.Recovery != nil:
 		return Resuming
-	case c.completed:
+	case c.Ending.Completed:
 		return Completed
 	default:
 		return Active
@@ -145,13 +119,12 @@ func (c *Case) Status() Status {
 }
 
 // Offers returns the work that can start, which is none unless the case is active.
-func (c *Case) Offers() ([]process.Offer, []process.Choice) {
+func (c *Case) Offers() ([]enact.Offer, []enact.Choice) {
 	if c.Status() != Active {
 		return nil, nil
 	}
 	offers, choices := c.Run.Offers()
-	barred := c.Barred()
-	offers = slices.DeleteFunc(offers, func(o process.Offer) bool { return slices.Contains(barred, o.Activity) })
+	offers = slices.DeleteFunc(offers, func(o enact.Offer) bool { return c.Run.Endangers(o.Activity) })
 	if c.Driver == Engine {
 		return offers, nil
 	}

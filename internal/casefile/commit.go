@@ -1,6 +1,12 @@
 package casefile
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/backstitch-bpm/backstitch/internal/enact"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
 
 // Commit ends an execution with its outputs. Every key among them is a write,
 // even of an unchanged value.
@@ -9,89 +15,106 @@ import "cmp"
 // recorded and the effect is dealt with, but nothing enters the document.
 func (c *Case) Commit(n int, outputs Input) error {
 	e, err := c.Execution(n)
-	if err == nil && !e.mayEndLate() {
-		e, err = c.running(n)
-	}
 	if err != nil {
 		return err
 	}
-	if e.mayEndLate() {
-		var f faults
-		values := c.values(outputs, new(e.Activity()), &f)
-		if err := f.err(); err != nil {
-			return err
-		}
-		c.endLate(e, Payload{Values: values}, false)
-	} else {
-		values, err := c.outputsOf(e, outputs)
-		if err != nil {
-			return err
-		}
-		c.emit(&activityCommitted{e.about()}, Payload{Values: values})
+	if e.MayEndLate() {
+		return c.commitLate(e, outputs)
 	}
-	c.advance()
+	if _, err := c.Running(n); err != nil {
+		return err
+	}
+	values, err := c.checkOutputs(e, outputs)
+	if err != nil {
+		return err
+	}
+	c.Emit(&ActivityCommitted{e.About()}, Payload{Values: values})
+	c.Advance()
 	return nil
+}
+
+// checkOutputs checks the outputs with which a person or a program ends an execution.
+func (c *Case) checkOutputs(e *Execution, outputs Input) (versioning.Values, error) {
+	activity, check := e.Activity(), c.Checker()
+	values := check.Values(outputs, &activity)
+	check.required(values, activity.Writes)
+	if err := check.Err(); err != nil {
+		return nil, err
+	}
+	if err := c.CheckSeparation(e.Node(), c.Log.Stamp.Actor); err != nil {
+		return nil, err
+	}
+	return values, c.CheckEnsure(e.Step, values)
+}
+
+// CheckEnsure refuses outputs that do not meet the condition which an execution's activity puts on them.
+func (c *Case) CheckEnsure(s *enact.Step, outputs versioning.Values) error {
+	if c.Run.Ensures(s, outputs) {
+		return nil
+	}
+	return problem.New(problem.EnsureFailed,
+		"The result of %s must meet its condition: %s", s.Title(), s.Activity().Ensure)
 }
 
 // Release cancels an execution and offers its task again, with no incident.
 func (c *Case) Release(n int) error {
-	e, err := c.running(n)
+	e, err := c.Running(n)
 	if err != nil {
 		return err
 	}
 	if e.EngineID != "" { // the engine goes on waiting for it, whoever does it
-		c.emit(&activityAssigned{e.about(), ""}, Payload{})
+		c.Assign(e, "")
 		return nil
 	}
-	c.emit(&activityReleased{e.about(), stepIDs(c.Run.Reopens(e.Step))}, Payload{})
-	c.advance()
+	released := &activityReleased{About: e.About()}
+	for _, decision := range c.Run.Reopens(e.Step) {
+		released.Reopened = append(released.Reopened, decision.ID)
+	}
+	c.Emit(released, Payload{})
+	c.Advance()
 	return nil
 }
 
-type activityCommitted struct{ about }
+// ActivityCommitted records that an execution ended with the payload's values.
+type ActivityCommitted struct{ About }
 
-func (*activityCommitted) Type() string { return "activity.committed" }
+func (*ActivityCommitted) Type() string { return "activity.committed" }
 
-func (f *activityCommitted) apply(c *Case, e Event) error {
-	x, err := c.running(f.Execution)
+func (f *ActivityCommitted) Apply(c *Case, e Event) error {
+	x, err := c.Running(f.Execution)
 	if err != nil {
 		return err
 	}
 	c.Run.Commit(x.Step, e.Payload.Values, true)
-	if x.committedBy = cmp.Or(e.OnBehalfOf, e.Actor); x.Assignee == "" || e.OnBehalfOf != "" {
-		x.Assignee = cmp.Or(e.OnBehalfOf, e.Actor)
+	x.EndedAt = e.OccurredAt
+	x.committedBy = cmp.Or(e.OnBehalfOf, e.Actor)
+	x.Assignee = cmp.Or(e.OnBehalfOf, x.Assignee, e.Actor)
+	if len(e.Payload.Values) > 0 {
+		x.version = c.Versions.add(c.Run, e, Version{Execution: x.Number}, 0)
 	}
-	if c.Driver == Engine && !x.byEngine && x.EngineID == "" {
-		x.replay, c.replays[x.Node()] = offered, append(c.replays[x.Node()], x) // done here before the engine came to it
-	}
-	if x.EndedAt = e.OccurredAt; len(e.Payload.Values) > 0 {
-		x.version = c.addVersion(e, Version{Execution: x.Number}, 0)
-	}
-	c.noteChange(x.Title() + " committed")
-	c.settleOutcomes(x.Node(), OutcomeCommitted)
+	c.Incidents.settleOutcomes(x.Node(), OutcomeCommitted)
 	return nil
 }
 
 type activityReleased struct {
-	about
+	About
 	// Reopened are the decisions that are taken back with it.
 	Reopened []int `json:"reopened,omitempty"`
 }
 
 func (*activityReleased) Type() string { return "activity.released" }
 
-func (f *activityReleased) apply(c *Case, e Event) error {
-	x, err := c.running(f.Execution)
+func (f *activityReleased) Apply(c *Case, e Event) error {
+	x, err := c.Running(f.Execution)
 	if err != nil {
 		return err
 	}
-	reopened, err := c.steps(f.Reopened)
+	reopened, err := c.Run.StepsWith(f.Reopened)
 	if err != nil {
 		return err
 	}
 	c.Run.Release(x.Step, reopened)
 	x.EndedAt = e.OccurredAt
-	c.vacate(x)
-	c.noteChange(x.Title() + " was released")
+	c.vacancies.add(x, e)
 	return nil
 }

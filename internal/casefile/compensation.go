@@ -37,27 +37,31 @@ func (c *Case) Compensate(n int, result Result, note string) error {
 	if err != nil {
 		return err
 	}
-	var f faults
+	check := c.Checker()
 	switch result {
 	case Done, Failed, Retry:
-		checkNote("note", note, "", &f)
+		check.Note("note", note)
 	case Waived:
-		checkNote("note", note, "say why the effect may stay", &f)
+		check.neededNote("note", note, "say why the effect may stay")
 	default:
-		f.add(problem.InvalidRequest, "result", "The result must be done, failed, retry or waived.")
+		check.Add(problem.InvalidRequest, "result", "The result must be done, failed, retry or waived.")
+	}
+	if err := check.Err(); err != nil {
+		return err
 	}
 	switch i := slices.Index(c.Queue, e); {
-	case f.err() != nil:
-		return f.err()
 	case i > 0:
-		return problem.New(problem.CompensationNotDue, "%s (execution %d) must be compensated first.", c.Queue[0].Title(), c.Queue[0].Number)
+		return problem.New(problem.CompensationNotDue,
+			"%s (execution %d) must be compensated first.", c.Queue[0].Title(), c.Queue[0].Number)
 	case i < 0 && e.Compensation != nil:
-		return problem.New(problem.CompensationNotDue, "The compensation of %s is already %s.", e.Title(), e.Compensation.Result)
+		return problem.New(problem.CompensationNotDue,
+			"The compensation of %s is already %s.", e.Title(), e.Compensation.Result)
 	case i < 0:
-		return problem.New(problem.CompensationNotDue, "No compensation of %s (execution %d) has been asked for.", e.Title(), n)
+		return problem.New(problem.CompensationNotDue,
+			"No compensation of %s (execution %d) has been asked for.", e.Title(), n)
 	}
-	c.emit(&compensationReported{e.about(), result}, Payload{Note: note})
-	c.advance()
+	c.Emit(&CompensationReported{e.About(), result}, Payload{Note: note})
+	c.Advance()
 	return nil
 }
 
@@ -66,20 +70,23 @@ func (c *Case) queueCompensation(x *Execution, e Event) {
 	c.Queue = append(c.Queue, x)
 }
 
-type compensationReported struct {
-	about
+// CompensationReported records how a compensation that was asked for went.
+type CompensationReported struct {
+	About
 	Result Result `json:"result"`
 }
 
-func (*compensationReported) Type() string { return "compensation.reported" }
+func (*CompensationReported) Type() string { return "compensation.reported" }
 
-func (f *compensationReported) apply(c *Case, e Event) error {
+func (f *CompensationReported) Apply(c *Case, e Event) error {
 	i := slices.IndexFunc(c.Queue, func(x *Execution) bool { return x.Number == f.Execution })
 	if i < 0 {
 		return problem.New(problem.CompensationNotDue, "execution %d is not waiting to be compensated", f.Execution)
 	}
 	compensation := c.Queue[i].Compensation
-	compensation.Result, compensation.By, compensation.At, compensation.Note = f.Result, e.Actor, e.OccurredAt, e.Payload.Note
+	*compensation = Compensation{
+		Result: f.Result, Attempt: compensation.Attempt, By: e.Actor, At: e.OccurredAt, Note: e.Payload.Note,
+	}
 	switch f.Result {
 	case Retry:
 		compensation.Result = Pending

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/problem"
-	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
@@ -19,126 +18,123 @@ func (c *Case) Confirm(n int, outputs Input) error {
 	if err != nil {
 		return err
 	}
-	if err := c.refuseIfCancelled(); err != nil {
+	if err := c.RefuseIfCancelled(); err != nil {
 		return err
 	}
 	if !slices.Contains(c.Unconfirmed(), e) {
 		return problem.New(problem.NotProvisional, "%s (execution %d) is not waiting to be confirmed.", e.Title(), n)
 	}
-	values, err := c.outputsOf(e, outputs)
+	values, err := c.checkOutputs(e, outputs)
 	if err != nil {
 		return err
 	}
-	if err := c.confirm(e, values); err != nil {
+	if err := c.RecordConfirmation(e, values); err != nil {
 		return err
 	}
-	c.advance()
+	c.Advance()
 	return nil
 }
 
-func (c *Case) confirm(e *Execution, values versioning.Values) error {
-	actual := c.Run.EarlierValues(e.Step, values)
-	maps.Copy(actual, values)
+// RecordConfirmation is [Case.Confirm] for outputs that are a fact, and so are not checked.
+func (c *Case) RecordConfirmation(e *Execution, outputs versioning.Values) error {
+	differing := c.Run.EarlierValues(e.Step, outputs)
+	maps.Copy(differing, outputs)
 	doc := c.Run.Document()
-	maps.DeleteFunc(actual, func(field string, v versioning.Value) bool {
+	maps.DeleteFunc(differing, func(field string, v versioning.Value) bool {
 		guess, guessed := e.Writes()[field]
 		return guess.Equal(v) && (guessed || doc[field].IsNull())
 	})
-
-	c.emit(&activityConfirmed{e.about(), len(actual) == 0}, Payload{Values: values})
-	if len(actual) > 0 {
-		reason := fmt.Sprintf("%s has been confirmed, and its result is not the provisional one.", e.Title())
-		incident := c.blame(e.Step, codeGuessedWrong, actual.Keys(), Payload{Values: actual, Note: reason})
-		req := PlanRequest{Remedy: recovery.Correct, Fields: Input{}}
-		for field, v := range actual {
-			req.Fields[field], _ = v.MarshalJSON() // a value cannot fail to marshal
-		}
-		if _, err := c.Propose(incident, req); err != nil && problem.From(err) == nil { // if no correction will do, a person chooses
-			return err
-		}
+	c.Emit(&activityConfirmed{e.About(), len(differing) == 0}, Payload{Values: outputs})
+	if len(differing) == 0 {
+		return nil
 	}
-	return nil
+
+	in := c.Raise(Finding{
+		Code: GuessedWrong, Blamed: e.Step, Suspects: differing.Keys(), Actual: differing,
+		Reason: fmt.Sprintf("%s has been confirmed, and its result is not the provisional one.", e.Title()),
+	})
+	if in == nil {
+		return c.Log.err
+	}
+	req := PlanRequest{Remedy: recovery.Correct, Fields: Input{}}
+	for field, v := range differing {
+		req.Fields[field], _ = v.MarshalJSON() // a value cannot fail to marshal
+	}
+	if _, err := c.Propose(in.Number, req); problem.From(err) == nil {
+		return err
+	}
+	return nil // no correction will do, so a person chooses
 }
 
-// Unconfirmed returns the deferred executions whose real outputs have not come.
-func (c *Case) Unconfirmed() (executions []*Execution) {
+// Deferrals are the deferred executions whose real outputs have not come.
+type Deferrals []*Execution
+
+// Unconfirmed returns the deferrals of the case.
+func (c *Case) Unconfirmed() (deferrals Deferrals) {
+	if c.Ending.Cancelled {
+		return nil
+	}
 	for _, s := range c.Run.Deferred() {
-		if e := c.Executions[s.Number-1]; e.Confirmed == nil && !c.cancelled {
-			executions = append(executions, e)
+		if e := c.ExecutionOf(s); e.Confirmed == nil {
+			deferrals = append(deferrals, e)
 		}
 	}
-	return executions
+	return deferrals
 }
 
-// Barred returns the irreversible activities that would be ready, but for a provisional value.
+// NextDeadline returns when the first of them is overdue that has not been reported so. It is zero if never.
+func (ds Deferrals) NextDeadline() (next time.Time) {
+	for _, e := range ds {
+		if e.hasDeadlineAhead() && (next.IsZero() || e.Deadline.Before(next)) {
+			next = e.Deadline
+		}
+	}
+	return next
+}
+
+// OverdueAt returns a finding on each that has passed its deadline by then, and has not been reported so.
+func (ds Deferrals) OverdueAt(now time.Time) (findings []Finding) {
+	for _, e := range ds {
+		if e.hasDeadlineAhead() && !e.Deadline.After(now) {
+			reason := fmt.Sprintf("%s was deferred, and has not been confirmed by its deadline.", e.Title())
+			findings = append(findings, Finding{Code: Overdue, Blamed: e.Step, Suspects: e.Outputs.Keys(), Reason: reason})
+		}
+	}
+	return findings
+}
+
+func (e *Execution) hasDeadlineAhead() bool { return !e.Deadline.IsZero() && !e.overdue }
+
+// Barred returns the activities that would be ready, but would put something irreversible within reach of a wrong guess.
 func (c *Case) Barred() (activities []string) {
 	if len(c.Run.Deferred()) == 0 || c.Status() != Active {
 		return nil
 	}
 	offers, _ := c.Run.Offers()
-	guesswork := c.Run.Guesswork()
 	for _, offer := range offers {
-		if guesswork.Bars(offer.Activity) {
+		if c.Run.Endangers(offer.Activity) {
 			activities = append(activities, offer.Activity)
 		}
 	}
 	return activities
 }
 
-// guess completes the fields of a deferral with its activity's provisional ones.
-func (c *Case) guess(a *process.Activity, given versioning.Values) {
-	for key, text := range a.Provisional {
-		if _, isGiven := given[key]; !isGiven {
-			field, _ := c.Process.Schema().Field(key)
-			given[key], _ = field.Parse(text) // checked when the definition was compiled
-		}
-	}
-}
-
-// nextDeadline returns the deferred execution that is first to be overdue, or nil.
-func (c *Case) nextDeadline() (next *Execution) {
-	for _, e := range c.Unconfirmed() {
-		if !e.Deadline.IsZero() && !e.overdue && (next == nil || e.Deadline.Before(next.Deadline)) {
-			next = e
-		}
-	}
-	return next
-}
-
-func (c *Case) reportOverdue(now time.Time) {
-	for e := c.nextDeadline(); e != nil && !e.Deadline.After(now) && c.fault == nil; e = c.nextDeadline() {
-		c.blame(e.Step, codeOverdue, e.Outputs.Keys(), Payload{Note: fmt.Sprintf("%s was deferred, and has not been confirmed by its deadline.", e.Title())})
-	}
-}
-
 type activityConfirmed struct {
-	about
+	About
 	AsGuessed bool `json:"as_guessed"`
 }
 
 func (*activityConfirmed) Type() string { return "activity.confirmed" }
 
-func (f *activityConfirmed) apply(c *Case, e Event) error {
+func (f *activityConfirmed) Apply(c *Case, e Event) error {
 	x, err := c.Execution(f.Execution)
 	if err != nil {
 		return err
 	}
-	x.Confirmed, x.committedBy = versioning.Values{}, e.Actor
+	x.Confirmed = versioning.Values{}
 	maps.Copy(x.Confirmed, e.Payload.Values)
-	c.noteChange(x.Title() + " was confirmed")
-	c.resolve(e, nil, func(in *Incident) bool { return in.Blamed == x.Step && in.Code == codeOverdue })
-	if f.AsGuessed { // else it stays provisional until its incident is resolved
-		c.Run.SetProvisional(x.Step, false)
-	}
-	return nil
-}
-
-// completionDeferred notes that an engine has finished while a value is still provisional.
-type completionDeferred struct{}
-
-func (*completionDeferred) Type() string { return "completion.deferred" }
-
-func (*completionDeferred) apply(c *Case, _ Event) error {
-	c.finishing, c.recovery, c.finishedAfter = true, nil, len(c.Executions)
+	x.committedBy = e.Actor
+	c.resolve(e, nil, func(in *Incident) bool { return in.Blamed == x.Step && in.Is(Overdue) })
+	c.Run.SetProvisional(x.Step, !f.AsGuessed) // a wrong guess stays one until its incident is resolved
 	return nil
 }

@@ -9,6 +9,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/codec"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/engine"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/rules"
 	"github.com/backstitch-bpm/backstitch/internal/processtest"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
@@ -40,11 +43,11 @@ func restartAfterEachPlan(t *testing.T, options processtest.Options) {
 		e.c = follow(t, compile(t, def))
 		defer e.logIfFailed()
 
-		e.send(casefile.Hook{Type: casefile.HookCaseStarted}, world.Start.JSON())
+		e.send(engine.Event{Type: engine.CaseStarted}, world.Start.JSON())
 		variables := e.runToTheEnd()
 		want, _ := world.CleanRun()
 		same(t, "the engine's variables", variables, want)
-		same(t, "deviations", e.c.Deviations, nil)
+		same(t, "deviations", engine.Of(e.c).Deviations, nil)
 		e.checkOutcome()
 		checkLogFoldsBack(t, e.c)
 		reused += e.reused
@@ -61,13 +64,15 @@ type restarter struct {
 }
 
 func follow(t failer, p *process.Process) *casefile.Case {
-	c := casefile.New("c", p).As(casefile.Stamp{Actor: "engine", OccurredAt: noon, RecordedAt: noon})
-	ok(t, c.Follow(casefile.Identity{Key: "K", Driver: casefile.Engine}))
+	c := codec.NewCase("c", p).As(casefile.Stamp{Actor: "engine", OccurredAt: noon, RecordedAt: noon})
+	ok(t, engine.Of(c).Begin(casefile.Identity{Key: "K", Driver: casefile.Engine}))
 	return c
 }
 
-func (e *restarter) send(h casefile.Hook, values casefile.Input) casefile.Reply {
-	return must(e.c.Receive(h, values, ""))(e.t)[0]
+func (e *restarter) send(h engine.Event, values casefile.Input) engine.Reply {
+	replies := must(engine.Of(e.c).Receive(h, values, ""))(e.t)
+	ok(e.t, e.c.Validate())
+	return replies[0]
 }
 
 func (e *restarter) runToTheEnd() processtest.Doc {
@@ -75,14 +80,14 @@ func (e *restarter) runToTheEnd() processtest.Doc {
 		variables, finished := e.world.Enact(start, func() bool { return rapid.Bool().Draw(e.t, "reverse") }, e.perform)
 		e.wrong = slices.DeleteFunc(e.wrong, func(x *casefile.Execution) bool { return !x.InTrace() || x.Corrections != nil })
 		if finished {
-			if e.send(casefile.Hook{Type: casefile.HookCaseCompleted}, nil); len(e.wrong) == 0 && !e.goesWrong(2) {
+			if e.send(engine.Event{Type: engine.CaseCompleted}, nil); len(e.wrong) == 0 && !e.goesWrong(2) {
 				return variables
 			}
 		}
 		for e.c.Status() != casefile.Resuming {
 			switch {
-			case len(e.c.Open) > 0:
-				e.mend(e.c.Open[0])
+			case len(e.c.Incidents.Open) > 0:
+				e.mend(e.c.Incidents.Open[0])
 			case len(e.c.Queue) > 0:
 				e.compensate()
 			case len(e.wrong) == 0 && e.trouble == 0:
@@ -94,7 +99,7 @@ func (e *restarter) runToTheEnd() processtest.Doc {
 		if rapid.Bool().Draw(e.t, "waits until ready") {
 			e.fireAll()
 		}
-		e.send(casefile.Hook{Type: casefile.HookCaseResumed, Replays: casefile.ReplaysAll}, nil)
+		e.send(engine.Event{Type: engine.CaseResumed, Replays: engine.ReplaysAll}, nil)
 	}
 }
 
@@ -116,22 +121,22 @@ func (e *restarter) mend(in *casefile.Incident) {
 
 func (e *restarter) perform(activity string, inputs processtest.Doc) (processtest.Doc, bool) {
 	e.runs++
-	h := casefile.Hook{Type: casefile.HookStarted, Activity: activity, Execution: fmt.Sprint("run-", e.runs)}
+	h := engine.Event{Type: engine.ActivityStarted, Activity: activity, Execution: fmt.Sprint("run-", e.runs)}
 	reply := e.send(h, nil)
-	for reply.Action == casefile.Wait && e.fireOne() {
+	for reply.Action == engine.Wait && e.fireOne() {
 		reply = e.send(h, nil)
 	}
-	if reply.Action == casefile.Reuse {
+	if reply.Action == engine.Reuse {
 		e.reused++
 		return processtest.DocOf(reply.Values), true
 	}
-	same(e.t, "the action", reply.Action, casefile.Run)
+	same(e.t, "the action", reply.Action, engine.Run)
 	x := reply.Execution
 	same(e.t, "the inputs", e.inputs(x), inputs)
 	if e.knowing == "reported" {
 		h.Reads = e.world.Reads(activity)
 	}
-	if h.Type = casefile.HookAborted; e.goesWrong(8) {
+	if h.Type = engine.ActivityAborted; e.goesWrong(8) {
 		h.WillRetry, h.EffectUnknown = rapid.Bool().Draw(e.t, "retry"), false
 		if e.send(h, nil); h.WillRetry {
 			return e.perform(activity, inputs)
@@ -143,7 +148,7 @@ func (e *restarter) perform(activity string, inputs processtest.Doc) (processtes
 		field := pick(&e.siege, slices.Sorted(maps.Keys(outputs)))
 		outputs[field], e.wrong = (outputs[field]+1)%processtest.Range, append(e.wrong, x)
 	}
-	h.Type = casefile.HookCommitted
+	h.Type = engine.ActivityCommitted
 	e.send(h, outputs.JSON())
 	e.act(x)
 	e.fireAll()
@@ -151,9 +156,9 @@ func (e *restarter) perform(activity string, inputs processtest.Doc) (processtes
 }
 
 func (e *restarter) fireOne() bool {
-	order := e.c.NextOrder()
+	order := rules.Of(e.c).NextOrder()
 	if order != nil {
-		ok(e.t, e.c.Fire(order, false))
+		ok(e.t, rules.Of(e.c).Fire(order, false))
 	}
 	return order != nil
 }

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
-	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/engine"
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
@@ -19,18 +19,18 @@ func driven(t *testing.T) story {
 
 // hear takes hooks such as "+b1" (commit), "?b1" (start), "!b1" (abort), "~b1" (time out and retry),
 // "-b1" (compensate) or "all" (resume). It returns the last reply.
-func (s story) hear(hooks string) (reply casefile.Reply) {
+func (s story) hear(hooks string) (reply engine.Reply) {
 	s.t.Helper()
-	types := map[byte]casefile.HookType{
-		'+': casefile.HookCommitted, '?': casefile.HookStarted, '!': casefile.HookAborted, '~': casefile.HookAborted, '-': casefile.HookCompensated,
+	types := map[byte]engine.EventType{
+		'+': engine.ActivityCommitted, '?': engine.ActivityStarted, '!': engine.ActivityAborted, '~': engine.ActivityAborted, '-': engine.ActivityCompensated,
 	}
 	for text := range strings.FieldsSeq(hooks) {
-		h := casefile.Hook{Type: types[text[0]], Activity: text[1:2], Execution: text[1:], WillRetry: text[0] == '~', EffectUnknown: text[0] == '~'}
+		h := engine.Event{Type: types[text[0]], Activity: text[1:2], Execution: text[1:], WillRetry: text[0] == '~', EffectUnknown: text[0] == '~'}
 		outputs := values(map[string]string{"+a": "x=1", "+b": "y=1", "+c": "z=1"}[text[:2]])
 		if h.Type == "" {
-			h = casefile.Hook{Type: casefile.HookCaseResumed, Replays: casefile.Replays(text)}
+			h = engine.Event{Type: engine.CaseResumed, Replays: engine.Replays(text)}
 		}
-		reply = must(s.Receive(h, outputs, ""))(s.t)[0]
+		reply = must(engine.Of(s.Case).Receive(h, outputs, ""))(s.t)[0]
 	}
 	return reply
 }
@@ -39,7 +39,7 @@ func TestWhatAnEngineCompensatedIsNotReused(t *testing.T) {
 	s := driven(t)
 	s.hear("+a1 +b1 !c1 -b1")
 	same(t, "redone", activities(s.apply(retry).Redo), "b c")
-	same(t, "b", s.hear("all ?a2 ?b2").Action, casefile.Run)
+	same(t, "b", s.hear("all ?a2 ?b2").Action, engine.Run)
 
 	s = driven(t)
 	s.hear("+a1 +b1 !c1")
@@ -54,7 +54,7 @@ func TestTheAttemptsAtOneEffect(t *testing.T) {
 	second := s.hear("~b1 -b1 ?b2").Execution
 	same(t, "a new key after a refund", s.EffectKey(first) != s.EffectKey(second), true)
 	s.hear("~b2 ?b3 +b2 +b3")
-	same(t, "a start that comes late", s.hear("?b2").Action, casefile.Wait)
+	same(t, "a start that comes late", s.hear("?b2").Action, engine.Wait)
 	same(t, "executions", len(s.Executions), 4)
 	s.is("active c")
 }
@@ -80,13 +80,13 @@ func TestARestartThatIsNotAnnouncedOrIsRepeated(t *testing.T) {
 	s.apply(retry)
 	s.hear("+a2 +b2")
 	s.is("active c")
-	same(t, "b after one more restart", s.hear("all ?a3 ?b3").Action, casefile.Reuse)
+	same(t, "b after one more restart", s.hear("all ?a3 ?b3").Action, engine.Reuse)
 }
 
 func TestACommitAfterTheEnginesCancellationIsOnRecord(t *testing.T) {
 	s := driven(t)
 	b := s.hear("+a1 ?b1").Execution
-	must(s.Receive(casefile.Hook{Type: casefile.HookCaseCancelled}, nil, ""))(t)
+	must(engine.Of(s.Case).Receive(engine.Event{Type: engine.CaseCancelled}, nil, ""))(t)
 	s.hear("+b1")
 	s.is("cancelled")
 	same(t, "its outputs", b.Results().Keys(), []string{"y"})
@@ -147,36 +147,28 @@ func TestAnEffectThatASkipLeftOutIsCompensated(t *testing.T) {
 	same(t, "queued when it goes through", s.Queue, []*casefile.Execution{b})
 }
 
-func TestAnEnginesRecoveryWaitsForWhatARuleSetsAgain(t *testing.T) {
+func TestNoEngineGetsAheadOfWhatARuleSetsAgain(t *testing.T) {
 	// The rule works z out from a's x, and then c, which is kept, overwrites it.
 	corrected := func() story {
 		s := story{follow(t, sketch(t, "{key: a, reads: [], writes: [x]}, {key: c, reads: [], writes: [z]}, {key: d, reads: [z], writes: []}",
 			"start>a>c>d>end", "{key: total, trigger: {committed: a}, do: [{set: {z: x * 50}}]}")), t}
 		t.Cleanup(func() { checkLogFoldsBack(t, s.Case) })
-		s.hear("+a1")
-		s.fire()
-		s.hear("+c1 !d1")
+		s.hear("+a1 +c1 !d1")
 		s.apply(correct("x=3"))
 		return s
 	}
 
 	s := corrected()
-	same(t, "ready before the rule has fired", s.IsReadyToResume(), false)
-	_, err := s.Receive(casefile.Hook{Type: casefile.HookCaseResumed, Replays: casefile.ReplaysFromPoint}, nil, "")
-	refusedAs(t, problem.NotReady, err)
-	s.fire()
-	same(t, "ready after it", s.IsReadyToResume(), true)
+	same(t, "ready at once", s.IsReadyToResume(), true)
 	same(t, "the point", s.Resumption().RestartAt, []string{"d"})
 	s.holds("x=3 z=1")
 
 	s = corrected()
-	same(t, "an engine that restarts early", s.hear("all ?a2").Action, casefile.Wait)
-	s.fire()
-	same(t, "d's input", s.hear("?a2 ?c2 ?d2").Values["z"].String(), "1")
+	same(t, "d's input", s.hear("all ?a2 ?c2 ?d2").Values["z"].String(), "1")
 
 	s = corrected()
 	s.hear("all +d2")
-	same(t, "the deviations of one that does not ask", s.Deviations, nil)
+	same(t, "the deviations of one that does not ask", engine.Of(s.Case).Deviations, nil)
 }
 
 func TestARedoThatOvertakesARuleIsStillTheRedo(t *testing.T) {
@@ -195,7 +187,7 @@ func TestAnEchoOfAGuessDoesNotConfirmIt(t *testing.T) {
 	for failedAs, echo := range map[string]string{"": "?b2 +b2", "b1": "?b1 +b1"} {
 		s := driven(t)
 		s.hear("+a1")
-		must(s.Receive(casefile.Hook{Type: casefile.HookAborted, Activity: "b", Execution: failedAs}, nil, ""))(t)
+		must(engine.Of(s.Case).Receive(engine.Event{Type: engine.ActivityAborted, Activity: "b", Execution: failedAs}, nil, ""))(t)
 		s.apply(casefile.PlanRequest{Remedy: recovery.Defer, Fields: values("y=1")})
 		s.hear("none " + echo)
 		same(t, "unconfirmed", len(s.Unconfirmed()), 1)

@@ -27,39 +27,36 @@ func (p Payload) Outline() Payload {
 	return outline
 }
 
-// Erase closes a finished case for good. It becomes outline, which is its log
-// folded anew with the [Payload.Outline] of each event.
-func (c *Case) Erase(outline *Case) error {
+// Erasure returns the event that closes a finished case for good, or refuses.
+// It is to follow the case's log, folded anew with the [Payload.Outline] of each event.
+func (c *Case) Erasure() (*CaseErased, error) {
 	switch status := c.Status(); {
 	case status != Completed && status != Cancelled:
-		return problem.New(problem.NotFinished, "The case is %s. Only a completed or cancelled case can be erased.", status)
-	case len(c.Open) > 0:
-		return problem.New(problem.NotFinished, "Incident %d is still open. Resolve it first.", c.Open[0].Number)
-	case len(c.pending)+len(c.toStart) > 0:
-		return problem.New(problem.NotFinished, "A rule is about to use the case's values. Try again shortly.")
+		return nil, problem.New(problem.NotFinished,
+			"The case is %s. Only a completed or cancelled case can be erased.", status)
+	case len(c.Incidents.Open) > 0:
+		return nil, problem.New(problem.NotFinished,
+			"Incident %d is still open. Resolve it first.", c.Incidents.Open[0].Number)
+	case c.Rules.IsBusy():
+		return nil, problem.New(problem.NotFinished, "A rule is about to use the case's values. Try again shortly.")
 	}
-	erased := &caseErased{}
-	for i, v := range c.Versions {
-		erased.Versions = append(erased.Versions, erasedVersion{v.Author, v.Time, v.Execution, v.Plan, c.History.Parents(i + 1)})
+	erased := &CaseErased{}
+	for i, v := range c.Versions.All {
+		parents := c.Versions.History.Parents(i + 1)
+		erased.Versions = append(erased.Versions, erasedVersion{v.Author, v.Time, v.Execution, v.Plan, parents})
 	}
-	outline.stamp = c.stamp
-	*c = *outline
-	c.emit(erased, Payload{})
-	return nil
+	return erased, nil
 }
 
 // IsErased reports whether the case's values and notes are gone.
 func (c *Case) IsErased() bool { return !c.ErasedAt.IsZero() }
 
-func (c *Case) refuseIfErased() error {
-	if c.IsErased() {
-		return problem.New(problem.CaseErased, "This case was erased, which is final.")
-	}
-	return nil
+func errErased() error {
+	return problem.New(problem.CaseErased, "This case was erased, which is final.")
 }
 
-// caseErased lists the versions, because only the values told which plans made one.
-type caseErased struct {
+// CaseErased lists the versions, because only the values told which plans made one.
+type CaseErased struct {
 	Versions []erasedVersion `json:"versions"`
 }
 
@@ -71,24 +68,20 @@ type erasedVersion struct {
 	Parents   []int     `json:"parents"`
 }
 
-func (*caseErased) Type() string { return ErasedType }
+func (*CaseErased) Type() string { return ErasedType }
 
-// apply also drops all that the case still waits for, since nothing can follow.
-func (f *caseErased) apply(c *Case, e Event) error {
-	c.Versions, c.History = nil, versioning.History{}
+func (f *CaseErased) Apply(c *Case, e Event) error {
+	c.Versions = Versions{}
 	for _, v := range f.Versions {
-		c.Versions = append(c.Versions, Version{Author: v.Author, Time: v.Time, Execution: v.Execution, Plan: v.Plan})
+		version := Version{Author: v.Author, Time: v.Time, Execution: v.Execution, Plan: v.Plan}
+		c.Versions.All = append(c.Versions.All, version)
 		secondParent := 0
 		if len(v.Parents) > 1 {
 			secondParent = v.Parents[1]
 		}
-		c.History.Add(nil, secondParent)
+		c.Versions.History.Add(nil, secondParent)
 	}
-	c.ErasedAt, c.timers = e.OccurredAt, nil
-	clear(c.held)
-	for _, s := range c.Run.Running() {
-		c.Executions[s.Number-1].EndedAt = e.OccurredAt
-	}
-	c.Run.Stop()
+	c.ErasedAt = e.OccurredAt
+	c.stop(e)
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
@@ -21,12 +22,13 @@ type Stamp struct {
 	OccurredAt, RecordedAt time.Time
 }
 
-// Fact is the outline of an event: what happened to which step. It records the
-// outcome and not the request, so that it folds alike whatever newer code would decide.
+// Fact says what happened to which step. It records the outcome and not the
+// request, so that it folds alike whatever newer code would decide.
 type Fact interface {
 	// Type names the kind of event in the log and in the API.
 	Type() string
-	apply(c *Case, e Event) error
+	// Apply changes the case. Only [Case.Fold] calls it.
+	Apply(c *Case, e Event) error
 }
 
 // Payload is the part of an event that may hold personal data. It is stored
@@ -41,77 +43,125 @@ type Payload struct {
 	Signal string `json:"signal,omitempty"`
 	// Start are the start values of a case that a rule asks for.
 	Start Input `json:"start,omitempty"`
+	// Scope is what the names in a rule's expressions stood for.
+	Scope map[string]TypedValue `json:"scope,omitempty"`
+	// Assignment is how another case's rule worked out the values.
+	Assignment *process.Assignment `json:"assignment,omitempty"`
 }
 
-func (p Payload) isEmpty() bool {
-	return len(p.Values)+len(p.Before)+len(p.After)+len(p.Note)+len(p.Signal)+len(p.Start) == 0
+// TypedValue is a value that can be read back without a definition.
+type TypedValue struct {
+	Type versioning.Type `json:"type"`
+	Text string          `json:"text"`
 }
 
-// Fold applies the next event of the log. After an error the case is unusable.
-func (c *Case) Fold(e Event) error {
-	if _, begins := e.Fact.(*caseStarted); e.Seq != c.seq+1 || begins != (e.Seq == 1) {
-		return fmt.Errorf("case %s: event %d (%s) cannot follow event %d", c.ID, e.Seq, e.Fact.Type(), c.seq)
-	}
-	if err := e.Fact.apply(c, e); err != nil {
-		return fmt.Errorf("case %s: event %d (%s) does not fit the events before it: %v", c.ID, e.Seq, e.Fact.Type(), err) //nolint:errorlint // a refusal here is no fault of the caller
-	}
-	c.seq = e.Seq
-	return nil
-}
-
-// As sets the stamp of the events that the next commands emit.
-func (c *Case) As(stamp Stamp) *Case {
-	c.stamp, c.chain = stamp, Chain{}
-	return c
-}
-
-// For adds to the stamp the person for whom the actor speaks, and when it happened if that is known.
-func (c *Case) For(person string, occurredAt time.Time) {
-	if c.stamp.OnBehalfOf = person; !occurredAt.IsZero() {
-		c.stamp.OccurredAt = occurredAt
-	}
-}
-
-func (c *Case) emit(fact Fact, payload Payload) {
-	if c.fault == nil {
-		c.fault = c.refuseIfErased()
-	}
-	if c.fault != nil {
-		return
-	}
-	hasRules := len(c.Process.Definition().Rules) > 0
-	var before versioning.Values
-	if hasRules && changesFields(fact) {
-		before = c.documentFor(fact)
-	}
-	e := Event{Seq: c.seq + 1, Stamp: c.stamp, Fact: fact, Payload: payload}
-	if c.emitted == nil {
-		c.emitted = make([]Event, 0, 3) // as many as a commit usually has
-	}
-	if c.emitted, c.fault = append(c.emitted, e), c.Fold(e); hasRules && c.fault == nil {
-		c.react(fact, before)
-	}
-}
-
-// TakeEvents returns the events emitted since the last call. They are folded in
-// already: if they are not stored, or there is an error, drop the case.
-func (c *Case) TakeEvents() ([]Event, error) {
-	events := c.emitted
-	c.emitted = nil
-	return events, c.fault
+// IsEmpty reports whether there is nothing to store.
+func (p Payload) IsEmpty() bool {
+	size := len(p.Values) + len(p.Before) + len(p.After) + len(p.Note) + len(p.Signal) + len(p.Start) + len(p.Scope)
+	return size == 0 && p.Assignment == nil
 }
 
 // Subject returns the number of the execution, incident or plan that an event
 // of one of the types that webhooks tell of is about, or 0.
 func (e Event) Subject() int {
 	switch f := e.Fact.(type) {
-	case *activityCommitted:
+	case *ActivityCommitted:
 		return f.Execution
-	case *incidentOpened:
+	case *IncidentOpened:
 		return f.Incident
-	case *planApplied:
+	case *PlanApplied:
 		return f.Plan
 	default:
 		return 0
+	}
+}
+
+// Identity returns that of the case which the event begins, if it is a log's first.
+func (e Event) Identity() Identity {
+	if started, begins := e.Fact.(*CaseStarted); begins {
+		return started.Identity
+	}
+	return Identity{}
+}
+
+// Facts returns an empty fact of each type that this package defines.
+func Facts() []Fact {
+	return []Fact{
+		&CaseStarted{}, &CaseOpened{}, &CaseCompleted{}, &CompletionDeferred{}, &CaseCancelled{}, &CaseErased{},
+		&ActivityStarted{}, &activityAssigned{}, &ActivityCommitted{}, &ActivityAborted{}, &activityReleased{},
+		&ActivityEndedLate{}, &ActivityOvertaken{}, &AttemptSuperseded{}, &activityConfirmed{},
+		&DecisionMade{}, &StepsPassed{}, &FieldsChanged{}, &FieldsReworked{},
+		&IncidentOpened{}, &Proposal{}, &PlanApplied{}, &planRejected{}, &CompensationReported{}, &recoveryReady{},
+	}
+}
+
+// Log is how far a case has come, and the events that it has yet to hand over.
+type Log struct {
+	// Stamp is that of the next events.
+	Stamp Stamp
+
+	seq     int
+	emitted []Event
+	err     error
+}
+
+// Seq returns the number of the last event.
+func (l *Log) Seq() int { return l.seq }
+
+// Err returns why an emitted event did not fold. After that nothing more is emitted, and the case is unusable.
+func (l *Log) Err() error { return l.err }
+
+// Take returns the events emitted since the last call. They are folded in
+// already: if they are not stored, or there is an error, drop the case.
+func (l *Log) Take() ([]Event, error) {
+	events := l.emitted
+	l.emitted = nil
+	return events, l.err
+}
+
+// As sets the stamp of the events that the next commands emit.
+func (c *Case) As(stamp Stamp) *Case {
+	c.Log.Stamp = stamp
+	return c
+}
+
+// Fold applies the next event of the log. After an error the case is unusable.
+func (c *Case) Fold(e Event) error {
+	_, begins := e.Fact.(*CaseStarted)
+	if e.Seq != c.Log.seq+1 || begins != (e.Seq == 1) {
+		return fmt.Errorf("case %s: event %d (%s) cannot follow event %d", c.ID, e.Seq, e.Fact.Type(), c.Log.seq)
+	}
+	waiting := c.Incidents.undecidedPlans()
+	if err := e.Fact.Apply(c, e); err != nil {
+		//nolint:errorlint // a refusal here is no fault of the caller
+		return fmt.Errorf("case %s: event %d (%s) does not fit the events before it: %v", c.ID, e.Seq, e.Fact.Type(), err)
+	}
+	c.Log.seq = e.Seq
+	for _, plan := range waiting {
+		plan.noticeChange(c, e)
+	}
+	c.Engine.Folded(e)
+	c.Rules.Folded(e)
+	return nil
+}
+
+// Emit adds an event to the log, folds it in, and lets the rules answer it. It is for commands.
+func (c *Case) Emit(fact Fact, payload Payload) {
+	log := &c.Log
+	if log.err == nil && c.IsErased() {
+		log.err = errErased()
+	}
+	if log.err != nil {
+		return
+	}
+	before := c.Rules.Emitting(fact)
+	e := Event{Seq: log.seq + 1, Stamp: log.Stamp, Fact: fact, Payload: payload}
+	if log.emitted == nil {
+		log.emitted = make([]Event, 0, 3) // as many as a commit usually has
+	}
+	log.emitted = append(log.emitted, e)
+	log.err = c.Fold(e)
+	if log.err == nil {
+		c.Rules.Emitted(fact, before)
 	}
 }

@@ -2,16 +2,18 @@ package casefile
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
-	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
 // Execution is one run of one activity, with what the case knows about it beyond its step.
 type Execution struct {
-	*process.Step
+	*enact.Step
 	Assignee           string
 	StartedAt, EndedAt time.Time
 	// EngineID is an engine's own id for it.
@@ -19,12 +21,15 @@ type Execution struct {
 
 	// RedoOf is the execution that this one does again, or nil.
 	RedoOf *Execution
+	// NextAttempt is the execution that took over its effect key, or nil.
+	NextAttempt *Execution
 	// SentBackBy is the plan that took it out of the trace, and SentBackFor that plan's reason.
 	SentBackBy  *Plan
 	SentBackFor string
 	// Skipped marks one that aborted and that a plan counted as committed.
 	Skipped bool
-	// Confirmed are the real outputs of one that was deferred, once they have come. They were due by Deadline, if that is set.
+	// Confirmed are the real outputs of one that was deferred, once they have come.
+	// They were due by Deadline, if that is set.
 	Confirmed versioning.Values
 	Deadline  time.Time
 	// Late are the outputs that came after it was interrupted or skipped. They are in no document.
@@ -32,23 +37,57 @@ type Execution struct {
 	// Compensation is nil unless its effect has had to be undone.
 	Compensation *Compensation
 
-	effect      int        // the number of the first execution that had its effect key
-	retry       *Execution // the next attempt at its effect
-	lastFooting footing    // as it started, or as a plan sent it back
+	effect      int   // the number of the first execution that had its effect key
+	lastMarks   marks // as it started, or as a plan sent it back
 	committedBy string
-	overdue     bool // an incident has said that its deadline is past
-	announced   bool // an engine asked before it ran
-	byEngine    bool // which reported its start
-	replay      replayState
+	overdue     bool  // an incident has said that its deadline is past
 	chose       []int // the decisions that starting it made
 	version     int   // of the document, if it made one
 	vacatedAt   int   // the event by which it left its place
-
-	reusedByName bool // it was skipped, and then handed over under its own EngineID
 }
 
 // Execution returns the execution with that number.
 func (c *Case) Execution(n int) (*Execution, error) { return numbered(c.Executions, n, "execution") }
+
+// ExecutionOf returns the execution whose step that is.
+func (c *Case) ExecutionOf(s *enact.Step) *Execution { return c.Executions[s.Number-1] }
+
+// Standing returns the committed executions of an activity, in trace order.
+func (c *Case) Standing(activity string) (executions []*Execution) {
+	for _, s := range c.Run.Steps() {
+		if s.Kind == recovery.Execution && s.State == recovery.Committed && s.Node() == activity {
+			executions = append(executions, c.ExecutionOf(s))
+		}
+	}
+	return executions
+}
+
+// Running returns an execution that is started, or says why it is not.
+func (c *Case) Running(n int) (*Execution, error) {
+	e, err := c.Execution(n)
+	switch {
+	case err != nil || e.State == recovery.Started:
+		return e, err
+	case c.Ending.Cancelled:
+		return nil, c.RefuseIfCancelled()
+	case e.State == recovery.Cancelled && e.SentBackBy != nil:
+		return nil, problem.New(problem.NotStarted,
+			"%s was cancelled by plan %d. %s", e.Title(), e.SentBackBy.Number, e.SentBackFor)
+	case e.State == recovery.Cancelled && c.Driver == Server:
+		return nil, problem.New(problem.NotStarted, "%s was released, and must be started again.", e.Title())
+	default:
+		return nil, problem.New(problem.NotStarted, "%s (execution %d) is already %s.", e.Title(), n, e.State)
+	}
+}
+
+// RunningOf returns a started execution of the activity, or nil.
+func (c *Case) RunningOf(activity string) *Execution {
+	running := c.Run.Running()
+	if i := slices.IndexFunc(running, func(s *enact.Step) bool { return s.Node() == activity }); i >= 0 {
+		return c.ExecutionOf(running[i])
+	}
+	return nil
+}
 
 // EffectKey names the effect of e to the outside world, so that a bank can tell
 // a repeated request from a new one.
@@ -65,40 +104,19 @@ func (e *Execution) Results() versioning.Values {
 	return e.Outputs
 }
 
-// mayEndLate reports whether e was interrupted, may have acted all the same, and has not said so yet.
-func (e *Execution) mayEndLate() bool {
-	return e.State == process.Cancelled && e.SentBackBy != nil && e.acts() && e.Late == nil
+// MayEndLate reports whether e was interrupted, may have acted all the same, and has not said so yet.
+func (e *Execution) MayEndLate() bool {
+	return e.State == recovery.Cancelled && e.SentBackBy != nil && e.Acts() && e.Late == nil
 }
 
-// acts reports whether e has an effect, or undoes one.
-func (e *Execution) acts() bool { return e.Activity().HasEffect() || e.Compensates != nil }
+// Acts reports whether e has an effect, or undoes one.
+func (e *Execution) Acts() bool { return e.Activity().HasEffect() || e.Compensates != nil }
 
-// leftOpen reports whether e ended without outputs, and has reported none since.
-func (e *Execution) leftOpen() bool {
-	return e.Late == nil && (e.State == process.Aborted || (e.State == process.Cancelled && e.Activity().HasEffect()))
-}
-
-// running returns an execution that is started.
-func (c *Case) running(n int) (*Execution, error) {
-	e, err := c.Execution(n)
-	switch {
-	case err != nil || e.State == process.Started:
-		return e, err
-	case c.cancelled:
-		return nil, c.refuseIfCancelled()
-	case e.State == process.Cancelled && e.SentBackBy != nil:
-		return nil, problem.New(problem.NotStarted, "%s was cancelled by plan %d. %s", e.Title(), e.SentBackBy.Number, e.SentBackFor)
-	case e.State == process.Cancelled && c.Driver == Server:
-		return nil, problem.New(problem.NotStarted, "%s was released, and must be started again.", e.Title())
-	default:
-		return nil, problem.New(problem.NotStarted, "%s (execution %d) is already %s.", e.Title(), n, e.State)
-	}
-}
-
-// about says which execution an event is about. The activity is there for those who read the log.
-type about struct {
+// About says which execution an event is about. The activity is there for those who read the log.
+type About struct {
 	Execution int    `json:"execution"`
 	Activity  string `json:"activity"`
 }
 
-func (e *Execution) about() about { return about{e.Number, e.Node()} }
+// About names e in an event.
+func (e *Execution) About() About { return About{e.Number, e.Node()} }

@@ -3,7 +3,7 @@ package casefile
 import (
 	"slices"
 
-	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
@@ -20,13 +20,14 @@ func (g Guesses) IsZero() bool { return len(g.Values)+len(g.Before)+len(g.After)
 // GuessesIn returns what is provisional in the event that was folded last. For a proposal, see [Case.TryLastPlan].
 func (c *Case) GuessesIn(e Event) (g Guesses) {
 	switch f := e.Fact.(type) {
-	case *activityCommitted, *fieldsChanged:
-		g.Values = among(e.Payload.Values, c.Run.Guesswork().Fields)
-	case *activityEndedLate:
+	case *ActivityCommitted, *FieldsChanged, *FieldsReworked:
+		g.Values = WithValues(c.Run.Guesswork().Fields, e.Payload.Values)
+	case *ActivityEndedLate:
 		_, g.Values = c.ProvisionalIn(c.Executions[f.Execution-1])
-	case *ruleTriggered:
-		if n := len(c.Versions); n > 1 {
-			g.Before = among(e.Payload.Before, c.Versions[n-2].Provisional)
+	case *Proposal:
+	default: // what a rule sees as old
+		if n := len(c.Versions.All); n > 1 {
+			g.Before = WithValues(c.Versions.All[n-2].Provisional, e.Payload.Before)
 		}
 	}
 	return g
@@ -35,46 +36,40 @@ func (c *Case) GuessesIn(e Event) (g Guesses) {
 // TryLastPlan applies the plan that has just been proposed, to see what is provisional
 // on each side of it. It is for a copy of a case, which is of no use afterwards.
 func (c *Case) TryLastPlan() (Guesses, error) {
-	plan, before := c.Plans[len(c.Plans)-1], c.Run.Guesswork().Fields
-	err := c.Fold(Event{Seq: c.seq + 1, Stamp: Stamp{OccurredAt: plan.ProposedAt}, Fact: &planApplied{Plan: plan.Number}})
+	plan := c.Plans.All[len(c.Plans.All)-1]
+	before := c.Run.Guesswork().Fields
+	stamp := Stamp{OccurredAt: plan.ProposedAt}
+	err := c.Fold(Event{Seq: c.Log.seq + 1, Stamp: stamp, Fact: &PlanApplied{Plan: plan.Number}})
 	after := c.Run.Guesswork().Fields
 	was, becomes := versioning.Values{}, versioning.Values{}
 	for _, change := range plan.Changes {
-		was[change.Field], becomes[change.Field] = change.Before, change.After
+		was[change.Field] = change.Before
+		becomes[change.Field] = change.After
 	}
-	return Guesses{among(plan.Fields, after), among(was, before), among(becomes, after)}, err
+	return Guesses{WithValues(after, plan.Fields), WithValues(before, was), WithValues(after, becomes)}, err
 }
 
-// footing says whether an execution rests on a guess, and which of its inputs do.
-type footing struct {
+// marks say whether an execution rests on a guess, and which of its inputs do.
+type marks struct {
 	onGuess bool
 	inputs  []string
 }
 
-func footingOf(e *Execution, g process.Guesswork) footing {
-	return footing{g.Has(e.Step), among(e.Inputs, g.Inputs[e.Step])}
+func (e *Execution) marksIn(g recovery.Guesswork) marks {
+	return marks{g.Has(e.ID), WithValues(g.Inputs[e.ID], e.Inputs)}
 }
 
 // ProvisionalIn returns those of an execution's inputs and results that rest on a guess.
 // One that has left the trace keeps those that it had then.
 func (c *Case) ProvisionalIn(e *Execution) (inputs, results []string) {
-	f := e.lastFooting
+	m := e.lastMarks
 	if e.InTrace() {
-		f = footingOf(e, c.Run.Guesswork())
+		m = e.marksIn(c.Run.Guesswork())
 	}
-	if isRealResult := e.Provisional && e.Confirmed != nil; f.onGuess && !isRealResult {
+	if hasRealResult := e.Provisional && e.Confirmed != nil; m.onGuess && !hasRealResult {
 		results = e.Results().Keys()
 	}
-	return f.inputs, results
-}
-
-// provisionalIn returns the fields of an incident's problem that rest on a guess, as it opens.
-func (c *Case) provisionalIn(in *Incident) []string {
-	g := c.Run.Guesswork()
-	if in.Step == nil {
-		return among(in.Problem.Values, g.Fields)
-	}
-	return among(in.Problem.Values, ProvisionalAsRead(g.Fields, in.Step.Inputs, g.Inputs[in.Step]))
+	return m.inputs, results
 }
 
 // ProvisionalAsRead names the provisional fields of a document in which a step's inputs take the place of later values.
@@ -83,11 +78,7 @@ func ProvisionalAsRead(ofDocument []string, inputs versioning.Values, ofInputs [
 	return append(slices.DeleteFunc(slices.Clone(ofDocument), wasRead), ofInputs...)
 }
 
-func (c *Case) anyProvisional(fields []string) bool {
-	return slices.ContainsFunc(c.Run.Guesswork().Fields, func(field string) bool { return slices.Contains(fields, field) })
-}
-
-// among returns those of the fields that have a value.
-func among(values versioning.Values, fields []string) []string {
+// WithValues returns those of the fields that have a value.
+func WithValues(fields []string, values versioning.Values) []string {
 	return slices.DeleteFunc(slices.Clone(fields), func(field string) bool { return values[field].IsNull() })
 }

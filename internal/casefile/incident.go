@@ -1,45 +1,59 @@
 package casefile
 
 import (
+	"fmt"
+	"maps"
 	"math/big"
 	"slices"
 	"time"
 
-	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
-// The codes of the incidents that the server opens by itself.
+// ServerCode is the code of an incident that the server opens by itself.
+// A caller may give an incident the same text, so ask [Incident.Is].
+type ServerCode string
+
+// The server's codes, which docs/recovery.md explains.
 const (
-	codeNoFlow        = "backstitch.no_flow"
-	codeEndlessLoop   = "backstitch.endless_loop"
-	codeDeadlock      = "backstitch.deadlock"
-	codeInputsChanged = "backstitch.inputs_changed"
-	codeNotReached    = "backstitch.not_reached"
-	codeCompensated   = "backstitch.compensated"
-	codeRuleChain     = "backstitch.rule_chain"
-	codeGuessedWrong  = "backstitch.guessed_wrong"
-	codeOverdue       = "backstitch.overdue"
-	codeRepeated      = "backstitch.repeated"
-	codeLateCommit    = "backstitch.late_commit"
+	NoFlow        ServerCode = "backstitch.no_flow"
+	EndlessLoop   ServerCode = "backstitch.endless_loop"
+	Deadlock      ServerCode = "backstitch.deadlock"
+	InputsChanged ServerCode = "backstitch.inputs_changed"
+	NotReached    ServerCode = "backstitch.not_reached"
+	Compensated   ServerCode = "backstitch.compensated"
+	RuleChain     ServerCode = "backstitch.rule_chain"
+	GuessedWrong  ServerCode = "backstitch.guessed_wrong"
+	Overdue       ServerCode = "backstitch.overdue"
+	Repeated      ServerCode = "backstitch.repeated"
+	LateCommit    ServerCode = "backstitch.late_commit"
 )
 
 // Incident is something that went wrong. It halts its case until a plan resolves it.
 type Incident struct {
-	recovery.Incident
-	Number       int
+	Number int
+	// Step, Suspects, Blamed and Actual are as in [recovery.Incident]. The steps may be nil.
+	Step     *enact.Step
+	Suspects []string
+	Blamed   *enact.Step
+	Actual   versioning.Values
+
 	Code, Reason string
-	OpenedBy     string
+	// ByServer says that the server opened it by itself, so that its code is a [ServerCode].
+	ByServer bool
+	OpenedBy string
 	// Assignee is who had its execution when it opened.
 	Assignee string
 	OpenedAt time.Time
 	// ResolvedAt is zero while it is open. ResolvedBy is nil if it needed no plan.
 	ResolvedAt time.Time
 	ResolvedBy *Plan
-	// Problem is what it is compared by as a precedent, and Outcome how things went once it was resolved.
-	Problem recovery.Problem
-	Outcome Outcome
-	// Provisional are the fields of its problem that rested on a guess when it opened.
+	// Situation is what it is compared by as a precedent, and Outcome how things went once it was resolved.
+	Situation recovery.Situation
+	Outcome   Outcome
+	// Provisional are the fields of its situation that rested on a guess when it opened.
 	Provisional []string
 	// Plans are those that were proposed for it.
 	Plans []*Plan
@@ -48,15 +62,48 @@ type Incident struct {
 // IsOpen reports whether the incident is yet to be resolved.
 func (in *Incident) IsOpen() bool { return in.ResolvedAt.IsZero() }
 
-// Incident returns the incident with that number.
-func (c *Case) Incident(n int) (*Incident, error) { return numbered(c.Incidents, n, "incident") }
+// Is reports whether the server itself opened the incident with that code.
+func (in *Incident) Is(code ServerCode) bool { return in.ByServer && in.Code == string(code) }
+
+// IsAbort reports whether the incident is about an aborted step that the trace still has.
+func (in *Incident) IsAbort() bool {
+	return in.Step != nil && in.Step.State == recovery.Aborted && in.Step.InTrace()
+}
+
+func (in *Incident) record() recovery.Incident {
+	return recovery.Incident{Step: idOf(in.Step), Suspects: in.Suspects, Blamed: idOf(in.Blamed), Actual: in.Actual}
+}
+
+// describeSituation takes the inputs of the incident's step, or else its
+// suspects, and the fields that the definition compares by.
+func (in *Incident) describeSituation(c *Case) {
+	doc, guesswork := c.Run.Document(), c.Run.Guesswork()
+	compared := slices.Sorted(maps.Keys(c.Process.Definition().Similarity))
+	in.Situation = recovery.Situation{Code: in.Code, Values: doc.Only(compared)}
+	provisional := guesswork.Fields
+	if in.Step == nil {
+		in.Situation.Values.Write(doc.Only(in.Suspects))
+	} else {
+		in.Situation.Activity = in.Step.Node()
+		in.Situation.Values.Write(in.Step.Inputs)
+		provisional = ProvisionalAsRead(provisional, in.Step.Inputs, guesswork.Inputs[in.Step.ID])
+	}
+	in.Provisional = WithValues(provisional, in.Situation.Values)
+}
+
+func idOf(s *enact.Step) int {
+	if s == nil {
+		return 0
+	}
+	return s.ID
+}
 
 // Diagnose diagnoses an open incident from the trace as it is now. A resolved one has no diagnosis.
 func (c *Case) Diagnose(in *Incident, beta *big.Rat) recovery.Diagnosis {
 	if !in.IsOpen() {
 		return recovery.Diagnosis{}
 	}
-	return recovery.Diagnose(c.Run, in.Incident, beta)
+	return recovery.Diagnose(c.Run.Trace(), in.record(), beta)
 }
 
 // Report is what someone says went wrong.
@@ -66,124 +113,71 @@ type Report struct {
 	// EffectUnknown says of an abort that its effect may have taken place, as after a timeout.
 	EffectUnknown bool
 	// Blamed is, outside an abort, the execution that got the suspects wrong. It may be nil.
-	Blamed *process.Step
-}
-
-func (c *Case) checkReport(r Report) error {
-	var f faults
-	checkNote("reason", r.Reason, "say what went wrong", &f)
-	checkName("code", r.Code, &f)
-	c.checkSuspects(r.Suspects, &f)
-	return f.err()
-}
-
-// Abort ends an execution without outputs and opens an incident.
-//
-// An interrupted execution has no work left to abort, but it can still report
-// that its effect is unknown. If that effect is compensable its compensation is
-// queued, and the incident is resolved from the outset.
-func (c *Case) Abort(n int, r Report) (*Incident, error) {
-	e, err := c.Execution(n)
-	late := err == nil && r.EffectUnknown && e.mayEndLate()
-	if err == nil && !late {
-		e, err = c.running(n)
-	}
-	if err == nil {
-		err = c.checkReport(r)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return c.abort(e, r), c.fault
-}
-
-// abort returns nil only after a fault.
-func (c *Case) abort(e *Execution, r Report) *Incident {
-	opened := c.newIncident(e.Step, r.Code, r.Suspects)
-	if e.State == process.Started {
-		c.emit(&activityAborted{about: e.about(), EffectUnknown: r.EffectUnknown}, Payload{})
-	} else {
-		c.endLate(e, Payload{}, true)
-		opened.Resolved = e.Activity().Effect != process.Irreversible
-	}
-	c.emit(opened, Payload{Note: r.Reason})
-	in, _ := c.Incident(opened.Incident)
-	return in
+	Blamed *enact.Step
 }
 
 // Report opens an incident although nothing aborted, even on a completed case.
 func (c *Case) Report(r Report) (*Incident, error) {
-	if err := c.refuseIfCancelled(); err != nil {
+	if err := c.RefuseIfCancelled(); err != nil {
 		return nil, err
 	}
-	if err := c.checkReport(r); err != nil {
+	if err := c.Checker().report(r); err != nil {
 		return nil, err
 	}
-	return c.Incident(c.blame(r.Blamed, r.Code, r.Suspects, Payload{Note: r.Reason}))
+	return c.open(&IncidentOpened{Code: r.Code, Suspects: r.Suspects, Blamed: idOf(r.Blamed)}, Payload{Note: r.Reason})
 }
 
-// blame opens an incident on the result of a committed step, which may be nil, and returns its number.
-func (c *Case) blame(step *process.Step, code string, suspects []string, payload Payload) int {
-	opened := c.newIncident(nil, code, suspects)
-	if step != nil {
-		opened.Blamed = step.ID
+// Finding is what the server itself finds to be wrong. Its fields are those of an [Incident].
+type Finding struct {
+	Code         ServerCode
+	Reason       string
+	Step, Blamed *enact.Step
+	Suspects     []string
+	Actual       versioning.Values
+}
+
+// Raise opens an incident on each finding, and returns the last. That is nil if the log has an error.
+func (c *Case) Raise(findings ...Finding) (last *Incident) {
+	for _, f := range findings {
+		opened := &IncidentOpened{
+			Step: idOf(f.Step), Code: string(f.Code), ByServer: true, Suspects: f.Suspects, Blamed: idOf(f.Blamed),
+		}
+		last, _ = c.open(opened, Payload{Values: f.Actual, Note: f.Reason}) // the log keeps the error
 	}
-	c.emit(opened, payload)
-	return opened.Incident
+	return last
 }
 
-func (c *Case) openIncident(step *process.Step, code string, suspects []string, reason string) {
-	c.emit(c.newIncident(step, code, suspects), Payload{Note: reason})
-}
-
-func (c *Case) newIncident(step *process.Step, code string, suspects []string) *incidentOpened {
-	opened := &incidentOpened{Incident: len(c.Incidents) + 1, Code: code, Suspects: suspects}
-	if step != nil {
-		opened.Step = step.ID
+func (c *Case) open(opened *IncidentOpened, payload Payload) (*Incident, error) {
+	opened.Incident = len(c.Incidents.All) + 1
+	c.Emit(opened, payload)
+	if c.Log.err != nil {
+		return nil, c.Log.err
 	}
-	return opened
+	return c.Incidents.Get(opened.Incident)
 }
 
-// resolve resolves the open incidents that match.
+// resolve resolves the open incidents that match. by is nil if it took no plan.
 func (c *Case) resolve(e Event, by *Plan, matches func(*Incident) bool) {
-	for _, in := range c.Open {
-		if matches(in) {
-			in.ResolvedAt, in.ResolvedBy = e.OccurredAt, by
-			if c.watch(in); in.Code == codeGuessedWrong && in.Blamed != nil {
-				c.Run.SetProvisional(in.Blamed, false)
-			}
+	for _, in := range c.Incidents.Open {
+		if !matches(in) {
+			continue
+		}
+		in.ResolvedAt = e.OccurredAt
+		in.ResolvedBy = by
+		c.Incidents.watch(in, c.Ending)
+		if in.Is(GuessedWrong) && in.Blamed != nil {
+			c.Run.SetProvisional(in.Blamed, false)
 		}
 	}
-	c.Open = slices.DeleteFunc(c.Open, func(in *Incident) bool { return !in.IsOpen() })
+	c.Incidents.Open = slices.DeleteFunc(c.Incidents.Open, func(in *Incident) bool { return !in.IsOpen() })
 }
 
-type activityAborted struct {
-	about
-	EffectUnknown bool `json:"effect_unknown,omitempty"`
-	// WillRetry marks an engine's failed attempt. It opens no incident, so it has the code itself.
-	WillRetry bool   `json:"will_retry,omitempty"`
-	Code      string `json:"code,omitempty"`
-}
-
-func (*activityAborted) Type() string { return "activity.aborted" }
-
-func (f *activityAborted) apply(c *Case, e Event) error {
-	x, err := c.running(f.Execution)
-	if err != nil {
-		return err
-	}
-	c.Run.Abort(x.Step, f.EffectUnknown)
-	x.EndedAt = e.OccurredAt
-	if c.noteChange(x.Title() + " aborted"); !f.WillRetry {
-		c.settleOutcomes(x.Node(), OutcomeAborted)
-	}
-	return nil
-}
-
-type incidentOpened struct {
+// IncidentOpened records a new incident, with its reason as the payload's note.
+type IncidentOpened struct {
 	Incident int      `json:"incident"`
 	Step     int      `json:"step,omitempty"`
 	Code     string   `json:"code,omitempty"`
+	ByServer bool     `json:"by_server,omitempty"`
 	Suspects []string `json:"suspects,omitempty"`
 	// Blamed is the step whose result is in doubt.
 	Blamed int `json:"blamed,omitempty"`
@@ -191,25 +185,34 @@ type incidentOpened struct {
 	Resolved bool `json:"resolved,omitempty"`
 }
 
-func (*incidentOpened) Type() string { return "incident.opened" }
+func (*IncidentOpened) Type() string { return "incident.opened" }
 
-func (f *incidentOpened) apply(c *Case, e Event) error {
-	in := &Incident{Number: len(c.Incidents) + 1, Code: f.Code, Reason: e.Payload.Note, OpenedBy: e.Actor, OpenedAt: e.OccurredAt}
-	if in.Suspects = f.Suspects; f.Step != 0 {
+func (f *IncidentOpened) Apply(c *Case, e Event) error {
+	if f.Incident != len(c.Incidents.All)+1 {
+		return fmt.Errorf("incident %d is not the next", f.Incident)
+	}
+	in := &Incident{
+		Number: f.Incident, Suspects: f.Suspects, Code: f.Code, Reason: e.Payload.Note,
+		ByServer: f.ByServer, OpenedBy: e.Actor, OpenedAt: e.OccurredAt,
+	}
+	if f.Step != 0 {
 		in.Step = c.Run.Step(f.Step)
 	}
-	if in.Step != nil && in.Step.Kind == process.Execution {
-		in.Assignee = c.Executions[in.Step.Number-1].Assignee
-	}
 	if f.Blamed != 0 {
-		in.Blamed, in.Actual = c.Run.Step(f.Blamed), e.Payload.Values
+		in.Blamed = c.Run.Step(f.Blamed)
+		in.Actual = e.Payload.Values
 	}
-	if in.Blamed != nil && in.Blamed.Kind == process.Execution && f.Code == codeOverdue {
-		c.Executions[in.Blamed.Number-1].overdue = true
+	if in.Step != nil && in.Step.Kind == recovery.Execution {
+		in.Assignee = c.ExecutionOf(in.Step).Assignee
 	}
-	in.Problem = recovery.ProblemOf(c.Run, in.Incident, in.Code)
-	in.Provisional = c.provisionalIn(in)
-	c.Incidents, c.Open = append(c.Incidents, in), append(c.Open, in)
-	c.resolve(e, nil, func(other *Incident) bool { return other == in && f.Resolved })
+	if in.Is(Overdue) && in.Blamed != nil && in.Blamed.Kind == recovery.Execution {
+		c.ExecutionOf(in.Blamed).overdue = true
+	}
+	in.describeSituation(c)
+	c.Incidents.All = append(c.Incidents.All, in)
+	c.Incidents.Open = append(c.Incidents.Open, in)
+	if f.Resolved {
+		c.resolve(e, nil, func(other *Incident) bool { return other == in })
+	}
 	return nil
 }

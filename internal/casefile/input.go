@@ -24,109 +24,132 @@ const (
 // Input is field values as a caller sent them: JSON, not yet checked.
 type Input map[string]json.RawMessage
 
-// faults collects what is wrong with the fields of one request, so that a form
+// Checker collects what is wrong with the fields of one request, so that a form
 // can show it all at once. The first fault's code stands for all.
-type faults struct{ problem.Error }
+type Checker struct {
+	process *process.Process
+	// history knows the fields that an engine has added to the case. It is nil for a case that has not begun.
+	history *versioning.History
+	refusal *problem.Error
+}
 
-func (f *faults) add(code problem.Code, field, format string, args ...any) {
-	if len(f.Causes) == 0 {
-		f.Code = code
+// Checker returns a checker for one request to the case.
+func (c *Case) Checker() *Checker { return &Checker{process: c.Process, history: &c.Versions.History} }
+
+// Add notes a fault in a field of the request.
+func (k *Checker) Add(code problem.Code, field, format string, args ...any) {
+	if k.refusal == nil {
+		k.refusal = &problem.Error{Code: code}
 	}
-	if len(f.Causes) < maxCauses {
+	if r := k.refusal; len(r.Causes) < maxCauses {
 		message := fmt.Sprintf(format, args...)
-		f.Causes = append(f.Causes, problem.Cause{Field: field, Message: message})
-		f.Message = strings.TrimSpace(f.Message + " " + message)
+		r.Causes = append(r.Causes, problem.Cause{Field: field, Message: message})
+		r.Message = strings.TrimSpace(r.Message + " " + message)
 	}
 }
 
-func (f *faults) err() error {
-	if len(f.Causes) == 0 {
+// Err returns the refusal, or nil if nothing is wrong.
+func (k *Checker) Err() error {
+	if k.refusal == nil {
 		return nil
 	}
-	return &f.Error
+	return k.refusal
 }
 
-// field returns a field that the definition declares, or that an engine has added to this case.
-func (c *Case) field(key string) (versioning.Field, bool) {
-	field, declared := c.Process.Schema().Field(key)
-	return field, declared || slices.Contains(c.History.Fields(), key)
+// field returns a field that the definition declares, or that an engine has added to the case.
+func (k *Checker) field(key string) (versioning.Field, bool) {
+	field, declared := k.process.Schema().Field(key)
+	return field, declared || (k.history != nil && slices.Contains(k.history.Fields(), key))
 }
 
-// values checks input against the document. If writer is not nil, it may only
+// Values checks input against the document. If writer is not nil, it may only
 // hold fields which that activity writes.
-func (c *Case) values(input Input, writer *process.Activity, f *faults) versioning.Values {
-	keys, fields := slices.Sorted(maps.Keys(input)), []versioning.Field{}
-	for _, key := range keys {
-		switch field, exists := c.field(key); {
+func (k *Checker) Values(input Input, writer *process.Activity) versioning.Values {
+	var fields []versioning.Field
+	for _, key := range slices.Sorted(maps.Keys(input)) {
+		switch field, exists := k.field(key); {
 		case !exists:
-			f.add(problem.NotWritable, key, "There is no field %.80q in %s.", key, c.Process.Definition().Title())
+			k.Add(problem.NotWritable, key, "There is no field %.80q in %s.", key, k.process.Definition().Title())
 		case field.IsDerived():
-			f.add(problem.NotWritable, key, "“%s” is computed from other fields and cannot be written.", field.Title())
+			k.Add(problem.NotWritable, key, "“%s” is computed from other fields and cannot be written.", field.Title())
 		case writer != nil && writer.Writes != nil && !slices.Contains(writer.Writes, key):
-			f.add(problem.NotWritable, key, "%s does not write “%s”.", writer.Title(), field.Title())
+			k.Add(problem.NotWritable, key, "%s does not write “%s”.", writer.Title(), field.Title())
 		default:
 			fields = append(fields, field)
 		}
 	}
 	values := make(versioning.Values, len(fields))
 	for _, field := range fields {
-		values[field.Key] = decodeValue(field, input[field.Key], f)
+		values[field.Key] = k.Value(field, input[field.Key])
 	}
 	return values
 }
 
-func decodeValue(field versioning.Field, raw []byte, f *faults) versioning.Value {
+// Value reads JSON as a value of a field.
+func (k *Checker) Value(field versioning.Field, raw []byte) versioning.Value {
 	v, err := field.Decode(raw)
 	if errors.Is(err, versioning.ErrLimit) {
-		f.add(problem.LimitExceeded, field.Key, "“%s” %v.", field.Title(), err)
+		k.Add(problem.LimitExceeded, field.Key, "“%s” %v.", field.Title(), err)
 	} else if err != nil {
-		f.add(problem.InvalidValue, field.Key, "“%s” %v.", field.Title(), err)
+		k.Add(problem.InvalidValue, field.Key, "“%s” %v.", field.Title(), err)
 	}
 	return v
 }
 
-// requireValues adds a fault for each required field that an activity writes and has left empty.
-func (c *Case) requireValues(outputs versioning.Values, writer process.Activity, f *faults) {
-	keys := writer.Writes
+// required notes each required field among keys that values leave empty. Nil keys mean those that are given.
+func (k *Checker) required(values versioning.Values, keys []string) {
 	if keys == nil {
-		keys = outputs.Keys()
+		keys = values.Keys()
 	}
-	for _, key := range c.Process.Schema().Stored(keys) {
-		field, _ := c.Process.Schema().Field(key)
-		reported := slices.ContainsFunc(f.Causes, func(cause problem.Cause) bool { return cause.Field == key })
-		if field.Required && strings.TrimSpace(outputs[key].String()) == "" && !reported {
-			f.add(problem.InvalidValue, key, "“%s” is required.", field.Title())
+	for _, key := range keys {
+		field, _ := k.process.Schema().Field(key)
+		if field.Required && !field.IsDerived() && strings.TrimSpace(values[key].String()) == "" && !k.faults(key) {
+			k.Add(problem.InvalidValue, key, "“%s” is required.", field.Title())
 		}
 	}
 }
 
-func (c *Case) checkSuspects(suspects []string, f *faults) {
-	for _, key := range suspects {
-		if _, exists := c.field(key); !exists {
-			f.add(problem.InvalidValue, "suspects", "There is no field %.80q in %s to suspect.", key, c.Process.Definition().Title())
-		}
-	}
+func (k *Checker) faults(field string) bool {
+	return k.refusal != nil && slices.ContainsFunc(k.refusal.Causes, func(c problem.Cause) bool { return c.Field == field })
 }
 
-// checkName guards a short text that is stored in a column and searched for.
-func checkName(field, text string, f *faults) {
+func (k *Checker) report(r Report) error {
+	k.neededNote("reason", r.Reason, "say what went wrong")
+	k.Name("code", r.Code)
+	for _, key := range r.Suspects {
+		if _, exists := k.field(key); !exists {
+			k.Add(problem.InvalidValue, "suspects",
+				"There is no field %.80q in %s to suspect.", key, k.process.Definition().Title())
+		}
+	}
+	return k.Err()
+}
+
+// Name checks a short text that is stored in a column and searched for.
+func (k *Checker) Name(field, text string) {
 	if len(text) > maxNameBytes {
-		f.add(problem.LimitExceeded, field, "The %s is over the limit of %d bytes.", field, maxNameBytes)
+		k.Add(problem.LimitExceeded, field, "The %s is over the limit of %d bytes.", field, maxNameBytes)
 	} else if !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
-		f.add(problem.InvalidRequest, field, "The %s must be one line of printable text.", field)
+		k.Add(problem.InvalidRequest, field, "The %s must be one line of printable text.", field)
 	}
 }
 
-// checkNote guards free text. If need is not empty it says why there must be some.
-func checkNote(field, text, need string, f *faults) {
-	switch {
-	case need != "" && strings.TrimSpace(text) == "":
-		f.add(problem.InvalidRequest, field, "Give a %s: %s.", field, need)
-	case len(text) > maxNoteBytes:
-		f.add(problem.LimitExceeded, field, "The %s is over the limit of 64 KB.", field)
-	case !utf8.ValidString(text):
-		f.add(problem.InvalidRequest, field, "The %s is not valid UTF-8 text.", field)
+// Note checks free text, which may be empty.
+func (k *Checker) Note(field, text string) {
+	if len(text) > maxNoteBytes {
+		k.Add(problem.LimitExceeded, field, "The %s is over the limit of 64 KB.", field)
+	} else if !utf8.ValidString(text) {
+		k.Add(problem.InvalidRequest, field, "The %s is not valid UTF-8 text.", field)
 	}
+}
+
+// neededNote checks free text, and says why there must be some.
+func (k *Checker) neededNote(field, text, why string) {
+	if strings.TrimSpace(text) == "" {
+		k.Add(problem.InvalidRequest, field, "Give a %s: %s.", field, why)
+		return
+	}
+	k.Note(field, text)
 }
 
 // numbered returns the nth of items, counting from 1.

@@ -1,73 +1,125 @@
 package casefile
 
 import (
+	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
+// Ending says whether a case has ended. A plan can reopen one that has completed, but not one that is cancelled.
+type Ending struct {
+	Completed, Cancelled bool
+	// awaitsConfirmation says that its engine is done, and only a provisional value keeps it from completing.
+	awaitsConfirmation bool
+}
+
 // Begin starts a new case with its start values.
 func (c *Case) Begin(identity Identity, fields Input) error {
-	values, err := c.checkStart(identity.Key, fields)
+	values, err := CheckStart(c.Process, identity.Key, fields)
 	if err != nil {
 		return err
 	}
-	c.emit(&caseStarted{identity}, Payload{Values: values})
-	c.advance()
+	c.Emit(&CaseStarted{identity}, Payload{Values: values})
+	c.Advance()
 	return nil
 }
 
-func (c *Case) checkStart(key string, fields Input) (versioning.Values, error) {
-	var f faults
-	checkName("key", key, &f)
-	values := c.values(fields, nil, &f)
-	return values, f.err()
+// CheckStart checks the key and the start values of a new case.
+func CheckStart(p *process.Process, key string, fields Input) (versioning.Values, error) {
+	check := Checker{process: p}
+	check.Name("key", key)
+	values := check.Values(fields, nil)
+	return values, check.Err()
 }
 
-// refuseIfCancelled also refuses for an erased case, which is as final.
-func (c *Case) refuseIfCancelled() error {
-	if c.cancelled && !c.IsErased() {
+// RefuseIfCancelled also refuses for an erased case, which is as final.
+func (c *Case) RefuseIfCancelled() error {
+	switch {
+	case c.IsErased():
+		return errErased()
+	case c.Ending.Cancelled:
 		return problem.New(problem.CaseCancelled, "This case was cancelled, which is final.")
+	default:
+		return nil
 	}
-	return c.refuseIfErased()
 }
 
-type caseStarted struct{ Identity }
-
-func (*caseStarted) Type() string { return "case.started" }
-
-func (f *caseStarted) apply(c *Case, e Event) error {
-	c.Identity, c.StartedAt = f.Identity, e.OccurredAt
-	c.Run = process.NewRun(c.Process, e.Payload.Values)
-	if c.Driver == Server {
-		c.addVersion(e, Version{}, 0)
-	}
-	return nil
-}
-
-type caseCompleted struct{}
-
-func (*caseCompleted) Type() string { return "case.completed" }
-
-func (*caseCompleted) apply(c *Case, _ Event) error {
-	c.completed, c.finishing, c.recovery = true, false, nil
-	c.finishedAfter = len(c.Executions)
-	c.settleOutcomes("", OutcomeCompleted)
-	return nil
-}
-
-type caseCancelled struct{}
-
-func (*caseCancelled) Type() string { return "case.cancelled" }
-
-func (*caseCancelled) apply(c *Case, e Event) error {
-	c.noteChange("the case was cancelled")
-	c.resolve(e, nil, func(*Incident) bool { return true })
+// stop ends the executions that are running, for good.
+func (c *Case) stop(e Event) {
 	for _, s := range c.Run.Running() {
-		c.Executions[s.Number-1].EndedAt = e.OccurredAt
+		c.ExecutionOf(s).EndedAt = e.OccurredAt
 	}
-	c.cancelled, c.recovery = true, nil
-	c.settleOutcomes("", OutcomeCancelled)
 	c.Run.Stop()
+}
+
+// CaseStarted is the first event of every log.
+type CaseStarted struct{ Identity }
+
+func (*CaseStarted) Type() string { return "case.started" }
+
+func (f *CaseStarted) Apply(c *Case, e Event) error {
+	c.Identity = f.Identity
+	c.StartedAt = e.OccurredAt
+	c.Run = enact.NewRun(c.Process, e.Payload.Values, c.Driver == Engine)
+	if c.Driver == Server {
+		c.Versions.add(c.Run, e, Version{}, 0)
+	}
+	return nil
+}
+
+// CaseOpened gives a case that an engine drives its start values.
+type CaseOpened struct {
+	// Implied says that the engine began with something else, and may yet give start values.
+	Implied bool `json:"implied,omitempty"`
+}
+
+func (*CaseOpened) Type() string { return "case.opened" }
+
+func (*CaseOpened) Apply(c *Case, e Event) error {
+	c.Run.SetStart(e.Payload.Values)
+	if len(c.Versions.All) == 0 || len(e.Payload.Values) > 0 {
+		c.Versions.add(c.Run, e, Version{}, 0)
+	}
+	return nil
+}
+
+// CaseCompleted records that control has reached the end.
+type CaseCompleted struct{}
+
+func (*CaseCompleted) Type() string { return "case.completed" }
+
+func (*CaseCompleted) Apply(c *Case, _ Event) error {
+	c.Ending.Completed = true
+	c.Ending.awaitsConfirmation = false
+	c.Recovery = nil
+	c.Resources.givenBackThrough = len(c.Executions)
+	c.Incidents.settleOutcomes("", OutcomeCompleted)
+	return nil
+}
+
+// CompletionDeferred records that an engine has finished while a value is still provisional.
+type CompletionDeferred struct{}
+
+func (*CompletionDeferred) Type() string { return "completion.deferred" }
+
+func (*CompletionDeferred) Apply(c *Case, _ Event) error {
+	c.Ending.awaitsConfirmation = true
+	c.Recovery = nil
+	c.Resources.givenBackThrough = len(c.Executions)
+	return nil
+}
+
+// CaseCancelled ends a case for good. It undoes nothing: a plan that cancels has done that before it.
+type CaseCancelled struct{}
+
+func (*CaseCancelled) Type() string { return "case.cancelled" }
+
+func (*CaseCancelled) Apply(c *Case, e Event) error {
+	c.resolve(e, nil, func(*Incident) bool { return true })
+	c.Ending.Cancelled = true
+	c.Recovery = nil
+	c.Incidents.settleOutcomes("", OutcomeCancelled)
+	c.stop(e)
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/codec"
 	"github.com/backstitch-bpm/backstitch/internal/seeded"
 	"github.com/backstitch-bpm/backstitch/process"
 )
@@ -54,7 +55,7 @@ var noon = time.Date(2027, 3, 1, 12, 0, 0, 0, time.UTC)
 
 func begin(t failer, p *process.Process, fields casefile.Input) *casefile.Case {
 	t.Helper()
-	c := casefile.New("c", p).As(casefile.Stamp{Actor: "clerk", OccurredAt: noon, RecordedAt: noon})
+	c := codec.NewCase("c", p).As(casefile.Stamp{Actor: "clerk", OccurredAt: noon, RecordedAt: noon})
 	ok(t, c.Begin(casefile.Identity{Definition: p.Definition().Key, DefinitionVersion: 1, Driver: casefile.Server}, fields))
 	return c
 }
@@ -62,16 +63,17 @@ func begin(t failer, p *process.Process, fields casefile.Input) *casefile.Case {
 // checkLogFoldsBack stores a case's events as text and loads a second case from them.
 func checkLogFoldsBack(t failer, c *casefile.Case) {
 	t.Helper()
-	loaded, erased := casefile.New(c.ID, c.Process), casefile.New(c.ID, c.Process)
-	events := must(c.TakeEvents())(t)
+	ok(t, c.Validate())
+	loaded, erased := codec.NewCase(c.ID, c.Process), codec.NewCase(c.ID, c.Process)
+	events := must(c.Log.Take())(t)
 	checkLogUnpacks(t, c, events)
 	for _, e := range events {
-		fact, payload, err := e.Encode()
+		fact, payload, err := codec.Encode(e)
 		ok(t, err)
-		stored := must(casefile.Decode(c.Process.Schema(), e.Fact.Type(), fact, payload))(t)
+		stored := must(codec.Decode(c.Process.Schema(), e.Fact.Type(), fact, payload))(t)
 		stored.Seq, stored.Stamp = e.Seq, e.Stamp
 		ok(t, loaded.Fold(stored))
-		outlined := must(casefile.Decode(c.Process.Schema(), e.Fact.Type(), fact, ""))(t)
+		outlined := must(codec.Decode(c.Process.Schema(), e.Fact.Type(), fact, ""))(t)
 		outlined.Seq, outlined.Stamp, outlined.Payload = e.Seq, e.Stamp, e.Payload.Outline()
 		ok(t, erased.Fold(outlined))
 	}
@@ -83,16 +85,16 @@ func checkLogFoldsBack(t failer, c *casefile.Case) {
 func checkLogUnpacks(t failer, c *casefile.Case, events []casefile.Event) {
 	t.Helper()
 	stored := func(e casefile.Event) string {
-		fact, payload, err := e.Encode()
+		fact, payload, err := codec.Encode(e)
 		ok(t, err)
 		return fmt.Sprint(e.Seq, e.Stamp, e.Fact.Type(), fact, payload)
 	}
 	var log []byte
 	for _, e := range events {
-		log = e.AppendPacked(log)
+		log = codec.AppendPacked(log, &e)
 	}
-	unpacked := casefile.New(c.ID, c.Process)
-	for e, err := range casefile.Unpack(string(log)) {
+	unpacked := codec.NewCase(c.ID, c.Process)
+	for e, err := range codec.Unpack(string(log)) {
 		ok(t, err)
 		same(t, "an unpacked event", stored(e), stored(events[e.Seq-1]))
 		ok(t, unpacked.Fold(e))
@@ -101,17 +103,17 @@ func checkLogUnpacks(t failer, c *casefile.Case, events []casefile.Event) {
 }
 
 func outline(c *casefile.Case) []string {
-	lines := []string{fmt.Sprint(c.Status(), len(c.Open), len(c.Queue))}
-	for _, s := range c.Run.Trace() {
+	lines := []string{fmt.Sprint(c.Status(), len(c.Incidents.Open), len(c.Queue))}
+	for _, s := range c.Run.Steps() {
 		lines = append(lines, fmt.Sprint(s.ID, s.Node(), s.State, s.Acted, s.Reached()))
 	}
 	for _, e := range c.Executions {
 		lines = append(lines, fmt.Sprint(e.Node(), e.State, e.Assignee, e.StartedAt, e.EndedAt, c.EffectKey(e)))
 	}
-	for _, in := range c.Incidents {
+	for _, in := range c.Incidents.All {
 		lines = append(lines, fmt.Sprint(in.Code, in.ResolvedAt, in.Outcome))
 	}
-	for _, p := range c.Plans {
+	for _, p := range c.Plans.All {
 		lines = append(lines, fmt.Sprint(p.Status, p.Undo, p.Redo, p.Keep))
 	}
 	return lines
@@ -119,17 +121,20 @@ func outline(c *casefile.Case) []string {
 
 func describe(c *casefile.Case) []string {
 	offers, choices := c.Offers()
-	lines := []string{fmt.Sprint(c.Status(), c.Run.Document(), offers, choices, len(c.Open), len(c.Queue))}
-	for _, s := range c.Run.Trace() {
+	lines := []string{fmt.Sprint(c.Status(), c.Run.Document(), choices, len(c.Incidents.Open), len(c.Queue))}
+	for _, offer := range offers {
+		lines = append(lines, fmt.Sprint(offer.Activity, offer.Via))
+	}
+	for _, s := range c.Run.Steps() {
 		lines = append(lines, fmt.Sprint(s.ID, s.Node(), s.State, s.Writes()))
 	}
 	for _, e := range c.Executions {
 		lines = append(lines, fmt.Sprint(e.Node(), e.State, e.Inputs, e.Results(), c.EffectKey(e), e.Compensation))
 	}
-	for n, stored := range c.History.From(1) {
-		lines = append(lines, fmt.Sprint(stored, c.History.Parents(n), c.Versions[n-1]))
+	for n, stored := range c.Versions.History.From(1) {
+		lines = append(lines, fmt.Sprint(stored, c.Versions.History.Parents(n), c.Versions.All[n-1]))
 	}
-	for _, p := range c.Plans {
+	for _, p := range c.Plans.All {
 		lines = append(lines, fmt.Sprint(p.Status, p.Changes, p.Undo, p.Redo, p.Keep))
 	}
 	return lines

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
-	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
@@ -15,22 +14,22 @@ func checkAgainstNaivePass(t failer, c *casefile.Case, in *casefile.Incident, re
 		same(t, "the redo set", len(plan.Redo), 0)
 		return
 	}
-	affected := map[*process.Step]bool{}
+	trace, affected := c.Run.Trace().Steps, map[int]bool{}
 	if in.Step != nil {
-		affected[in.Step] = true
+		affected[in.Step.ID] = true
 	}
 	if req.Point != 0 {
-		affected[c.Executions[req.Point-1].Step] = true
+		affected[c.Executions[req.Point-1].ID] = true
 	}
 	for size := -1; size != len(affected); {
 		size = len(affected)
-		naiveSweep(c.Run, affected, plan.Writers)
-		naiveSpheres(c.Run.Trace(), affected, req.Remedy)
+		naiveSweep(trace, affected, plan.Writers)
+		naiveSpheres(trace, affected, req.Remedy)
 	}
 
 	want, got := []int{}, []int{}
-	for _, s := range c.Run.Trace() {
-		if affected[s] && s.Kind == process.Execution {
+	for _, s := range trace {
+		if affected[s.ID] && s.Kind == recovery.Execution {
 			want = append(want, s.Number)
 		}
 	}
@@ -40,17 +39,18 @@ func checkAgainstNaivePass(t failer, c *casefile.Case, in *casefile.Incident, re
 	same(t, "the redo set", got, want)
 }
 
-func naiveSweep(run *process.Run, affected map[*process.Step]bool, correctedAt map[string]int) {
+func naiveSweep(trace []recovery.Step, affected map[int]bool, correctedAt map[string]int) {
 	dirty := map[string]bool{}
-	for _, s := range append([]*process.Step{run.Origin()}, run.Trace()...) {
-		if affected[s.Under] || affected[s.Cause] || slices.ContainsFunc(run.Reads(s), func(field string) bool { return dirty[field] }) {
-			affected[s] = true
+	isDirty := func(read recovery.Read) bool { return dirty[read.Field] }
+	for _, s := range trace {
+		if affected[s.Under] || affected[s.Cause] || slices.ContainsFunc(s.Reads, isDirty) {
+			affected[s.ID] = true
 		}
-		for field := range s.Writes() {
-			dirty[field] = affected[s]
+		for field := range s.Wrote {
+			dirty[field] = affected[s.ID]
 		}
-		for _, field := range run.MayWrite(s) {
-			dirty[field] = dirty[field] || affected[s]
+		for _, field := range s.MayWrite {
+			dirty[field] = dirty[field] || affected[s.ID]
 		}
 		for field, id := range correctedAt {
 			dirty[field] = dirty[field] || id == s.ID
@@ -58,12 +58,15 @@ func naiveSweep(run *process.Run, affected map[*process.Step]bool, correctedAt m
 	}
 }
 
-func naiveSpheres(trace []*process.Step, affected map[*process.Step]bool, remedy recovery.Remedy) {
+func naiveSpheres(trace []recovery.Step, affected map[int]bool, remedy recovery.Remedy) {
 	for _, a := range trace {
+		if a.Activity == nil || !affected[a.ID] || (a.State != recovery.Committed && remedy != recovery.Rollback) {
+			continue
+		}
 		for _, b := range trace {
-			pulls := affected[a] && (a.State == process.Committed || remedy == recovery.Rollback)
-			if pulls && slices.ContainsFunc(a.Activity().Spheres, func(name string) bool { return slices.Contains(b.Activity().Spheres, name) }) {
-				affected[b] = true
+			hasB := func(name string) bool { return b.Activity != nil && slices.Contains(b.Activity.Spheres, name) }
+			if slices.ContainsFunc(a.Activity.Spheres, hasB) {
+				affected[b.ID] = true
 			}
 		}
 	}

@@ -10,9 +10,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/codec"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/rules"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/processtest"
-	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
@@ -34,10 +35,11 @@ func besiege(t *testing.T, options processtest.Options) {
 			trouble: rapid.IntRange(1, 12).Draw(t, "trouble"), effects: map[int]processtest.Call{}, applied: applied,
 		}
 		defer s.logIfFailed()
-		if conflicted := s.c.Run.Conflicted(); len(conflicted) > 0 {
+		if conflicted := s.c.Run.Trace().Conflicted; len(conflicted) > 0 {
 			t.Fatalf("the arms are built not to conflict, but %v do", conflicted)
 		}
 		for moves := 0; s.move(); moves++ {
+			ok(t, s.c.Validate())
 			if moves > 20_000 {
 				t.Fatal("the case does not end")
 			}
@@ -78,11 +80,11 @@ func (s *siege) goesWrong(oneIn int) bool {
 
 // move does one of the things that can happen next, and reports whether there was any.
 func (s *siege) move() bool {
-	for order := s.c.NextOrder(); order != nil; order = s.c.NextOrder() {
+	for order := rules.Of(s.c).NextOrder(); order != nil; order = rules.Of(s.c).NextOrder() {
 		if s.goesWrong(8) { // a plan gets in before the rule's job
 			s.recover(must(s.c.Report(casefile.Report{Reason: "doubt"}))(s.t))
 		}
-		ok(s.t, s.c.Fire(order, false))
+		ok(s.t, rules.Of(s.c).Fire(order, false))
 	}
 	var moves []func()
 	offers, _ := s.c.Offers()
@@ -96,7 +98,7 @@ func (s *siege) move() bool {
 	for _, step := range s.c.Run.Running() {
 		moves = append(moves, func() { s.finish(s.c.Executions[step.Number-1]) })
 	}
-	for _, in := range s.c.Open {
+	for _, in := range s.c.Incidents.Open {
 		moves = append(moves, func() { s.recover(in) })
 	}
 	if len(s.c.Queue) > 0 {
@@ -155,16 +157,13 @@ func (s *siege) finish(e *casefile.Execution) {
 }
 
 // confirm also checks that a wrong guess undoes nothing that was not marked as resting on one,
-// which is what keeps an irreversible step safe. Only a sphere can reach back to earlier work.
+// which is what keeps an irreversible step safe.
 func (s *siege) confirm(e *casefile.Execution) {
-	marked, plans := s.c.Run.Guesswork(), len(s.c.Plans)
+	marked, plans := s.c.Run.Guesswork(), len(s.c.Plans.All)
 	ok(s.t, s.c.Confirm(e.Number, s.right(e).JSON()))
-	if slices.ContainsFunc(s.c.Executions, func(e *casefile.Execution) bool { return len(e.Activity().Spheres) > 0 }) {
-		return
-	}
-	for _, plan := range s.c.Plans[plans:] {
+	for _, plan := range s.c.Plans.All[plans:] {
 		for _, row := range plan.Redo {
-			if !marked.Has(s.c.Executions[row.Execution-1].Step) {
+			if !marked.Has(s.c.Executions[row.Execution-1].ID) {
 				s.t.Fatalf("execution %d was not marked as resting on a guess, but: %s", row.Execution, row.Reason)
 			}
 		}
@@ -222,7 +221,9 @@ func (s *siege) recover(in *casefile.Incident) {
 
 	before := s.c.Run.Document()
 	must(s.c.Approve(plan.Number, "", false))(s.t)
-	same(s.t, "the changes", versioning.Diff(before, s.c.Run.Document()), plan.Changes)
+	if len(s.world.Definition.Rules) == 0 { // which set their fields again within the approval
+		same(s.t, "the changes", versioning.Diff(before, s.c.Run.Document()), plan.Changes)
+	}
 	s.applied[req.Remedy]++
 	if req.Remedy.Commits() && len(req.Fields) > 0 {
 		s.act(s.c.Executions[in.Step.Number-1])
@@ -236,7 +237,7 @@ func (s *siege) recover(in *casefile.Incident) {
 
 // remedy returns a request. For a correction, accept says whether the plan mends the writer that was meant.
 func (s *siege) remedy(in *casefile.Incident) (req casefile.PlanRequest, accept func(*casefile.Plan) bool) {
-	points := slices.DeleteFunc(slices.Clone(s.c.Executions), func(e *casefile.Execution) bool { return e.State != process.Committed })
+	points := slices.DeleteFunc(slices.Clone(s.c.Executions), func(e *casefile.Execution) bool { return e.State != recovery.Committed })
 	switch choice := rapid.IntRange(0, 7).Draw(s.t, "remedy"); {
 	case s.goesWrong(40):
 		return casefile.PlanRequest{Remedy: recovery.Cancel}, nil
@@ -249,15 +250,16 @@ func (s *siege) remedy(in *casefile.Incident) (req casefile.PlanRequest, accept 
 			return casefile.PlanRequest{Remedy: recovery.Rollback, Point: e.Number}, nil
 		}
 		return casefile.PlanRequest{Remedy: recovery.Correct, Fields: fields.JSON()}, func(p *casefile.Plan) bool {
-			return slices.Collect(maps.Values(p.Writers))[0] == e.ID
+			return slices.Contains(slices.Collect(maps.Values(p.Writers)), e.ID)
 		}
 	case choice == 1:
 		field, v := pick(s, s.world.Data), rapid.IntRange(0, processtest.Range-1).Draw(s.t, "value")
 		return casefile.PlanRequest{Remedy: recovery.Correct, Fields: processtest.Doc{field: v}.JSON()}, func(p *casefile.Plan) bool {
-			if p.Writers[field] == 0 {
+			writer, changes := p.Writers[field]
+			if changes && writer == 0 {
 				s.world.Start[field] = v
 			}
-			return p.Writers[field] == 0
+			return writer == 0
 		}
 	case in.Step != nil && choice%3 == 2:
 		// With no outputs to give, a skip says that an effect did not happen, unlike in a clean run.
@@ -304,9 +306,9 @@ func (s *siege) logIfFailed() {
 		return
 	}
 	s.t.Logf("%s", must(json.Marshal(s.world.Definition))(s.t))
-	events, _ := s.c.TakeEvents()
+	events, _ := s.c.Log.Take()
 	for _, e := range events {
-		fact, payload, _ := e.Encode()
+		fact, payload, _ := codec.Encode(e)
 		s.t.Log(e.Fact.Type(), fact, payload)
 	}
 }

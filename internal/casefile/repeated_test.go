@@ -8,8 +8,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/internal/processtest"
-	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
@@ -54,6 +54,6 @@ func BenchmarkRepeatedWork(b *testing.B) {
 
 func startAny(b *testing.B, c *casefile.Case, world *processtest.World, luck *rand.Rand) *casefile.Execution {
 	offers, _ := c.Offers()
-	offers = slices.DeleteFunc(offers, func(o process.Offer) bool { return world.Shunned[o.Activity] })
+	offers = slices.DeleteFunc(offers, func(o enact.Offer) bool { return world.Shunned[o.Activity] })
 	return must(c.Start(offers[luck.IntN(len(offers))].Activity))(b)
 }

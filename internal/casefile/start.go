@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/process"
 )
@@ -13,117 +14,110 @@ const maxExecutions = 100_000
 // Start begins an execution of a ready activity, assigned to whoever starts it.
 // If an engine has started one that is nobody's yet, they get that.
 func (c *Case) Start(activity string) (*Execution, error) {
-	if err := c.checkSeparation(activity, c.stamp.Actor); err != nil {
+	actor := c.Log.Stamp.Actor
+	if err := c.CheckSeparation(activity, actor); err != nil {
 		return nil, err
 	}
-	if e := c.runningOf(activity); e != nil && e.Assignee == "" {
-		c.emit(&activityAssigned{e.about(), c.stamp.Actor}, Payload{})
+	if e := c.RunningOf(activity); e != nil && e.Assignee == "" {
+		c.Assign(e, actor)
 		return e, nil
 	}
-	return c.startFor(activity, "", true)
+	return c.StartOffered(activity, StartOptions{})
 }
 
-// startFor starts a ready activity for a person, or else for the actor. It takes
-// no resources if it is to end at once, or has them from the execution that it replaces.
-func (c *Case) startFor(activity, assignee string, takesResources bool) (*Execution, error) {
+// StartOptions are for a start that nobody asks for in person.
+type StartOptions struct {
+	// Assignee is whom it is for, if not the actor.
+	Assignee string
+	// NoResources is for one that is to end at once, or has them from the execution that it replaces.
+	NoResources bool
+}
+
+// StartOffered starts a ready activity, and makes the choices on the way to it.
+func (c *Case) StartOffered(activity string, options StartOptions) (*Execution, error) {
 	offers, _ := c.Offers()
-	i := slices.IndexFunc(offers, func(o process.Offer) bool { return o.Activity == activity })
+	i := slices.IndexFunc(offers, func(o enact.Offer) bool { return o.Activity == activity })
 	if i < 0 {
 		return nil, c.notReady(activity)
 	}
-	if err := c.roomForExecution(); err != nil {
+	if err := c.RefuseIfFull(); err != nil {
 		return nil, err
 	}
-
-	if takesResources {
-		if err := c.takeResources(activity); err != nil {
+	if !options.NoResources {
+		if err := c.Resources.Take(c.Process.Activity(activity)); err != nil {
 			return nil, err
 		}
 	}
 
-	started := &activityStarted{about: about{len(c.Executions) + 1, activity}, Assignee: assignee}
+	started := &ActivityStarted{About: About{Activity: activity}, Assignee: options.Assignee}
 	if c.Driver == Engine {
-		c.hurryTo(activity)
-		return c.start(started)
+		c.Engine.MoveTo(activity)
+		return c.RecordStart(started)
 	}
 	for _, choice := range offers[i].Via {
 		if decision := c.choose(choice); decision != nil {
 			started.Chose = append(started.Chose, decision.ID)
 		}
 	}
-	return c.start(started)
+	return c.RecordStart(started)
 }
 
-func (c *Case) roomForExecution() error {
+// RefuseIfFull refuses if the case has no room for another execution.
+func (c *Case) RefuseIfFull() error {
 	if len(c.Executions) >= maxExecutions {
 		return problem.New(problem.LimitExceeded, "This case is at the limit of 100,000 executions.")
 	}
 	return nil
 }
 
-// start emits the start of an execution, with what it takes over from the one that it follows.
-func (c *Case) start(started *activityStarted) (*Execution, error) {
+// RecordStart emits the start of an execution. It fills in its number, and what it takes over from the one it follows.
+func (c *Case) RecordStart(started *ActivityStarted) (*Execution, error) {
+	started.Execution = len(c.Executions) + 1
 	started.Effect = started.Execution
-	if earlier := c.predecessor(started.Activity); earlier != nil {
+	if earlier := c.vacancies.next(c.Run.NextPlace(started.Activity)); earlier != nil {
 		started.Follows = earlier.Number
-		if c.asksTheSame(earlier, c.Run.Inputs(started.Activity)) {
+		if earlier.asksTheSame(c.Run.NextInputs(started.Activity), &c.Plans) {
 			started.Effect = earlier.effect
 		}
 		if earlier.SentBackBy == nil { // the choices that it made still stand, and are now this one's
 			started.Chose = append(started.Chose, earlier.chose...)
 		}
 	}
-	c.emit(started, Payload{})
-	if c.fault != nil {
-		return nil, c.fault
+	c.Emit(started, Payload{})
+	if c.Log.err != nil {
+		return nil, c.Log.err
 	}
 	return c.Execution(started.Execution)
 }
 
-// Choose takes the flow from a gateway with no guards to the node to. It is for
-// a branch on which no activity comes first; any other is taken by starting one.
-func (c *Case) Choose(gateway, to string) error {
-	_, choices := c.Offers()
-	i := slices.IndexFunc(choices, func(choice process.Choice) bool { return choice.Gateway == gateway && choice.To == to })
-	if i < 0 {
-		if err := c.refuseIfCancelled(); err != nil {
-			return err
-		}
-		return problem.New(problem.NotReady, "The case is not waiting for a choice from %.80q to %.80q.", gateway, to)
-	}
-	c.choose(choices[i])
-	return nil
-}
-
-func (c *Case) choose(choice process.Choice) *process.Step {
-	decision := &decisionMade{Gateway: choice.Gateway, Flows: []int{choice.Flow}}
-	c.emit(decision, Payload{})
-	c.advance()
-	return decision.step
-}
-
 func (c *Case) notReady(activity string) error {
 	title := c.Process.Title(activity)
+	a, running := c.Process.Activity(activity), c.RunningOf(activity)
+	isBarred := slices.Contains(c.Barred(), activity)
 	switch status := c.Status(); {
-	case c.cancelled:
-		return c.refuseIfCancelled()
-	case c.Process.Activity(activity) == nil:
-		return problem.InField(problem.NotReady, "activity", "There is no activity %.80q in %s.", activity, c.Process.Definition().Title())
-	case slices.Contains(c.Barred(), activity):
-		return problem.New(problem.NotReady, "%s cannot be undone, so it waits until the provisional values that it rests on are confirmed.", title)
+	case c.Ending.Cancelled:
+		return c.RefuseIfCancelled()
+	case a == nil:
+		return problem.InField(problem.NotReady, "activity",
+			"There is no activity %.80q in %s.", activity, c.Process.Definition().Title())
+	case isBarred && a.Effect == process.Irreversible:
+		return problem.New(problem.NotReady,
+			"%s cannot be undone, so it waits until the provisional values that it rests on are confirmed.", title)
+	case isBarred:
+		return problem.New(problem.NotReady,
+			"%s would tie irreversible work to a provisional value, so it waits until that is confirmed.", title)
 	case status != Active:
 		return problem.New(problem.NotReady, "%s cannot start while the case is %s.", title, status)
+	case running != nil:
+		return problem.New(problem.NotReady, "%s has already been started, by %s.", title, running.Assignee)
+	default:
+		return problem.New(problem.NotReady, "%s is not ready: the case is not at that point.", title)
 	}
-	for _, s := range c.Run.Running() {
-		if s.Node() == activity {
-			return problem.New(problem.NotReady, "%s has already been started, by %s.", title, c.Executions[s.Number-1].Assignee)
-		}
-	}
-	return problem.New(problem.NotReady, "%s is not ready: the case is not at that point.", title)
 }
 
-type activityStarted struct {
-	about
+// ActivityStarted records a new execution.
+type ActivityStarted struct {
+	About
 	// Chose are the decisions that starting it made.
 	Chose []int `json:"chose,omitempty"`
 	// Follows is the execution that was sent back or released at the same place.
@@ -134,65 +128,86 @@ type activityStarted struct {
 	// Assignee is whom a rule started it for.
 	Assignee string `json:"assignee,omitempty"`
 
-	ByEngine  bool   `json:"by_engine,omitempty"`
-	Announced bool   `json:"announced,omitempty"`
-	EngineID  string `json:"engine_execution,omitempty"`
-	Stray     bool   `json:"stray,omitempty"`
+	ByEngine bool `json:"by_engine,omitempty"`
+	// Asked says that the engine asked before it ran.
+	Asked    bool   `json:"announced,omitempty"`
+	EngineID string `json:"engine_execution,omitempty"`
+	Stray    bool   `json:"stray,omitempty"`
 	// Repeats is a kept execution that the engine has run again.
 	Repeats int `json:"repeats,omitempty"`
 }
 
-func (*activityStarted) Type() string { return "activity.started" }
+func (*ActivityStarted) Type() string { return "activity.started" }
 
-func (f *activityStarted) apply(c *Case, e Event) error {
-	chose, err := c.steps(f.Chose)
+func (f *ActivityStarted) Apply(c *Case, e Event) error {
+	chose, err := c.Run.StepsWith(f.Chose)
 	if err != nil {
 		return err
 	}
-	started := &Execution{Assignee: cmp.Or(f.Assignee, e.Actor), StartedAt: e.OccurredAt, effect: f.Effect, chose: f.Chose, byEngine: f.ByEngine, announced: f.Announced}
-	if f.Stray {
-		started.Step = c.Run.StartStray(f.Activity)
-	} else if started.Step, err = c.Run.Start(f.Activity, chose); err != nil {
-		return err
-	}
-	if c.name(started, f.EngineID); f.ByEngine {
-		started.Assignee = e.OnBehalfOf
-	}
 	if f.Repeats != 0 {
-		kept, err := c.Execution(f.Repeats)
-		if err != nil {
+		if _, err := c.Execution(f.Repeats); err != nil {
 			return err
 		}
-		kept.replay = repeated
 	}
-	if c.recovery != nil && f.Follows != 0 {
-		c.recovery.begun = true
+	x := &Execution{Assignee: cmp.Or(f.Assignee, e.Actor), StartedAt: e.OccurredAt, effect: f.Effect, chose: f.Chose}
+	if f.ByEngine {
+		x.Assignee = e.OnBehalfOf
+	}
+	if f.Stray {
+		x.Step = c.Run.StartStray(f.Activity)
+	} else if x.Step, err = c.Run.Start(f.Activity, chose); err != nil {
+		return err
 	}
 	if f.Follows != 0 {
 		earlier, err := c.Execution(f.Follows)
 		if err != nil {
 			return err
 		}
-		c.takePlace(started, earlier)
+		c.vacancies.fill(earlier)
+		x.follow(earlier, c.Run)
+		if c.Recovery != nil {
+			c.Recovery.Begun = true
+		}
 	}
-	started.lastFooting = footingOf(started, c.Run.Guesswork())
-	c.Executions = append(c.Executions, started)
-	c.noteChange(started.Title() + " started")
+	x.lastMarks = x.marksIn(c.Run.Guesswork())
+	c.Executions = append(c.Executions, x)
 	return nil
 }
 
+// ActivityOvertaken records an execution of an engine's old run that was first heard of after the plan.
+type ActivityOvertaken struct {
+	About
+	EngineID string `json:"engine_execution,omitempty"`
+}
+
+func (*ActivityOvertaken) Type() string { return "activity.overtaken" }
+
+func (f *ActivityOvertaken) Apply(c *Case, e Event) error {
+	c.Executions = append(c.Executions, &Execution{
+		Step: c.Run.StartCancelled(f.Activity), Assignee: e.OnBehalfOf, StartedAt: e.OccurredAt, EndedAt: e.OccurredAt,
+		SentBackBy: c.Plans.LastApplied, SentBackFor: "It belonged to the run that had been overtaken.",
+		effect: f.Execution,
+	})
+	return nil
+}
+
+// Assign gives a started execution to a person or, if that is empty, back to its group.
+func (c *Case) Assign(e *Execution, person string) {
+	c.Emit(&activityAssigned{e.About(), person}, Payload{})
+}
+
 type activityAssigned struct {
-	about
-	// Assignee is empty if anyone in the activity's group may take it.
+	About
 	Assignee string `json:"assignee"`
 }
 
 func (*activityAssigned) Type() string { return "activity.assigned" }
 
-func (f *activityAssigned) apply(c *Case, _ Event) error {
-	x, err := c.running(f.Execution)
-	if err == nil {
-		x.Assignee = f.Assignee
+func (f *activityAssigned) Apply(c *Case, _ Event) error {
+	x, err := c.Running(f.Execution)
+	if err != nil {
+		return err
 	}
-	return err
+	x.Assignee = f.Assignee
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/rules"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
@@ -20,11 +21,11 @@ type story struct {
 
 // sketch makes a process with the integer fields x, y and z. A gateway's type is
 // its first letter in upper case: X, P or I. A flow is "a>b", or "a>b?guard".
-func sketch(t testing.TB, activities, flows string, rules ...string) *process.Process {
+func sketch(t testing.TB, activities, flows string, ruleTexts ...string) *process.Process {
 	t.Helper()
 	def := must(process.Parse(fmt.Appendf(nil,
 		"{key: k, fields: [{key: x, type: integer}, {key: y, type: integer}, {key: z, type: integer}], activities: [%s], rules: [%s]}",
-		activities, strings.Join(rules, ", "))))(t)
+		activities, strings.Join(ruleTexts, ", "))))(t)
 	types, declared := map[byte]process.GatewayType{'X': process.Exclusive, 'P': process.Parallel, 'I': process.Inclusive}, map[string]bool{}
 	for text := range strings.FieldsSeq(flows) {
 		chain, guard, _ := strings.Cut(text, "?")
@@ -81,9 +82,16 @@ func (s story) fail(activity string, effectUnknown bool) *casefile.Execution {
 // fire fires the rules that are waiting, and those that they trigger.
 func (s story) fire() {
 	s.t.Helper()
-	for order := s.NextOrder(); order != nil; order = s.NextOrder() {
-		ok(s.t, s.Fire(order, false))
+	for order := rules.Of(s.Case).NextOrder(); order != nil; order = rules.Of(s.Case).NextOrder() {
+		ok(s.t, rules.Of(s.Case).Fire(order, false))
 	}
+}
+
+// signal sends a signal with data in JSON, and fires what it triggers.
+func (s story) signal(name, data string) {
+	s.t.Helper()
+	rules.Of(s.Case).Signal(fmt.Sprint("signal ", s.Log.Seq()), name, data)
+	s.fire()
 }
 
 // holds checks the whole document against "x=1 y=2".
@@ -100,10 +108,10 @@ func (s story) holds(want string) {
 // propose plans for the oldest open incident, having reported one if there is none.
 func (s story) propose(req casefile.PlanRequest) (*casefile.Plan, error) {
 	s.t.Helper()
-	if len(s.Open) == 0 {
+	if len(s.Incidents.Open) == 0 {
 		must(s.Report(casefile.Report{Reason: "doubt"}))(s.t)
 	}
-	return s.Propose(s.Open[0].Number, req)
+	return s.Propose(s.Incidents.Open[0].Number, req)
 }
 
 func (s story) apply(req casefile.PlanRequest) *casefile.Plan {
@@ -132,7 +140,7 @@ func (s story) is(want string) {
 	for _, choice := range choices {
 		words = append(words, choice.Gateway+">"+choice.To)
 	}
-	for _, in := range s.Open {
+	for _, in := range s.Incidents.Open {
 		words = append(words, in.Code)
 	}
 	same(s.t, "the case", strings.TrimSpace(strings.Join(words, " ")), want)

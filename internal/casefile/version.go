@@ -1,9 +1,13 @@
 package casefile
 
-import "time"
+import (
+	"time"
 
-// Version says where one version of the document came from. Its values and
-// parents are in [Case.History].
+	"github.com/backstitch-bpm/backstitch/internal/enact"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// Version says where one version of the document came from.
 type Version struct {
 	Author string
 	Time   time.Time
@@ -13,18 +17,24 @@ type Version struct {
 	Provisional []string
 }
 
-// addVersion records the document as it now is, and returns the version's number.
-func (c *Case) addVersion(e Event, v Version, secondParent int) int {
-	v.Author, v.Time, v.Provisional = e.Actor, e.OccurredAt, c.Run.Guesswork().Fields
-	if len(c.Versions) == 0 {
-		c.openedAt = e.Seq
-	}
-	c.Versions = append(c.Versions, v)
-	return c.Run.AddVersion(&c.History, secondParent)
+// Versions are the versions of a case's document.
+type Versions struct {
+	All []Version
+	// History has their values and parents.
+	History versioning.History
 }
 
-func (c *Case) addVersionIfChanged(e Event, v Version, secondParent int) {
-	if !c.History.IsLatest(c.Run.Stored()) {
-		c.addVersion(e, v, secondParent)
+// add records the document as it now is, and returns the version's number.
+func (vs *Versions) add(run *enact.Run, e Event, v Version, secondParent int) int {
+	v.Author = e.Actor
+	v.Time = e.OccurredAt
+	v.Provisional = run.Guesswork().Fields
+	vs.All = append(vs.All, v)
+	return vs.History.Add(run.Stored(), secondParent)
+}
+
+func (vs *Versions) addIfChanged(run *enact.Run, e Event, v Version, secondParent int) {
+	if !vs.History.IsLatest(run.Stored()) {
+		vs.add(run, e, v, secondParent)
 	}
 }

@@ -5,12 +5,14 @@ import (
 	"testing"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/rules"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
 func (s story) set(field, value string, reads ...string) {
 	s.t.Helper()
-	ok(s.t, s.Set("a change from outside", reads, versioning.Values{field: must(versioning.Parse(versioning.Integer, value))(s.t)}))
+	written := versioning.Values{field: must(versioning.Parse(versioning.Integer, value))(s.t)}
+	ok(s.t, s.Write(&casefile.FieldsChanged{By: "a change from outside", Reads: reads}, casefile.Payload{Values: written}))
 }
 
 func TestAnOutsideWriteKeepsItsPlaceBetweenRedos(t *testing.T) {
@@ -47,13 +49,13 @@ func TestAnOutsideWriteDuringARecoveryGoesAfterTheKeptWorkThatItBuildsOn(t *test
 		note := s.run("note", "z=1")
 		s.run("open", fmt.Sprint("x=", 105-5*deposits))
 		for range deposits {
-			s.Signal("first", "deposit", `{"sum": 5}`)
+			rules.Of(s.Case).Signal("first", "deposit", `{"sum": 5}`)
 			s.fire()
 		}
 		s.apply(rollback(note))
-		s.Signal("second", "deposit", `{"sum": 7}`)
+		rules.Of(s.Case).Signal("second", "deposit", `{"sum": 7}`)
 		s.fire()
-		s.holds("x=112 y=105")
+		s.holds(fmt.Sprint("x=112", map[int]string{1: " y=100"}[deposits]))
 		s.apply(retry)
 		s.run("note", "z=2")
 		s.fire()
@@ -84,7 +86,7 @@ func TestAnOutsideWriteStaysAboveWhatARuleSetsAgain(t *testing.T) {
 	s.run("note", "z=2")
 	s.fire()
 	s.holds("x=5 z=2")
-	same(t, "how often the write was noticed", len(s.Notifications), 1)
+	same(t, "how often the write was noticed", len(rules.Of(s.Case).Notifications), 1)
 }
 
 func TestARuleRetriesAndThenSets(t *testing.T) {
@@ -123,51 +125,50 @@ func TestWhatARuleSetsOnCompletionCountsOnce(t *testing.T) {
 func TestAPlanNamesTheWritesThatItDropsForGood(t *testing.T) {
 	s := tell(t, account, "start>open>pay>end", "", "{key: deposit, trigger: {signal: deposit}, do: [{set: {x: x + 5}}]}")
 	open := s.run("open", "x=100")
-	s.Signal("first", "deposit", "")
-	s.fire()
+	s.signal("deposit", "")
+	s.set("y", "1", "x")
 	s.set("z", "1")
-	same(t, "dropped", s.apply(rollback(open)).Dropped, []casefile.DroppedWrite{{By: "the rule “deposit”", Fields: []string{"x"}}})
+	plan := s.apply(rollback(open))
+	same(t, "reworked", plan.Reworked, []casefile.OutsideWrite{{By: "the rule “deposit”", Fields: []string{"x"}}})
+	same(t, "dropped", plan.Dropped, []casefile.OutsideWrite{{By: "a change from outside", Fields: []string{"y"}}})
 }
 
 func TestARuleLeavesAPlanThatDropsAWriteToAPerson(t *testing.T) {
 	for _, deposited := range []bool{false, true} {
 		s := tell(t, account, "start>open>pay>end", "",
-			"{key: deposit, trigger: {signal: deposit}, do: [{set: {x: x + 5}}]}",
 			"{key: r, trigger: {aborted: pay}, do: [{recover: rollback, point: open, apply: true}]}")
 		s.run("open", "x=100")
 		if deposited {
-			s.Signal("first", "deposit", "")
-			s.fire()
+			s.set("x", "105", "x")
 		}
 		s.fail("pay", false)
 		s.fire()
-		same(t, "plans", len(s.Plans), 1)
-		same(t, "still open", len(s.Open) == 1, deposited)
+		same(t, "plans", len(s.Plans.All), 1)
+		same(t, "still open", len(s.Incidents.Open) == 1, deposited)
 		if deposited {
 			s.holds("x=105")
 		}
 	}
 }
 
-func TestAWriteFromAValueThatWasStillToBeRedoneHaltsTheCase(t *testing.T) {
-	for _, rules := range [][]string{
-		{"{key: deposit, trigger: {signal: deposit}, do: [{set: {x: x + z}}]}"},
-		{"{key: deposit, trigger: {signal: deposit}, do: [{set: {x: x + 7}}]}", "{key: fee, trigger: {committed: open}, do: [{set: {x: x + z}}]}"},
+func TestAWriteFromAValueThatWasStillToBeRedoneIsWorkedOutAgain(t *testing.T) {
+	for want, texts := range map[string][]string{
+		"102": {"{key: deposit, trigger: {signal: deposit}, do: [{set: {x: x + z}}]}"},
+		"109": {
+			"{key: deposit, trigger: {signal: deposit}, do: [{set: {x: x + 7}}]}",
+			"{key: fee, trigger: {committed: open}, do: [{set: {x: x + z}}]}",
+		},
 	} {
-		s := tell(t, account, "start>note>open>pay>end", "", rules...)
+		s := tell(t, account, "start>note>open>pay>end", "", texts...)
 		note := s.run("note", "z=1")
 		s.run("open", "x=100")
 		s.fire()
 		s.apply(rollback(note))
-		s.Signal("first", "deposit", "")
+		rules.Of(s.Case).Signal("first", "deposit", "")
 		s.fire()
 		s.run("note", "z=2")
 		s.fire()
-		s.is("halted backstitch.inputs_changed")
-		same(t, "suspects", s.Open[0].Suspects, []string{"x"})
-		s.apply(correct("x=109"))
-		s.fire()
-		same(t, "what is paid", s.run("pay", "").Inputs["x"].String(), "109")
+		same(t, "what is paid", s.run("pay", "").Inputs["x"].String(), want)
 		s.is("completed")
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/codec"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 )
 
@@ -49,7 +50,7 @@ func (e *entry) note(event *casefile.Event, row store.Event) {
 	if e.isLong() {
 		e.forgetLog()
 	} else {
-		e.tail = event.AppendPacked(slices.Grow(e.tail, len(row.Fact)+len(row.Payload)))
+		e.tail = codec.AppendPacked(slices.Grow(e.tail, len(row.Fact)+len(row.Payload)), event)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/codec"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/projection"
 	"github.com/backstitch-bpm/backstitch/internal/store"
@@ -73,7 +74,7 @@ func Create[T any](
 ) (T, error) {
 	e := l.cache.lock(id)
 	defer l.cache.unlock(e)
-	e.file = casefile.New(id, p)
+	e.file = codec.NewCase(id, p)
 	answer, sent, err := attempt(ctx, l, actor, e, begin)
 	if !sent {
 		e.file = nil
@@ -96,14 +97,15 @@ func attempt[T any](
 	e.file = nil
 	baseline := projection.BaselineOf(c)
 	wasDue := dueCompensation(c)
-	stamp := casefile.Stamp{Actor: actor, OccurredAt: now.Time, RecordedAt: now.Time}
-	answer, err = decide(c.As(stamp).Having(free))
-	events, fault := c.TakeEvents()
+	c.Log.Stamp = casefile.Stamp{Actor: actor, OccurredAt: now.Time, RecordedAt: now.Time}
+	c.Resources.Free = free
+	answer, err = decide(c)
+	events, fault := c.Log.Take()
 	switch {
 	case fault != nil:
 		return answer, false, fault
 	case len(events) == 0:
-		if c.Seq() > 0 {
+		if c.Log.Seq() > 0 {
 			e.file = c
 		}
 		return answer, false, err

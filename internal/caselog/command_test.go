@@ -5,7 +5,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/app"
-	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/rules"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/store"
@@ -23,7 +23,7 @@ func TestACaseThatFailedToStartIsNotInTheCache(t *testing.T) {
 		}
 		for n := 1; ; n++ {
 			faults.FailNth(n)
-			var noChain casefile.Chain
+			var noChain rules.Chain
 			err := s.Cases.StartForRule(t.Context(), admin.Name, "asked-for", cases.NewCase{Definition: "scan"}, noChain)
 			if fault := faults.Disarm(); err == nil || fault == storetest.NoFault {
 				t.Fatalf("statement %d: %q gave %v", n, fault, err)

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/codec"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/projection"
 	"github.com/backstitch-bpm/backstitch/internal/store"
@@ -38,7 +39,11 @@ func (e *erasure) AddTo(change *store.Change) { projection.Erase(change, e.erase
 
 // erase folds the log as it is about to be, so that what is stored is known to load again.
 func (l *Log) erase(ctx context.Context, c *casefile.Case, by string) (*erasure, error) {
-	rows, err := l.store.Log.Events(ctx, c.ID, 0, c.Seq())
+	erased, err := c.Erasure()
+	if err != nil {
+		return nil, err
+	}
+	rows, err := l.store.Log.Events(ctx, c.ID, 0, c.Log.Seq())
 	if err != nil {
 		return nil, err
 	}
@@ -55,10 +60,10 @@ func (l *Log) erase(ctx context.Context, c *casefile.Case, by string) (*erasure,
 	if err != nil {
 		return nil, err
 	}
-	if err := c.Erase(outline); err != nil {
-		return nil, err
-	}
-	return &erasure{erased: c, events: changed, by: by}, nil
+	// The event is stored through c, which is then dropped. The tables' rows come from the outline.
+	c.Emit(erased, casefile.Payload{})
+	outline.As(c.Log.Stamp).Emit(erased, casefile.Payload{})
+	return &erasure{erased: outline, events: changed, by: by}, outline.Log.Err()
 }
 
 // outlinePayload returns a stored event's payload as an erasure leaves it.
@@ -68,7 +73,7 @@ func outlinePayload(c *casefile.Case, row store.Event) (string, error) {
 		return "", err
 	}
 	event.Payload = event.Payload.Outline()
-	_, payload, err := event.Encode()
+	_, payload, err := codec.Encode(event)
 	return payload, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/codec"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 )
@@ -37,7 +38,7 @@ func (l *Log) unpack(ctx context.Context, e *entry) {
 	}
 	e.packed = false
 	var c *casefile.Case
-	for event, err := range casefile.Unpack(e.log) {
+	for event, err := range codec.Unpack(e.log) {
 		if err == nil && c == nil {
 			c, err = l.blankCase(ctx, e.id, event.Identity())
 		}
@@ -53,7 +54,7 @@ func (l *Log) catchUp(ctx context.Context, e *entry) (moved bool, err error) {
 	c := e.file
 	after := 0
 	if c != nil {
-		after = c.Seq()
+		after = c.Log.Seq()
 	}
 	rows, err := l.store.Log.Events(ctx, e.id, after, -1)
 	if err != nil {
@@ -82,7 +83,7 @@ func (l *Log) foldNoting(
 ) (*casefile.Case, error) {
 	for _, row := range rows {
 		if c == nil {
-			identity, err := casefile.DecodeIdentity(row.Fact)
+			identity, err := codec.DecodeIdentity(row.Fact)
 			if err != nil {
 				return nil, fmt.Errorf("case %s: event %d: %w", id, row.Seq, err)
 			}
@@ -114,5 +115,5 @@ func (l *Log) blankCase(ctx context.Context, id string, identity casefile.Identi
 	} else if err != nil {
 		return nil, err
 	}
-	return casefile.New(id, p), nil
+	return codec.NewCase(id, p), nil
 }

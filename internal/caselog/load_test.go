@@ -9,6 +9,8 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/app"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/codec"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/engine"
 	"github.com/backstitch-bpm/backstitch/internal/intake"
 	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/internal/store"
@@ -39,9 +41,9 @@ func newReplica(t *testing.T, cfg store.Config) replica {
 	return r
 }
 
-func (r replica) send(typ casefile.HookType, note string) (intake.Result, error) {
-	event := intake.Event{Hook: casefile.Hook{Source: "test", ID: note, Type: typ}, Key: "k", Definition: "loop"}
-	if typ == casefile.HookCommitted {
+func (r replica) send(typ engine.EventType, note string) (intake.Result, error) {
+	event := intake.Event{Event: engine.Event{Source: "test", ID: note, Type: typ}, Key: "k", Definition: "loop"}
+	if typ == engine.ActivityCommitted {
 		event.Activity, event.Execution, event.Values = "write", note, casefile.Input{"note": fmt.Appendf(nil, "%q", note)}
 	}
 	return r.Intake.Receive(r.t.Context(), root, event)
@@ -50,7 +52,7 @@ func (r replica) send(typ casefile.HookType, note string) (intake.Result, error)
 func (r replica) write(note string) (caseID string) {
 	r.t.Helper()
 	var answer intake.Answer
-	if result, err := r.send(casefile.HookCommitted, note); err != nil || json.Unmarshal(result.JSON, &answer) != nil {
+	if result, err := r.send(engine.ActivityCommitted, note); err != nil || json.Unmarshal(result.JSON, &answer) != nil {
 		r.t.Fatal(err, result)
 	}
 	return answer.Case
@@ -122,7 +124,7 @@ func TestAPackedCaseSurvivesEveryFault(t *testing.T) {
 		id := r.write("first")
 		for trial := range r.faults.InTurn() {
 			r.pack()
-			trial.Run(func() { _, _ = r.send(casefile.HookCommitted, trial.String()+fmt.Sprint(r.CaseLog.Uses())) })
+			trial.Run(func() { _, _ = r.send(engine.ActivityCommitted, trial.String()+fmt.Sprint(r.CaseLog.Uses())) })
 			r.showsWhatIsStored(id)
 			r.pack()
 			r.showsWhatIsStored(id)
@@ -135,7 +137,7 @@ func TestErasedValuesLeaveEveryCache(t *testing.T) {
 		ours, theirs := newReplica(t, cfg), newReplica(t, cfg)
 		id := ours.write("secret")
 		ours.write("stop")
-		if _, err := ours.send(casefile.HookCaseCompleted, "end"); err != nil {
+		if _, err := ours.send(engine.CaseCompleted, "end"); err != nil {
 			t.Fatal(err)
 		}
 		for _, r := range []replica{ours, theirs} {
@@ -148,7 +150,7 @@ func TestErasedValuesLeaveEveryCache(t *testing.T) {
 		for _, r := range []replica{ours, theirs} {
 			r.showsWhatIsStored(id)
 			last := ""
-			for event, err := range casefile.Unpack(r.CaseLog.CachedLog(id)) {
+			for event, err := range codec.Unpack(r.CaseLog.CachedLog(id)) {
 				if last = event.Fact.Type(); err != nil || strings.Contains(fmt.Sprint(event.Payload), "secret") {
 					t.Errorf("the cache has %+v, %v", event, err)
 				}

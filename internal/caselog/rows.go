@@ -2,6 +2,7 @@ package caselog
 
 import (
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/codec"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/process"
 )
@@ -9,7 +10,7 @@ import (
 func eventRows(caseID string, events []casefile.Event) ([]store.Event, error) {
 	rows := make([]store.Event, len(events))
 	for i, e := range events {
-		fact, payload, err := e.Encode()
+		fact, payload, err := codec.Encode(e)
 		if err != nil {
 			return nil, err
 		}
@@ -23,7 +24,7 @@ func eventRows(caseID string, events []casefile.Event) ([]store.Event, error) {
 
 // Decode returns the event that is stored in a row of a case of the process.
 func Decode(p *process.Process, row store.Event) (casefile.Event, error) {
-	event, err := casefile.Decode(p.Schema(), row.Type, row.Fact, row.Payload)
+	event, err := codec.Decode(p.Schema(), row.Type, row.Fact, row.Payload)
 	event.Seq = row.Seq
 	event.Stamp = casefile.Stamp{
 		Actor: row.Actor, OnBehalfOf: row.OnBehalfOf, OccurredAt: row.OccurredAt.Time, RecordedAt: row.RecordedAt.Time,

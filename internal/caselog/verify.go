@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/projection"
@@ -12,7 +14,7 @@ import (
 
 const casesPerSnapshot = 50
 
-// Verify folds every case's log anew and compares the result with each table that
+// Verify folds every case's log anew, validates the result, and compares it with each table that
 // follows from the log. It calls differs for each difference, with no case's id if it
 // is about none, and returns how many cases it checked. It may run beside a server.
 func (l *Log) Verify(ctx context.Context, differs func(caseID, what string)) (checked int, err error) {
@@ -67,8 +69,19 @@ func (l *Log) verifyCase(ctx context.Context, id string, log []store.Event, rows
 	case err != nil:
 		return []string{fmt.Sprintf("its log does not fold: %v", err)}, nil
 	default:
-		return append(rows.Compare(c), unerased(c, log)...), nil
+		return slices.Concat(illegalStates(c), rows.Compare(c), unerased(c, log)), nil
 	}
+}
+
+func illegalStates(c *casefile.Case) (differences []string) {
+	err := c.Validate()
+	if err == nil {
+		return nil
+	}
+	for fault := range strings.SplitSeq(err.Error(), "\n") {
+		differences = append(differences, "its log folds to a state that is not legal: "+fault)
+	}
+	return differences
 }
 
 func unerased(c *casefile.Case, log []store.Event) (differences []string) {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
-	"github.com/backstitch-bpm/backstitch/process"
 )
 
 // sees reports whether the actor may see the tasks of a group.
@@ -50,8 +50,8 @@ func requireOwnOrOperator(c *casefile.Case, actor accounts.Actor, n int) error {
 // their own answers, and those that they are asked to give again.
 func seesOutputs(c *casefile.Case, actor accounts.Actor, e *casefile.Execution) bool {
 	return actor.May(accounts.ReadCases) || e.Assignee == actor.Name ||
-		slices.ContainsFunc(c.Run.Running(), func(s *process.Step) bool {
-			redo := c.Executions[s.Number-1]
+		slices.ContainsFunc(c.Run.Running(), func(s *enact.Step) bool {
+			redo := c.ExecutionOf(s)
 			return redo.RedoOf == e && redo.Assignee == actor.Name
 		})
 }

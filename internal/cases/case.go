@@ -7,6 +7,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/engine"
 	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/internal/projection"
 	"github.com/backstitch-bpm/backstitch/internal/shape"
@@ -41,9 +42,9 @@ type Case struct {
 	Provisional []string `json:"provisional,omitempty" doc:"The fields that are a guess, or rest on one."`
 	Unconfirmed []int    `json:"unconfirmed,omitempty" doc:"The deferred executions. The case cannot complete while there are any."`
 
-	Deviations   []casefile.Deviation `json:"deviations,omitempty" doc:"What its engine did that the definition does not allow for."`
-	MissingEvent int                  `json:"missing_event,omitempty" doc:"The caseseq that held events are waiting for."`
-	Resume       *Resumption          `json:"resume,omitempty" doc:"How its engine is to go on, while the case is resuming."`
+	Deviations   []engine.Deviation `json:"deviations,omitempty" doc:"What its engine did that the definition does not allow for."`
+	MissingEvent int                `json:"missing_event,omitempty" doc:"The caseseq that held events are waiting for."`
+	Resume       *Resumption        `json:"resume,omitempty" doc:"How its engine is to go on, while the case is resuming."`
 }
 
 // Choice is a way out of a gateway that has no guards.
@@ -104,15 +105,15 @@ func caseAfter(c *casefile.Case, actor accounts.Actor, err error) (Case, error) 
 func showCase(c *casefile.Case, actor accounts.Actor) Case {
 	shown := Case{
 		CaseSummary: summarizeCase(projection.CaseRow(c)),
-		Version:     c.History.Len(), ErasedAt: shape.Optional(c.ErasedAt),
+		Version:     c.Versions.History.Len(), ErasedAt: shape.Optional(c.ErasedAt),
 		Fields: versioning.Values{}, Ready: []string{}, Choices: []Choice{},
 		PendingCompensations: shape.Map(c.Queue, func(e *casefile.Execution) int { return e.Number }),
-		OpenIncidents:        shape.Map(c.Open, func(in *casefile.Incident) int { return in.Number }),
+		OpenIncidents:        shape.Map(c.Incidents.Open, func(in *casefile.Incident) int { return in.Number }),
 	}
 	if actor.May(accounts.ReadCases) {
 		shown.Fields = c.Run.Document()
-		shown.Deviations = slices.Clip(c.Deviations)
-		shown.MissingEvent = c.Missing()
+		shown.Deviations = slices.Clip(engine.Of(c).Deviations)
+		shown.MissingEvent = engine.Of(c).Missing()
 		shown.Provisional = c.Run.Guesswork().Fields
 		shown.Unconfirmed = shape.Map(c.Unconfirmed(), func(e *casefile.Execution) int { return e.Number })
 		if c.IsReadyToResume() {

@@ -7,10 +7,11 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/engine"
 	"github.com/backstitch-bpm/backstitch/internal/caselog"
 	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/internal/shape"
-	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
@@ -18,11 +19,11 @@ import (
 type Execution struct {
 	ID int `json:"id"`
 	Ref
-	Activity        string        `json:"activity"`
-	State           process.State `json:"state" enum:"started,committed,aborted,undone,cancelled"`
-	Assignee        string        `json:"assignee"`
-	EngineExecution string        `json:"engine_execution,omitempty" doc:"The engine's own id for it."`
-	Deviations      []string      `json:"deviations,omitempty" doc:"How it strayed from the definition."`
+	Activity        string         `json:"activity"`
+	State           recovery.State `json:"state" enum:"started,committed,aborted,undone,cancelled"`
+	Assignee        string         `json:"assignee"`
+	EngineExecution string         `json:"engine_execution,omitempty" doc:"The engine's own id for it."`
+	Deviations      []string       `json:"deviations,omitempty" doc:"How it strayed from the definition."`
 
 	Inputs      versioning.Values `json:"inputs"`
 	Outputs     versioning.Values `json:"outputs" doc:"As they were committed, whatever happened later."`
@@ -149,7 +150,7 @@ func showExecution(c *casefile.Case, actor accounts.Actor, e *casefile.Execution
 	if actor.May(accounts.ReadCases) {
 		shown.Corrections = e.Corrections
 		shown.Compensation = showCompensation(e.Compensation)
-		for _, d := range c.Deviations {
+		for _, d := range engine.Of(c).Deviations {
 			if d.Execution == e.Number {
 				shown.Deviations = append(shown.Deviations, d.What)
 			}

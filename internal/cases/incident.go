@@ -33,6 +33,7 @@ type IncidentSummary struct {
 	Execution  *int       `json:"execution"`
 	Activity   *string    `json:"activity"`
 	Code       string     `json:"code"`
+	ByServer   bool       `json:"by_server" doc:"The server opened it by itself. Otherwise its code is a caller's, whatever it says."`
 	Reason     string     `json:"reason" doc:"In a list, its first 500 characters."`
 	OpenedAt   time.Time  `json:"opened_at"`
 	ResolvedAt *time.Time `json:"resolved_at"`
@@ -122,7 +123,7 @@ func (s *Service) Incident(ctx context.Context, actor accounts.Actor, id string,
 					"Beta must be a number from 0 to 1000, with at most 30 decimals.")
 			}
 		}
-		in, err := c.Incident(n)
+		in, err := c.Incidents.Get(n)
 		if err != nil {
 			return Incident{}, err
 		}
@@ -135,7 +136,7 @@ func (s *Service) CaseIncidents(
 	ctx context.Context, actor accounts.Actor, id string, p lists.Paging,
 ) (lists.Page[IncidentSummary], error) {
 	return read(ctx, s, actor, id, func(c *casefile.Case) (lists.Page[IncidentSummary], error) {
-		return lists.Numbered(p, c.Incidents, func(in *casefile.Incident) IncidentSummary {
+		return lists.Numbered(p, c.Incidents.All, func(in *casefile.Incident) IncidentSummary {
 			return summarizeIncident(c, in)
 		})
 	})
@@ -146,7 +147,7 @@ func IncidentSummaryOf(row store.Incident) IncidentSummary {
 	return IncidentSummary{
 		ID: row.Number, Ref: RefOf(row.Ref), Status: row.Status,
 		Execution: shape.Optional(row.Execution), Activity: shape.Optional(row.Activity),
-		Code: row.Code, Reason: row.Reason, OpenedAt: row.OpenedAt.Time,
+		Code: row.Code, ByServer: row.ByServer, Reason: row.Reason, OpenedAt: row.OpenedAt.Time,
 		ResolvedAt: shape.Optional(row.ResolvedAt.Time),
 	}
 }
@@ -175,7 +176,7 @@ func showIncident(c *casefile.Case, actor accounts.Actor, in *casefile.Incident,
 	shown.Alternatives = shape.List(diagnosis.Alternatives)
 	shown.Candidates = shape.Map(diagnosis.Candidates, func(c recovery.Candidate) Candidate {
 		return Candidate{
-			Execution: c.Execution.Number, Activity: c.Execution.Node(),
+			Execution: c.Execution.Number, Activity: c.Execution.Place.Node,
 			Reparability: nearest(c.Reparability), Reactivity: nearest(c.Reactivity), Score: nearest(c.Score),
 			Feasible: c.Feasible, RedoCount: c.Redo, CompensationCount: c.Compensations, Distance: c.Distance,
 		}

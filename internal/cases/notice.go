@@ -60,9 +60,9 @@ func Notices(effect caselog.Effect) (all []store.Notice) {
 		case "activity.committed":
 			add(typ, func() any { return showExecution(c, reader, c.Executions[i]) })
 		case "incident.opened":
-			add(typ, func() any { return showIncident(c, reader, c.Incidents[i], "") })
+			add(typ, func() any { return showIncident(c, reader, c.Incidents.All[i], "") })
 		case "plan.applied":
-			add(typ, func() any { return showPlan(c, c.Plans[i]) })
+			add(typ, func() any { return showPlan(c, c.Plans.All[i]) })
 		case "recovery.ready":
 			add(typ, func() any { return showResumption(c) })
 		case "case.completed":

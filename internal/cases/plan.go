@@ -31,7 +31,8 @@ type Plan struct {
 	Keep      []casefile.PlanRow  `json:"keep"`
 	Interrupt []casefile.PlanRow  `json:"interrupt,omitempty" doc:"The running executions that a cancel stops."`
 
-	Dropped []casefile.DroppedWrite `json:"dropped_writes,omitempty" doc:"What timers, signals and other cases set from values that change. It is undone and not made again."`
+	Dropped  []casefile.OutsideWrite `json:"dropped_writes,omitempty" doc:"What a rule set from values that change, and that cannot be worked out again. It is undone for good."`
+	Reworked []casefile.OutsideWrite `json:"reworked_writes,omitempty" doc:"What timers, signals and other cases set from values that change. It is worked out again in its place."`
 
 	Overtaken  []string   `json:"overtaken_by,omitempty" doc:"What happened after a stale plan was made."`
 	ProposedBy string     `json:"proposed_by,omitempty"`
@@ -93,7 +94,7 @@ func (s *Service) Reject(ctx context.Context, actor accounts.Actor, id string, n
 
 // Plan returns one plan.
 func (s *Service) Plan(ctx context.Context, actor accounts.Actor, id string, n int) (Plan, error) {
-	return read(ctx, s, actor, id, withPlan(func(c *casefile.Case) (*casefile.Plan, error) { return c.Plan(n) }))
+	return read(ctx, s, actor, id, withPlan(func(c *casefile.Case) (*casefile.Plan, error) { return c.Plans.Get(n) }))
 }
 
 // Plans lists a case's plans, oldest first.
@@ -101,7 +102,7 @@ func (s *Service) Plans(
 	ctx context.Context, actor accounts.Actor, id string, p lists.Paging,
 ) (lists.Page[Plan], error) {
 	return read(ctx, s, actor, id, func(c *casefile.Case) (lists.Page[Plan], error) {
-		return lists.Numbered(p, c.Plans, func(plan *casefile.Plan) Plan { return showPlan(c, plan) })
+		return lists.Numbered(p, c.Plans.All, func(plan *casefile.Plan) Plan { return showPlan(c, plan) })
 	})
 }
 
@@ -123,7 +124,7 @@ func showPlan(c *casefile.Case, p *casefile.Plan) Plan {
 		Deadline: shape.Optional(p.Deadline), Feasible: p.Feasible,
 		Changes: p.Changes, Undo: shape.List(p.Undo), Redo: shape.List(p.Redo),
 		Keep: shape.List(p.Keep), Interrupt: p.Interrupt,
-		Dropped: p.Dropped, Overtaken: shape.List(p.Overtaken),
+		Dropped: p.Dropped, Reworked: p.Reworked, Overtaken: shape.List(p.Overtaken),
 		ProposedBy: p.ProposedBy, ProposedAt: shape.Optional(p.ProposedAt),
 		DecidedBy: p.DecidedBy, DecidedAt: shape.Optional(p.DecidedAt), Note: p.Note,
 	}

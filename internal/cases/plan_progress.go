@@ -5,7 +5,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
-	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
 // PlanProgress is a plan with what led to it and what has come of it, all as of one moment.
@@ -23,14 +23,14 @@ type PlanProgress struct {
 // PlanProgress returns plan n with its progress.
 func (s *Service) PlanProgress(ctx context.Context, actor accounts.Actor, id string, n int) (PlanProgress, error) {
 	return read(ctx, s, actor, id, func(c *casefile.Case) (PlanProgress, error) {
-		plan, err := c.Plan(n)
+		plan, err := c.Plans.Get(n)
 		if err != nil {
 			return PlanProgress{}, err
 		}
-		in := c.Incidents[plan.Incident-1]
+		in := c.Incidents.All[plan.Incident-1]
 		progress := PlanProgress{Plan: showPlan(c, plan), Incident: summarizeIncident(c, in)}
 		if number := progress.Incident.Execution; number != nil {
-			if e := c.Executions[*number-1]; e.State == process.Aborted || e.Skipped {
+			if e := c.Executions[*number-1]; e.State == recovery.Aborted || e.Skipped {
 				progress.Failed = e.Node()
 			}
 		}
@@ -57,7 +57,7 @@ func redoneFor(c *casefile.Case, actor accounts.Actor, plan *casefile.Plan) map[
 			continue
 		}
 		redone[row] = showExecution(c, actor, e)
-		if e.State != process.Committed && e.State != process.Undone {
+		if e.State != recovery.Committed && e.State != recovery.Undone {
 			owed[e] = row
 		}
 	}

@@ -8,9 +8,10 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/internal/shape"
-	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
@@ -48,9 +49,9 @@ func (s *Service) Provenance(ctx context.Context, actor accounts.Actor, id strin
 	return read(ctx, s, actor, id, func(c *casefile.Case) (lists.Page[Provenance], error) {
 		document := c.Run.Document()
 		page := lists.Page[Provenance]{Items: []Provenance{}}
-		keys := slices.Concat(document.Keys(), c.History.Fields())
+		keys := slices.Concat(document.Keys(), c.Versions.History.Fields())
 		slices.Sort(keys)
-		outside := map[*process.Step][]int{}
+		outside := map[*enact.Step][]int{}
 		for _, key := range slices.Compact(keys) {
 			p, writer := provenanceOf(c, document, key)
 			if p.How == ByOutside {
@@ -64,7 +65,7 @@ func (s *Service) Provenance(ctx context.Context, actor accounts.Actor, id strin
 	})
 }
 
-func provenanceOf(c *casefile.Case, document versioning.Values, key string) (p Provenance, writer *process.Step) {
+func provenanceOf(c *casefile.Case, document versioning.Values, key string) (p Provenance, writer *enact.Step) {
 	p = Provenance{Field: key, Value: document[key], From: []FieldRead{}}
 	if field, _ := c.Process.Schema().Field(key); field.IsDerived() {
 		p.How = ByFormula
@@ -72,7 +73,7 @@ func provenanceOf(c *casefile.Case, document versioning.Values, key string) (p P
 		return p, nil
 	}
 	writer = c.Run.LastWriter(key)
-	if writer.Kind == process.Execution {
+	if writer.Kind == recovery.Execution {
 		p.Execution = new(writer.Number)
 		p.Activity = writer.Node()
 	}
@@ -83,19 +84,18 @@ func provenanceOf(c *casefile.Case, document versioning.Values, key string) (p P
 		p.Plan = new(plan.Number)
 		return p, writer
 	}
-	source := func(field string) *process.Step { return c.Run.Source(writer, field) }
-	p.From = fieldsRead(writer.Inputs.Keys(), writer.Inputs, source)
+	p.From = fieldsRead(writer.Inputs.Keys(), writer.Inputs, writer.Source)
 	switch writer.Kind {
-	case process.Execution:
-		e := c.Executions[writer.Number-1]
+	case recovery.Execution:
+		e := c.ExecutionOf(writer)
 		p.How = ByExecution
 		p.Author = e.Assignee
 		p.Time = new(e.EndedAt)
-	case process.Origin:
+	case recovery.Origin:
 		p.How = ByStart
 		p.Time = new(c.StartedAt)
-		if len(c.Versions) > 0 {
-			p.Author = c.Versions[0].Author
+		if len(c.Versions.All) > 0 {
+			p.Author = c.Versions.All[0].Author
 		}
 	default:
 		p.How = ByOutside
@@ -103,10 +103,10 @@ func provenanceOf(c *casefile.Case, document versioning.Values, key string) (p P
 	return p, writer
 }
 
-func fieldsRead(keys []string, values versioning.Values, writer func(string) *process.Step) []FieldRead {
+func fieldsRead(keys []string, values versioning.Values, writer func(string) *enact.Step) []FieldRead {
 	return shape.Map(keys, func(key string) FieldRead {
 		read := FieldRead{Field: key, Value: values[key]}
-		if s := writer(key); s.Kind == process.Execution {
+		if s := writer(key); s != nil && s.Kind == recovery.Execution {
 			read.Execution = new(s.Number)
 		}
 		return read
@@ -114,13 +114,14 @@ func fieldsRead(keys []string, values versioning.Values, writer func(string) *pr
 }
 
 // planThatGave returns the plan that last corrected a step's field, or that skipped the step with it.
-func planThatGave(c *casefile.Case, writer *process.Step, key string) *casefile.Plan {
-	for _, plan := range slices.Backward(c.Plans) {
+func planThatGave(c *casefile.Case, writer *enact.Step, key string) *casefile.Plan {
+	for _, plan := range slices.Backward(c.Plans.All) {
 		if _, gives := plan.Fields[key]; !gives || plan.Status != casefile.Applied {
 			continue
 		}
 		step, corrects := plan.Writers[key]
-		if (corrects && step == writer.ID) || (!corrects && c.Incidents[plan.Incident-1].Step == writer) {
+		skipsIt := plan.Remedy.Commits() && c.Incidents.All[plan.Incident-1].Step == writer
+		if (corrects && step == writer.ID) || skipsIt {
 			return plan
 		}
 	}
@@ -130,14 +131,14 @@ func planThatGave(c *casefile.Case, writer *process.Step, key string) *casefile.
 // nameOutsideWriters asks the log who made the writes from outside any activity.
 // The nth such step is from the nth such event.
 func (s *Service) nameOutsideWriters(
-	ctx context.Context, c *casefile.Case, items []Provenance, written map[*process.Step][]int,
+	ctx context.Context, c *casefile.Case, items []Provenance, written map[*enact.Step][]int,
 ) error {
 	if len(written) == 0 {
 		return nil
 	}
 	events, err := s.store.Log.Stamps(ctx, c.ID, "fields.changed")
 	for id := 1; len(events) > 0 && c.Run.Step(id) != nil; id++ {
-		if step := c.Run.Step(id); step.Kind == process.Write {
+		if step := c.Run.Step(id); step.Kind == recovery.Write {
 			for _, i := range written[step] {
 				items[i].Author = cmp.Or(events[0].OnBehalfOf, events[0].Actor)
 				items[i].Time = new(events[0].OccurredAt.Time)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/rules"
 	"github.com/backstitch-bpm/backstitch/internal/caselog"
 	"github.com/backstitch-bpm/backstitch/internal/definitions"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
@@ -25,19 +26,19 @@ func (s *Service) StartCase(ctx context.Context, actor accounts.Actor, req NewCa
 	if err := actor.Require(accounts.StartCases); err != nil {
 		return Case{}, err
 	}
-	var noChain casefile.Chain
+	var noChain rules.Chain
 	return s.startCase(ctx, actor, caselog.NewID(), req, noChain)
 }
 
 // StartForRule starts a case with a given id, as the next link in a chain of rules.
 // It checks no role, and returns [store.ErrConflict] if a case has the id.
-func (s *Service) StartForRule(ctx context.Context, actor, id string, req NewCase, chain casefile.Chain) error {
+func (s *Service) StartForRule(ctx context.Context, actor, id string, req NewCase, chain rules.Chain) error {
 	_, err := s.startCase(ctx, accounts.Actor{Name: actor, Role: accounts.Admin}, id, req, chain)
 	return err
 }
 
 func (s *Service) startCase(
-	ctx context.Context, actor accounts.Actor, id string, req NewCase, chain casefile.Chain,
+	ctx context.Context, actor accounts.Actor, id string, req NewCase, chain rules.Chain,
 ) (Case, error) {
 	p, version, err := s.catalog.Process(ctx, req.Definition, req.DefinitionVersion)
 	if err != nil {
@@ -50,8 +51,8 @@ func (s *Service) startCase(
 		Key: req.Key, Definition: req.Definition, DefinitionVersion: version, Driver: casefile.Server,
 	}
 	started, err := caselog.Create(ctx, s.log, actor.Name, id, p, func(c *casefile.Case) (Case, error) {
-		c.Continue(chain)
-		return caseAfter(c, actor, c.Begin(identity, req.Fields))
+		err := rules.Of(c).Within(chain, func() error { return c.Begin(identity, req.Fields) })
+		return caseAfter(c, actor, err)
 	})
 	if errors.Is(err, store.ErrDuplicate) {
 		return Case{}, problem.InField(problem.AlreadyExists, "key",

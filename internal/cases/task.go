@@ -120,7 +120,8 @@ func (s *Service) sayWhatTheyWaitFor(ctx context.Context, tasks []Task) error {
 		if err != nil {
 			return err
 		}
-		tasks[i].WaitingFor = casefile.Busy(p.Activity(t.Activity), free[p])
+		resources := casefile.Resources{Free: free[p]}
+		tasks[i].WaitingFor = resources.Busy(p.Activity(t.Activity))
 	}
 	return nil
 }

@@ -33,7 +33,7 @@ func (s *Service) Versions(
 	return read(ctx, s, actor, id, func(c *casefile.Case) (lists.Page[Version], error) {
 		after, err := p.AfterNumber()
 		page := lists.Page[Version]{Items: showVersions(c, after, p.Size())}
-		if last := after + len(page.Items); last < len(c.Versions) {
+		if last := after + len(page.Items); last < len(c.Versions.All) {
 			page.Next = new(strconv.Itoa(last))
 		}
 		return page, err
@@ -43,7 +43,7 @@ func (s *Service) Versions(
 // Version returns one version of a case's document.
 func (s *Service) Version(ctx context.Context, actor accounts.Actor, id string, n int) (Version, error) {
 	return read(ctx, s, actor, id, func(c *casefile.Case) (Version, error) {
-		if n < 1 || n > len(c.Versions) {
+		if n < 1 || n > len(c.Versions.All) {
 			return Version{}, problem.New(problem.NotFound, "This case has no version %d.", n)
 		}
 		return showVersions(c, n-1, 1)[0], nil
@@ -53,12 +53,12 @@ func (s *Service) Version(ctx context.Context, actor accounts.Actor, id string, 
 func showVersions(c *casefile.Case, after, limit int) []Version {
 	shown := []Version{}
 	var before versioning.Values
-	for n, stored := range c.History.From(after) {
+	for n, stored := range c.Versions.History.From(after) {
 		fields := c.Process.Schema().Derive(stored)
 		if n > after {
-			v := c.Versions[n-1]
+			v := c.Versions.All[n-1]
 			shown = append(shown, Version{
-				Number: n, Parents: c.History.Parents(n), Fields: fields, Changes: versioning.Diff(before, fields),
+				Number: n, Parents: c.Versions.History.Parents(n), Fields: fields, Changes: versioning.Diff(before, fields),
 				Provisional: v.Provisional, Author: v.Author, Time: v.Time,
 				Execution: shape.Optional(v.Execution), Plan: shape.Optional(v.Plan),
 			})

@@ -14,6 +14,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/process/bpmn"
+	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
 // sampledCases bounds the recent cases in which reads and writes are looked for.
@@ -131,7 +132,7 @@ func (s *Service) seen(ctx context.Context, key string) (map[string]Seen, error)
 
 func addSeen(seen map[string]Seen, c *casefile.Case) {
 	for _, e := range c.Executions {
-		if e.State != process.Committed && e.State != process.Undone {
+		if e.State != recovery.Committed && e.State != recovery.Undone {
 			continue
 		}
 		earlier := seen[e.Node()]

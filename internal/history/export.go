@@ -47,7 +47,7 @@ func (s *Service) Export(ctx context.Context, actor accounts.Actor, id, format s
 	}
 	return caselog.Read(ctx, s.log, id, func(c *casefile.Case) (export Export, err error) {
 		ref := cases.RefOf(projection.Ref(c))
-		events := s.eventsThrough(ctx, actor, id, c.Seq(), hasGuessed(c))
+		events := s.eventsThrough(ctx, actor, id, c.Log.Seq(), hasGuessed(c))
 		switch format {
 		case "csv":
 			export.ContentType = "text/csv; charset=utf-8"

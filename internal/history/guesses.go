@@ -19,7 +19,7 @@ func (s *Service) PlanGuesses(
 		return none, err
 	}
 	proposal, err := caselog.Read(ctx, s.log, id, func(c *casefile.Case) (int, error) {
-		plan, err := c.Plan(n)
+		plan, err := c.Plans.Get(n)
 		if err != nil || !plan.MeetsGuess {
 			return 0, err
 		}
@@ -45,7 +45,7 @@ func (s *Service) tryProposal(ctx context.Context, id string, log []store.Event)
 }
 
 func hasGuessed(c *casefile.Case) bool {
-	return slices.ContainsFunc(c.Plans, func(p *casefile.Plan) bool { return p.MeetsGuess })
+	return slices.ContainsFunc(c.Plans.All, func(p *casefile.Plan) bool { return p.MeetsGuess })
 }
 
 // guessesByEvent replays a case's first events, to find what was provisional in each at the time.
@@ -70,7 +70,7 @@ func (s *Service) guessesByEvent(ctx context.Context, id string, events int) (ma
 // guessesInLast takes a case with the log that it was folded from.
 func (s *Service) guessesInLast(ctx context.Context, c *casefile.Case, log []store.Event) (casefile.Guesses, error) {
 	last := log[len(log)-1]
-	if n := len(c.Plans); n > 0 && c.Plans[n-1].ProposedIn == last.Seq && c.Plans[n-1].MeetsGuess {
+	if n := len(c.Plans.All); n > 0 && c.Plans.All[n-1].ProposedIn == last.Seq && c.Plans.All[n-1].MeetsGuess {
 		return s.tryProposal(ctx, c.ID, log)
 	}
 	event, err := caselog.Decode(c.Process, last)

@@ -73,7 +73,7 @@ func (s *Service) Precedents(
 		return page, err
 	}
 	definition, err := caselog.Read(ctx, s.log, id, func(c *casefile.Case) (string, error) {
-		_, err := c.Incident(n)
+		_, err := c.Incidents.Get(n)
 		return c.Definition, err
 	})
 	if err != nil {
@@ -85,7 +85,7 @@ func (s *Service) Precedents(
 	}
 	rows = slices.DeleteFunc(rows, func(row store.Precedent) bool { return row.CaseID == id && row.Incident == n })
 	return caselog.Read(ctx, s.log, id, func(c *casefile.Case) (lists.Page[NearPrecedent], error) {
-		in := c.Incidents[n-1]
+		in := c.Incidents.All[n-1]
 		ranked, err := nearestFirst(c, in, rows)
 		if err != nil {
 			return page, err
@@ -115,8 +115,8 @@ func nearestFirst(c *casefile.Case, in *casefile.Incident, rows []store.Preceden
 		if err != nil {
 			return nil, err
 		}
-		theirs := recovery.Problem{Activity: row.Activity, Code: row.Code, Values: values}
-		distance, differences := recovery.Distance(c.Process.Definition(), in.Problem, theirs)
+		theirs := recovery.Situation{Activity: row.Activity, Code: row.Code, Values: values}
+		distance, differences := recovery.Distance(c.Process.Definition(), in.Situation, theirs)
 		all[i] = comparison{row, distance, differences}
 	}
 	slices.SortStableFunc(all, func(a, b comparison) int { return a.distance.Cmp(b.distance) })
@@ -136,8 +136,8 @@ func finite(r *big.Rat) float64 {
 // reuse returns the request for a precedent's remedy and activity in this case, if it can be made.
 func reuse(c *casefile.Case, in *casefile.Incident, p store.Precedent) *cases.PlanRequest {
 	req := &cases.PlanRequest{Remedy: recovery.Remedy(p.Remedy)}
-	if req.Remedy == recovery.Rollback {
-		req.Point = c.LatestCommitted(p.PointActivity)
+	if runs := c.Standing(p.PointActivity); req.Remedy == recovery.Rollback && len(runs) > 0 {
+		req.Point = runs[len(runs)-1].Number
 	}
 	if !in.IsOpen() || req.Remedy == "" || (req.Remedy == recovery.Rollback && req.Point == 0) {
 		return nil

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/engine"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
@@ -13,7 +14,7 @@ import (
 // Answer is the answer to an engine event.
 type Answer struct {
 	Case       string            `json:"case"`
-	Action     casefile.Action   `json:"action,omitempty" enum:"run,reuse,wait"`
+	Action     engine.Action     `json:"action,omitempty" enum:"run,reuse,wait"`
 	Execution  int               `json:"execution,omitempty"`
 	EffectKey  string            `json:"effect_key,omitempty"`
 	Inputs     versioning.Values `json:"inputs,omitzero" doc:"With run."`
@@ -29,7 +30,7 @@ type Result struct {
 	// Early says that the event waits for earlier ones.
 	Early bool
 	// Action is set if the answer is new.
-	Action casefile.Action
+	Action engine.Action
 }
 
 // decision is what a case made of an event.
@@ -48,8 +49,8 @@ func (d *decision) AddTo(change *store.Change) {
 }
 
 // decisionOf takes the reply to the event itself first.
-func decisionOf(c *casefile.Case, replies []casefile.Reply) (*decision, error) {
-	d := &decision{result: Result{Early: replies[0].Held, Action: replies[0].Action}}
+func decisionOf(c *casefile.Case, replies []engine.Reply) (*decision, error) {
+	d := &decision{result: Result{Early: replies[0].Early, Action: replies[0].Action}}
 	for i, reply := range replies {
 		answer, err := json.Marshal(showReply(c, reply))
 		if err != nil {
@@ -60,14 +61,14 @@ func decisionOf(c *casefile.Case, replies []casefile.Reply) (*decision, error) {
 		}
 		if reply.IsFinal() {
 			d.answers = append(d.answers, store.EngineAnswer{
-				Digest: digest(reply.Hook), CaseID: c.ID, Answer: string(answer), Waited: i > 0,
+				Digest: digest(reply.Event), CaseID: c.ID, Answer: string(answer), Waited: i > 0,
 			})
 		}
 	}
 	return d, nil
 }
 
-func showReply(c *casefile.Case, r casefile.Reply) Answer {
+func showReply(c *casefile.Case, r engine.Reply) Answer {
 	answer := Answer{Case: c.ID, Action: r.Action, Deviations: r.Deviations, Note: r.Note}
 	if r.Execution != nil {
 		answer.Execution = r.Execution.Number
@@ -80,17 +81,17 @@ func showReply(c *casefile.Case, r casefile.Reply) Answer {
 		values = versioning.Values{}
 	}
 	switch r.Action {
-	case casefile.Run:
+	case engine.Run:
 		answer.Inputs = values
 		answer.EffectKey = c.EffectKey(r.Execution)
-	case casefile.Reuse:
+	case engine.Reuse:
 		answer.Outputs = values
 	}
 	return answer
 }
 
 // digest stands for an event's source and id. Stored answers are found by it, so it must never change.
-func digest(event casefile.Hook) string {
+func digest(event engine.Event) string {
 	source := sha256.Sum256([]byte(event.Source))
 	sum := sha256.Sum256(append(source[:], event.ID...))
 	return base64.RawURLEncoding.EncodeToString(sum[:18])

@@ -11,6 +11,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/engine"
 	"github.com/backstitch-bpm/backstitch/internal/caselog"
 	"github.com/backstitch-bpm/backstitch/internal/definitions"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
@@ -32,7 +33,7 @@ func New(s *store.Store, catalog *definitions.Catalog, log *caselog.Log) *Servic
 
 // Event is something that an engine reports about a case.
 type Event struct {
-	casefile.Hook
+	engine.Event
 	// Key and Definition name the case. If there is none yet it begins, at DefinitionVersion or else the latest.
 	Key, Definition   string
 	DefinitionVersion int
@@ -64,7 +65,7 @@ func (s *Service) Receive(ctx context.Context, actor accounts.Actor, event Event
 	}
 
 	// No answer was stored. If the event has had one before, that stands, whatever was decided now.
-	earlier, lookup := s.store.EngineAnswers.Get(ctx, digest(event.Hook))
+	earlier, lookup := s.store.EngineAnswers.Get(ctx, digest(event.Event))
 	switch {
 	case !errors.Is(lookup, store.ErrNotFound):
 		return Result{JSON: []byte(earlier.Answer)}, lookup
@@ -107,7 +108,7 @@ func (s *Service) begin(ctx context.Context, actor string, event Event, version 
 		Key: event.Key, Definition: event.Definition, DefinitionVersion: version, Driver: casefile.Engine,
 	}
 	decided, err := caselog.Create(ctx, s.log, actor, id, p, func(c *casefile.Case) (*decision, error) {
-		if err := c.Follow(identity); err != nil {
+		if err := engine.Of(c).Begin(identity); err != nil {
 			return nil, err
 		}
 		return s.decide(ctx, c, event)
@@ -120,14 +121,17 @@ func (s *Service) begin(ctx context.Context, actor string, event Event, version 
 }
 
 func (s *Service) decide(ctx context.Context, c *casefile.Case, event Event) (*decision, error) {
-	c.For(event.Person, store.At(event.Time).Time)
-	seq := c.Seq()
-	replies, err := c.Receive(event.Hook, event.Values, event.Reason)
+	c.Log.Stamp.OnBehalfOf = event.Person
+	if !event.Time.IsZero() {
+		c.Log.Stamp.OccurredAt = store.At(event.Time).Time
+	}
+	seq := c.Log.Seq()
+	replies, err := engine.Of(c).Receive(event.Event, event.Values, event.Reason)
 	if err != nil {
 		return nil, err
 	}
 	// A reply that is not final is not stored, so no key would stop its events if this is a repeat.
-	if !replies[0].IsFinal() && c.Seq() > seq {
+	if !replies[0].IsFinal() && c.Log.Seq() > seq {
 		if err := s.refuseIfAnswered(ctx, event); err != nil {
 			return nil, err
 		}
@@ -136,7 +140,7 @@ func (s *Service) decide(ctx context.Context, c *casefile.Case, event Event) (*d
 }
 
 func (s *Service) refuseIfAnswered(ctx context.Context, event Event) error {
-	_, err := s.store.EngineAnswers.Get(ctx, digest(event.Hook))
+	_, err := s.store.EngineAnswers.Get(ctx, digest(event.Event))
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
 	}

@@ -108,7 +108,7 @@ func (g *generator) activity(s scope) block {
 		a.Spheres = []string{g.one([]string{"north", "south"})}
 	}
 	if g.Rules && len(s.writable) > 0 && g.between(0, 2) == 0 {
-		return g.chain(g.addWithRule(a, s), g.add(process.Activity{Key: g.name("pause"), Reads: []string{}, Writes: []string{}}))
+		return g.addWithRule(a, s)
 	}
 	return g.add(a)
 }

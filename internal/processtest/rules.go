@@ -8,7 +8,6 @@ import (
 
 // addWithRule adds an activity after which a rule may copy one field to another,
 // or take it to the next value, which shows if the rule takes effect twice.
-// An activity must follow it: a gateway would decide before the rule has fired.
 func (g *generator) addWithRule(a process.Activity, s scope) block {
 	when, from, to := g.guard(s), g.one(s.readable), g.one(s.writable)
 	next, source := g.between(0, 1) == 0, from

@@ -14,7 +14,7 @@ type documentTable struct{}
 func (documentTable) name() string { return "documents" }
 
 func (documentTable) update(change *store.Change, d diff) {
-	if len(d.c.Versions) != d.was.versions && picksCases(d.c.Process.Definition()) {
+	if len(d.c.Versions.All) != d.was.versions && picksCases(d.c.Process.Definition()) {
 		change.Document = new(currentDocument(d.c))
 	}
 }
@@ -48,7 +48,7 @@ func currentDocument(c *casefile.Case) store.Document {
 // DocumentCopy returns a copy to store outside any command. It is read only until the case's next event.
 func DocumentCopy(c *casefile.Case) store.Document {
 	document := currentDocument(c)
-	document.Seq = c.Seq()
+	document.Seq = c.Log.Seq()
 	return document
 }
 
@@ -56,9 +56,9 @@ func DocumentCopy(c *casefile.Case) store.Document {
 // commands keep one it needs none, and one as of an earlier event is never read.
 func documentRows(c *casefile.Case, stored []store.Document) []store.Document {
 	switch {
-	case c.IsErased(), picksCases(c.Process.Definition()) && len(c.Versions) > 0:
+	case c.IsErased(), picksCases(c.Process.Definition()) && len(c.Versions.All) > 0:
 		return []store.Document{currentDocument(c)}
-	case len(stored) == 0 || (stored[0].Seq > 0 && stored[0].Seq < c.Seq()):
+	case len(stored) == 0 || (stored[0].Seq > 0 && stored[0].Seq < c.Log.Seq()):
 		return stored
 	default:
 		return []store.Document{DocumentCopy(c)}

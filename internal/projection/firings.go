@@ -2,6 +2,7 @@ package projection
 
 import (
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/rules"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 )
 
@@ -27,7 +28,7 @@ func (t firingTable) erase(change *store.Change, _ *casefile.Case, _ string) {
 
 // firingRows returns the rows of a case's firings after the first few.
 func firingRows(c *casefile.Case, after int) (rows []store.Firing) {
-	for i, f := range c.Firings[after:] {
+	for i, f := range rules.Of(c).Firings[after:] {
 		rows = append(rows, store.Firing{
 			Ref: Ref(c), Number: after + i + 1, Rule: f.Rule, Error: store.Storable(f.Error), FiredAt: store.At(f.At),
 		})

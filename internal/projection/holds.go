@@ -33,7 +33,7 @@ func holdRows(c *casefile.Case) (rows []store.Hold) {
 	if !c.Process.NeedsResources() {
 		return nil
 	}
-	for _, s := range c.Holding() {
+	for _, s := range c.Resources.Holders(c.Run) {
 		for _, resource := range s.Activity().Needs {
 			rows = append(rows, store.Hold{CaseID: c.ID, Execution: s.Number, Resource: resource})
 		}

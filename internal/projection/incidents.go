@@ -3,7 +3,7 @@ package projection
 import (
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/store"
-	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
 const listedReasonRunes = 500
@@ -19,13 +19,13 @@ func (incidentTable) update(change *store.Change, d diff) {
 
 func (incidentTable) verify(s store.Snapshot) (check, error) {
 	return checkRows(s, func(c *casefile.Case, stored []store.Incident) []string {
-		return compare(stored, incidentRows(c, c.Incidents), func(in store.Incident) any { return in.Number })
+		return compare(stored, incidentRows(c, c.Incidents.All), func(in store.Incident) any { return in.Number })
 	})
 }
 
 // erase writes every row anew, since the case no longer has the reasons.
 func (incidentTable) erase(change *store.Change, c *casefile.Case, _ string) {
-	change.Incidents = incidentRows(c, c.Incidents)
+	change.Incidents = incidentRows(c, c.Incidents.All)
 }
 
 func incidentRows(c *casefile.Case, incidents []*casefile.Incident) (rows []store.Incident) {
@@ -39,7 +39,7 @@ func incidentRows(c *casefile.Case, incidents []*casefile.Incident) (rows []stor
 func IncidentRow(c *casefile.Case, in *casefile.Incident) store.Incident {
 	reason := []rune(store.Storable(in.Reason))
 	row := store.Incident{
-		Ref: Ref(c), Number: in.Number, Status: store.IncidentOpen, Code: in.Code,
+		Ref: Ref(c), Number: in.Number, Status: store.IncidentOpen, Code: in.Code, ByServer: in.ByServer,
 		Reason: string(reason[:min(len(reason), listedReasonRunes)]), OpenedAt: store.At(in.OpenedAt),
 	}
 	if !in.IsOpen() {
@@ -50,7 +50,7 @@ func IncidentRow(c *casefile.Case, in *casefile.Incident) store.Incident {
 		row.Kept = len(plan.Keep)
 		row.Redone = len(plan.Redo)
 	}
-	if in.Step != nil && in.Step.Kind == process.Execution {
+	if in.Step != nil && in.Step.Kind == recovery.Execution {
 		row.Execution = in.Step.Number
 		row.Activity = in.Step.Node()
 		row.Assignee = in.Assignee

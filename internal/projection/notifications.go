@@ -2,6 +2,7 @@ package projection
 
 import (
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/rules"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 )
 
@@ -32,7 +33,7 @@ func (t notificationTable) erase(change *store.Change, _ *casefile.Case, by stri
 
 // notificationRows returns the rows of a case's notifications after the first few.
 func notificationRows(c *casefile.Case, after int) (rows []store.Notification) {
-	for i, n := range c.Notifications[after:] {
+	for i, n := range rules.Of(c).Notifications[after:] {
 		rows = append(rows, store.Notification{
 			Ref: Ref(c), Number: after + i + 1, Rule: n.Rule, Audience: n.To,
 			Message: store.Storable(n.Message), SentAt: store.At(n.At),

@@ -26,7 +26,7 @@ func (precedentTable) verify(s store.Snapshot) (check, error) {
 			stored[i].AnnotatedBy = ""
 			stored[i].RetiredAt = store.Time{}
 		}
-		return compare(stored, precedentRows(c, c.Incidents), func(p store.Precedent) any { return p.Incident })
+		return compare(stored, precedentRows(c, c.Incidents.All), func(p store.Precedent) any { return p.Incident })
 	})
 }
 
@@ -42,8 +42,8 @@ func precedentRows(c *casefile.Case, incidents []*casefile.Incident) (rows []sto
 			continue
 		}
 		row := store.Precedent{
-			Ref: Ref(c), Incident: in.Number, Activity: in.Problem.Activity, Code: in.Code,
-			Values: encodeValues(in.Problem.Values), Outcome: string(in.Outcome), ResolvedAt: store.At(in.ResolvedAt),
+			Ref: Ref(c), Incident: in.Number, Activity: in.Situation.Activity, Code: in.Code,
+			Values: encodeValues(in.Situation.Values), Outcome: string(in.Outcome), ResolvedAt: store.At(in.ResolvedAt),
 		}
 		if plan := in.ResolvedBy; plan != nil {
 			row.Remedy = string(plan.Remedy)

@@ -22,6 +22,7 @@ import (
 	"slices"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/rules"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 )
 
@@ -58,19 +59,19 @@ type Baseline struct {
 
 // BaselineOf notes how a case stands.
 func BaselineOf(c *casefile.Case) Baseline {
-	if c.Seq() == 0 {
+	if c.Log.Seq() == 0 {
 		return Baseline{}
 	}
 	return Baseline{
 		status:        c.Status(),
 		tasks:         taskRows(c),
 		holds:         holdRows(c),
-		open:          slices.Clone(c.Open),
-		watched:       slices.Clone(c.Watched),
-		incidents:     len(c.Incidents),
-		firings:       len(c.Firings),
-		notifications: len(c.Notifications),
-		versions:      len(c.Versions),
+		open:          slices.Clone(c.Incidents.Open),
+		watched:       slices.Clone(c.Incidents.Watched),
+		incidents:     len(c.Incidents.All),
+		firings:       len(rules.Of(c).Firings),
+		notifications: len(rules.Of(c).Notifications),
+		versions:      len(c.Versions.All),
 		wake:          wakeOf(c),
 	}
 }
@@ -88,7 +89,7 @@ type diff struct {
 // up to the case. It reuses the baseline's memory, so it may be called only once.
 func (was Baseline) ChangeTo(c *casefile.Case, now store.Time) *store.Change {
 	resolved := slices.DeleteFunc(was.open, (*casefile.Incident).IsOpen)
-	d := diff{was: was, c: c, now: now, incidents: append(resolved, c.Incidents[was.incidents:]...)}
+	d := diff{was: was, c: c, now: now, incidents: append(resolved, c.Incidents.All[was.incidents:]...)}
 	change := &store.Change{CaseID: c.ID}
 	for _, t := range tables {
 		t.update(change, d)

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/internal/store"
-	"github.com/backstitch-bpm/backstitch/process"
 )
 
 // taskTable is the list of what waits for someone.
@@ -50,8 +50,8 @@ func taskRows(c *casefile.Case) []store.Task {
 			Ref: Ref(c), Kind: kind, Node: node, Group: group, Execution: execution, Assignee: assignee,
 		})
 	}
-	var offers []process.Offer
-	var choices []process.Choice
+	var offers []enact.Offer
+	var choices []enact.Choice
 	if c.Driver == casefile.Server { // an engine's activity is a task only once the engine has started it
 		offers, choices = c.Offers()
 	}
@@ -66,7 +66,7 @@ func taskRows(c *casefile.Case) []store.Task {
 		}
 	}
 	for _, s := range c.Run.Running() {
-		add(store.ActivityTask, s.Node(), s.Activity().Group, s.Number, c.Executions[s.Number-1].Assignee)
+		add(store.ActivityTask, s.Node(), s.Activity().Group, s.Number, c.ExecutionOf(s).Assignee)
 	}
 	for _, activity := range c.Barred() {
 		add(store.BarredTask, activity, c.Process.Activity(activity).Group, 0, "")

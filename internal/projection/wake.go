@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/rules"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 )
 
@@ -28,7 +29,7 @@ type wake struct {
 }
 
 func wakeOf(c *casefile.Case) wake {
-	due, needed := c.NextWake()
+	due, needed := rules.Of(c).NextWake()
 	return wake{due, needed}
 }
 

@@ -30,13 +30,13 @@ func (wordTable) update(change *store.Change, d diff) { change.Words = wordRows(
 func (wordTable) verify(s store.Snapshot) (check, error) {
 	return checkRows(s, func(c *casefile.Case, stored []store.Word) []string {
 		label := func(w store.Word) any { return fmt.Sprint("a word of incident ", w.Number) }
-		return compare(stored, wordRows(c, c.Incidents), label)
+		return compare(stored, wordRows(c, c.Incidents.All), label)
 	})
 }
 
 // erase writes every incident's words anew, which leaves out those of its reason.
 func (wordTable) erase(change *store.Change, c *casefile.Case, _ string) {
-	change.Words = wordRows(c, c.Incidents)
+	change.Words = wordRows(c, c.Incidents.All)
 }
 
 func wordRows(c *casefile.Case, incidents []*casefile.Incident) (rows []store.Word) {

@@ -21,6 +21,7 @@ type Incident struct {
 	Execution            int
 	Activity, Assignee   string
 	Code, Reason         string
+	ByServer             bool
 	OpenedAt, ResolvedAt Time
 	// Kept and Redone count the executions of the plan that was made for it and resolved it.
 	Kept, Redone int

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/process"
 )
 
@@ -66,5 +67,5 @@ func mustImport(t *testing.T, file *File, key string) {
 		t.Fatal(err)
 	}
 	checkRoundTrip(t, i.Definition())
-	process.NewRun(i.Process, nil).Offers()
+	enact.NewRun(i.Process, nil, false).Offers()
 }

@@ -110,7 +110,7 @@ func TestABatchRecallsWrongResults(t *testing.T) {
 	})
 }
 
-func TestThePreviewSetsApartTheCasesThatLoseAWrite(t *testing.T) {
+func TestABatchWorksOutAgainWhatASignalSet(t *testing.T) {
 	each(t, func(t *testing.T, admin client) {
 		const ruled = shop + "\nrules: [{key: surcharge, trigger: {signal: surcharge}, do: [{set: {price: price + 1}}]}]"
 		surcharged := admin.packed(ruled)
@@ -119,8 +119,12 @@ func TestThePreviewSetsApartTheCasesThatLoseAWrite(t *testing.T) {
 		admin.halted(ruled, "")
 
 		path, batch := admin.proposeBatch(`{"incidents": {}, "remedy": "rollback", "to": "quote"}`)
-		batch.has(t, "groups.*.cases", "[1,1]")
-		admin.ok("GET "+path+"/cases", nil).has(t, "items.*.effect.dropped_writes", `[["price"],null]`)
+		batch.has(t, "groups.*.cases", "[2]")
+		admin.ok("GET "+path+"/cases", nil).has(t, "items.*.effect.dropped_writes", `[null,null]`)
+		admin.working().ok("POST "+path+"/approve", nil)
+		admin.finished(path)
+		admin.run(surcharged, "quote", `{"price": 20}`)
+		admin.ok("GET "+surcharged, nil).has(t, "fields.price", "21")
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/engine"
 	"github.com/backstitch-bpm/backstitch/internal/intake"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 )
@@ -49,9 +50,9 @@ type eventData struct {
 	EffectUnknown bool     `json:"effect_unknown,omitempty"`
 	WillRetry     bool     `json:"will_retry,omitempty"`
 
-	Result  casefile.Result  `json:"result,omitempty" enum:"done,failed"`
-	Plan    int              `json:"plan,omitempty"`
-	Replays casefile.Replays `json:"replays,omitempty" enum:"all,from_point,none"`
+	Result  casefile.Result `json:"result,omitempty" enum:"done,failed"`
+	Plan    int             `json:"plan,omitempty"`
+	Replays engine.Replays  `json:"replays,omitempty" enum:"all,from_point,none"`
 }
 
 // scalar is text that an engine may also send as a number.
@@ -116,7 +117,7 @@ func (e cloudEvent) read() (event intake.Event, err error) {
 			return event, err
 		}
 	}
-	switch ends := typ == string(casefile.HookCommitted); {
+	switch ends := typ == string(engine.ActivityCommitted); {
 	case d.Definition == "":
 		return invalid("definition", "The event has no data.definition.")
 	case ends && len(d.Fields) > 0, !ends && len(d.Outputs) > 0:
@@ -124,8 +125,8 @@ func (e cloudEvent) read() (event intake.Event, err error) {
 	case ends:
 		d.Fields = d.Outputs
 	}
-	event.Hook = casefile.Hook{
-		Source: e.Source, ID: e.ID, Type: casefile.HookType(typ), Seq: event.Seq,
+	event.Event = engine.Event{
+		Source: e.Source, ID: e.ID, Type: engine.EventType(typ), Seq: event.Seq,
 		Activity: d.Activity, Execution: string(d.Execution), Reads: d.Reads,
 		Code: string(d.Code), Suspects: d.Suspects, EffectUnknown: d.EffectUnknown, WillRetry: d.WillRetry,
 		Result: d.Result, Plan: d.Plan, Replays: d.Replays,

@@ -11,7 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
-	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/engine"
 	"github.com/backstitch-bpm/backstitch/internal/caselog"
 	"github.com/backstitch-bpm/backstitch/internal/intake"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
@@ -88,7 +88,7 @@ func (a *api) receiveOne(ctx context.Context, actor accounts.Actor, e cloudEvent
 	if answer.Early {
 		return eventAnswer{answer.JSON, http.StatusAccepted, true}, err
 	}
-	return eventAnswer{answer.JSON, http.StatusOK, answer.Action == casefile.Wait}, err
+	return eventAnswer{answer.JSON, http.StatusOK, answer.Action == engine.Wait}, err
 }
 
 // maxBatch bounds the size of the answer. So many valid events do not fit in a request.

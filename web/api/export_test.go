@@ -192,7 +192,7 @@ func edited(t *testing.T, file []byte, schema int, edit func(*archive.Table) (wa
 		}
 		for row, err := r.Row(); row != nil || err != nil; row, err = r.Row() {
 			if check(err); wanted {
-				check(w.Row(row))
+				check(w.Row(row[:len(table.Columns)]))
 			}
 		}
 	}
@@ -204,7 +204,13 @@ func TestAnImportIsWholeOrNotAtAll(t *testing.T) {
 	each(t, func(t *testing.T, admin client) {
 		path := admin.halted(shop, "down")
 		file, all := admin.export(), func(*archive.Table) bool { return true }
-		asVersion9 := func(table *archive.Table) bool { return table.Name != "resources" && table.Name != "holds" }
+		columnsOf9 := func(table *archive.Table) bool {
+			table.Columns = slices.DeleteFunc(table.Columns, func(column string) bool { return column == "by_server" })
+			return true
+		}
+		asVersion9 := func(table *archive.Table) bool {
+			return columnsOf9(table) && table.Name != "resources" && table.Name != "holds"
+		}
 		older := edited(t, file, 9, asVersion9)
 
 		storetest.Each(t, func(t *testing.T, cfg store.Config) {
@@ -218,7 +224,7 @@ func TestAnImportIsWholeOrNotAtAll(t *testing.T) {
 				"export is cut short":          older[:len(older)-4],
 				"use a newer Backstitch":       edited(t, file, 9999, all),
 				"lacks the table holds":        edited(t, file, 0, func(table *archive.Table) bool { return table.Name != "holds" }),
-				`"resources" that does not be`: edited(t, file, 9, all),
+				`"resources" that does not be`: edited(t, file, 9, columnsOf9),
 				`no column "x) --"`: edited(t, file, 0, func(table *archive.Table) bool {
 					if table.Name == "holds" {
 						table.Columns[0] = "x) --"

@@ -10,7 +10,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/history"
 	"github.com/backstitch-bpm/backstitch/internal/lists"
-	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/web/internal/diagram"
 )
 
@@ -106,7 +106,7 @@ func (h *handler) showCase(c echo.Context) (err error) {
 
 // marks show on the diagram how far the case has come.
 func (r caseRecord) marks() map[string]diagram.Mark {
-	byState := map[process.State]diagram.Mark{process.Committed: diagram.Done, process.Started: diagram.Running, process.Aborted: diagram.Failed}
+	byState := map[recovery.State]diagram.Mark{recovery.Committed: diagram.Done, recovery.Started: diagram.Running, recovery.Aborted: diagram.Failed}
 	marks := map[string]diagram.Mark{}
 	for activity, state := range r.overview.States {
 		marks[activity] = byState[state]

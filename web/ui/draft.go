@@ -10,7 +10,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
-	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
 func (t task) draftKey() accounts.DraftKey {
@@ -19,7 +19,7 @@ func (t task) draftKey() accounts.DraftKey {
 
 // isDone reports whether the execution has ended with answers or a report, so that no draft is of use.
 func (t task) isDone() bool {
-	return t.run.State != process.Started && (t.run.State != process.Cancelled || len(t.run.Outputs) > 0)
+	return t.run.State != recovery.Started && (t.run.State != recovery.Cancelled || len(t.run.Outputs) > 0)
 }
 
 // draftOf returns the part of a form that belongs to the task, or nil if nothing in it was typed.

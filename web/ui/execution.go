@@ -11,6 +11,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
@@ -81,7 +82,7 @@ func (h *handler) refuseTask(c echo.Context, t task, refusal error) error {
 }
 
 func (t task) isOpenTo(a accounts.Actor) bool {
-	return t.run.State == process.Started && t.belongsTo(a)
+	return t.run.State == recovery.Started && t.belongsTo(a)
 }
 
 func (t task) address() string { return t.pathTo("executions", t.run.ID) }

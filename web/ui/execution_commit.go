@@ -4,7 +4,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
-	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
 func (h *handler) commit(c echo.Context) error {
@@ -28,7 +28,7 @@ func (h *handler) commit(c echo.Context) error {
 		return err
 	}
 	switch {
-	case t.run.State == process.Cancelled:
+	case t.run.State == recovery.Cancelled:
 		flashWarning(c, "Your answers were recorded, but they did not enter the document.")
 		return redirect(c, t.address())
 	case state.Status == casefile.Completed:

@@ -11,7 +11,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
-	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
@@ -78,7 +78,9 @@ func (d diagnosis) address() string { return d.pathTo("incidents", d.incident.ID
 
 func (d diagnosis) isOpen() bool { return d.incident.Status == cases.IncidentOpen }
 
-func (d diagnosis) hasAborted() bool { return d.failed != nil && d.failed.run.State == process.Aborted }
+func (d diagnosis) hasAborted() bool {
+	return d.failed != nil && d.failed.run.State == recovery.Aborted
+}
 
 // asSeen returns the document with the values that the failed execution read, which later work may have overwritten.
 func (d diagnosis) asSeen(document versioning.Values) versioning.Values {

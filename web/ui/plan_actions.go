@@ -6,7 +6,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
-	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/web/internal/diagram"
 )
 
@@ -80,17 +80,17 @@ func (r review) redoFate(row casefile.PlanRow) fate {
 		f.at = *e.EndedAt
 	}
 	switch {
-	case e.State == process.Committed || e.State == process.Undone:
+	case e.State == recovery.Committed || e.State == recovery.Undone:
 		f.statusWord, f.settled, f.mark = statusWord{"Redone", success}, true, diagram.Done
 	case r.state.Status == casefile.Completed:
 		return fate{statusWord: statusWord{"Not needed", neutral}, settled: true}
 	case r.state.Status == casefile.Cancelled:
 		return fate{statusWord: statusWord{"Case cancelled", neutral}, settled: true}
-	case e.State == process.Started:
+	case e.State == recovery.Started:
 		f.statusWord, f.mark = statusWord{"In progress", accent}, diagram.Running
 	case slices.Contains(r.state.Ready, row.Activity):
 		return fate{statusWord: statusWord{"Ready", accent}, mark: diagram.Ready}
-	case e.State == process.Aborted:
+	case e.State == recovery.Aborted:
 		f.statusWord, f.mark = statusWord{"Failed", danger}, diagram.Failed
 	case r.state.Status == casefile.Resuming:
 		return fate{statusWord: statusWord{"Waiting for the engine", warning}}

@@ -51,6 +51,9 @@ func (s subject) planCost(p cases.Plan) string {
 	if rows := irreversibleRows(p); len(rows) > 0 {
 		text += " " + s.rowTitles(rows) + " cannot be taken back."
 	}
+	if len(p.Reworked) > 0 {
+		text += " It works out again " + count(len(p.Reworked), "change") + " that a rule made."
+	}
 	if len(p.Dropped) > 0 {
 		text += " It drops " + count(len(p.Dropped), "change") + " that a rule made and will not make again."
 	}

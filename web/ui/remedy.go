@@ -5,7 +5,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/cases"
-	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
@@ -54,6 +53,6 @@ func (h *handler) showRollback(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	executions.items = where(executions.items, func(e cases.Execution) bool { return e.State == process.Committed })
+	executions.items = where(executions.items, func(e cases.Execution) bool { return e.State == recovery.Committed })
 	return show(c, rollbackPage(d, executions))
 }

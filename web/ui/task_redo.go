@@ -6,7 +6,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
@@ -24,7 +24,7 @@ func (h *handler) withEarlier(c echo.Context, t task) (task, error) {
 // out the incident's own words, which may quote a field outside the task.
 func (t task) whyBack() string {
 	switch reason := t.run.RedoReason; {
-	case t.earlier.State == process.Aborted:
+	case t.earlier.State == recovery.Aborted:
 		return "The last attempt could not be completed, so it is being tried again."
 	case strings.HasPrefix(reason, "It is the rollback point."):
 		return "A problem was found later in the case, and an operator chose to go back to this task so that it can be answered differently."

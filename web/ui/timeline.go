@@ -11,6 +11,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/history"
+	"github.com/backstitch-bpm/backstitch/process"
 )
 
 // telling is how one type of event is put in a sentence. An event with no tone is routine, and set smaller.
@@ -55,6 +56,7 @@ var tellings = map[string]telling{
 	"steps.passed":              {"The case moved past kept work, without doing it again.", ""},
 	"node.passed_over":          {"The engine went past {node} without a word.", ""},
 	"fields.changed":            {"{who} changed {fields} from outside any task.", accent},
+	"fields.reworked":           {"{who} was worked out again, and set {fields}.", accent},
 	"deviation.noted":           {"The engine strayed from the process: {what}", warning},
 	"hook.held":                 {"An event from the engine came early, and was held.", ""},
 	"hooks.counted":             {"The engine’s events up to number {through} had all arrived.", ""},
@@ -73,6 +75,7 @@ var tellings = map[string]telling{
 	"completion.deferred":           {"The engine finished. The case completes once its provisional values are confirmed.", warning},
 
 	"rule.triggered":     {"The rule “{rule}” was triggered.", ""},
+	"rule.evaluated":     {"The rule “{rule}” was worked out. Its other actions followed.", ""},
 	"rule.fired":         {"The rule “{rule}” had nothing to do.", ""},
 	"rule.fired fired":   {"The rule “{rule}” fired.", accent},
 	"rule.fired failed":  {"The rule “{rule}” failed.", danger},
@@ -160,20 +163,31 @@ func (s subject) eventWords(e history.Event) map[string]string {
 	if words["fields"] = "nothing"; json.Unmarshal(e.Data["values"], &values) == nil {
 		words["fields"] = fewTitles(slices.Sorted(maps.Keys(values)), s.titleOfField)
 	}
-	var taken []int
-	if flows := s.Process.Definition().Flows; json.Unmarshal(e.Data["flows"], &taken) == nil {
-		var targets []string
-		for _, i := range where(taken, func(i int) bool { return i >= 0 && i < len(flows) }) {
-			targets = append(targets, flows[i].To)
-		}
-		words["to"] = fewTitles(targets, s.Title)
-	}
-	for _, flow := range taken {
-		if activity, runs := s.Gate(flow); runs {
-			words["runs"] = s.Title(activity)
-		} else {
-			words["passed_over"] = s.Title(activity)
-		}
+	var taken []string
+	if json.Unmarshal(e.Data["taken"], &taken) == nil {
+		maps.Copy(words, s.decisionWords(givenText(e.Data["gateway"]), taken))
 	}
 	return words
+}
+
+// decisionWords names where the flows that a decision took lead to.
+func (s subject) decisionWords(key string, flows []string) map[string]string {
+	gateway := s.Process.Node(key)
+	if gateway == nil {
+		return nil
+	}
+	if gateway.IsGate() {
+		activity := gateway.Edge(process.RunKey).To.Title
+		if slices.Contains(flows, process.RunKey) {
+			return map[string]string{"runs": activity}
+		}
+		return map[string]string{"passed_over": activity}
+	}
+	var targets []string
+	for _, flow := range flows {
+		if e := gateway.Edge(flow); e != nil {
+			targets = append(targets, e.To.Key)
+		}
+	}
+	return map[string]string{"to": fewTitles(targets, s.Title)}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
@@ -96,7 +97,7 @@ func readable(v versioning.Value) string {
 
 // isStuck reports whether the server opened the incident because control could not go on.
 func isStuck(in cases.IncidentSummary) bool {
-	return in.Activity == nil && strings.HasPrefix(in.Code, "backstitch.") && in.Code != "backstitch.inputs_changed"
+	return in.ByServer && in.Activity == nil && in.Code != string(casefile.InputsChanged)
 }
 
 func (s subject) incidentTitle(in cases.IncidentSummary) string {

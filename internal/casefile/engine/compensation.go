@@ -1,0 +1,49 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+)
+
+// compensated settles a compensation that was asked for, in whatever order the
+// engine did them, or records that the engine undid an effect of its own accord.
+func (f *Follower) compensated(event Event, reason string) (Reply, error) {
+	c := f.c
+	e := f.byIDOrNumber(event)
+	switch result := cmp.Or(event.Result, casefile.Done); {
+	case e == nil:
+		return Reply{}, problem.InField(problem.NotFound, "execution", "This case has no execution %q.", event.Execution)
+	case slices.Contains(c.Queue, e):
+		c.Emit(&casefile.CompensationReported{About: e.About(), Result: result}, casefile.Payload{Note: reason})
+	case e.InTrace() && e.Acted && !e.Compensated && result == casefile.Done:
+		c.Emit(&effectUndone{e.About()}, casefile.Payload{Note: reason})
+		if replay := f.note(e).replay; replay == awaited || (replay == offered && c.Recovery != nil) {
+			why := fmt.Sprintf("%s was kept, but the engine has since undone its effect.", e.Title())
+			c.Raise(casefile.Finding{Code: casefile.Compensated, Step: e.Step, Reason: why})
+		}
+	default:
+		return Reply{Execution: e, Note: "It has no effect that is waiting to be undone."}, nil
+	}
+	return Reply{Execution: e}, nil
+}
+
+type effectUndone struct{ casefile.About }
+
+func (*effectUndone) Type() string { return "activity.compensated" }
+
+func (u *effectUndone) Apply(c *casefile.Case, _ casefile.Event) error {
+	x, err := c.Execution(u.Execution)
+	if err != nil {
+		return err
+	}
+	c.Run.RecordEngineUndo(x.Step)
+	return nil
+}
+
+func (u *effectUndone) Describe(c *casefile.Case) string {
+	return "the engine compensated " + c.Process.Title(u.Activity)
+}

@@ -1,0 +1,172 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// committed records that an activity ended with outputs. It need not have been reported as started.
+func (f *Follower) committed(event Event, outputs versioning.Values) (Reply, error) {
+	c := f.c
+	if e := f.skippedAttempt(event); e != nil {
+		return f.commitSkipped(e, outputs)
+	}
+	e, unchanged, err := f.ending(event, outputs)
+	switch {
+	case err != nil || unchanged != "":
+		return Reply{Execution: e, Note: unchanged}, err
+	case e.State != recovery.Started:
+		return f.commitOvertaken(e, outputs), nil
+	}
+	f.reportReads(e, event.Reads)
+	for _, broken := range []error{c.CheckEnsure(e.Step, outputs), c.CheckSeparation(e.Node(), c.Log.Stamp.OnBehalfOf)} {
+		if broken != nil {
+			f.deviate(e, "%v", broken)
+		}
+	}
+	c.Emit(&casefile.ActivityCommitted{About: e.About()}, casefile.Payload{Values: outputs})
+	if declared := e.Activity().Writes; declared != nil {
+		f.deviateFrom(e, "wrote", outputs.Keys(), declared)
+	}
+	return Reply{Execution: e}, nil
+}
+
+// aborted records that an activity failed. Unless the engine will retry it, that opens an incident.
+func (f *Follower) aborted(event Event, reason string) (Reply, error) {
+	if known := f.byID[event.Execution]; known != nil && known.State == recovery.Aborted {
+		for _, in := range f.c.Incidents.Open {
+			if in.Step == known.Step {
+				return Reply{Execution: known, Incident: in, Note: "That execution has already aborted."}, nil
+			}
+		}
+	}
+	e, unchanged, err := f.ending(event, nil)
+	if err != nil || unchanged != "" {
+		return Reply{Execution: e, Note: unchanged}, err
+	}
+	if e.State == recovery.Started {
+		f.reportReads(e, event.Reads)
+	}
+	if e.State == recovery.Started && event.WillRetry {
+		attempt := &casefile.ActivityAborted{
+			About: e.About(), EffectUnknown: event.EffectUnknown, Code: event.Code, WillRetry: true,
+		}
+		f.c.Emit(attempt, casefile.Payload{Note: reason})
+		return Reply{Execution: e}, nil
+	}
+	in, err := f.c.RecordAbort(e, casefile.Report{
+		Reason: cmp.Or(reason, "The engine gave no reason."),
+		Code:   event.Code, Suspects: event.Suspects, EffectUnknown: event.EffectUnknown,
+	})
+	return Reply{Execution: e, Incident: in}, err
+}
+
+// mayHaveActed reports whether an end may have left an effect.
+func (e Event) mayHaveActed() bool { return e.Type == ActivityCommitted || e.EffectUnknown }
+
+// ending returns the execution that a commit or an abort ends, having started it if need be. It is
+// not started if it ends late. If the event changes nothing, unchanged says why, and e may be nil.
+func (f *Follower) ending(event Event, outputs versioning.Values) (e *casefile.Execution, unchanged string, err error) {
+	known := f.byID[event.Execution]
+	// The attempts at one effect end together: whichever commits, it has happened once.
+	for known != nil && known.NextAttempt != nil && event.Type == ActivityCommitted {
+		known = known.NextAttempt
+		if known.State == recovery.Started {
+			return known, "", nil
+		}
+	}
+	if known == nil {
+		f.noticeRestart(event.Activity)
+	}
+	if e := f.running(event); e != nil && (known == nil || known == e) {
+		return e, "", nil
+	}
+
+	overtaken := f.isFromOldRun(event, known)
+	switch {
+	case known != nil && event.mayHaveActed() && (known.MayEndLate() || (overtaken && isLeftOpen(known))):
+		return known, "", nil
+	case known != nil && (known.State != recovery.Aborted || overtaken || known.NextAttempt != nil):
+		return known, fmt.Sprintf("That execution is already %s.", known.State), nil
+	case overtaken && !event.mayHaveActed():
+		return nil, "It belongs to the run that a plan has overtaken.", nil
+	}
+	if err := f.c.RefuseIfFull(); err != nil {
+		return nil, "", err
+	}
+	if overtaken {
+		e, err = f.recordOvertaken(event)
+		return e, "", err
+	}
+	return f.startUnasked(event, outputs)
+}
+
+// isLeftOpen reports whether e ended without outputs, and has reported none since.
+func isLeftOpen(e *casefile.Execution) bool {
+	wasCutOff := e.State == recovery.Aborted || (e.State == recovery.Cancelled && e.Activity().HasEffect())
+	return wasCutOff && e.Late == nil
+}
+
+// startUnasked is [Follower.ending] for work of the present run that the engine did not announce.
+func (f *Follower) startUnasked(
+	event Event, outputs versioning.Values,
+) (e *casefile.Execution, unchanged string, err error) {
+	at := f.locate(event.Activity)
+	kept := at.existing
+	if kept == nil {
+		e, err = f.start(event, at)
+		return e, "", err
+	}
+	f.replay(kept, "")
+	if kept.State == recovery.Started {
+		return kept, "", nil
+	}
+	// The engine ran kept work again. If that made no difference, it is as good as a replay.
+	hasEffect := kept.Activity().HasEffect()
+	if event.Type == ActivityCommitted && !hasEffect && len(versioning.Diff(kept.Writes(), outputs)) == 0 {
+		return kept, "It repeats a kept execution, with the same result.", nil
+	}
+	e, err = f.c.RecordStart(&casefile.ActivityStarted{
+		About: casefile.About{Activity: event.Activity}, EngineID: event.Execution,
+		ByEngine: true, Stray: true, Repeats: kept.Number,
+	})
+	if err != nil {
+		return nil, "", err
+	}
+	f.deviate(e, "%s was kept, but the engine ran it again.", e.Title())
+	if hasEffect && event.mayHaveActed() {
+		reason := fmt.Sprintf("%s was kept, but the engine ran it again, so its effect may stand twice.", e.Title())
+		f.c.Raise(casefile.Finding{Code: casefile.Repeated, Step: kept.Step, Reason: reason})
+	}
+	return e, "", nil
+}
+
+func (f *Follower) reportReads(e *casefile.Execution, reads []string) {
+	if reads == nil {
+		return
+	}
+	declared := e.Activity().Reads
+	if declared == nil || f.deviateFrom(e, "read", reads, f.c.Process.Schema().WithInputs(declared)) {
+		f.c.Emit(&readsReported{e.About(), reads}, casefile.Payload{})
+	}
+}
+
+type readsReported struct {
+	casefile.About
+	Reads []string `json:"reads"`
+}
+
+func (*readsReported) Type() string { return "activity.read" }
+
+func (r *readsReported) Apply(c *casefile.Case, _ casefile.Event) error {
+	x, err := c.Running(r.Execution)
+	if err != nil {
+		return err
+	}
+	c.Run.ReportReads(x.Step, r.Reads)
+	return nil
+}

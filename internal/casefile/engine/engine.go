@@ -1,0 +1,118 @@
+// Package engine follows a process engine: it turns the engine's events into the
+// commands of package casefile, and tells the engine which work to run and which to reuse.
+//
+// # A restart
+//
+// An engine ran quote, insure and pay, and pay failed. A plan goes back to quote and keeps insure,
+// which has not read the price. The engine cannot skip work by itself, so it runs its instance again:
+//
+//	the engine says                        the case                                     the answer
+//	case.resumed, replays all              awaits every kept execution
+//	activity.started quote, id q2          control rests there: a new execution         run
+//	activity.committed quote, id q2        control passes insure, and rests at pay
+//	activity.started insure, id i2         is awaited, and already passed: i2 names it  reuse, with its outputs
+//	activity.started pay, id p2            control rests there: a new execution         run, with the effect key
+//
+// Control and the engine are thus not always at the same place. Control passes kept work as soon as it can,
+// while the engine asks for it later, under a new id. That is why this package has state of its own:
+// the ids by which the engine knows each execution, and which executions it has yet to come to.
+//
+// What an engine did is fact. An event that does not fit the definition is recorded with a [Deviation],
+// and is refused only if it contradicts an earlier one.
+//
+// The package is pure: it has no storage, clock or randomness.
+package engine
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+)
+
+// Follower is the part of a case that follows its engine. It stays empty if the server drives the case.
+type Follower struct {
+	c *casefile.Case
+	// Deviations are what the engine did that the definition does not allow for.
+	Deviations []Deviation
+
+	hasStartValues bool
+	byID           map[string]*casefile.Execution
+	notes          []note // by an execution's number, less one
+	// replays are, by activity and in trace order, the executions that the engine may yet come to.
+	replays map[string][]*casefile.Execution
+	order   order
+}
+
+// note is what is known of one execution's dealings with the engine.
+type note struct {
+	// byEngine says that the engine reported its start, and asked that it did so before it ran.
+	byEngine, asked bool
+	replay          replayState
+	// reusedUnderOwnID says that it was skipped, and then handed over under the id that it had failed with.
+	reusedUnderOwnID bool
+}
+
+// New returns the part for a case that has no events yet.
+func New(c *casefile.Case) *Follower { return &Follower{c: c} }
+
+// Of returns a case's part.
+func Of(c *casefile.Case) *Follower { return c.Engine.(*Follower) }
+
+// Facts returns an empty fact of each type that this package defines.
+func Facts() []casefile.Fact {
+	return []casefile.Fact{
+		&Deviation{}, &eventHeld{}, &eventsCounted{}, &caseResumed{}, &nodePassedOver{},
+		&readsReported{}, &activityReplayed{}, &activityInterrupted{}, &effectUndone{},
+	}
+}
+
+// Folded implements [casefile.EnginePart].
+func (f *Follower) Folded(e casefile.Event) {
+	if f.c.Driver != casefile.Engine {
+		return
+	}
+	switch fact := e.Fact.(type) {
+	case *casefile.CaseOpened:
+		f.hasStartValues = !fact.Implied
+	case *casefile.ActivityStarted:
+		f.add(note{byEngine: fact.ByEngine, asked: fact.Asked}, fact.EngineID)
+		if fact.Repeats != 0 {
+			f.notes[fact.Repeats-1].replay = repeated
+		}
+	case *casefile.ActivityOvertaken:
+		f.add(note{}, fact.EngineID)
+	case *casefile.ActivityCommitted:
+		f.offerIfDoneHere(f.c.Executions[fact.Execution-1])
+	case *casefile.PlanApplied:
+		if r := f.c.Recovery; r != nil && r.Plan.Number == fact.Plan {
+			f.offerKeptWork(r)
+		}
+	case *casefile.CaseErased:
+		clear(f.order.early)
+	}
+}
+
+// add takes note of the case's newest execution.
+func (f *Follower) add(n note, id string) {
+	f.notes = append(f.notes, n)
+	f.name(f.c.Executions[len(f.notes)-1], id)
+}
+
+func (f *Follower) note(e *casefile.Execution) *note { return &f.notes[e.Number-1] }
+
+// Validate implements [casefile.EnginePart].
+func (f *Follower) Validate() error {
+	var faults []error
+	for _, e := range f.c.Executions {
+		if e.EngineID != "" && f.byID[e.EngineID] == nil {
+			faults = append(faults, fmt.Errorf("execution %d is not known by its engine's id", e.Number))
+		}
+	}
+	for seq := range f.order.early {
+		if seq <= f.order.counted+1 {
+			faults = append(faults, fmt.Errorf("the event with caseseq %d is held, although its turn has come", seq))
+		}
+	}
+	return errors.Join(faults...)
+}

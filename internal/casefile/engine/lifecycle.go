@@ -1,0 +1,61 @@
+package engine
+
+import (
+	"fmt"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// caseStarted takes the start values, even if other events overtook them. An engine that
+// restarts an instance may say it again, with values that have since been corrected.
+func (f *Follower) caseStarted(values versioning.Values) Reply {
+	if f.hasStartValues {
+		return Reply{Note: "The case has already started."}
+	}
+	f.c.Emit(&casefile.CaseOpened{}, casefile.Payload{Values: values})
+	return Reply{}
+}
+
+// completed completes the case, and opens an incident on each kept
+// execution that the engine was to replay and did not.
+func (f *Follower) completed() Reply {
+	c := f.c
+	switch r := c.Recovery; {
+	case c.Ending.Completed || c.Ending.Cancelled:
+		return Reply{Note: "The case has already ended."}
+	case r != nil && !r.Begun && len(r.Redo) > 0:
+		f.deviate(nil, "The engine completed the run that plan %d has overtaken.", r.Plan.Number)
+		return Reply{Note: "The case still waits for the engine to resume."}
+	}
+	for _, s := range c.Run.Steps() {
+		switch {
+		case s.Kind != recovery.Execution || s.State != recovery.Committed:
+		case f.note(c.ExecutionOf(s)).replay == awaited:
+			reason := fmt.Sprintf("%s was kept, but the engine's new run ended without coming to it.", s.Title())
+			c.Raise(casefile.Finding{Code: casefile.NotReached, Step: s, Reason: reason})
+		case !s.Reached() && !s.Floats():
+			f.MoveTo(s.Node())
+		}
+	}
+	// No engine reports its last gateways, so control may rest before these although nothing can come between.
+	for _, s := range c.Run.Stops() {
+		c.StopAt(s)
+	}
+	if len(c.Run.Deferred()) > 0 {
+		c.Emit(&casefile.CompletionDeferred{}, casefile.Payload{})
+		return Reply{Note: "The case completes once its provisional values are confirmed."}
+	}
+	c.Emit(&casefile.CaseCompleted{}, casefile.Payload{})
+	return Reply{}
+}
+
+// cancelled ends the case as it stands. The engine's cancellation undoes nothing here.
+func (f *Follower) cancelled() Reply {
+	if f.c.Ending.Cancelled {
+		return Reply{Note: "The case has already been cancelled."}
+	}
+	f.c.Emit(&casefile.CaseCancelled{}, casefile.Payload{})
+	return Reply{}
+}

@@ -1,0 +1,112 @@
+package engine
+
+import (
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/enact"
+	"github.com/backstitch-bpm/backstitch/recovery"
+)
+
+// location is what an engine's run of an activity turns out to be. With neither field set, it is a stray.
+type location struct {
+	// existing is the execution that the run stands for, if the case has one already.
+	existing *casefile.Execution
+	// hasControl says that control now rests at the activity.
+	hasControl bool
+}
+
+// locate works out what an engine's run of an activity is, and follows in the graph as far as that takes.
+func (f *Follower) locate(activity string) location {
+	run := f.c.Run
+	f.c.PassKeptSteps()
+	if e := f.nextReplay(activity); e != nil && f.note(e).replay == awaited {
+		if e.Reached() || (e.Floats() && run.ComesNext(e.Step)) {
+			return location{existing: e}
+		}
+	}
+	f.followBoundary(activity)
+	if at, found := f.approach(activity, false); found || !f.hasFallenBehind(activity) {
+		return at
+	}
+	at, _ := f.approach(activity, true)
+	return at
+}
+
+// approach brings control toward an activity. With jump it may pass over activities that were never reported.
+func (f *Follower) approach(activity string, jump bool) (at location, found bool) {
+	run := f.c.Run
+	if failed := f.failedAttempt(activity); failed != nil {
+		f.c.Emit(&casefile.AttemptSuperseded{About: failed.About()}, casefile.Payload{})
+		f.c.PassKeptSteps()
+	}
+	if moves, hasRoute := run.Route(activity, jump); hasRoute {
+		f.follow(moves)
+		if run.RestsAt(activity) {
+			return location{hasControl: true}, true
+		}
+		if f.failedAttempt(activity) != nil && f.c.Log.Err() == nil { // control has come to a kept abort
+			return f.locate(activity), true
+		}
+	}
+	if e := f.nextReplay(activity); e != nil && (e.Reached() || run.ComesNext(e.Step)) {
+		return location{existing: e}, true
+	}
+	return location{}, false
+}
+
+// hasFallenBehind reports whether the engine has left control behind. One
+// execution out of place may be a race, but this would be the second in a row.
+func (f *Follower) hasFallenBehind(activity string) bool {
+	all := f.c.Executions
+	return len(all) > 0 && all[len(all)-1].Floats() && !f.c.Process.MayRunOutOfPlace(activity)
+}
+
+// MoveTo implements [casefile.EnginePart].
+func (f *Follower) MoveTo(activity string) {
+	f.c.PassKeptSteps()
+	moves, _ := f.c.Run.Route(activity, false)
+	f.follow(moves)
+}
+
+func (f *Follower) follow(moves []enact.Move) {
+	for _, move := range moves {
+		goesOn := len(move.Flows) > 0
+		if move.Gap {
+			f.c.Emit(&nodePassedOver{move.Node, goesOn}, casefile.Payload{})
+		} else {
+			decision := &casefile.DecisionMade{Gateway: move.Node, Flows: move.Flows, Unexplained: move.Unexplained}
+			f.c.Emit(decision, casefile.Payload{})
+		}
+		if move.Gap && goesOn {
+			f.deviate(nil, "The engine went past %s without reporting it there.", f.c.Process.Title(move.Node))
+		}
+		f.c.PassKeptSteps()
+	}
+}
+
+// canComeTo reports whether the new run could be at an activity by now.
+func (f *Follower) canComeTo(activity string) bool {
+	_, found := f.c.Run.Route(activity, false)
+	return found || f.nextReplay(activity) != nil || f.failedAttempt(activity) != nil
+}
+
+// failedAttempt returns an aborted execution of the activity that control rests at, or nil.
+func (f *Follower) failedAttempt(activity string) *casefile.Execution {
+	for _, s := range f.c.Run.Failed() {
+		if s.Node() == activity && s.Kind == recovery.Execution && (s.Reached() || s.Floats()) {
+			return f.c.ExecutionOf(s)
+		}
+	}
+	return nil
+}
+
+type nodePassedOver struct {
+	Node string `json:"node"`
+	// GoesOn is false for a branch that the engine never took.
+	GoesOn bool `json:"goes_on"`
+}
+
+func (*nodePassedOver) Type() string { return "node.passed_over" }
+
+func (n *nodePassedOver) Apply(c *casefile.Case, _ casefile.Event) error {
+	return c.Run.PassOver(n.Node, n.GoesOn)
+}

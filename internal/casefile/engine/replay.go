@@ -1,0 +1,122 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/recovery"
+)
+
+// replayState says what an engine may still do with a kept execution.
+type replayState int
+
+const (
+	settled  replayState = iota // the engine has no more to do with it
+	offered                     // it is handed over if the engine comes to it
+	awaited                     // the engine has said that it will come to it
+	repeated                    // the engine ran it again, and that run stands for it from now on
+)
+
+// offerKeptWork follows a plan. However little an engine says that it replays, it is never made to
+// repeat what comes after the change, what is still running, or what the plan has skipped.
+func (f *Follower) offerKeptWork(r *casefile.Recovery) {
+	failed := f.c.Incidents.All[r.Plan.Incident-1].Step
+	isAfterChange := false
+	for _, s := range r.OldSteps {
+		if !s.InTrace() {
+			isAfterChange = true
+		}
+		if s.Kind != recovery.Execution || !s.InTrace() {
+			continue
+		}
+		e := f.c.ExecutionOf(s)
+		n := f.note(e)
+		isOwed := isAfterChange || n.replay == awaited || e.EndedAt.IsZero() || (e.Skipped && s == failed)
+		if isOwed && n.replay != repeated {
+			n.replay = offered
+		}
+	}
+	f.listReplays()
+}
+
+// offerIfDoneHere keeps for the engine what a person has committed before the engine came to it.
+func (f *Follower) offerIfDoneHere(e *casefile.Execution) {
+	if f.note(e).byEngine || e.EngineID != "" {
+		return
+	}
+	f.note(e).replay = offered
+	if f.replays == nil {
+		f.replays = map[string][]*casefile.Execution{}
+	}
+	f.replays[e.Node()] = append(f.replays[e.Node()], e)
+}
+
+// awaitKeptWork marks the executions that an engine has said it will come to.
+func (f *Follower) awaitKeptWork(replays Replays) {
+	f.listReplays()
+	for _, executions := range f.replays {
+		for _, e := range executions {
+			isAhead := !e.Reached() && !e.Floats()
+			willCome := replays == ReplaysAll || (replays == ReplaysFromPoint && isAhead)
+			if n := f.note(e); willCome && n.replay != repeated {
+				n.replay = awaited
+			}
+		}
+	}
+}
+
+func (f *Follower) listReplays() {
+	f.replays = map[string][]*casefile.Execution{}
+	for _, s := range f.c.Run.Steps() {
+		if s.Kind == recovery.Execution {
+			f.replays[s.Node()] = append(f.replays[s.Node()], f.c.ExecutionOf(s))
+		}
+	}
+}
+
+// nextReplay returns the first execution of an activity that the engine has yet to come to, or nil.
+func (f *Follower) nextReplay(activity string) *casefile.Execution {
+	queue := f.replays[activity]
+	i := slices.IndexFunc(queue, func(e *casefile.Execution) bool {
+		replay := f.note(e).replay
+		return (replay == offered || replay == awaited) && e.State != recovery.Aborted
+	})
+	if i < 0 {
+		delete(f.replays, activity)
+		return nil
+	}
+	f.replays[activity] = queue[i:]
+	return queue[i]
+}
+
+// replay hands a kept execution to the engine's new run, which may give it a new id.
+func (f *Follower) replay(e *casefile.Execution, id string) {
+	if slices.Contains(f.c.Run.Stops(), e.Step) {
+		f.c.Rules.Pass(e.Step)
+	}
+	f.c.Emit(&activityReplayed{e.About(), id}, casefile.Payload{})
+}
+
+type activityReplayed struct {
+	casefile.About
+	EngineID string `json:"engine_execution,omitempty"`
+}
+
+func (*activityReplayed) Type() string { return "activity.replayed" }
+
+func (r *activityReplayed) Apply(c *casefile.Case, _ casefile.Event) error {
+	x, err := c.Execution(r.Execution)
+	if err != nil {
+		return err
+	}
+	f := Of(c)
+	f.name(x, r.EngineID)
+	f.note(x).replay = settled
+	if x.Skipped && x.EngineID == r.EngineID {
+		f.note(x).reusedUnderOwnID = true
+	}
+	if x.Floats() {
+		return c.Run.Pass(x.Step)
+	}
+	return nil
+}

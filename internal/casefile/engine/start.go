@@ -1,0 +1,120 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/recovery"
+)
+
+// started answers an engine that is about to run an activity.
+func (f *Follower) started(event Event) (Reply, error) {
+	c := f.c
+	if reply, answered := f.answerKnown(event); answered {
+		return reply, nil
+	}
+	if err := c.RefuseIfCancelled(); err != nil {
+		return Reply{}, err
+	}
+	if status := c.Status(); status != casefile.Active && status != casefile.Completed {
+		return wait("The case is %s.", status), nil
+	}
+	if err := c.RefuseIfFull(); err != nil {
+		return Reply{}, err
+	}
+
+	var at location
+	if e := f.running(event); e != nil && !f.note(e).byEngine { // a person has started it here
+		at.existing = e
+	} else {
+		at = f.locate(event.Activity)
+	}
+	f.doubtIfFloating(at.existing)
+	switch {
+	case len(c.Incidents.Open) > 0: // a kept step on the way has come into doubt
+		return wait("The case is halted."), nil
+	case at.existing != nil:
+		return f.handOver(at.existing, event), nil
+	case c.Run.Endangers(event.Activity):
+		return wait("It would tie irreversible work to a provisional value that is yet to be confirmed."), nil
+	}
+	if busy := c.Resources.Take(c.Process.Activity(event.Activity)); busy != nil {
+		return wait("%v", busy), nil
+	}
+	e, err := f.start(event, at)
+	if err != nil {
+		return Reply{}, err
+	}
+	return run(e), nil
+}
+
+func wait(format string, args ...any) Reply {
+	return Reply{Action: Wait, Note: fmt.Sprintf(format, args...)}
+}
+
+func run(e *casefile.Execution) Reply { return Reply{Action: Run, Execution: e, Values: e.Inputs} }
+
+// answerKnown answers a start under an id that the engine has used before, unless it is a retry under that id.
+func (f *Follower) answerKnown(event Event) (reply Reply, answered bool) {
+	e := f.byID[event.Execution]
+	switch {
+	case e == nil:
+		return Reply{}, false
+	case e.State == recovery.Started:
+		return run(e), true
+	case e.State == recovery.Committed:
+		if e.Skipped && !f.note(e).reusedUnderOwnID && e.EngineID == event.Execution {
+			f.replay(e, event.Execution)
+		}
+		return Reply{Action: Reuse, Execution: e, Values: e.Writes(), Note: "That execution has already committed."}, true
+	case e.State != recovery.Aborted: // its outputs must not come back
+		note := fmt.Sprintf("That execution is %s. A new run needs a new id.", e.State)
+		return Reply{Action: Reuse, Execution: e, Note: note}, true
+	case !f.note(e).asked || e.NextAttempt != nil: // a start that came after its own abort
+		note := "That execution has already aborted. A new run needs a new id."
+		return Reply{Action: Wait, Execution: e, Note: note}, true
+	default:
+		return Reply{}, false
+	}
+}
+
+// doubtIfFloating checks, once, a kept execution that no token will come to. It may be nil.
+func (f *Follower) doubtIfFloating(e *casefile.Execution) {
+	if e == nil || !e.Floats() || e.Reached() {
+		return
+	}
+	if !slices.ContainsFunc(f.c.Incidents.All, func(in *casefile.Incident) bool { return in.Step == e.Step }) {
+		f.c.Raise(f.c.Doubts(e.Step)...)
+	}
+}
+
+// handOver answers a start for which the case has an execution already.
+func (f *Follower) handOver(e *casefile.Execution, event Event) Reply {
+	if e.State == recovery.Started && e.Activity().HasEffect() && e.EngineID != "" {
+		reply := wait("An earlier run of it is kept and has not ended. Running it again could repeat its effect.")
+		reply.Execution = e
+		return reply
+	}
+	f.replay(e, event.Execution)
+	if e.State == recovery.Committed {
+		return Reply{Action: Reuse, Execution: e, Values: e.Writes()}
+	}
+	return run(e)
+}
+
+// start starts an execution where control rests, or else as a stray.
+func (f *Follower) start(event Event, at location) (*casefile.Execution, error) {
+	e, err := f.c.RecordStart(&casefile.ActivityStarted{
+		About: casefile.About{Activity: event.Activity}, EngineID: event.Execution,
+		ByEngine: true, Asked: event.Type == ActivityStarted, Stray: !at.hasControl,
+	})
+	switch {
+	case err != nil || at.hasControl || f.c.Process.MayRunOutOfPlace(event.Activity):
+	case f.c.Process.Activity(event.Activity) == nil:
+		f.deviate(e, "The definition has no activity %q.", event.Activity)
+	default:
+		f.deviate(e, "%s ran when the process was not at that point.", e.Title())
+	}
+	return e, err
+}

@@ -1,0 +1,64 @@
+package casefile
+
+import "slices"
+
+// Incidents are the incidents of a case.
+type Incidents struct {
+	All []*Incident
+	// Open are those that halt the case.
+	Open []*Incident
+	// Watched are the resolved ones whose outcome is not yet known.
+	Watched []*Incident
+}
+
+// Get returns the incident with that number.
+func (ins *Incidents) Get(n int) (*Incident, error) { return numbered(ins.All, n, "incident") }
+
+// undecidedPlans returns the plans for open incidents that are neither applied nor rejected.
+func (ins *Incidents) undecidedPlans() (plans []*Plan) {
+	for _, in := range ins.Open {
+		for _, plan := range in.Plans {
+			if plan.isUndecided() {
+				plans = append(plans, plan)
+			}
+		}
+	}
+	return plans
+}
+
+// Outcome says how things went after an incident was resolved.
+type Outcome string
+
+// The outcomes.
+const (
+	OutcomePending   Outcome = "pending"
+	OutcomeCommitted Outcome = "committed" // its activity committed afterwards
+	OutcomeAborted   Outcome = "aborted"   // its activity failed again
+	OutcomeCompleted Outcome = "completed" // the case ended without that activity running again
+	OutcomeCancelled Outcome = "cancelled"
+)
+
+// watch follows a resolved incident until its outcome is known.
+func (ins *Incidents) watch(in *Incident, ending Ending) {
+	switch plan := in.ResolvedBy; {
+	case plan != nil && plan.Remedy.Commits() && plan.Incident == in.Number:
+		in.Outcome = OutcomeCommitted
+	case ending.Completed:
+		in.Outcome = OutcomeCompleted
+	case ending.Cancelled:
+		in.Outcome = OutcomeCancelled
+	default:
+		in.Outcome = OutcomePending
+		ins.Watched = append(ins.Watched, in)
+	}
+}
+
+// settleOutcomes gives an outcome to the watched incidents of an activity, or to all of them.
+func (ins *Incidents) settleOutcomes(activity string, outcome Outcome) {
+	for _, in := range ins.Watched {
+		if activity == "" || in.Situation.Activity == activity {
+			in.Outcome = outcome
+		}
+	}
+	ins.Watched = slices.DeleteFunc(ins.Watched, func(in *Incident) bool { return in.Outcome != OutcomePending })
+}

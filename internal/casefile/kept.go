@@ -1,0 +1,90 @@
+package casefile
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/internal/enact"
+)
+
+// PassKeptSteps takes control through the kept steps that it can come to with no work in between.
+func (c *Case) PassKeptSteps() {
+	c.Rules.Settle()
+	for s := c.Run.NextKept(); s != nil && c.Log.err == nil; s = c.Run.NextKept() {
+		if c.Rules.Awaits(s) {
+			c.StopAt(s)
+		} else {
+			c.passStretch()
+		}
+	}
+	for _, s := range c.Run.Misreads() {
+		if !slices.ContainsFunc(c.Incidents.All, func(in *Incident) bool { return in.Blamed == s }) {
+			reason := fmt.Sprintf(
+				"During a recovery, %s set fields from values that have since been worked out again.", s.Title())
+			c.Raise(Finding{Code: InputsChanged, Blamed: s, Suspects: s.Writes().Keys(), Reason: reason})
+		}
+	}
+}
+
+// passStretch records, in one event, all the kept steps up to one at which there is something to work out.
+// Each must be passed before the next is known, which is harmless: the event passes them again.
+func (c *Case) passStretch() {
+	var passed StepsPassed
+	var doubts []Finding
+	for s := c.Run.NextKept(); s != nil && !c.Rules.Awaits(s); s = c.Run.NextKept() {
+		doubts = append(doubts, c.Doubts(s)...)
+		passed.Steps = append(passed.Steps, s.ID)
+		if err := c.Run.Pass(s); err != nil {
+			c.Log.err = err
+			return
+		}
+	}
+	c.Emit(&passed, Payload{})
+	c.Raise(doubts...)
+}
+
+// StopAt takes control through a kept step at which the rules have something to work out.
+func (c *Case) StopAt(s *enact.Step) {
+	doubts := c.Doubts(s)
+	c.Rules.Pass(s)
+	c.Raise(doubts...)
+}
+
+// Doubts returns the reasons not to trust kept work as control arrives at a step.
+func (c *Case) Doubts(s *enact.Step) (doubts []Finding) {
+	if drift := c.Run.Drift(s); len(drift) > 0 {
+		reason := fmt.Sprintf(
+			"%s was kept, but a value that it read has changed in a way that no plan foresaw.", s.Title())
+		doubts = append(doubts, Finding{Code: InputsChanged, Step: s, Suspects: drift, Reason: reason})
+	}
+	if early := s.OvertakenBy(); early != nil {
+		reason := fmt.Sprintf("The engine came to %s before the fields from %s had been worked out again, "+
+			"although it came after them the first time.", early.Title(), s.Title())
+		doubts = append(doubts, Finding{Code: InputsChanged, Step: early, Reason: reason})
+	}
+	return doubts
+}
+
+// StepsPassed records that control went through kept steps.
+type StepsPassed struct {
+	Steps []int `json:"steps"`
+}
+
+func (*StepsPassed) Type() string { return "steps.passed" }
+
+func (f *StepsPassed) Apply(c *Case, e Event) error {
+	steps, err := c.Run.StepsWith(f.Steps)
+	if err != nil {
+		return err
+	}
+	for _, s := range steps {
+		if err := c.Run.Pass(s); err != nil {
+			return err
+		}
+	}
+	// Parallel arms that write one field may be passed in another order than before.
+	if plan := c.Plans.LastApplied; plan != nil {
+		c.Versions.addIfChanged(c.Run, e, Version{Plan: plan.Number}, 0)
+	}
+	return nil
+}

@@ -1,0 +1,97 @@
+package rules
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+)
+
+// Order is a rule that a job is about to fire, with all that its expressions see. It
+// shares nothing that changes, so it can be carried to other cases.
+type Order struct {
+	evaluation
+	// Startable must have each definition that the rule starts a case of.
+	Startable map[string]Startable
+
+	// id is the same wherever and however often this firing is carried out.
+	id       string
+	number   int
+	chain    Chain
+	incident int
+	// onGuess says that the rule reads a provisional value.
+	onGuess bool
+}
+
+// NextWake returns when the case next needs a job, if it does. A triggered rule is due at the zero time.
+func (r *Rules) NextWake() (due time.Time, needed bool) {
+	if len(r.starts.pending) > 0 || r.agenda.first(r.isReady) != nil {
+		return time.Time{}, true
+	}
+	due = r.c.Unconfirmed().NextDeadline()
+	for _, t := range r.timers.running {
+		if t.isTicking(r.c) && (due.IsZero() || t.Due.Before(due)) {
+			due = t.Due
+		}
+	}
+	return due, !due.IsZero()
+}
+
+func (r *Rules) isReady(t *triggered) bool { return !r.awaitsControl(t) }
+
+// NextOrder returns the triggered rule that goes first, or nil.
+func (r *Rules) NextOrder() *Order {
+	t := r.agenda.first(r.isReady)
+	if t == nil {
+		return nil
+	}
+	return r.order(t)
+}
+
+func (r *Rules) order(t *triggered) *Order {
+	o := &Order{
+		evaluation: evaluation{t.rule, t.scope}, onGuess: t.onGuess,
+		id: fmt.Sprint(r.c.ID, "/", t.number), number: t.number, chain: t.chain, incident: t.Incident,
+	}
+	if t.scope == nil {
+		o.scope = r.scope(t.rule, r.document(t.occasion), t.occasion, t.given)
+		o.onGuess = r.readsGuess(t.rule.Reads())
+	}
+	return o
+}
+
+// Fire carries out a triggered rule, unless that has been done, on the case as it is
+// now. Of a rule for other cases it only records whether it fired elsewhere.
+// After an error, drop the case and record that with [Rules.Fail].
+func (r *Rules) Fire(o *Order, firedElsewhere bool) error {
+	t := r.agenda.find(o.number)
+	switch {
+	case t == nil || (r.awaitsControl(t) && !firedElsewhere):
+		return nil
+	case t.isImmediate(): // a stored log may end between a trigger and its sets
+		r.Settle()
+		r.c.Advance()
+		return nil
+	}
+	now := r.order(t)
+	now.Startable = o.Startable
+	return r.Within(t.chain, func() error {
+		firesHere := t.rule.For == nil && now.Holds()
+		if firesHere {
+			if err := r.act(now); err != nil {
+				return err
+			}
+		}
+		r.c.Emit(&ruleFired{Number: t.number, Rule: t.rule.Key, Fired: firesHere || firedElsewhere}, casefile.Payload{})
+		r.c.Advance()
+		return nil
+	})
+}
+
+// Fail records that a triggered rule could not be carried out.
+func (r *Rules) Fail(o *Order, why string) {
+	if r.agenda.find(o.number) != nil {
+		r.c.Emit(&ruleFired{Number: o.number, Rule: o.Rule.Key, Failed: true}, casefile.Payload{Note: why})
+		r.c.Advance()
+	}
+}

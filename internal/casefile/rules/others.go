@@ -1,0 +1,81 @@
+package rules
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// IsFor reports whether a rule for other cases is for one with that document.
+func (o *Order) IsFor(other versioning.Values) bool { return o.boundTo(other).matches() }
+
+// boundTo lets other stand for a case's document.
+func (e evaluation) boundTo(other versioning.Values) evaluation {
+	e.scope = maps.Clone(e.scope)
+	for _, field := range e.Rule.ReadsOfOther() {
+		e.scope["other."+field] = other[field]
+	}
+	return e
+}
+
+// Receive carries out, once, another case's rule on this one, if it still matches.
+// After an error, drop the case.
+func (r *Rules) Receive(o *Order) error {
+	here := *o
+	here.evaluation = o.boundTo(r.c.Run.Document())
+	if r.taken[o.id] || !r.isOpen() || !here.matches() {
+		return nil
+	}
+	here.incident = 0 // which is the other case's
+	here.onGuess = o.onGuess || r.readsGuess(o.Rule.ReadsOfOther())
+	return r.Within(o.chain, func() error {
+		r.c.Emit(&ruleReceived{o.id, o.Rule.Key}, casefile.Payload{})
+		if err := r.act(&here); err != nil {
+			return err
+		}
+		r.c.Advance()
+		return nil
+	})
+}
+
+// setForOther makes the write of another case's rule. It keeps the expressions, and
+// the values that they took from that case, so that the write can be worked out again.
+func (r *Rules) setForOther(o *Order) error {
+	values, err := o.assigned(r.c)
+	if err != nil {
+		return err
+	}
+	change := &casefile.FieldsChanged{By: nameOf(o.Rule.Key), Reads: o.Rule.ReadsOfOther()}
+	payload := casefile.Payload{Values: values}
+	if len(change.Reads) > 0 { // else nothing here can change it
+		assignment := o.Rule.Assignment()
+		theirs := slices.DeleteFunc(slices.Collect(maps.Keys(assignment.Types)), func(name string) bool {
+			return strings.HasPrefix(name, "other.")
+		})
+		change.InPlace = true
+		change.Rule = o.Rule.Key
+		payload.Assignment = &assignment
+		payload.Scope = typed(o.scope.Only(theirs))
+	}
+	return r.c.Write(change, payload)
+}
+
+// isOpen reports whether signals and other cases' rules reach the case. One that
+// is cancelled is not open, although its compensations may take a while.
+func (r *Rules) isOpen() bool { return !r.c.Ending.Cancelled && r.c.Status() != casefile.Completed }
+
+type ruleReceived struct {
+	// Firing is the other case's id and the number of its firing.
+	Firing string `json:"firing"`
+	Rule   string `json:"rule"`
+}
+
+func (*ruleReceived) Type() string { return "rule.obeyed" }
+
+func (f *ruleReceived) Apply(c *casefile.Case, _ casefile.Event) error {
+	put(&Of(c).taken, f.Firing, true)
+	return nil
+}

@@ -1,0 +1,103 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/process"
+)
+
+// Settle implements [casefile.RulesPart]. It goes on until the rules that it triggers have fired too.
+func (r *Rules) Settle() {
+	if r.settling || len(r.agenda.pending) == 0 {
+		return
+	}
+	r.settling = true
+	isDue := func(t *triggered) bool { return t.isImmediate() && !r.awaitsControl(t) }
+	for t := r.agenda.first(isDue); t != nil && r.c.Log.Err() == nil; t = r.agenda.first(isDue) {
+		r.asRule(t.rule.Key, t.chain, func() { r.evaluate(t) })
+	}
+	r.settling = false
+}
+
+// asRule has a rule act in its own name, in the middle of someone else's command.
+func (r *Rules) asRule(key string, chain Chain, act func()) {
+	outerStamp, outerChain := r.c.Log.Stamp, r.chain
+	now := outerStamp.RecordedAt
+	r.c.As(casefile.Stamp{Actor: Actor(key), OccurredAt: now, RecordedAt: now})
+	r.chain = chain
+	act()
+	r.c.As(outerStamp)
+	r.chain = outerChain
+}
+
+// Actor returns the name under which the history shows a rule. No account can have such a name.
+func Actor(rule string) string { return "rule:" + rule }
+
+// evaluate tries the conditions of a rule that sets fields, and sets them. It leaves any other actions to a job.
+func (r *Rules) evaluate(t *triggered) {
+	c := r.c
+	e := evaluation{t.rule, r.scope(t.rule, r.document(t.occasion), t.occasion, t.given)}
+	onGuess := r.readsGuess(t.rule.Reads())
+	over := &ruleFired{Number: t.number, Rule: t.rule.Key}
+	if !e.Holds() {
+		c.Emit(over, casefile.Payload{})
+		return
+	}
+
+	values, err := e.assigned(c)
+	if err == nil && t.Part != noSets {
+		err = c.Write(writeOf(t), casefile.Payload{Values: values})
+	}
+	switch {
+	case err != nil:
+		over.Failed = true
+		c.Emit(over, casefile.Payload{Note: err.Error()})
+	case t.hasJob():
+		c.Emit(&ruleEvaluated{t.number, t.rule.Key, onGuess}, casefile.Payload{Scope: typed(e.scope)})
+	default:
+		over.Fired = true
+		c.Emit(over, casefile.Payload{})
+	}
+	r.SetClocks() // within the chain, so that a timer which is moved into the past counts toward it
+}
+
+// writeOf says who makes a firing's write, and how it is made again after a plan.
+func writeOf(t *triggered) *casefile.FieldsChanged {
+	change := &casefile.FieldsChanged{By: nameOf(t.rule.Key), Reads: t.rule.Reads()}
+	// A rule that reopens the case itself keeps its write, which may be what stops it the next time.
+	reopens := slices.ContainsFunc(t.rule.Do, func(a process.Action) bool { return a.Recover != "" })
+	switch {
+	case t.Cause != nil && t.Incident == 0: // an abort has happened, whatever a plan does about it
+		change.Cause = t.Cause
+	case t.rule.FollowsCompletion() && !reopens:
+		change.OnCompletion = true
+	default:
+		change.InPlace = true
+		change.Firing = t.number
+	}
+	return change
+}
+
+func nameOf(rule string) string { return fmt.Sprintf("the rule “%s”", rule) }
+
+// ruleEvaluated records that a rule has fired and set its fields. The payload has
+// what its expressions saw, so that its other actions come to the same results.
+type ruleEvaluated struct {
+	Number  int    `json:"firing"`
+	Rule    string `json:"rule"`
+	OnGuess bool   `json:"on_guess,omitempty"`
+}
+
+func (*ruleEvaluated) Type() string { return "rule.evaluated" }
+
+func (f *ruleEvaluated) Apply(c *casefile.Case, e casefile.Event) (err error) {
+	t := Of(c).agenda.find(f.Number)
+	if t == nil {
+		return fmt.Errorf("firing %d is over", f.Number)
+	}
+	t.onGuess = f.OnGuess
+	t.scope, err = untyped(e.Payload.Scope)
+	return err
+}

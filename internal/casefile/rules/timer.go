@@ -1,0 +1,163 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+)
+
+// timers are the timers of a case.
+type timers struct {
+	// running have not rung, although some may have died.
+	running []*timer
+	// latest has the last timer of each rule with a time or a schedule.
+	latest   map[string]*timer
+	lastRung *timer
+	count    int
+}
+
+type timer struct {
+	timerSet
+	rule  *process.CompiledRule
+	given casefile.Payload
+}
+
+// isTicking reports whether a timer still counts. It dies with the step that it was set for, and with its case.
+func (t *timer) isTicking(c *casefile.Case) bool {
+	if c.Ending.Cancelled || t.Due.IsZero() || (c.Ending.Completed && !t.rule.FollowsCompletion()) {
+		return false
+	}
+	if t.Cause == nil || *t.Cause == 0 {
+		return true
+	}
+	switch s, since := c.Run.Step(*t.Cause), t.rule.Trigger.Since; {
+	case since.Started != "":
+		return s.InTrace() && s.State == recovery.Started
+	case since.Aborted != "":
+		return s.InTrace() && s.State == recovery.Aborted
+	default:
+		return s.InTrace()
+	}
+}
+
+// RingTimers triggers the rules, and reports the deferrals, that are first to be
+// due. Later ones wait until those have fired, so that a server that is late does
+// what a punctual one would have. Missed occurrences of a schedule come to one.
+func (r *Rules) RingTimers() {
+	c := r.c
+	first, needed := r.NextWake()
+	if !needed || first.IsZero() || first.After(c.Log.Stamp.RecordedAt) {
+		return
+	}
+	for _, t := range slices.Clone(r.timers.running) {
+		if t.isTicking(c) && t.Due.Equal(first) {
+			r.ring(t)
+		}
+	}
+	c.Raise(c.Unconfirmed().OverdueAt(first)...)
+	c.Advance()
+}
+
+func (r *Rules) ring(t *timer) {
+	// What a delayed rule sets is no part of the step that started its clock, and outlasts a redo of that.
+	on := occasion{Incident: t.Incident}
+	if r.hasSetBefore(t) {
+		on.Part = noSets
+	}
+	outer := r.chain
+	r.chain = t.Chain
+	r.c.Emit(&timerRang{t.Number, t.Rule}, casefile.Payload{})
+	r.queue(t.rule, on, t.given)
+	r.chain = outer
+}
+
+func (r *Rules) startDelay(rule *process.CompiledRule, on occasion, given casefile.Payload) {
+	due := rule.Due(r.c.Log.Stamp.OccurredAt, nil)
+	r.c.Emit(&timerSet{Number: r.timers.count + 1, Rule: rule.Key, Due: due, occasion: on}, given)
+}
+
+// SetClocks implements [casefile.RulesPart]. It keeps a timer going for each rule with a
+// schedule, and moves that of a rule with a time whenever the fields that give it change.
+func (r *Rules) SetClocks() {
+	c := r.c
+	if c.Ending.Completed || c.Ending.Cancelled || r.openedAt == 0 {
+		return
+	}
+	now := c.Log.Stamp.RecordedAt
+	for _, declared := range c.Process.Definition().Rules {
+		if declared.Trigger.At == "" && declared.Trigger.Every == "" {
+			continue
+		}
+		rule, last := c.Process.Rule(declared.Key), r.timers.latest[declared.Key]
+		var was, due time.Time
+		if last != nil {
+			was = last.Due
+		}
+		switch {
+		case rule.Trigger.At != "":
+			due = rule.Due(c.StartedAt, c.Run.Document())
+		case slices.Contains(r.timers.running, last):
+			continue
+		default:
+			due = rule.Due(now, nil)
+		}
+		if due.Equal(was) {
+			continue
+		}
+		set := &timerSet{Number: r.timers.count + 1, Rule: rule.Key, Due: due}
+		if !due.After(now) {
+			set.Chain = r.chain
+		}
+		c.Emit(set, casefile.Payload{})
+	}
+}
+
+type timerSet struct {
+	Number int    `json:"timer"`
+	Rule   string `json:"rule"`
+	// Due is zero if the rule's time is no longer known.
+	Due time.Time `json:"due,omitzero"`
+	// Chain is that of the rule which moved it to a time that had passed.
+	Chain Chain `json:"chain,omitzero"`
+	occasion
+}
+
+func (*timerSet) Type() string { return "timer.set" }
+
+func (f *timerSet) Apply(c *casefile.Case, e casefile.Event) error {
+	rule := c.Process.Rule(f.Rule)
+	if rule == nil || (f.Cause != nil && c.Run.Step(*f.Cause) == nil) {
+		return fmt.Errorf("there is no rule %q, or no step for it", f.Rule)
+	}
+	ts := &Of(c).timers
+	ts.running = slices.DeleteFunc(ts.running, func(t *timer) bool {
+		return t == ts.latest[f.Rule] || (t.Cause != nil && !t.isTicking(c))
+	})
+	t := &timer{timerSet: *f, rule: rule, given: e.Payload}
+	ts.running = append(ts.running, t)
+	ts.count = f.Number
+	if rule.Trigger.After == "" {
+		put(&ts.latest, f.Rule, t)
+	}
+	return nil
+}
+
+type timerRang struct {
+	Number int    `json:"timer"`
+	Rule   string `json:"rule"`
+}
+
+func (*timerRang) Type() string { return "timer.rang" }
+
+func (f *timerRang) Apply(c *casefile.Case, _ casefile.Event) error {
+	ts := &Of(c).timers
+	if i := slices.IndexFunc(ts.running, func(t *timer) bool { return t.Number == f.Number }); i >= 0 {
+		ts.lastRung = ts.running[i]
+		ts.running = slices.Delete(ts.running, i, i+1)
+	}
+	return nil
+}

@@ -1,0 +1,166 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/enact"
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// Emitting implements [casefile.RulesPart]. It returns the document in which an event's changes are looked for.
+func (r *Rules) Emitting(fact casefile.Fact) (before versioning.Values) {
+	c := r.c
+	if len(c.Process.Definition().Rules) == 0 {
+		return nil
+	}
+	switch f := fact.(type) {
+	case *casefile.ActivityCommitted, *casefile.PlanApplied:
+		return c.Run.DocumentAt(c.Run.Origin())
+	case *casefile.FieldsChanged:
+		return r.document(occasion{Cause: f.Cause})
+	default:
+		return nil
+	}
+}
+
+// Emitted implements [casefile.RulesPart]. It triggers the rules on an event, and fires those that set fields.
+func (r *Rules) Emitted(fact casefile.Fact, before versioning.Values) {
+	c := r.c
+	if len(c.Process.Definition().Rules) == 0 {
+		return
+	}
+	switch f := fact.(type) {
+	case *casefile.CaseStarted, *casefile.CaseOpened:
+		if r.openedAt == c.Log.Seq() {
+			r.trigger(by(c.Run.Origin(), whole), casefile.Payload{}, process.Trigger{Case: "started"})
+		}
+	case *casefile.CaseCompleted:
+		r.trigger(occasion{}, casefile.Payload{}, process.Trigger{Case: "completed"})
+	case *casefile.ActivityStarted:
+		r.trigger(by(c.Executions[f.Execution-1].Step, whole), casefile.Payload{}, process.Trigger{Started: f.Activity})
+	case *casefile.ActivityCommitted:
+		r.onCommit(c.Executions[f.Execution-1].Step, before)
+	case *casefile.FieldsChanged:
+		r.onWrite(f.Step(), before)
+	case *casefile.IncidentOpened:
+		r.onIncident(c.Incidents.All[f.Incident-1])
+	case *casefile.PlanApplied:
+		r.onPlan(c.Plans.LastApplied, before)
+	default:
+		return
+	}
+	r.Settle()
+}
+
+func by(cause *enact.Step, p part) occasion { return occasion{Cause: new(cause.ID), Part: p} }
+
+func (r *Rules) onCommit(s *enact.Step, before versioning.Values) {
+	given, committed := casefile.Payload{Before: before}, process.Trigger{Committed: s.Node()}
+	if s.Reached() {
+		r.trigger(by(s, whole), given, append(modified(before, r.c.Run.DocumentAt(s)), committed)...)
+		return
+	}
+	// Control has yet to come to it again, and what its rules set must wait for that.
+	if s.RulesSet() {
+		r.postpone(s)
+	}
+	var happenings []process.Trigger
+	for _, field := range r.c.Process.Schema().WithDerived(s.Outputs.Keys()) {
+		happenings = append(happenings, process.Trigger{Modified: field})
+	}
+	r.trigger(by(s, noSets), given, append(happenings, committed)...)
+}
+
+// onWrite takes what a write triggers as a part of the step whose rule made it, or else of the write itself.
+func (r *Rules) onWrite(s *enact.Step, before versioning.Values) {
+	given := casefile.Payload{Before: before}
+	switch {
+	case s.Cause != nil:
+		r.trigger(by(s.Cause, whole), given, modified(before, r.document(by(s.Cause, whole)))...)
+	case s.Reached():
+		r.trigger(by(s, whole), given, modified(before, r.c.Run.Document())...)
+	default: // it went after kept work, and redo work may yet change what it found there
+		if s.RulesSet() || s.Remade == recovery.InPlace {
+			r.postpone(s)
+		}
+		r.trigger(by(s, noSets), given, modified(before, r.c.Run.Document())...)
+	}
+}
+
+func (r *Rules) onIncident(in *casefile.Incident) {
+	if in.IsAbort() && in.Step.Kind == recovery.Execution {
+		on := occasion{Cause: new(in.Step.ID), Incident: in.Number}
+		r.trigger(on, casefile.Payload{}, process.Trigger{Aborted: in.Step.Node(), Code: in.Code})
+	}
+}
+
+func (r *Rules) onPlan(plan *casefile.Plan, before versioning.Values) {
+	run := r.c.Run
+	for _, id := range plan.SetAgain {
+		if s := run.Step(id); s.Floats() {
+			r.postpone(s)
+		}
+	}
+	if plan.Remedy.Commits() {
+		r.onCommit(r.c.Incidents.All[plan.Incident-1].Step, before)
+	} else {
+		r.onCorrection(plan, before)
+	}
+	if slices.Contains(plan.SetAgain, run.Origin().ID) {
+		r.trigger(by(run.Origin(), setsOnly), casefile.Payload{}, process.Trigger{Case: "started"})
+	}
+}
+
+func (r *Rules) onCorrection(plan *casefile.Plan, before versioning.Values) {
+	var happenings []process.Trigger
+	for _, field := range r.c.Process.Schema().WithDerived(plan.Fields.Keys()) {
+		i := slices.IndexFunc(plan.Changes, func(change versioning.Change) bool { return change.Field == field })
+		if i >= 0 {
+			before.Write(versioning.Values{field: plan.Changes[i].Before})
+			happenings = append(happenings, process.Trigger{Modified: field})
+		}
+	}
+	r.trigger(occasion{Part: noSets}, casefile.Payload{Before: before}, happenings...)
+}
+
+func modified(before, after versioning.Values) (happenings []process.Trigger) {
+	for _, change := range versioning.Diff(before, after) {
+		happenings = append(happenings, process.Trigger{Modified: change.Field})
+	}
+	return happenings
+}
+
+// trigger puts the rules on some happenings on the agenda, and starts the clocks of those with a delay.
+//
+// If none of them would fire now, none is put there, and the happening costs no
+// job. Otherwise all are, since one may make another's condition true.
+func (r *Rules) trigger(on occasion, given casefile.Payload, happenings ...process.Trigger) {
+	var rules []*process.CompiledRule
+	for _, happening := range happenings {
+		for _, rule := range r.c.Process.RulesOn(happening) {
+			switch isDelayed := rule.Trigger.After != ""; {
+			case on.Part == setsOnly && (isDelayed || len(rule.Sets()) == 0):
+			case isDelayed:
+				r.startDelay(rule, on, neededBy(rule, given))
+			case on.Part != noSets || doesMoreThanSet(rule):
+				rules = append(rules, rule)
+			}
+		}
+	}
+	if len(rules) == 0 {
+		return
+	}
+	doc := r.document(on)
+	wouldFire := func(rule *process.CompiledRule) bool {
+		return rule.Allows(r.scope(rule, doc, on, neededBy(rule, given)))
+	}
+	if !slices.ContainsFunc(rules, wouldFire) {
+		return
+	}
+	for _, rule := range rules {
+		r.queue(rule, on, neededBy(rule, given))
+	}
+}

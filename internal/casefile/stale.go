@@ -1,0 +1,68 @@
+package casefile
+
+import "fmt"
+
+// A stale plan names this many of the changes that overtook it.
+const maxOvertaken = 5
+
+// noticeChange makes a plan stale if an event has changed the trace. [Case.Fold] calls
+// it after every event, so no fact has to remember to.
+func (p *Plan) noticeChange(c *Case, e Event) {
+	if !p.isUndecided() || p.revision == c.Run.Revision() {
+		return
+	}
+	p.revision = c.Run.Revision()
+	what := describeChange(c, e)
+	if what == "" && p.Status == Proposed {
+		what = "control moved on"
+	}
+	if what != "" && len(p.Overtaken) < maxOvertaken {
+		p.Overtaken = append(p.Overtaken, what)
+	}
+	p.Status = Stale
+}
+
+// Describer is a [Fact] of another part that can say how it changed the trace, after "since the plan was made".
+type Describer interface {
+	Describe(c *Case) string
+}
+
+// describeChange says what an event did to the trace. It is empty for what merely follows from other changes.
+func describeChange(c *Case, e Event) string {
+	title := c.Process.Title
+	switch f := e.Fact.(type) {
+	case *CaseOpened:
+		return "the start values arrived"
+	case *CaseCancelled:
+		return "the case was cancelled"
+	case *ActivityStarted:
+		return title(f.Activity) + " started"
+	case *ActivityCommitted:
+		return title(f.Activity) + " committed"
+	case *ActivityAborted:
+		return title(f.Activity) + " aborted"
+	case *activityReleased:
+		return title(f.Activity) + " was released"
+	case *activityConfirmed:
+		return title(f.Activity) + " was confirmed"
+	case *AttemptSuperseded:
+		return title(f.Activity) + " was tried again by the engine"
+	case *ActivityEndedLate:
+		if f.Skipped {
+			return title(f.Activity) + " went through after it was skipped"
+		}
+		return title(f.Activity) + " ended after it was cancelled"
+	case *DecisionMade:
+		return fmt.Sprintf("a decision was made at “%s”", title(f.Gateway))
+	case *FieldsChanged:
+		return "fields were written by " + f.By
+	case *FieldsReworked:
+		return "fields were written by " + f.By
+	case *PlanApplied:
+		return fmt.Sprintf("%s applied plan %d", e.Actor, f.Plan)
+	case Describer:
+		return f.Describe(c)
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,75 @@
+package casefile
+
+import (
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/internal/enact"
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// vacancies are the executions that were sent back or released, until others take their
+// places. Going by place, one pass of a loop never takes over from another.
+type vacancies map[recovery.Place][]*Execution
+
+// add notes that an execution has left its place by an event.
+func (v *vacancies) add(x *Execution, e Event) {
+	if *v == nil {
+		*v = vacancies{}
+	}
+	(*v)[x.Place()] = slices.Insert((*v)[x.Place()], 0, x)
+	x.vacatedAt = e.Seq
+}
+
+// next returns the execution that the next one at a place follows, or nil.
+func (v *vacancies) next(at recovery.Place) *Execution {
+	if left := (*v)[at]; len(left) > 0 {
+		return left[0]
+	}
+	return nil
+}
+
+func (v *vacancies) fill(x *Execution) {
+	if left, found := (*v)[x.Place()]; found {
+		(*v)[x.Place()] = slices.DeleteFunc(left, func(other *Execution) bool { return other == x })
+	}
+}
+
+// IsVacant reports whether an execution has left its place, and no other has taken it yet.
+func (c *Case) IsVacant(e *Execution) bool { return slices.Contains(c.vacancies[e.Place()], e) }
+
+// follow links a new execution to the one whose place it takes.
+func (e *Execution) follow(earlier *Execution, run *enact.Run) {
+	if e.effect == earlier.effect {
+		earlier.NextAttempt = e
+	}
+	e.RedoOf = earlier
+	switch {
+	case earlier.SentBackBy != nil:
+	case earlier.State == recovery.Cancelled: // a release is no attempt
+		e.RedoOf = earlier.RedoOf
+	case earlier.Acted && !earlier.Compensated: // its engine retried it, and no plan has dealt with its effect
+		run.MarkActed(e.Step)
+	}
+}
+
+// asksTheSame reports whether following e with these inputs asks for the same
+// effect, and so keeps its key.
+//
+// An effect that is compensated, or may yet be, is not the same: a bank would
+// answer with the payment that it refunds.
+func (e *Execution) asksTheSame(inputs versioning.Values, plans *Plans) bool {
+	plan := e.SentBackBy
+	switch {
+	case e.State == recovery.Undone, e.Compensated, e.Compensation != nil && e.Compensation.Result != Waived:
+		return false
+	case e.State == recovery.Cancelled && plan != nil && e.Activity().Effect != process.Irreversible:
+		return false
+	case len(versioning.Diff(e.Inputs, inputs)) == 0:
+		return true
+	default: // parallel work or a signal may change what the next attempt reads, but a plan may not
+		isRetry := plan == nil || (plan.OnlyRetries() && e.State == recovery.Aborted)
+		return isRetry && !plans.mendedSince(e.vacatedAt)
+	}
+}

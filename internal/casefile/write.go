@@ -1,0 +1,81 @@
+package casefile
+
+import (
+	"fmt"
+
+	"github.com/backstitch-bpm/backstitch/internal/enact"
+	"github.com/backstitch-bpm/backstitch/recovery"
+)
+
+// Write writes the payload's values from outside any activity.
+func (c *Case) Write(change *FieldsChanged, payload Payload) error {
+	if err := c.RefuseIfCancelled(); err != nil {
+		return err
+	}
+	if len(payload.Values) > 0 {
+		c.Emit(change, payload)
+	}
+	return nil
+}
+
+// FieldsChanged records a write from outside any activity.
+type FieldsChanged struct {
+	// By names the writer in a sentence, and Reads are what the values were worked out from.
+	By    string   `json:"by"`
+	Reads []string `json:"reads,omitempty"`
+
+	// At most one of these three says how it is made again: see [recovery.Remaking].
+	Cause        *int `json:"cause,omitempty"`
+	OnCompletion bool `json:"closing,omitempty"`
+	InPlace      bool `json:"in_place,omitempty"`
+	// One that is remade in place names the firing that made it, or else the rule of another case.
+	Firing int    `json:"firing,omitempty"`
+	Rule   string `json:"rule,omitempty"`
+
+	step *enact.Step // set by Apply
+}
+
+// Step returns the write, once the fact has been applied.
+func (f *FieldsChanged) Step() *enact.Step { return f.step }
+
+func (*FieldsChanged) Type() string { return "fields.changed" }
+
+func (f *FieldsChanged) Apply(c *Case, e Event) error {
+	w := enact.Write{By: f.By, Reads: f.Reads, Values: e.Payload.Values}
+	switch {
+	case f.Cause != nil:
+		w.Remade = recovery.WithCause
+		w.Cause = c.Run.Step(*f.Cause)
+		if w.Cause == nil {
+			return fmt.Errorf("there is no step %d", *f.Cause)
+		}
+	case f.OnCompletion:
+		w.Remade = recovery.OnCompletion
+	case f.InPlace:
+		w.Remade = recovery.InPlace
+	}
+	f.step = c.Run.Write(w)
+	c.Versions.add(c.Run, e, Version{}, 0)
+	return nil
+}
+
+// FieldsReworked records the values that a write came to when it was worked out again in its place.
+// There are none if its conditions no longer hold.
+type FieldsReworked struct {
+	Step int    `json:"step"`
+	By   string `json:"by"`
+}
+
+func (*FieldsReworked) Type() string { return "fields.reworked" }
+
+func (f *FieldsReworked) Apply(c *Case, e Event) error {
+	s := c.Run.Step(f.Step)
+	if s == nil {
+		return fmt.Errorf("there is no step %d", f.Step)
+	}
+	if err := c.Run.Rework(s, e.Payload.Values); err != nil {
+		return err
+	}
+	c.Versions.addIfChanged(c.Run, e, Version{}, 0)
+	return nil
+}

@@ -1,0 +1,159 @@
+package enact
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// Start begins an execution of an activity that control has reached. The
+// decisions in chose are those that were made by starting it.
+func (r *Run) Start(activity string, chose []*Step) (*Step, error) {
+	n := r.process.Node(activity)
+	i := r.tokens.free(n)
+	if i < 0 || n.Activity == nil {
+		return nil, fmt.Errorf("control is not at the activity %q", activity)
+	}
+	if slices.ContainsFunc(chose, func(s *Step) bool { return s.Kind != recovery.Decision }) {
+		return nil, fmt.Errorf("starting %q can have made only decisions", activity)
+	}
+	s := r.addExecution(&Step{node: n}, i)
+	for _, decision := range chose {
+		decision.branch.chosenBy = s
+		if decision.Cause == nil || !decision.node.FollowsOutcome() {
+			decision.Cause = s
+		}
+	}
+	return s, nil
+}
+
+// StartStray begins an execution that has no place in the graph, perhaps of an
+// activity that the definition lacks. Control stays where it is.
+func (r *Run) StartStray(activity string) *Step {
+	n := r.access.nodeOf(activity)
+	r.access.remember(n)
+	s := &Step{node: n, stray: true, float: r.floatHere()}
+	if n.Activity.Anytime && n.Activity.Compensates == "" { // whatever started it may not happen again
+		s.Cause = r.latestExecution(nil)
+	}
+	return r.addExecution(s, r.addFloatingToken())
+}
+
+// StartCancelled records an execution that had been overtaken by a plan before
+// anyone knew of it. It is in no trace.
+func (r *Run) StartCancelled(activity string) *Step {
+	s := &Step{
+		ID: len(r.steps), Number: len(r.executions) + 1, Kind: recovery.Execution, State: recovery.Cancelled,
+		Inputs: versioning.Values{}, node: r.access.nodeOf(activity),
+	}
+	r.steps = append(r.steps, s)
+	r.executions = append(r.executions, s)
+	return s
+}
+
+func (r *Run) addExecution(s *Step, token int) *Step {
+	s.Kind = recovery.Execution
+	r.add(s, token)
+	s.Compensates = r.lastUncompensated(s.node.Activity.Compensates)
+	r.executions = append(r.executions, s)
+	s.Number = len(r.executions)
+	return s
+}
+
+func (r *Run) lastUncompensated(activity string) *Step {
+	if activity == "" {
+		return nil
+	}
+	for _, s := range slices.Backward(r.passed) {
+		if s.node.Key == activity && !s.Compensated {
+			return s
+		}
+	}
+	return nil
+}
+
+// latestExecution returns the last execution that control has reached: of n, or of any activity if n is nil.
+func (r *Run) latestExecution(n *process.Node) *Step {
+	for _, s := range slices.Backward(r.executions) {
+		if s.live && s.reached && (n == nil || s.node == n) {
+			return s
+		}
+	}
+	return nil
+}
+
+// ReportReads records what a started execution really read, beside what its activity declares.
+func (r *Run) ReportReads(s *Step, fields []string) {
+	r.revision++
+	schema := r.process.Schema()
+	names := slices.Concat(s.node.Names, fields)
+	known := r.access.readsOf(s)
+	s.reportedReads = append([]string{}, schema.WithInputs(names)...)
+	for _, field := range s.reportedReads {
+		if !slices.Contains(known, field) {
+			s.sources.set(field, r.written.writers[field])
+		}
+	}
+	if !s.node.ReadsAnything() {
+		s.Inputs = merged(schema.Derive(r.written.values).Only(fields), s.Inputs)
+	}
+	s.Inputs = s.Inputs.Only(names)
+	r.access.noteReads(s)
+}
+
+// Commit ends a started or aborted execution with its outputs. acted says
+// whether its effect took place, which it need not have if it is skipped.
+func (r *Run) Commit(s *Step, outputs versioning.Values, acted bool) {
+	r.revision++
+	s.State = recovery.Committed
+	s.Outputs = outputs
+	s.stepsAtCommit = len(r.steps)
+	s.Acted = false
+	if acted {
+		r.MarkActed(s)
+	}
+	r.access.noteCommit(s)
+	if s.reached {
+		r.moveOn(s)
+	}
+}
+
+// MarkActed says that an execution's effect took place, or may have, perhaps in an earlier attempt.
+func (r *Run) MarkActed(s *Step) {
+	r.revision++
+	s.Acted = true
+	if s.Compensates != nil && s.State == recovery.Committed {
+		s.Compensates.Compensated = true
+	}
+}
+
+// Abort ends a started execution without outputs. It keeps its token until a
+// plan deals with it. acted says that its effect may have taken place anyway.
+func (r *Run) Abort(s *Step, acted bool) {
+	r.revision++
+	s.State = recovery.Aborted
+	s.Acted = s.Acted || acted
+}
+
+// Release takes a started or aborted execution out of the trace and offers its
+// activity again. It also takes back decisions, which [Run.Reopens] lists.
+func (r *Run) Release(s *Step, decisions []*Step) {
+	if len(decisions) > 0 || !s.reached || s.Floats() {
+		r.Rewind(append([]*Step{s}, decisions...))
+		return
+	}
+	r.revision++
+	s.drop()
+	r.tokens[r.tokens.heldBy(s)].holder = nil
+}
+
+// RecordEngineUndo records that an engine has itself compensated an execution.
+func (r *Run) RecordEngineUndo(execution *Step) {
+	s := &Step{
+		Kind: recovery.EngineUndo, Compensates: execution, node: &process.Node{Title: "the engine"}, float: r.floatHere(),
+	}
+	r.Commit(r.add(s, r.addFloatingToken()), nil, true)
+}

@@ -1,0 +1,142 @@
+package enact
+
+import (
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// floating is what a step has in place of a node in the graph.
+type floating struct {
+	// within are the innermost decisions that the tokens were under when it happened.
+	within []*Step
+	// follows is the kept step that a write was put after, until the next rewind.
+	follows *Step
+	// assumed are, until control comes to a write that was put ahead, the stored fields that it read.
+	assumed versioning.Values
+
+	// stops says that control must not pass the step in silence: see [Run.StopAt].
+	stops bool
+	// overtakenBy is a step that should have waited for this one, and that an engine ran first.
+	overtakenBy *Step
+}
+
+func (r *Run) floatHere() *floating {
+	f := &floating{}
+	for _, t := range r.tokens {
+		if t.under != nil {
+			f.within = append(f.within, t.under)
+		}
+	}
+	return f
+}
+
+// addFloatingToken adds a token for a floating step to hold, and returns its index. It
+// rests at the end, from where it can reach nothing and no join waits for it.
+func (r *Run) addFloatingToken() int {
+	r.tokens = append(r.tokens, tokenAt(r.process.Node(process.End)))
+	return len(r.tokens) - 1
+}
+
+func (r *Run) passFloating(steps []*Step) {
+	for _, s := range steps {
+		i := r.addFloatingToken()
+		r.tokens[i].holder = s
+		r.reach(s)
+	}
+}
+
+// dueBefore returns the floating steps that control passes before a new step.
+func (k *keptSteps) dueBefore(s *Step) []*Step {
+	if s.Remade == recovery.WithCause {
+		return k.dueBeforeRules()
+	}
+	return k.dueAt(s.node, s.under)
+}
+
+// dueAt returns the floating steps that come before a step at n.
+func (k *keptSteps) dueAt(n *process.Node, under *Step) []*Step {
+	if s := k.find(n, under); s != nil {
+		return k.dueBelow(s.old.rank)
+	}
+	return k.dueAtNewPlace()
+}
+
+// dueAtNewPlace returns the floating steps that come before work which
+// the old trace did not have. These are all that wait for nothing.
+func (k *keptSteps) dueAtNewPlace() []*Step {
+	if !k.floating {
+		return nil
+	}
+	awaited := slices.IndexFunc(k.order, (*Step).isAwaited)
+	return k.dueIf(func(s *Step, due []*Step) bool {
+		if cause := s.triggeredBy(); cause != nil {
+			return cause.isPassedWith(due)
+		}
+		return awaited < 0 || s.old.rank < k.order[awaited].old.rank
+	})
+}
+
+// dueBeforeRules is dueAtNewPlace for what a step's rules set. That is a
+// part of the step, so no write from outside gets in between.
+func (k *keptSteps) dueBeforeRules() []*Step {
+	return slices.DeleteFunc(k.dueAtNewPlace(), func(s *Step) bool {
+		cause := s.triggeredBy()
+		return s.isFromOutside() || (cause != nil && !cause.reached)
+	})
+}
+
+// dueBelow returns the floating steps that come before the step of that rank.
+// What a rule set waits for its cause, which a parallel arm may have left behind.
+func (k *keptSteps) dueBelow(rank int) []*Step {
+	return k.dueIf(func(s *Step, due []*Step) bool {
+		cause := s.triggeredBy()
+		return s.old.rank < rank && (cause == nil || cause.isPassedWith(due) || cause.old.rank == rank)
+	})
+}
+
+// isPassedWith reports whether control has passed s, or passes it as one of the writes that are due.
+func (s *Step) isPassedWith(due []*Step) bool {
+	return s.reached || (s.Kind == recovery.Write && slices.Contains(due, s))
+}
+
+// dueIf returns the floating steps that are ready, given those that are due before them.
+// A write from outside is not, while work that it overwrote has yet to be passed in some other arm.
+func (k *keptSteps) dueIf(ready func(s *Step, due []*Step) bool) (due []*Step) {
+	if !k.floating {
+		return nil
+	}
+	stillInUse := map[string]bool{} // by the earlier steps that control has yet to pass
+	isDue := func(s *Step) bool {
+		isEarly := s.isFromOutside() && slices.ContainsFunc(s.node.Writes, func(f string) bool { return stillInUse[f] })
+		switch follows := s.float.follows; {
+		case isEarly || s.float.stops:
+			return false
+		case follows != nil:
+			return follows.reached || slices.Contains(due, follows)
+		default:
+			return ready(s, due)
+		}
+	}
+	for _, s := range k.order {
+		waits := s.isLiveFloat() && !s.reached
+		if waits && isDue(s) {
+			due = append(due, s)
+		} else if waits || s.isAwaited() {
+			for _, field := range s.pendingFields() {
+				stillInUse[field] = true
+			}
+		}
+	}
+	return due
+}
+
+// pendingFields returns the fields that no later write may change before control has passed s.
+func (s *Step) pendingFields() []string {
+	if !s.isStop() {
+		return s.node.Writes
+	}
+	return slices.Concat(s.node.Writes, s.node.Reads, s.node.Rules.Writes, s.node.Rules.Reads)
+}

@@ -1,0 +1,141 @@
+package enact
+
+import (
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+)
+
+// keptSteps are the steps that control is yet to pass through.
+//
+// Most wait at their place in the graph. A floating one has only its rank in the
+// old order, and is passed just before whatever came after it. That may be a redo, so
+// while any step floats, the order also has the vacancies that dropped steps have left.
+type keptSteps struct {
+	order    []*Step
+	waiting  map[recovery.Place][]*Step
+	floating bool
+}
+
+// oldOrder says where a step stands among the steps from before the last rewind.
+type oldOrder struct {
+	// rank is for a kept step or a vacancy.
+	rank int
+	// standsFor is the step itself if it was kept, the vacancy that it took if it is a redo, and else nil.
+	standsFor *Step
+	// fills is a vacancy that stays open until the step commits, even across another rewind.
+	fills *Step
+}
+
+func (o *oldOrder) closeVacancy() {
+	if o.fills != nil {
+		o.fills.reached = true
+		o.fills = nil
+	}
+}
+
+func newKeptSteps(order []*Step) keptSteps {
+	k := keptSteps{order: order, floating: slices.ContainsFunc(order, (*Step).isLiveFloat)}
+	if !k.floating {
+		k.order = slices.DeleteFunc(order, (*Step).isVacancy)
+	}
+	if len(k.order) > 0 {
+		k.waiting = map[recovery.Place][]*Step{}
+	}
+	for i, s := range k.order {
+		s.reached = false
+		s.old.rank = i
+		s.old.standsFor = s
+		switch {
+		case s.Floats():
+			s.float.follows = nil
+		case s.live:
+			k.waiting[s.Place()] = append(k.waiting[s.Place()], s)
+		}
+	}
+	return k
+}
+
+func (s *Step) isVacancy() bool { return !s.live }
+
+func (s *Step) isLiveFloat() bool { return s.live && s.Floats() }
+
+// isAwaited reports whether control is sure to come to a kept step, or to the vacancy that it has left.
+func (s *Step) isAwaited() bool {
+	return !s.reached && !s.Floats() && (s.under == nil || s.under.live || s.live)
+}
+
+// at returns the kept step that t has arrived at, or nil.
+func (k *keptSteps) at(t token) *Step {
+	if len(k.waiting) == 0 || !t.isFree() {
+		return nil
+	}
+	if queue := k.waiting[t.place()]; len(queue) > 0 {
+		return queue[0]
+	}
+	return nil
+}
+
+// tokenAt returns the index of the token that has arrived at a kept step, or -1.
+func (k *keptSteps) tokenAt(s *Step, tokens marking) int {
+	return slices.IndexFunc(tokens, func(t token) bool { return k.at(t) == s })
+}
+
+func (k *keptSteps) leaveQueue(at recovery.Place) {
+	k.waiting[at] = k.waiting[at][1:]
+	if len(k.waiting[at]) == 0 {
+		delete(k.waiting, at)
+	}
+}
+
+// trim drops what can no longer matter, so that later commits do not pay for an old plan.
+func (k *keptSteps) trim() {
+	if k.floating && !slices.ContainsFunc(k.order, func(s *Step) bool { return s.isLiveFloat() && !s.reached }) {
+		k.floating = false
+		k.order = slices.DeleteFunc(k.order, (*Step).isVacancy)
+	}
+	for len(k.order) > 0 && k.order[0].reached {
+		k.order = k.order[1:]
+	}
+}
+
+// outstanding returns the kept steps that are not reached and the vacancies that are not filled.
+func (k *keptSteps) outstanding() []*Step {
+	return slices.DeleteFunc(slices.Clone(k.order), (*Step).Reached)
+}
+
+// unreached returns the kept steps that control has not come to again, in their old order.
+func (k *keptSteps) unreached() []*Step { return slices.DeleteFunc(k.outstanding(), (*Step).isVacancy) }
+
+// find returns the kept step or vacancy that a step at n would be, or nil. That matters only while steps float.
+func (k *keptSteps) find(n *process.Node, under *Step) *Step {
+	if !k.floating {
+		return nil
+	}
+	for _, s := range k.order {
+		if !s.reached && s.node == n && scopeUnder(s.under) == scopeUnder(under) {
+			return s
+		}
+	}
+	return nil
+}
+
+// takeVacancy lets a new step stand for the one that was dropped at its place, if there was one.
+func (k *keptSteps) takeVacancy(s *Step) {
+	if old := k.find(s.node, s.under); old != nil && old.isVacancy() {
+		s.old.standsFor = old
+		s.old.fills = old
+	}
+}
+
+// insertAfter puts a floating step into the old order.
+func (k *keptSteps) insertAfter(before, s *Step) {
+	i := slices.Index(k.order, before) + 1
+	for _, later := range k.order[i:] {
+		later.old.rank++
+	}
+	s.old = oldOrder{rank: before.old.rank + 1, standsFor: s}
+	k.order = slices.Insert(k.order, i, s)
+	k.floating = true
+}

@@ -1,0 +1,124 @@
+package enact
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/process"
+)
+
+// Offer is an activity that can start.
+type Offer struct {
+	Activity string
+	// Via are the choices that starting it makes, in order.
+	Via []Choice
+
+	// from is the token that will come to it, through gateways that are yet to decide.
+	from     token
+	gateways []*process.Node
+}
+
+// Choice is one way out of an exclusive split that has no guards.
+type Choice struct {
+	Gateway, Flow string
+	// To is the node that the flow leads to, and Title what people call the flow.
+	To, Title string
+	// Group is who may choose: the group of the nearest activity before the gateway.
+	Group string
+}
+
+func choiceOf(e *process.Edge) Choice {
+	return Choice{
+		Gateway: e.From.Key, Flow: e.Key, To: e.To.Key, Title: cmp.Or(e.Name, e.To.Title), Group: e.From.GroupBefore(),
+	}
+}
+
+// Offers returns the activities that can start, in the order of the definition.
+// At a split with no guards these are the first activities of each branch. A
+// branch on which no activity comes first, such as one straight to the end,
+// cannot be taken by starting one, so it is returned as a bare choice.
+func (r *Run) Offers() (offers []Offer, bare []Choice) {
+	look := lookAhead{run: r}
+	for i, t := range r.tokens {
+		switch {
+		case !t.isFree() || r.kept.at(t) != nil || r.mustWait(t):
+		case t.At.Activity != nil:
+			look.offers = append(look.offers, Offer{Activity: t.At.Key, from: t})
+		case t.At.WaitsForChoice():
+			for _, e := range t.At.Out {
+				look.met = map[*process.Node]bool{t.At: true}
+				if !look.down(r.tokens, i, e, Offer{from: t}) {
+					bare = append(bare, choiceOf(e))
+				}
+			}
+		case t.At.Decides(): // an engine has yet to show which way it went
+			look.met = map[*process.Node]bool{}
+			look.collect(r.tokens.only(i), Offer{from: t})
+		}
+	}
+	slices.SortStableFunc(look.offers, func(a, b Offer) int {
+		return cmp.Or(r.process.Node(a.Activity).Index-r.process.Node(b.Activity).Index, len(a.Via)-len(b.Via))
+	})
+	return slices.CompactFunc(look.offers, func(a, b Offer) bool { return a.Activity == b.Activity }), bare
+}
+
+// RestsAt reports whether control is at the activity, so that it can start.
+func (r *Run) RestsAt(activity string) bool { return r.tokens.free(r.process.Node(activity)) >= 0 }
+
+// lookAhead plays choices on copies of the marking, to see what they lead to.
+// Its methods hand on the way so far as an offer that has no activity yet.
+type lookAhead struct {
+	run    *Run
+	met    map[*process.Node]bool // the gateways passed, so that a loop is followed once
+	offers []Offer
+}
+
+// down sends token i of m down the flow e and collects the offers that follow.
+// It reports whether every way on from there begins with an activity.
+func (l *lookAhead) down(m marking, i int, e *process.Edge, way Offer) bool {
+	m = m.only(i)
+	m.suppose(l.run, i, []*process.Edge{e})
+	way.Via = append(slices.Clip(way.Via), choiceOf(e))
+	way.gateways = append(slices.Clip(way.gateways), e.From)
+	return l.collect(m, way)
+}
+
+func (l *lookAhead) collect(m marking, way Offer) bool {
+	way.gateways = slices.Concat(way.gateways, l.followGuards(&m))
+	found, open := false, false
+	for j, t := range m {
+		switch {
+		case !t.isFree() || l.run.kept.at(t) != nil:
+		case t.At.Activity != nil:
+			found = true
+			way.Activity = t.At.Key
+			l.offers = append(l.offers, way)
+		case t.At.WaitsForChoice() && !l.met[t.At]:
+			found = true
+			l.met[t.At] = true
+			for _, next := range t.At.Out {
+				if !l.down(m, j, next, way) {
+					open = true
+				}
+			}
+		}
+	}
+	return found && !open
+}
+
+// followGuards makes the decisions that need nobody, and returns their gateways.
+func (l *lookAhead) followGuards(m *marking) (gateways []*process.Node) {
+	for i := 0; i < len(*m); i++ {
+		t := (*m)[i]
+		if !t.isFree() || !t.At.Decides() || t.At.WaitsForChoice() || l.met[t.At] || l.run.kept.at(t) != nil {
+			continue
+		}
+		l.met[t.At] = true
+		gateways = append(gateways, t.At)
+		if flows := l.run.evaluate(t.At, t.under); len(flows) > 0 {
+			m.suppose(l.run, i, flows)
+			i = -1 // the tokens have moved
+		}
+	}
+	return gateways
+}

@@ -1,0 +1,68 @@
+package enact
+
+import (
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+)
+
+// placeOf returns the place of a step at n that is under a decision, or under none. Only the rounds among
+// its decisions count, because after an inclusive join the others depend on which arms ran.
+func placeOf(n *process.Node, under *Step) recovery.Place {
+	return recovery.Place{Node: n.Key, Scope: scopeUnder(under)}
+}
+
+func scopeUnder(decision *Step) *recovery.Scope {
+	if decision == nil {
+		return nil
+	}
+	return decision.branch.scope
+}
+
+// scopes holds the one copy of each scope of a run.
+type scopes map[recovery.Scope]*recovery.Scope
+
+// placeUnder puts a step under a decision, or under none.
+func (all scopes) placeUnder(s, decision *Step) {
+	s.under = decision
+	if s.branch == nil {
+		return
+	}
+	s.branch.depth = depthOf(decision) + 1
+	s.branch.scope = scopeUnder(decision)
+	if !slices.ContainsFunc(s.branch.flows, func(e *process.Edge) bool { return e.Returns }) {
+		return
+	}
+	round := recovery.Scope{Round: s.node.Key, Outer: s.branch.scope}
+	if all[round] == nil {
+		all[round] = new(round)
+	}
+	s.branch.scope = all[round]
+}
+
+// depthOf counts a decision, which may be nil, and those that it is under.
+func depthOf(decision *Step) int {
+	if decision == nil {
+		return 0
+	}
+	return decision.branch.depth
+}
+
+// commonDecision returns the innermost decision that a and b both are, or are under.
+func commonDecision(a, b *Step) *Step {
+	for a != b && a != nil && b != nil {
+		if depthOf(a) < depthOf(b) {
+			a, b = b, a
+		}
+		a = a.under
+	}
+	if a != b {
+		return nil
+	}
+	return a
+}
+
+func (s *Step) isUnder(decision *Step) bool {
+	return s.under != nil && commonDecision(s.under, decision) == decision
+}

@@ -1,0 +1,85 @@
+package enact
+
+import (
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+)
+
+// guesses are the deferred executions of a run, and what was last found to rest on them.
+type guesses struct {
+	deferred []*Step
+	work     recovery.Guesswork
+	asOf     int // the revision of work
+}
+
+// SetProvisional says whether a committed execution's outputs are only a guess.
+func (r *Run) SetProvisional(s *Step, provisional bool) {
+	r.revision++
+	s.Provisional = provisional
+	r.guesses.deferred = slices.DeleteFunc(r.Deferred(), func(other *Step) bool { return other == s })
+	if provisional {
+		r.guesses.deferred = append(r.guesses.deferred, s)
+	}
+}
+
+// Deferred returns the executions of the trace whose outputs are provisional.
+func (r *Run) Deferred() []*Step {
+	return slices.DeleteFunc(slices.Clone(r.guesses.deferred), func(s *Step) bool { return !s.live })
+}
+
+// Guesswork returns what rests on provisional values. With none, it costs nothing. The caller must not change it.
+func (r *Run) Guesswork() recovery.Guesswork {
+	if len(r.Deferred()) == 0 {
+		return recovery.Guesswork{}
+	}
+	if r.guesses.asOf != r.revision {
+		r.guesses.work = recovery.GuessworkIn(r.Trace())
+		r.guesses.asOf = r.revision
+	}
+	return r.guesses.work
+}
+
+// Endangers reports whether starting an activity now would put something irreversible within
+// the reach of a wrong guess. It adds the execution to a copy of the trace, and asks [recovery.Endangers].
+func (r *Run) Endangers(activity string) bool {
+	n := r.access.nodeOf(activity)
+	// Any other activity can draw in only the kept steps ahead, which the plan has already settled.
+	mayMatter := n.Activity.Effect == process.Irreversible || len(n.Activity.Spheres) > 0 || n.Activity.Compensates != ""
+	if !mayMatter || len(r.Deferred()) == 0 {
+		return false
+	}
+	s := r.suppose(n)
+	due := r.kept.dueAt(n, s.under)
+	for _, field := range s.reportedReads {
+		s.sources.set(field, r.written.writerAfter(due, field))
+	}
+	ahead := slices.DeleteFunc(r.kept.unreached(), func(kept *Step) bool { return slices.Contains(due, kept) })
+	return recovery.Endangers(r.traceOf(slices.Concat(r.passed, due, r.tokens.holders(), []*Step{s}, ahead)), s.ID)
+}
+
+// suppose returns the execution that starting at n would add. The gateways that are yet to
+// decide on the way to it count as part of it: it reads what they read, and hangs on what they do.
+func (r *Run) suppose(n *process.Node) *Step {
+	s := &Step{
+		ID: len(r.steps), Kind: recovery.Execution, State: recovery.Started, node: n,
+		Compensates:   r.lastUncompensated(n.Activity.Compensates),
+		reportedReads: append([]string{}, r.access.readsAt(n)...),
+	}
+	offers, _ := r.Offers()
+	i := slices.IndexFunc(offers, func(o Offer) bool { return o.Activity == n.Key })
+	if i < 0 {
+		s.stray = true
+		return s
+	}
+	from := offers[i].from
+	s.under = from.under
+	for _, gateway := range offers[i].gateways {
+		s.reportedReads = append(s.reportedReads, gateway.Reads...)
+		if gateway.FollowsOutcome() {
+			s.Cause = r.causeAt(from)
+		}
+	}
+	return s
+}

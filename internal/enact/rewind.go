@@ -1,0 +1,129 @@
+package enact
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// Rewind takes steps out of the trace and enacts the process again from its
+// start. No token is moved by hand: control passes through the steps that are
+// kept (see [Run.NextKept]) and whatever else it reaches is new work.
+func (r *Run) Rewind(drop []*Step) {
+	order := slices.Concat(r.passed, r.tokens.holders(), r.kept.outstanding())
+	for _, s := range drop {
+		s.drop()
+	}
+	r.restart(order)
+}
+
+// Correct replaces values that s wrote. It takes effect with the next [Run.Rewind].
+func (s *Step) Correct(values versioning.Values) { s.Corrections = merged(s.Corrections, values) }
+
+// Pin accepts that the fields which s read may differ when control next passes it.
+// It takes effect with the next [Run.Rewind].
+func (s *Step) Pin(fields []string) { s.pin = &pin{accepted: fields} }
+
+// Unreached returns the kept steps that control has not reached again, in their old order.
+func (r *Run) Unreached() []*Step { return r.kept.unreached() }
+
+// NextKept returns the kept step that control passes through next, or nil: of
+// those that it has arrived at, the first in the old order.
+func (r *Run) NextKept() *Step {
+	next := r.kept.dueStop(r.tokens)
+	for _, t := range r.tokens {
+		if s := r.kept.at(t); s != nil && (next == nil || s.old.rank < next.old.rank) && !r.mustWait(t) {
+			next = s
+		}
+	}
+	return next
+}
+
+func (r *Run) hasArrivedAt(s *Step) bool { return s.isStop() || r.kept.tokenAt(s, r.tokens) >= 0 }
+
+// ComesNext reports whether a kept execution that control has not reached is
+// the next of its activity: no redo of an earlier one is outstanding.
+func (r *Run) ComesNext(s *Step) bool {
+	return !slices.ContainsFunc(r.kept.outstanding(), func(other *Step) bool {
+		return other.node == s.node && other.old.rank < s.old.rank
+	})
+}
+
+// Drift returns the fields that s read and that have other values now that
+// control has arrived at it again, which only an undeclared write can cause.
+// Conflicted fields and pins aside, s should then not have been kept.
+func (r *Run) Drift(s *Step) []string {
+	if s.pin != nil || s.State == recovery.Aborted || s.Kind == recovery.Gap || s.Kind == recovery.Write {
+		return nil
+	}
+	due := r.kept.dueAt(s.node, s.under)
+	values := r.written.after(due)
+	drift := slices.DeleteFunc(r.process.Schema().Stored(r.access.readsOf(s)), func(field string) bool {
+		isSame := cmp.Or(s.Source(field), r.Origin()).wrote(field).Equal(values[field])
+		return isSame || r.written.writerAfter(due, field).cameDuring(s) || slices.Contains(r.access.conflicted(), field)
+	})
+	if len(drift) > 0 && s.Kind == recovery.Decision && slices.Equal(r.evaluate(s.node, s.under), s.branch.flows) {
+		return nil
+	}
+	return drift
+}
+
+// Pass takes control through a kept step without running it. A step that has
+// not committed gets its token back. Passing a step twice is passing it once.
+func (r *Run) Pass(s *Step) error {
+	if s.reached {
+		return nil
+	}
+	if s.Floats() {
+		r.passFloating(append(r.kept.dueBelow(s.old.rank), s))
+		return nil
+	}
+	i := r.kept.tokenAt(s, r.tokens)
+	if i < 0 {
+		return fmt.Errorf("control is not at the kept step %d (%s)", s.ID, s.node.Key)
+	}
+	t := r.tokens[i]
+	r.noteOvertaking(s, t)
+	r.kept.leaveQueue(t.place())
+	r.tokens[i].holder = s
+	r.scopes.placeUnder(s, t.under)
+	r.passFloating(r.kept.dueBelow(s.old.rank))
+	r.reach(s)
+	return nil
+}
+
+// reach brings control to a kept step that has been given a token.
+func (r *Run) reach(s *Step) {
+	r.revision++
+	if s.Floats() {
+		if s.misreads(r.written.values) {
+			r.misreads = append(r.misreads, s)
+		}
+		s.float = &floating{within: s.float.within}
+	}
+	s.reached = true
+	r.kept.trim()
+	r.renewSources(s)
+	if s.State == recovery.Committed {
+		r.moveOn(s)
+	}
+}
+
+// renewSources points s at the writers now before it. The value of a conflicted
+// field came from a race, so its true source stays, as does that of one
+// which was overwritten while s ran.
+func (r *Run) renewSources(s *Step) {
+	for _, field := range r.access.readsOf(s) {
+		writer := r.written.writers[field]
+		if writer == s.sources.of(field) {
+			continue
+		}
+		if s.pin != nil || (!slices.Contains(r.access.conflicted(), field) && !writer.cameDuring(s)) {
+			s.sources.set(field, writer)
+		}
+	}
+	s.pin = nil
+}

@@ -1,0 +1,166 @@
+package enact
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// Run is the enactment of a process for one case. It is not safe for concurrent use.
+type Run struct {
+	process *process.Process
+	// followsEngine says that control goes where an engine has gone, and so cannot be made to wait.
+	followsEngine bool
+
+	steps      []*Step // by ID; the first is the origin
+	executions []*Step // by Number, less one
+	revision   int
+
+	tokens  marking
+	passed  []*Step // the committed steps that control has reached, in order
+	written written
+	kept    keptSteps
+	scopes  scopes
+
+	// decided counts each gateway's decisions since any activity last ran.
+	decided  map[*process.Node]int
+	misreads []*Step // that control has passed
+	access   access
+	guesses  guesses
+}
+
+// NewRun begins to enact p with the given start values, on its own or by following an engine.
+func NewRun(p *process.Process, start versioning.Values, followsEngine bool) *Run {
+	origin := &Step{
+		Kind: recovery.Origin, State: recovery.Committed, Outputs: start, node: p.Node(process.Start), reached: true,
+	}
+	r := &Run{
+		process: p, followsEngine: followsEngine, steps: []*Step{origin}, access: newAccess(p),
+		scopes: scopes{}, decided: map[*process.Node]int{},
+	}
+	r.access.noteCommit(origin)
+	r.restart(nil)
+	return r
+}
+
+// restart puts control at the start, with the steps that it is to pass through.
+func (r *Run) restart(kept []*Step) {
+	r.revision++
+	r.passed = nil
+	r.written = writtenBy(r.Origin(), r.process.Schema())
+	r.kept = newKeptSteps(kept)
+	r.tokens = marking{tokenAt(r.Origin().node)}
+	r.tokens.settle(r.process)
+	clear(r.decided)
+}
+
+// Revision is raised by every change to the trace. Whatever was worked out from an earlier one may no longer hold.
+func (r *Run) Revision() int { return r.revision }
+
+// Revise raises the revision for something that bears on plans although it changes no step of the trace.
+func (r *Run) Revise() { r.revision++ }
+
+// Origin returns the step that wrote the start values.
+func (r *Run) Origin() *Step { return r.steps[0] }
+
+// Step returns the step with that ID, or nil.
+func (r *Run) Step(id int) *Step {
+	if id < 0 || id >= len(r.steps) {
+		return nil
+	}
+	return r.steps[id]
+}
+
+// StepsWith returns the steps with those IDs.
+func (r *Run) StepsWith(ids []int) ([]*Step, error) {
+	steps := make([]*Step, len(ids))
+	for i, id := range ids {
+		steps[i] = r.Step(id)
+		if steps[i] == nil {
+			return nil, fmt.Errorf("there is no step %d", id)
+		}
+	}
+	return steps, nil
+}
+
+// Steps returns the steps of the trace, in the order of [recovery.Trace] but without the origin.
+func (r *Run) Steps() []*Step { return slices.Concat(r.passed, r.tokens.holders(), r.kept.unreached()) }
+
+// Running returns the executions that are started.
+func (r *Run) Running() []*Step { return r.unfinished(recovery.Started) }
+
+// Failed returns the aborted steps of the trace.
+func (r *Run) Failed() []*Step { return r.unfinished(recovery.Aborted) }
+
+func (r *Run) unfinished(state recovery.State) []*Step {
+	steps := append(r.tokens.holders(), r.kept.unreached()...)
+	return slices.DeleteFunc(steps, func(s *Step) bool { return s.State != state })
+}
+
+// add adds a started step that holds token i, and reads its inputs.
+func (r *Run) add(s *Step, i int) *Step {
+	r.revision++
+	r.noteOvertaking(s, r.tokens[i])
+	s.ID = len(r.steps)
+	s.State = recovery.Started
+	s.live, s.reached = true, true
+	r.steps = append(r.steps, s)
+	r.scopes.placeUnder(s, r.tokens[i].under)
+	r.tokens[i].holder = s
+
+	r.kept.takeVacancy(s)
+	r.passFloating(r.kept.dueBefore(s))
+	s.sources = sourcesOf(r.access.readsOf(s), r.written.writers)
+	if s.Kind != recovery.Decision {
+		s.Inputs = r.written.inputsAfter(nil, s.node)
+	}
+	return s
+}
+
+// moveOn takes control past a committed step that holds a token.
+func (r *Run) moveOn(s *Step) {
+	r.passed = append(r.passed, s)
+	r.written.add(s)
+	s.old.closeVacancy()
+
+	switch i := r.tokens.heldBy(s); {
+	case s.Floats():
+		r.tokens.leave(i, nil, nil)
+	case s.Kind == recovery.Gap:
+		r.tokens.leave(i, s.branch.flows, s.under)
+	case s.Kind == recovery.Decision:
+		r.decided[s.node]++
+		r.tokens.leave(i, s.branch.flows, s)
+	default:
+		clear(r.decided)
+		r.tokens[i].before = s
+		r.tokens.leave(i, s.node.Out, s.under)
+	}
+	r.tokens.settle(r.process)
+}
+
+// Ended reports whether control has left the process.
+func (r *Run) Ended() bool { return len(r.tokens) == 0 }
+
+// Deadlock returns the key of a join that waits for a token that cannot come,
+// if nothing else is left to do. Only a graph that fails [process.Process.Check] has one.
+func (r *Run) Deadlock() (join string, found bool) {
+	canMove := func(t token) bool { return t.Via == nil && (t.At.Activity != nil || t.At.Decides()) }
+	if r.Ended() || slices.ContainsFunc(r.tokens, canMove) {
+		return "", false
+	}
+	return r.tokens[0].At.Key, true
+}
+
+// Stop takes control out of the process for good.
+// What is running is cancelled, and what has committed stays in the document.
+func (r *Run) Stop() {
+	r.revision++
+	for _, s := range append(r.Running(), r.Failed()...) {
+		s.drop()
+	}
+	r.tokens = nil
+}

@@ -1,0 +1,132 @@
+package enact
+
+import (
+	"maps"
+
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// Step is one thing that happened in a run, with the interpreter's notes on it. Only this package
+// changes it. [recovery.Step] explains the fields that the two share, and [Run.Validate] says
+// which combinations are legal.
+type Step struct {
+	ID, Number int
+	Kind       recovery.Kind
+	State      recovery.State
+
+	// Inputs and Outputs of an execution stay as they were, whatever a plan does later.
+	// A decision has inputs only if it aborted.
+	Inputs, Outputs versioning.Values
+	// Corrections replace outputs for as long as the step is in the trace.
+	Corrections versioning.Values
+
+	Cause       *Step
+	Remade      recovery.Remaking
+	Acted       bool
+	Compensates *Step
+	Compensated bool
+	Provisional bool
+
+	node          *process.Node
+	sources       sources
+	reportedReads []string // nil unless an engine has said; the node then knows
+	stepsAtCommit int      // how many steps the run had when this one committed
+	pin           *pin
+	stray         bool
+
+	live    bool // it is in the trace
+	reached bool // control has come to it since the last rewind
+
+	under  *Step     // the innermost decision that it is under
+	branch *branch   // nil unless it is a decision or a gap
+	float  *floating // nil unless it has no place in the graph
+	old    oldOrder
+}
+
+// pin says that an operator kept a step although some fields may differ. It lasts until control passes the step.
+type pin struct{ accepted []string }
+
+// branch is the way that control took from a decision or a gap.
+type branch struct {
+	flows []*process.Edge
+	// chosenBy is the execution that was started to take it.
+	chosenBy *Step
+	// depth counts the decision and those that it is under, and scope is that of the steps under it.
+	depth int
+	scope *recovery.Scope
+}
+
+// Node returns the key of the step's activity or gateway.
+func (s *Step) Node() string { return s.node.Key }
+
+// Place returns where in the case the step happened.
+func (s *Step) Place() recovery.Place { return placeOf(s.node, s.under) }
+
+// Title returns what people call the step's activity or gateway.
+func (s *Step) Title() string { return s.node.Title }
+
+// Activity returns what an execution runs. For any other step it is the zero Activity.
+func (s *Step) Activity() process.Activity {
+	if s.node.Activity == nil {
+		return process.Activity{}
+	}
+	return *s.node.Activity
+}
+
+// RulesSet reports whether the step can trigger a rule that sets fields.
+func (s *Step) RulesSet() bool { return len(s.node.Rules.Writes) > 0 }
+
+// InTrace reports whether the step counts: it is neither undone nor cancelled, nor
+// an abort that a plan has dealt with. The origin is before the trace, and not in it.
+func (s *Step) InTrace() bool { return s.live }
+
+// Reached reports whether control has come to the step since the last rewind.
+func (s *Step) Reached() bool { return s.reached }
+
+// Floats reports whether the step has no place in the graph, so that no token can come to it.
+func (s *Step) Floats() bool { return s.float != nil }
+
+// Source returns the step that wrote a stored field which s read, or nil if it is a start value or was never written.
+func (s *Step) Source(field string) *Step { return s.sources.of(field) }
+
+// ReportedReads returns what an execution read, or nil if no engine has said.
+// The caller must not change it.
+func (s *Step) ReportedReads() []string { return s.reportedReads }
+
+// Writes returns what the step puts in the document: its outputs, as corrected.
+// The caller must not change it.
+func (s *Step) Writes() versioning.Values {
+	if len(s.Corrections) == 0 {
+		return s.Outputs
+	}
+	return merged(s.Outputs, s.Corrections)
+}
+
+func (s *Step) wrote(field string) versioning.Value {
+	if v, corrected := s.Corrections[field]; corrected {
+		return v
+	}
+	return s.Outputs[field]
+}
+
+// drop takes the step out of the trace.
+func (s *Step) drop() {
+	s.live = false
+	switch s.State {
+	case recovery.Committed:
+		s.State = recovery.Undone
+	case recovery.Started:
+		s.State = recovery.Cancelled
+	default:
+	}
+}
+
+// merged lays one write over another. Null entries stay, since they are writes too.
+func merged(below, above versioning.Values) versioning.Values {
+	both := make(versioning.Values, len(below)+len(above))
+	maps.Copy(both, below)
+	maps.Copy(both, above)
+	return both
+}

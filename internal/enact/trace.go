@@ -1,0 +1,86 @@
+package enact
+
+import (
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+)
+
+// Trace returns the trace as plain data. Later changes to the run do not show in it.
+func (r *Run) Trace() recovery.Trace { return r.traceOf(r.Steps()) }
+
+func (r *Run) traceOf(steps []*Step) recovery.Trace {
+	rec := recorder{access: &r.access, origin: r.Origin(), regions: map[*process.Node][]string{}}
+	records := make([]recovery.Step, 0, 1+len(steps))
+	records = append(records, rec.record(r.Origin()))
+	for _, s := range steps {
+		records = append(records, rec.record(s))
+	}
+	return recovery.Trace{Schema: r.process.Schema(), Steps: records, Conflicted: r.access.conflicted()}
+}
+
+// recorder turns the steps of one run into plain records.
+type recorder struct {
+	access *access
+	origin *Step
+	// regions has what each gateway's branches may write, which all its decisions share.
+	regions map[*process.Node][]string
+}
+
+func (rec *recorder) record(s *Step) recovery.Step {
+	record := recovery.Step{
+		ID: s.ID, Number: s.Number, Kind: s.Kind, Place: s.Place(), State: s.State,
+		Title: s.node.Title, Activity: s.node.Activity,
+		Reads: rec.reads(s), Wrote: s.Writes(), MayWrite: rec.mayWrite(s),
+		Under: idOf(s.under), Cause: idOf(s.Cause), Remade: s.Remade,
+		Gate: s.Kind == recovery.Decision && s.node.IsGate(), Stray: s.stray,
+		Acted: s.Acted, Compensates: idOf(s.Compensates), Compensated: s.Compensated, Provisional: s.Provisional,
+	}
+	if s.Kind != recovery.Gap { // whose activity is not known to have run
+		record.Rules = s.node.Rules
+	}
+	if len(s.Corrections) > 0 {
+		record.Corrected = s.Corrections.Keys()
+	}
+	if s.pin != nil {
+		record.Pinned = true
+		record.Accepted = s.pin.accepted
+	}
+	if s.Remade == recovery.WithCause && s.Cause != rec.origin && !s.Cause.live { // its cause was released
+		record.Remade = recovery.Never
+	}
+	return record
+}
+
+func (rec *recorder) reads(s *Step) []recovery.Read {
+	fields := rec.access.readsOf(s)
+	reads := make([]recovery.Read, len(fields))
+	for i, field := range fields {
+		source := s.sources.of(field)
+		if source == nil {
+			source = rec.origin
+		}
+		value, given := s.Inputs[field]
+		if !given {
+			value = source.wrote(field)
+		}
+		reads[i] = recovery.Read{Field: field, Source: source.ID, Value: value}
+	}
+	return reads
+}
+
+func (rec *recorder) mayWrite(s *Step) []string {
+	if s.Kind != recovery.Decision {
+		return rec.access.writesAt(s.node)
+	}
+	if _, known := rec.regions[s.node]; !known {
+		rec.regions[s.node] = rec.access.writesBelow(s.node)
+	}
+	return rec.regions[s.node]
+}
+
+func idOf(s *Step) int {
+	if s == nil {
+		return 0
+	}
+	return s.ID
+}

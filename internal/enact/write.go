@@ -1,0 +1,163 @@
+package enact
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// Write is a write from outside any activity.
+type Write struct {
+	// By names its maker in a sentence.
+	By string
+	// Reads are the fields that its values were worked out from.
+	Reads  []string
+	Values versioning.Values
+	Remade recovery.Remaking
+	// Cause is the step whose rule made it, if it is remade [recovery.WithCause].
+	Cause *Step
+}
+
+// Write adds a write to the trace. It is placed where control is, so that redo work sees it. One with
+// no cause is a change to the whole document, and goes after any kept work that it builds on or replaces.
+func (r *Run) Write(w Write) *Step {
+	n := &process.Node{
+		Title: w.By, Names: w.Reads, Reads: r.process.Schema().WithInputs(w.Reads), Writes: w.Values.Keys(),
+	}
+	s := &Step{Kind: recovery.Write, Remade: w.Remade, Cause: w.Cause, node: n, float: r.floatHere()}
+	if w.Cause != nil {
+		r.passFloating(r.dueBeforeRulesOf(w.Cause))
+	} else {
+		n.Rules = r.process.RuleAccess(n.Writes)
+		older, after := r.kept.beneath(n)
+		if after != nil {
+			return r.writeAhead(s, w.Values, after)
+		}
+		r.passFloating(older)
+	}
+	r.Commit(r.add(s, r.addFloatingToken()), w.Values, false)
+	return s
+}
+
+// dueBeforeRulesOf returns the floating steps that come before what a step's rules set now.
+// Those on the start of a kept step set their fields as control arrives, before it passes the step.
+func (r *Run) dueBeforeRulesOf(s *Step) []*Step {
+	if !s.reached && r.hasArrivedAt(s) {
+		return r.kept.dueBelow(s.old.rank)
+	}
+	return r.kept.dueBeforeRules()
+}
+
+// beneath finds what lies ahead of control and must come before a new write at n. Older writes from
+// outside can be brought forward. If other work is among it, the new write goes after the last of it all.
+func (k *keptSteps) beneath(n *process.Node) (older []*Step, after *Step) {
+	touched := slices.Concat(n.Reads, n.Writes)
+	var overwritten []string
+	for _, s := range slices.Backward(k.outstanding()) {
+		switch wrote := s.live && overlap(s.Writes().Keys(), touched); {
+		case s.isStop() && overlap(s.pendingFields(), touched):
+			return nil, cmp.Or(after, s)
+		case wrote && s.isFromOutside():
+			older = slices.Insert(older, 0, s)
+			after = cmp.Or(after, s)
+			touched = slices.Concat(touched, s.node.Reads, s.node.Writes)
+			overwritten = append(overwritten, s.node.Writes...)
+		case wrote, s.isAwaited() && overlap(slices.Concat(s.node.Reads, s.node.Writes), overwritten):
+			return nil, cmp.Or(after, s)
+		}
+	}
+	return older, nil
+}
+
+// writeAhead adds a write as if it had been kept, right after a kept step.
+func (r *Run) writeAhead(s *Step, values versioning.Values, after *Step) *Step {
+	stored := r.Stored()
+	s.ID = len(r.steps)
+	s.live = true
+	s.Inputs = r.written.inputsAfter(r.kept.unreached(), s.node)
+	s.float = &floating{within: []*Step{after.under}, follows: after, assumed: versioning.Values{}}
+	if after.Floats() {
+		s.float.within = after.float.within
+	}
+	for _, field := range s.node.Reads {
+		s.float.assumed[field] = stored[field]
+		if writer := r.LastWriter(field); writer != r.Origin() {
+			s.sources.set(field, writer)
+		}
+	}
+	r.steps = append(r.steps, s)
+	r.kept.insertAfter(after, s)
+	r.Commit(s, values, false)
+	return s
+}
+
+// Clear takes the values of a write out of the document, and makes control stop there for
+// [Run.Rework]. It takes effect with the next [Run.Rewind].
+func (s *Step) Clear() error {
+	if s.Kind != recovery.Write || !s.live {
+		return fmt.Errorf("step %d is no write of the trace", s.ID)
+	}
+	s.Outputs, s.Corrections = nil, nil
+	s.float.stops = true
+	return nil
+}
+
+// Rework gives new values to a write that control has stopped at, and passes it.
+func (r *Run) Rework(s *Step, values versioning.Values) error {
+	if s.Kind != recovery.Write || !s.isStop() {
+		return fmt.Errorf("control has not stopped at a write %d", s.ID)
+	}
+	s.Inputs = r.written.inputsAfter(r.kept.dueBelow(s.old.rank), s.node)
+	s.Outputs = values
+	s.float.assumed = nil
+	return r.Pass(s)
+}
+
+// Misreads returns the writes that were put ahead and cannot be worked out again, that control
+// has come to, and that would have read other values there, because redo work has since given them.
+func (r *Run) Misreads() []*Step {
+	found := slices.Clone(r.misreads)
+	if due := r.kept.dueAtNewPlace(); len(due) > 0 {
+		values := maps.Clone(r.written.values)
+		for _, s := range due {
+			if s.misreads(values) {
+				found = append(found, s)
+			}
+			values.Write(s.Writes())
+		}
+	}
+	return slices.DeleteFunc(found, (*Step).isVacancy)
+}
+
+func (s *Step) misreads(stored versioning.Values) bool {
+	for field, v := range s.float.assumed {
+		if !v.Equal(stored[field]) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Step) isFromOutside() bool { return s.Kind == recovery.Write && s.Cause == nil }
+
+// triggeredBy returns the step of the trace whose rule made a write, or nil.
+func (s *Step) triggeredBy() *Step {
+	if s.Kind != recovery.Write || s.Cause == nil || !s.Cause.live {
+		return nil
+	}
+	return s.Cause
+}
+
+// cameDuring reports whether s is a write that was made while an execution ran.
+// It is before that one in the trace, but came too late to be read. s may be nil.
+func (s *Step) cameDuring(execution *Step) bool {
+	if s == nil || s.Kind != recovery.Write || s.ID < execution.ID {
+		return false
+	}
+	return s.Cause == execution || execution.State != recovery.Committed || s.ID < execution.stepsAtCommit
+}

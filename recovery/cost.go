@@ -1,0 +1,56 @@
+package recovery
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/process"
+)
+
+// cost is what a what-if comes to, without the details of a plan.
+type cost struct {
+	redo, compensations int
+	feasible            bool
+	// losesCorrection says that the writer of a corrected field is itself affected.
+	losesCorrection bool
+}
+
+func (t *table) costs(whatIfs []whatIf) []cost {
+	var executions, compensable, blocking []int
+	for i, r := range t.rows {
+		if r.Kind == Execution {
+			executions = append(executions, i)
+		}
+		if r.standingEffect() == process.Compensable {
+			compensable = append(compensable, i)
+		}
+		if r.blocks() {
+			blocking = append(blocking, i)
+		}
+	}
+	costs := make([]cost, 0, len(whatIfs))
+	for batch := range slices.Chunk(whatIfs, whatIfsPerPass) {
+		p := t.reach(nil, batch...)
+		redo, compensations, blocked := p.count(executions), p.count(compensable), p.count(blocking)
+		for n, w := range batch {
+			isLost := func(c correction) bool { return p.affected[c.row]&(1<<n) != 0 }
+			costs = append(costs, cost{
+				redo:            redo[n],
+				compensations:   compensations[n],
+				feasible:        blocked[n] == 0,
+				losesCorrection: slices.ContainsFunc(w.corrections, isLost),
+			})
+		}
+	}
+	return costs
+}
+
+// count returns, for each what-if, how many of rows are affected.
+func (p *pass) count(rows []int) (counts [whatIfsPerPass]int) {
+	for _, row := range rows {
+		for in := uint64(p.affected[row]); in != 0; in &= in - 1 {
+			counts[bits.TrailingZeros64(in)]++
+		}
+	}
+	return counts
+}

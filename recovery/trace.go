@@ -1,0 +1,193 @@
+package recovery
+
+import (
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// Trace is the steps of a case that count at present, with what is needed to read them.
+type Trace struct {
+	Schema *versioning.Schema
+	// Steps begin with the origin. Those that control has passed come next, in that order, then
+	// those that it rests at, and then the kept ones that it has not come to again.
+	Steps []Step
+	// Conflicted are the stored fields that parallel arms race on.
+	Conflicted []string
+}
+
+// Kind says what a step is.
+type Kind int
+
+// The kinds of step.
+const (
+	// Origin is the start of the case, which writes the start values. Its ID is 0, and it is never undone.
+	Origin Kind = iota
+	// Execution is one run of one activity.
+	Execution
+	// Decision is one passage through a gateway that chose among flows.
+	Decision
+	// Write is a write from outside any activity.
+	Write
+	// EngineUndo is an engine's word that it has compensated an execution itself.
+	EngineUndo
+	// Gap is a node that an engine must have gone past, or left, without a word.
+	Gap
+)
+
+// State is where a step is in its life.
+type State string
+
+// The states of a step. A decision that finds no flow to take is Aborted.
+const (
+	Started   State = "started"
+	Committed State = "committed"
+	Aborted   State = "aborted"
+	Undone    State = "undone"    // was committed, and has left the trace
+	Cancelled State = "cancelled" // was started, and has left the trace
+)
+
+// Place is where in a case a step happens. A step and its redo have the same place, even if the
+// decisions that led there were made anew. Two passes of a loop never do.
+type Place struct {
+	// Node is the key of an activity or a gateway. It is empty for a step that belongs to neither.
+	Node string
+	// Scope is nil until control first goes round a loop.
+	Scope *Scope
+}
+
+// Scope is a list of the rounds that control has made, innermost first.
+// Within a case, equal scopes are the same pointer, so places compare with ==.
+type Scope struct {
+	// Round is the key of the gateway that sent control round.
+	Round string
+	Outer *Scope
+}
+
+// Remaking says how a write from outside any activity comes back once it has been undone.
+type Remaking int
+
+// The ways in which a write is made again.
+const (
+	// Never is for values that were simply given.
+	Never Remaking = iota
+	// WithCause is for what the rules of another step set: they set it anew when control comes to that step.
+	WithCause
+	// InPlace is for what a timer, a signal or another case set. It is worked out again where it stands.
+	InPlace
+	// OnCompletion is for what a rule set because the case had completed. It goes when a plan reopens the case.
+	OnCompletion
+)
+
+// Step is one thing that happened in a case. It names other steps by their IDs.
+type Step struct {
+	// ID numbers all the steps of a case, and Number its executions alone.
+	ID, Number int
+	Kind       Kind
+	Place      Place
+	State      State
+	// Title is what people call its activity or gateway, or whatever made a write.
+	Title string
+	// Activity is what an execution runs, and is nil for any other step.
+	Activity *process.Activity
+
+	// Reads include the inputs of each derived field that it read.
+	Reads []Read
+	// Wrote is its outputs as corrected, and Corrected the fields that a plan replaced.
+	Wrote     versioning.Values
+	Corrected []string
+	// MayWrite are the stored fields that may come out otherwise if it happens again. For a
+	// decision they are those of every activity before its branches meet, taken or not.
+	MayWrite []string
+	// Rules is what the rules that it can trigger read and set, whether or not they fired.
+	Rules process.Access
+
+	// Under is the innermost decision that it is under, or 0.
+	Under int
+	// Cause is, for a decision that no guard made, the execution that made it.
+	// For a write that is remade [WithCause], it is the step that triggered the rule.
+	Cause int
+	// Remade is for a write.
+	Remade Remaking
+	// Gate marks a decision that only says whether one activity of a definition with no flows runs.
+	Gate bool
+	// Stray marks an execution that did not fit the graph. It is under every earlier decision.
+	Stray bool
+
+	// Acted says that its effect took place, or may have.
+	Acted bool
+	// Compensates is the execution whose effect it is to undo, or 0.
+	Compensates int
+	// Compensated says that the process itself undid its effect.
+	Compensated bool
+
+	// Provisional says that its outputs are a guess.
+	Provisional bool
+	// Pinned says that an earlier plan kept it, although the fields in Accepted may differ.
+	Pinned   bool
+	Accepted []string
+}
+
+// Read is one field that a step read.
+type Read struct {
+	Field string
+	// Source is the step that had written it. That may since have left the trace.
+	Source int
+	Value  versioning.Value
+}
+
+// fieldsRead returns the keys of the step's reads.
+func (s *Step) fieldsRead() []string {
+	fields := make([]string, len(s.Reads))
+	for i, read := range s.Reads {
+		fields[i] = read.Field
+	}
+	return fields
+}
+
+// source returns the ID of the step that s got a field from, or false if s did not read the field.
+func (s *Step) source(field string) (int, bool) {
+	i := slices.IndexFunc(s.Reads, func(read Read) bool { return read.Field == field })
+	if i < 0 {
+		return 0, false
+	}
+	return s.Reads[i].Source, true
+}
+
+// activity returns what an execution runs. For any other step it is an activity that does nothing.
+func (s *Step) activity() *process.Activity {
+	if s.Activity == nil {
+		return &noActivity
+	}
+	return s.Activity
+}
+
+var noActivity process.Activity
+
+// isPoint reports whether a case can be rolled back to s.
+func (s *Step) isPoint() bool { return s.Kind == Execution && s.State == Committed }
+
+// document returns the stored fields as the steps leave them, and the formulas over them.
+func (t Trace) document() versioning.Values {
+	stored := versioning.Values{}
+	for i := range t.Steps {
+		stored.Write(t.Steps[i].Wrote)
+	}
+	return t.Schema.Derive(stored)
+}
+
+// lastWriter returns the last step that wrote a stored field, or else the origin.
+func (t Trace) lastWriter(field string) *Step {
+	for i := len(t.Steps) - 1; i > 0; i-- {
+		if _, wrote := t.Steps[i].Wrote[field]; wrote {
+			return &t.Steps[i]
+		}
+	}
+	return &t.Steps[0]
+}
+
+// storedBehind returns the stored fields that fields are, or are derived from.
+func (t Trace) storedBehind(fields []string) []string {
+	return t.Schema.Stored(t.Schema.WithInputs(fields))
+}

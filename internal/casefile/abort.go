@@ -47,8 +47,10 @@ type ActivityAborted struct {
 	Code      string `json:"code,omitempty"`
 }
 
+// Type implements [Fact].
 func (*ActivityAborted) Type() string { return "activity.aborted" }
 
+// Apply implements [Fact].
 func (f *ActivityAborted) Apply(c *Case, e Event) error {
 	x, err := c.Running(f.Execution)
 	if err != nil {
@@ -65,8 +67,10 @@ func (f *ActivityAborted) Apply(c *Case, e Event) error {
 // AttemptSuperseded takes an abort out of the trace because its engine tries again.
 type AttemptSuperseded struct{ About }
 
+// Type implements [Fact].
 func (*AttemptSuperseded) Type() string { return "activity.superseded" }
 
+// Apply implements [Fact].
 func (f *AttemptSuperseded) Apply(c *Case, e Event) error {
 	x, err := c.Execution(f.Execution)
 	if err != nil {

@@ -113,8 +113,10 @@ type DecisionMade struct {
 	step *enact.Step // set by Apply
 }
 
+// Type implements [Fact].
 func (*DecisionMade) Type() string { return "decision.made" }
 
+// Apply implements [Fact].
 func (f *DecisionMade) Apply(c *Case, _ Event) (err error) {
 	f.step, err = c.Run.Decide(f.Gateway, f.Flows, f.Unexplained)
 	return err

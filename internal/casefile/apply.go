@@ -16,8 +16,10 @@ type PlanApplied struct {
 	AcceptedIrreversible bool `json:"accepted_irreversible,omitempty"`
 }
 
+// Type implements [Fact].
 func (*PlanApplied) Type() string { return "plan.applied" }
 
+// Apply implements [Fact].
 func (f *PlanApplied) Apply(c *Case, e Event) error {
 	plan, err := c.Plans.Get(f.Plan)
 	if err != nil {

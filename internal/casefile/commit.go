@@ -78,8 +78,10 @@ func (c *Case) Release(n int) error {
 // ActivityCommitted records that an execution ended with the payload's values.
 type ActivityCommitted struct{ About }
 
+// Type implements [Fact].
 func (*ActivityCommitted) Type() string { return "activity.committed" }
 
+// Apply implements [Fact].
 func (f *ActivityCommitted) Apply(c *Case, e Event) error {
 	x, err := c.Running(f.Execution)
 	if err != nil {

@@ -76,8 +76,10 @@ type CompensationReported struct {
 	Result Result `json:"result"`
 }
 
+// Type implements [Fact].
 func (*CompensationReported) Type() string { return "compensation.reported" }
 
+// Apply implements [Fact].
 func (f *CompensationReported) Apply(c *Case, e Event) error {
 	i := slices.IndexFunc(c.Queue, func(x *Execution) bool { return x.Number == f.Execution })
 	if i < 0 {

@@ -68,8 +68,10 @@ type erasedVersion struct {
 	Parents   []int     `json:"parents"`
 }
 
+// Type implements [Fact].
 func (*CaseErased) Type() string { return ErasedType }
 
+// Apply implements [Fact].
 func (f *CaseErased) Apply(c *Case, e Event) error {
 	c.Versions = Versions{}
 	for _, v := range f.Versions {

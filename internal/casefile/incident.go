@@ -185,8 +185,10 @@ type IncidentOpened struct {
 	Resolved bool `json:"resolved,omitempty"`
 }
 
+// Type implements [Fact].
 func (*IncidentOpened) Type() string { return "incident.opened" }
 
+// Apply implements [Fact].
 func (f *IncidentOpened) Apply(c *Case, e Event) error {
 	if f.Incident != len(c.Incidents.All)+1 {
 		return fmt.Errorf("incident %d is not the next", f.Incident)

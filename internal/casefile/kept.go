@@ -70,8 +70,10 @@ type StepsPassed struct {
 	Steps []int `json:"steps"`
 }
 
+// Type implements [Fact].
 func (*StepsPassed) Type() string { return "steps.passed" }
 
+// Apply implements [Fact].
 func (f *StepsPassed) Apply(c *Case, e Event) error {
 	steps, err := c.Run.StepsWith(f.Steps)
 	if err != nil {

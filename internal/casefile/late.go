@@ -57,8 +57,10 @@ type ActivityEndedLate struct {
 	Skipped bool `json:"skipped,omitempty"`
 }
 
+// Type implements [Fact].
 func (*ActivityEndedLate) Type() string { return "activity.ended_late" }
 
+// Apply implements [Fact].
 func (f *ActivityEndedLate) Apply(c *Case, e Event) error {
 	x, err := c.Execution(f.Execution)
 	if err != nil {

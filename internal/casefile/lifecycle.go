@@ -56,8 +56,10 @@ func (c *Case) stop(e Event) {
 // CaseStarted is the first event of every log.
 type CaseStarted struct{ Identity }
 
+// Type implements [Fact].
 func (*CaseStarted) Type() string { return "case.started" }
 
+// Apply implements [Fact].
 func (f *CaseStarted) Apply(c *Case, e Event) error {
 	c.Identity = f.Identity
 	c.StartedAt = e.OccurredAt
@@ -74,8 +76,10 @@ type CaseOpened struct {
 	Implied bool `json:"implied,omitempty"`
 }
 
+// Type implements [Fact].
 func (*CaseOpened) Type() string { return "case.opened" }
 
+// Apply implements [Fact].
 func (*CaseOpened) Apply(c *Case, e Event) error {
 	c.Run.SetStart(e.Payload.Values)
 	if len(c.Versions.All) == 0 || len(e.Payload.Values) > 0 {
@@ -87,8 +91,10 @@ func (*CaseOpened) Apply(c *Case, e Event) error {
 // CaseCompleted records that control has reached the end.
 type CaseCompleted struct{}
 
+// Type implements [Fact].
 func (*CaseCompleted) Type() string { return "case.completed" }
 
+// Apply implements [Fact].
 func (*CaseCompleted) Apply(c *Case, _ Event) error {
 	c.Ending.Completed = true
 	c.Ending.awaitsConfirmation = false
@@ -101,8 +107,10 @@ func (*CaseCompleted) Apply(c *Case, _ Event) error {
 // CompletionDeferred records that an engine has finished while a value is still provisional.
 type CompletionDeferred struct{}
 
+// Type implements [Fact].
 func (*CompletionDeferred) Type() string { return "completion.deferred" }
 
+// Apply implements [Fact].
 func (*CompletionDeferred) Apply(c *Case, _ Event) error {
 	c.Ending.awaitsConfirmation = true
 	c.Recovery = nil
@@ -113,8 +121,10 @@ func (*CompletionDeferred) Apply(c *Case, _ Event) error {
 // CaseCancelled ends a case for good. It undoes nothing: a plan that cancels has done that before it.
 type CaseCancelled struct{}
 
+// Type implements [Fact].
 func (*CaseCancelled) Type() string { return "case.cancelled" }
 
+// Apply implements [Fact].
 func (*CaseCancelled) Apply(c *Case, e Event) error {
 	c.resolve(e, nil, func(*Incident) bool { return true })
 	c.Ending.Cancelled = true

@@ -180,8 +180,10 @@ type Proposal struct {
 	SetAgain []int          `json:"refire,omitempty"`
 }
 
+// Type implements [Fact].
 func (*Proposal) Type() string { return "plan.proposed" }
 
+// Apply implements [Fact].
 func (f *Proposal) Apply(c *Case, e Event) error {
 	in, err := c.Incidents.Get(f.Incident)
 	if err != nil {

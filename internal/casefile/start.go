@@ -137,8 +137,10 @@ type ActivityStarted struct {
 	Repeats int `json:"repeats,omitempty"`
 }
 
+// Type implements [Fact].
 func (*ActivityStarted) Type() string { return "activity.started" }
 
+// Apply implements [Fact].
 func (f *ActivityStarted) Apply(c *Case, e Event) error {
 	chose, err := c.Run.StepsWith(f.Chose)
 	if err != nil {
@@ -180,8 +182,10 @@ type ActivityOvertaken struct {
 	EngineID string `json:"engine_execution,omitempty"`
 }
 
+// Type implements [Fact].
 func (*ActivityOvertaken) Type() string { return "activity.overtaken" }
 
+// Apply implements [Fact].
 func (f *ActivityOvertaken) Apply(c *Case, e Event) error {
 	c.Executions = append(c.Executions, &Execution{
 		Step: c.Run.StartCancelled(f.Activity), Assignee: e.OnBehalfOf, StartedAt: e.OccurredAt, EndedAt: e.OccurredAt,

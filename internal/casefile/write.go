@@ -38,8 +38,10 @@ type FieldsChanged struct {
 // Step returns the write, once the fact has been applied.
 func (f *FieldsChanged) Step() *enact.Step { return f.step }
 
+// Type implements [Fact].
 func (*FieldsChanged) Type() string { return "fields.changed" }
 
+// Apply implements [Fact].
 func (f *FieldsChanged) Apply(c *Case, e Event) error {
 	w := enact.Write{By: f.By, Reads: f.Reads, Values: e.Payload.Values}
 	switch {
@@ -66,8 +68,10 @@ type FieldsReworked struct {
 	By   string `json:"by"`
 }
 
+// Type implements [Fact].
 func (*FieldsReworked) Type() string { return "fields.reworked" }
 
+// Apply implements [Fact].
 func (f *FieldsReworked) Apply(c *Case, e Event) error {
 	s := c.Run.Step(f.Step)
 	if s == nil {

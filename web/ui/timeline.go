@@ -172,7 +172,7 @@ func (s subject) eventWords(e history.Event) map[string]string {
 
 // decisionWords names where the flows that a decision took lead to.
 func (s subject) decisionWords(key string, flows []string) map[string]string {
-	gateway := s.Process.Node(key)
+	gateway := s.Node(key)
 	if gateway == nil {
 		return nil
 	}

@@ -13,8 +13,10 @@ type Deviation struct {
 	What      string `json:"what"`
 }
 
+// Type implements [casefile.Fact].
 func (*Deviation) Type() string { return "deviation.noted" }
 
+// Apply implements [casefile.Fact].
 func (d *Deviation) Apply(c *casefile.Case, _ casefile.Event) error {
 	f := Of(c)
 	f.Deviations = append(f.Deviations, *d)

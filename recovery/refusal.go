@@ -128,9 +128,14 @@ func (p *planner) checkPins() *Refusal {
 		}
 	}
 	for _, pair := range p.pairs {
-		if r := p.rows[pair.done]; p.pinned[pair.done] && r.Compensated && p.affected[pair.undone] != 0 {
+		done, undone := p.rows[pair.done], p.rows[pair.undone]
+		switch {
+		case p.pinned[pair.done] && done.Compensated && p.affected[pair.undone] != 0:
 			return refuse(cannotKeep, "Execution %d (%s) cannot be kept: its effect was undone by %s.",
-				r.Number, r.Title, p.rows[pair.undone].name())
+				done.Number, done.Title, undone.name())
+		case p.pinned[pair.undone] && p.affected[pair.done] != 0: // nothing would compensate the redo
+			return refuse(cannotKeep, "Execution %d (%s) cannot be kept: it undid the effect of %s, which is done again.",
+				undone.Number, undone.Title, done.name())
 		}
 	}
 	return nil

@@ -65,6 +65,9 @@ func Endangers(trace Trace, id int) bool {
 func endangered(trace Trace) (count int) {
 	t := newTable(trace)
 	w := t.everyGuessIsWrong()
+	if len(w.corrections) == 0 {
+		return 0
+	}
 	w.anyMemberPulls = true
 	for _, pair := range t.pairs {
 		if t.rows[pair.undone].State == Started { // whatever commits before it does will draw it in

@@ -181,7 +181,7 @@ func (l *stepLine) readWord(w *words) {
 		l.Rules.Writes = w.list()
 	case "under":
 		l.Under = w.number()
-	case "chosen-by":
+	case "caused-by":
 		l.Cause = w.number()
 	case "started", "aborted":
 		l.State = recovery.State(word)

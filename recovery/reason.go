@@ -52,20 +52,40 @@ func (p *pass) whyAffected(i int) string {
 	case readCorrected:
 		return sentence("It read %s, which is corrected.", field())
 	case readDirty:
-		if p.rows[why.row].Kind == Decision {
-			return sentence("It read %s, which a branch of %s may write.", field(), other)
-		}
-		return sentence("It read %s, which %s may write next time.", field(), other)
+		return p.whyDirty(why.field, why.row)
 	case readConflicted:
 		return sentence("It read %s, which parallel work also uses, so its value depends on timing.", field())
 	case sharesSphere:
 		return sentence("It stands or falls with %s, in the sphere “%s”.", other, p.spheres[why.sphere].name)
 	case wasCompensatedBy:
+		if p.rows[why.row].State != Committed {
+			return sentence("Its effect may have been undone by %s, so it cannot be kept.", other)
+		}
 		return sentence("Its effect was undone by %s, so it cannot be kept.", other)
 	case compensated:
+		if p.rows[i].State != Committed {
+			return sentence("It was to undo the effect of %s, which is done again.", other)
+		}
 		return sentence("It undid the effect of %s, which is done again.", other)
+	default: // wasCausedBy, which an execution is only if its engine may run it at any time
+		return sentence("It may have been set off by %s, which is done again.", other)
+	}
+}
+
+// whyDirty explains a read of a field that a row made dirty, although the value did not come from there.
+func (p *pass) whyDirty(field, row int) string {
+	r, label := &p.rows[row], p.label(p.fields[field])
+	isCorrected := slices.ContainsFunc(p.corrected[row], func(c correctedField) bool { return c.field == field })
+	isWrittenAgain := p.affected[row] != 0 && slices.Contains(r.mayWrite, field)
+	switch {
+	case isCorrected:
+		return sentence("It read %s, which is corrected.", label)
+	case r.Kind == Decision:
+		return sentence("It read %s, which a branch of %s may write.", label, r.name())
+	case !isWrittenAgain && slices.Contains(r.ruleWrites, field):
+		return sentence("It read %s, which a rule may set after %s.", label, r.name())
 	default:
-		return sentence("It was decided by starting %s, which is done again.", other)
+		return sentence("It read %s, which %s may write next time.", label, r.name())
 	}
 }
 
@@ -98,8 +118,10 @@ func (p *pass) whyKept(i int) string {
 		return "It read nothing."
 	case declared == nil || len(declared) > maxFieldsNamed || len(r.reads) > len(p.storedBehind(declared)):
 		return "Nothing that it read changes."
-	default:
+	case len(declared) == 1:
 		return sentence("It read only %s, which this plan leaves as it was.", p.labels(declared))
+	default:
+		return sentence("It read only %s, which this plan leaves as they were.", p.labels(declared))
 	}
 }
 

@@ -38,7 +38,7 @@ func (q *inquiry) checkRequest(req Request) *Refusal {
 	switch {
 	case !slices.Contains([]Remedy{Rollback, Retry, Correct, Skip, Defer, Cancel}, remedy):
 		return refuse(invalidRemedy, "There is no remedy %q. Choose rollback, retry, correct, skip, defer or cancel.", remedy)
-	case remedy == Rollback && (req.Point == 0 || point == nil):
+	case remedy == Rollback && (point == nil || point.Kind != Execution):
 		return refuse(invalidRemedy, "A rollback needs a point: the execution to go back to.")
 	case remedy == Rollback && !point.isPoint():
 		return refuse(invalidRemedy, "Execution %d (%s) is %s. The point must be a committed execution.",
@@ -64,7 +64,7 @@ func (q *inquiry) checkRequest(req Request) *Refusal {
 func (q *inquiry) checkKeep(req Request) *Refusal {
 	for _, id := range req.Keep {
 		switch s := q.step(id); {
-		case s == nil:
+		case s == nil || s.Kind != Execution:
 			return refuse(cannotKeep, "Only an execution of the trace can be kept.")
 		case !s.isPoint():
 			return refuse(cannotKeep, "Execution %d (%s) is %s. Only a committed execution can be kept.",

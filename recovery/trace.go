@@ -106,6 +106,7 @@ type Step struct {
 	// Under is the innermost decision that it is under, or 0.
 	Under int
 	// Cause is, for a decision that no guard made, the execution that made it.
+	// For a stray that an engine may run at any time, it is the execution before it.
 	// For a write that is remade [WithCause], it is the step that triggered the rule.
 	Cause int
 	// Remade is for a write.

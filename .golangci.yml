@@ -252,9 +252,10 @@ linters:
             - github.com/backstitch-bpm/backstitch/internal/problem
           deny: *not-below
         recovery:
-          files: ["${base-path}/recovery/**", "!$test"]
+          files: ["${base-path}/recovery/**"] # its tests too: they need no interpreter and no store
           list-mode: lax
           allow:
+            - github.com/backstitch-bpm/backstitch/recovery
             - github.com/backstitch-bpm/backstitch/process
             - github.com/backstitch-bpm/backstitch/versioning
             - github.com/backstitch-bpm/backstitch/internal/flat

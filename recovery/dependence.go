@@ -108,7 +108,8 @@ func (p *pass) affect(row int, in whatIfSet, why reason) {
 func (p *pass) sweep() {
 	clear(p.dirty)
 	clear(p.differing)
-	p.afterChange, p.afterDecision = 0, 0
+	p.afterChange = 0
+	p.afterDecision = 0
 	for i := range p.rows {
 		p.arrive(i)
 		p.followRules(i) // they may compare with the old values, which the step is about to clean

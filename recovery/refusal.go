@@ -37,7 +37,8 @@ func (q *inquiry) checkRequest(req Request) *Refusal {
 	remedy, point := req.Remedy, q.step(req.Point)
 	switch {
 	case !slices.Contains([]Remedy{Rollback, Retry, Correct, Skip, Defer, Cancel}, remedy):
-		return refuse(invalidRemedy, "There is no remedy %q. Choose rollback, retry, correct, skip, defer or cancel.", remedy)
+		return refuse(invalidRemedy,
+			"There is no remedy %q. Choose rollback, retry, correct, skip, defer or cancel.", remedy)
 	case remedy == Rollback && (point == nil || point.Kind != Execution):
 		return refuse(invalidRemedy, "A rollback needs a point: the execution to go back to.")
 	case remedy == Rollback && !point.isPoint():
@@ -102,7 +103,8 @@ func (p *planner) checkOutcome(w whatIf) *Refusal {
 	}
 	if p.request.Remedy.Commits() && p.affected[p.rowOf[q.aborted.ID]] != 0 {
 		return refuse(invalidRemedy,
-			"%s cannot count as done, because what it rests on has been compensated. Retry it instead.", q.aborted.Title)
+			"%s cannot count as done, because what it rests on has been compensated. Retry it instead.",
+			q.aborted.Title)
 	}
 	if refusal := p.checkPins(); refusal != nil {
 		return refusal
@@ -123,7 +125,8 @@ func (p *planner) checkPins() *Refusal {
 		r := p.rows[i]
 		// Every activity of a definition with no flows is behind a gate, and a payment there must still be pinnable.
 		if p.conditional[i] != 0 && !p.rows[r.under].Gate {
-			return refuse(cannotKeep, "Execution %d (%s) cannot be kept: it followed from a decision that is made again.",
+			return refuse(cannotKeep,
+				"Execution %d (%s) cannot be kept: it followed from a decision that is made again.",
 				r.Number, r.Title)
 		}
 	}
@@ -134,7 +137,8 @@ func (p *planner) checkPins() *Refusal {
 			return refuse(cannotKeep, "Execution %d (%s) cannot be kept: its effect was undone by %s.",
 				done.Number, done.Title, undone.name())
 		case p.pinned[pair.undone] && p.affected[pair.done] != 0: // nothing would compensate the redo
-			return refuse(cannotKeep, "Execution %d (%s) cannot be kept: it undid the effect of %s, which is done again.",
+			return refuse(cannotKeep,
+				"Execution %d (%s) cannot be kept: it undid the effect of %s, which is done again.",
 				undone.Number, undone.Title, done.name())
 		}
 	}

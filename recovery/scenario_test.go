@@ -179,7 +179,8 @@ func (s *scenario) diagnose(w *words) string {
 // checkCosts holds each candidate's costs to the plan that a rollback to it really gives.
 func (s *scenario) checkCosts(incident recovery.Incident, diagnosis recovery.Diagnosis) {
 	for _, c := range diagnosis.Candidates {
-		plan, err := recovery.Propose(s.trace, incident, recovery.Request{Remedy: recovery.Rollback, Point: c.Execution.ID})
+		rollback := recovery.Request{Remedy: recovery.Rollback, Point: c.Execution.ID}
+		plan, err := recovery.Propose(s.trace, incident, rollback)
 		if err != nil {
 			s.fail("the rollback to candidate %d is refused: %v", c.Execution.ID, err)
 		}

@@ -106,7 +106,8 @@ func showDiagnosis(d recovery.Diagnosis) string {
 	}
 	feasibility := map[bool]string{false: " [not feasible]"}
 	for _, c := range d.Candidates {
-		a.add("candidate", "%s%s: reparability %s, reactivity %s, score %s, redoes %d of %d, compensates %d, distance %d",
+		a.add("candidate",
+			"%s%s: reparability %s, reactivity %s, score %s, redoes %d of %d, compensates %d, distance %d",
 			showStep(c.Execution), feasibility[c.Feasible],
 			c.Reparability.RatString(), c.Reactivity.RatString(), c.Score.RatString(),
 			c.Redo, d.Executions, c.Compensations, c.Distance)
@@ -138,7 +139,8 @@ func showDistance(total *big.Rat, differences []recovery.Difference) string {
 	var a answer
 	a.add("distance", "%s", total.RatString())
 	for _, d := range differences {
-		a.add("differs", "%s by %s: %s, not %s", d.Field, d.Distance.RatString(), showValue(d.Theirs), showValue(d.Ours))
+		a.add("differs", "%s by %s: %s, not %s",
+			d.Field, d.Distance.RatString(), showValue(d.Theirs), showValue(d.Ours))
 	}
 	return a.text()
 }

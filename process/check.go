@@ -9,7 +9,8 @@ func (p *Process) Check() Findings {
 	if p.def.HasNoFlows() { // its graph is sound by construction
 		c.checkWithoutFlows()
 	} else {
-		if c.checkReach(); len(c.errors) == 0 {
+		c.checkReach()
+		if len(c.errors) == 0 {
 			c.checkSoundness()
 		}
 		c.checkFlows()
@@ -39,13 +40,14 @@ func (c *checker) checkReach() {
 		case !reachable.has(n):
 			c.fault("unreachable", n.path, `no path from "start" reaches %q`, n.Key)
 		case !ends.has(n):
-			c.fault("no_way_out", n.path, `no path leads from %q to "end", so a case that gets there never completes`, n.Key)
+			c.fault("no_way_out", n.path,
+				`no path leads from %q to "end", so a case that gets there never completes`, n.Key)
 		}
 	}
 }
 
 func (c *checker) checkSoundness() {
-	for _, f := range c.unsound() {
+	for _, f := range c.flowFaults() {
 		if f.code == "unchecked" {
 			c.warn(f.code, f.at.path, "%s", f.message)
 		} else {
@@ -64,7 +66,8 @@ func (c *checker) checkFlows() {
 		case n.Decides() && !slices.ContainsFunc(n.Out, alwaysTaken):
 			c.warn("no_default", n.path,
 				"%q has no default flow, so an incident opens if none of its guards holds", c.authorsKey(n))
-		case n.Gateway != "" && n.Event == "" && !c.def.Imported && len(n.In) == 1 && len(n.Out) == 1 && !c.isImplicit(n.In[0]):
+		case n.Gateway != "" && n.Event == "" && !c.def.Imported && len(n.In) == 1 && len(n.Out) == 1 &&
+			!c.isImplicit(n.In[0]):
 			c.warn("pass_through", n.path, "the gateway %q has one flow in and one out, so it does nothing", n.Key)
 		}
 	}

@@ -18,7 +18,8 @@ func (c *checker) checkConflicts() {
 			verb = "writes"
 		}
 		c.warn("conflicted_field", x.writer.path+".writes",
-			"%q writes %q while %q %s it in another arm of %q; the result depends on which comes first, and a recovery redoes more",
+			"%q writes %q while %q %s it in another arm of %q; "+
+				"the result depends on which comes first, and a recovery redoes more",
 			x.writer.Key, x.field, c.authorsKey(x.other), verb, c.authorsKey(x.fork))
 	}
 }
@@ -35,7 +36,8 @@ func (c *checker) checkFieldUse() {
 			written[key] = true
 		}
 		if a := n.Activity; a != nil {
-			unknownReads, unknownWrites = unknownReads || a.Reads == nil, unknownWrites || a.Writes == nil
+			unknownReads = unknownReads || a.Reads == nil
+			unknownWrites = unknownWrites || a.Writes == nil
 		}
 	}
 	readByRule := map[string]bool{}
@@ -51,7 +53,8 @@ func (c *checker) checkFieldUse() {
 		switch path := itemPath("fields", i); {
 		case f.IsDerived() || written[f.Key] || unknownWrites:
 		case readers[f.Key] != nil:
-			c.warn("no_writer", path, "%q reads %q, which no activity writes; it is empty unless it is given as a start value",
+			c.warn("no_writer", path,
+				"%q reads %q, which no activity writes; it is empty unless it is given as a start value",
 				c.authorsKey(readers[f.Key]), f.Key)
 		case !unknownReads && !readByRule[f.Key] && len(c.schema.WithDerived([]string{f.Key})) == 1:
 			c.warn("unused_field", path, "nothing reads or writes the field %q", f.Key)
@@ -62,7 +65,8 @@ func (c *checker) checkFieldUse() {
 func (c *checker) checkOptions() {
 	for i, f := range c.def.Fields {
 		if f.Type != versioning.Choice && len(f.Options) > 0 {
-			c.warn("unused_options", itemPath("fields", i)+".options", "%q is not a choice, so its options are ignored", f.Key)
+			c.warn("unused_options", itemPath("fields", i)+".options",
+				"%q is not a choice, so its options are ignored", f.Key)
 		}
 	}
 	for _, e := range c.edges {
@@ -70,7 +74,8 @@ func (c *checker) checkOptions() {
 			continue
 		}
 		for _, match := range e.guard.Matches() {
-			if f, _ := c.schema.Field(match.Field); f.Type == versioning.Choice && !slices.Contains(f.Options, match.Text) {
+			f, _ := c.schema.Field(match.Field)
+			if f.Type == versioning.Choice && !slices.Contains(f.Options, match.Text) {
 				c.warn("not_an_option", itemPath("flows", e.index)+".when",
 					"the guard compares %q with %s, which is not one of its options%s",
 					f.Key, quoted(match.Text), c.hint(match.Text, f.Options))

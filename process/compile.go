@@ -87,7 +87,8 @@ func (c *compiler) checkSize() {
 func (c *compiler) compileHeader() {
 	key := c.def.Key
 	if c.checkKey("key", "the definition", key) && (strings.Contains(key, "/") || key == "." || key == "..") {
-		c.fail("invalid_key", "key", `the definition's key %q is used in addresses, so it cannot contain "/" or be only dots`, key)
+		c.fail("invalid_key", "key",
+			`the definition's key %q is used in addresses, so it cannot contain "/" or be only dots`, key)
 	}
 	if c.def.Approval != "" {
 		checkOneOf(&c.findingList, "approval", "approval", c.def.Approval, Single, FourEyes)

@@ -18,7 +18,8 @@ func (c *compiler) compileFields() {
 		if !f.IsDerived() {
 			continue
 		}
-		path, subject := itemPath("fields", i)+".formula", "the formula of "+quoted(f.Key)
+		path := itemPath("fields", i) + ".formula"
+		subject := "the formula of " + quoted(f.Key)
 		if formula := c.compileExpression(path, subject, f.Formula, f.Type); formula != nil {
 			formulas[f.Key] = formula
 		}
@@ -49,7 +50,8 @@ func (c *compiler) declareField(path string, f versioning.Field) {
 		c.fail("duplicate_key", path+".key", "there is already a field with the key %q", f.Key)
 		return
 	}
-	c.fieldTypes[f.Key], c.fieldKeys = f.Type, append(c.fieldKeys, f.Key)
+	c.fieldTypes[f.Key] = f.Type
+	c.fieldKeys = append(c.fieldKeys, f.Key)
 }
 
 // compileExpression returns nil if source is at fault, or cannot give a value of type t.
@@ -60,7 +62,9 @@ func (c *compiler) compileExpression(path, subject, source string, t versioning.
 	})
 }
 
-func (c *compiler) compileScoped(path, subject, source string, t versioning.Type, typeOf func(string) (versioning.Type, bool)) *expr.Expression {
+func (c *compiler) compileScoped(
+	path, subject, source string, t versioning.Type, typeOf func(string) (versioning.Type, bool),
+) *expr.Expression {
 	x, err := expr.Compile(source, typeOf)
 	if err == nil {
 		err = x.Fits(t)
@@ -68,9 +72,11 @@ func (c *compiler) compileScoped(path, subject, source string, t versioning.Type
 	if err == nil {
 		return x
 	}
-	code, message := "invalid_expression", fmt.Sprintf("%s %v", subject, err)
+	code := "invalid_expression"
+	message := fmt.Sprintf("%s %v", subject, err)
 	if unknown, ok := errors.AsType[*expr.UnknownFieldError](err); ok {
-		code, message = "unknown_name", message+c.hint(unknown.Name, c.fieldKeys)
+		code = "unknown_name"
+		message += c.hint(unknown.Name, c.fieldKeys)
 	} else if errors.Is(err, versioning.ErrLimit) {
 		code = codeLimit
 	}
@@ -84,7 +90,8 @@ func (p *Process) resolveAccess() {
 	for _, n := range p.nodes {
 		if n.Activity != nil {
 			a := p.def.Activities[n.Index-2] // with its lower bounds
-			n.Names, n.Writes = withoutRepeats(a.Reads), p.schema.Stored(withoutRepeats(a.Writes))
+			n.Names = withoutRepeats(a.Reads)
+			n.Writes = p.schema.Stored(withoutRepeats(a.Writes))
 		}
 		for _, e := range n.Out {
 			n.Names = append(n.Names, e.needs...)

@@ -33,21 +33,26 @@ func (c *compiler) compileFlows() {
 
 // compileFlow adds an edge even for a faulty flow, so that edges and flows keep the same indexes.
 func (c *compiler) compileFlow(path string, f Flow) {
-	e := &Edge{Name: f.Name, From: c.flowEnd(path, "from", f.From), To: c.flowEnd(path, "to", f.To), Fallback: f.Default}
+	e := &Edge{
+		Name: f.Name, From: c.flowEnd(path, "from", f.From), To: c.flowEnd(path, "to", f.To), Fallback: f.Default,
+	}
 	c.addEdge(e)
 	c.compileCondition(path, f, e.From)
 	if f.From == End {
 		c.fail("invalid_flow", path+".from", `no flow can leave "end"`)
 	}
 	if f.To == Start {
-		c.fail("invalid_flow", path+".to", `no flow can lead to "start"; to go round again, lead it to the first activity`)
+		c.fail("invalid_flow", path+".to",
+			`no flow can lead to "start"; to go round again, lead it to the first activity`)
 	}
 	switch {
 	case e.From.Gateway == Parallel && (f.When != "" || f.Default):
 		c.fail("invalid_flow", path+".when",
-			"the parallel gateway %q takes every flow, so none can have a guard or be the default; make it inclusive", f.From)
+			"the parallel gateway %q takes every flow, so none can have a guard or be the default; make it inclusive",
+			f.From)
 	case f.When != "" && f.Default:
-		c.fail("invalid_flow", path+".default", "a default flow is taken when no guard holds, so it cannot have a guard itself")
+		c.fail("invalid_flow", path+".default",
+			"a default flow is taken when no guard holds, so it cannot have a guard itself")
 	case f.When != "":
 		subject := fmt.Sprintf("the guard from %s to %s", quoted(f.From), quoted(f.To))
 		e.guard = c.compileExpression(path+".when", subject, f.When, versioning.Boolean)
@@ -70,7 +75,9 @@ func (c *compiler) flowEnd(path, side, key string) *Node {
 
 func (p *Process) addEdge(e *Edge) {
 	e.index = len(p.edges)
-	p.edges, e.From.Out, e.To.In = append(p.edges, e), append(e.From.Out, e), append(e.To.In, e)
+	p.edges = append(p.edges, e)
+	e.From.Out = append(e.From.Out, e)
+	e.To.In = append(e.To.In, e)
 }
 
 // settleFallback leaves n with at most one fallback. At an exclusive gateway
@@ -87,7 +94,8 @@ func (c *compiler) settleFallback(n *Node) {
 	}
 	switch guarded := len(unguarded) < len(n.Out); {
 	case len(defaults) > 1:
-		c.fail("invalid_flow", itemPath("flows", defaults[1].index)+".default", "%q has more than one default flow", n.Key)
+		c.fail("invalid_flow", itemPath("flows", defaults[1].index)+".default",
+			"%q has more than one default flow", n.Key)
 	case n.Gateway != Exclusive:
 	case guarded && len(unguarded) > 1:
 		c.fail("invalid_flow", itemPath("flows", unguarded[1].index),

@@ -10,7 +10,9 @@ func (c *compiler) compileNodes() {
 	}
 	for i := range c.def.Activities {
 		a := &c.def.Activities[i]
-		c.declareNode("an activity", &Node{Key: a.Key, Title: a.Title(), path: itemPath("activities", i), Activity: a.binding()})
+		c.declareNode("an activity", &Node{
+			Key: a.Key, Title: a.Title(), path: itemPath("activities", i), Activity: a.withoutLowerBounds(),
+		})
 	}
 	for i, g := range c.def.Gateways {
 		path := itemPath("gateways", i)
@@ -40,7 +42,8 @@ func (c *compiler) declareNode(owner string, n *Node) {
 
 func (p *Process) addNode(n *Node) {
 	n.Index = len(p.nodes)
-	p.nodes, p.byKey[n.Key] = append(p.nodes, n), n
+	p.nodes = append(p.nodes, n)
+	p.byKey[n.Key] = n
 }
 
 func (c *compiler) checkActivity(path string, a Activity) {
@@ -60,7 +63,8 @@ func (c *compiler) checkActivity(path string, a Activity) {
 	case a.Compensates == a.Key:
 		c.fail("invalid_value", path+".compensates", "%s cannot compensate itself", quoted(a.Key))
 	case c.byKey[a.Compensates] != nil && c.Activity(a.Compensates) == nil:
-		c.fail("invalid_value", path+".compensates", "%s compensates %q, which is not an activity", quoted(a.Key), a.Compensates)
+		c.fail("invalid_value", path+".compensates",
+			"%s compensates %q, which is not an activity", quoted(a.Key), a.Compensates)
 	case c.Activity(a.Compensates) == nil:
 		c.fail("unknown_name", path+".compensates", "%s compensates %s, which is not an activity%s",
 			quoted(a.Key), quoted(a.Compensates), c.hint(a.Compensates, c.nodeKeys))

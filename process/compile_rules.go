@@ -15,7 +15,8 @@ import (
 const maxRules = 500
 
 func (c *compiler) compileRules() {
-	c.rules, c.rulesOn = map[string]*CompiledRule{}, map[Trigger][]*CompiledRule{}
+	c.rules = map[string]*CompiledRule{}
+	c.rulesOn = map[Trigger][]*CompiledRule{}
 	if len(c.def.Rules) > maxRules {
 		c.fail(codeLimit, "rules", "the definition is over the limit of 500 rules")
 		return
@@ -61,14 +62,16 @@ func (c *compiler) compileTrigger(r *CompiledRule) {
 		return
 	case "at":
 		if _, notATime := time.Parse(time.RFC3339, t.At); notATime != nil {
-			if x := c.compileExpression(path+".at", fmt.Sprintf("the time of the rule %q", r.Key), t.At, versioning.DateTime); x != nil {
+			subject := fmt.Sprintf("the time of the rule %q", r.Key)
+			if x := c.compileExpression(path+".at", subject, t.At, versioning.DateTime); x != nil {
 				r.expressions[t.At] = x
 			}
 		}
 	case "every":
 		r.schedule, err = parseSchedule(t.Every, t.TimeZone)
 	case "after":
-		if r.delay, err = ParseDelay(t.After); t.Since == nil {
+		r.delay, err = ParseDelay(t.After)
+		if t.Since == nil {
 			err = errors.New("needs since, to say what its delay is counted from")
 		} else if slices.Contains([]string{"at", "every", "after"}, c.checkTrigger(path+".since", *t.Since)) {
 			err = errors.New("cannot count its delay from another clock")
@@ -85,10 +88,21 @@ func (c *compiler) compileTrigger(r *CompiledRule) {
 // checkTrigger returns the one key that t has, or "".
 func (c *compiler) checkTrigger(path string, t Trigger) string {
 	kind := c.oneOf(path, "a trigger", map[string]bool{
-		"modified": t.Modified != "", "started": t.Started != "", "committed": t.Committed != "", "aborted": t.Aborted != "",
-		"case": t.Case != "", "signal": t.Signal != "", "at": t.At != "", "every": t.Every != "", "after": t.After != "",
+		"modified":  t.Modified != "",
+		"started":   t.Started != "",
+		"committed": t.Committed != "",
+		"aborted":   t.Aborted != "",
+		"case":      t.Case != "",
+		"signal":    t.Signal != "",
+		"at":        t.At != "",
+		"every":     t.Every != "",
+		"after":     t.After != "",
 	})
-	c.onlyWith(path, kind, map[string]bool{"code aborted": t.Code != "", "time_zone every": t.TimeZone != "", "since after": t.Since != nil})
+	c.onlyWith(path, kind, map[string]bool{
+		"code aborted":    t.Code != "",
+		"time_zone every": t.TimeZone != "",
+		"since after":     t.Since != nil,
+	})
 	switch kind {
 	case "modified":
 		c.needField(path+".modified", t.Modified)
@@ -104,12 +118,23 @@ func (c *compiler) checkTrigger(path string, t Trigger) string {
 
 func (c *compiler) compileAction(r *CompiledRule, path string, a Action) {
 	kind := c.oneOf(path, "an action", map[string]bool{
-		"notify": a.Notify != "", "set": len(a.Set) > 0, "start_case": a.StartCase != "", "reassign": a.Reassign != "",
-		"abort": a.Abort != "", "report": a.Report != nil, "recover": a.Recover != "",
+		"notify":     a.Notify != "",
+		"set":        len(a.Set) > 0,
+		"start_case": a.StartCase != "",
+		"reassign":   a.Reassign != "",
+		"abort":      a.Abort != "",
+		"report":     a.Report != nil,
+		"recover":    a.Recover != "",
 	})
 	c.onlyWith(path, kind, map[string]bool{
-		"message notify": a.Message != "", "key start_case": a.Key != "", "to reassign": a.To != "", "fields start_case recover": len(a.Fields) > 0,
-		"reason abort report recover": a.Reason != "", "code abort report recover": a.Code != "", "point recover": a.Point != "", "apply recover": a.Apply,
+		"message notify":              a.Message != "",
+		"key start_case":              a.Key != "",
+		"to reassign":                 a.To != "",
+		"fields start_case recover":   len(a.Fields) > 0,
+		"reason abort report recover": a.Reason != "",
+		"code abort report recover":   a.Code != "",
+		"point recover":               a.Point != "",
+		"apply recover":               a.Apply,
 	})
 	c.ruleExpression(r, path+".message", a.Message, versioning.Text, true)
 	c.ruleExpression(r, path+".key", a.Key, versioning.Text, true)
@@ -132,7 +157,8 @@ func (c *compiler) compileAction(r *CompiledRule, path string, a Action) {
 	case kind == "reassign" && a.To == "":
 		c.fail("missing", path, "reassign needs to: an expression that gives a person's name")
 	case kind == "recover" && !slices.Contains(ruleRemedies, a.Recover):
-		c.fail("unknown_name", path+".recover", "there is no remedy %s%s", quoted(a.Recover), c.hintOrList(a.Recover, ruleRemedies))
+		c.fail("unknown_name", path+".recover",
+			"there is no remedy %s%s", quoted(a.Recover), c.hintOrList(a.Recover, ruleRemedies))
 	case (a.Recover == "rollback") != (a.Point != ""):
 		c.fail("invalid_action", path, "a rollback needs a point, and nothing else takes one")
 	case kind == "recover" && len(a.Fields) > 0 && !slices.Contains([]string{"correct", "skip", "defer"}, a.Recover):
@@ -155,7 +181,8 @@ func (c *compiler) compileWrites(r *CompiledRule, path string, writes map[string
 		t := versioning.JSON
 		if ours && c.needField(path+"."+key, key) {
 			t = c.fieldTypes[key]
-			if slices.ContainsFunc(c.def.Fields, func(f versioning.Field) bool { return f.Key == key && f.IsDerived() }) {
+			isDerived := func(f versioning.Field) bool { return f.Key == key && f.IsDerived() }
+			if slices.ContainsFunc(c.def.Fields, isDerived) {
 				c.fail("not_writable", path+"."+key, "%q is derived, so a rule cannot write it", key)
 			}
 		}
@@ -210,7 +237,8 @@ func (c *compiler) oneOf(path, what string, given map[string]bool) string {
 func (c *compiler) onlyWith(path, kind string, given map[string]bool) {
 	for _, entry := range sortedKeys(given) {
 		if words := strings.Fields(entry); given[entry] && kind != "" && !slices.Contains(words[1:], kind) {
-			c.fail("wrong_shape", path+"."+words[0], "%s goes with %s, not with %s", words[0], strings.Join(words[1:], " or "), kind)
+			c.fail("wrong_shape", path+"."+words[0],
+				"%s goes with %s, not with %s", words[0], strings.Join(words[1:], " or "), kind)
 		}
 	}
 }

@@ -13,7 +13,8 @@ func (c *compiler) compileConditions() {
 	for i, a := range c.def.Activities {
 		path := itemPath("activities", i)
 		if !c.def.HasNoFlows() && (a.When != "" || len(a.After) > 0) {
-			c.fail("wrong_shape", path, "%s has when or after, which are for a definition with no flows; use a flow instead", quoted(a.Key))
+			c.fail("wrong_shape", path,
+				"%s has when or after, which are for a definition with no flows; use a flow instead", quoted(a.Key))
 		}
 		for j, key := range a.After {
 			c.needActivity(itemPath(path+".after", j), key)
@@ -23,13 +24,16 @@ func (c *compiler) compileConditions() {
 			c.separatesDuties = true
 		}
 		for j, key := range a.Needs {
-			if at := itemPath(path+".needs", j); c.checkKey(at, "a resource", key) && slices.Index(a.Needs, key) != j {
-				c.fail("duplicate_key", at, "%s needs %q twice, but takes one unit of each resource", quoted(a.Key), key)
+			at := itemPath(path+".needs", j)
+			if c.checkKey(at, "a resource", key) && slices.Index(a.Needs, key) != j {
+				c.fail("duplicate_key", at,
+					"%s needs %q twice, but takes one unit of each resource", quoted(a.Key), key)
 			}
 			c.needsResources = true
 		}
 		if a.Ensure != "" {
-			c.ensures[a.Key] = c.compileExpression(path+".ensure", "the ensure of "+quoted(a.Key), a.Ensure, versioning.Boolean)
+			subject := "the ensure of " + quoted(a.Key)
+			c.ensures[a.Key] = c.compileExpression(path+".ensure", subject, a.Ensure, versioning.Boolean)
 		}
 		for _, key := range sortedKeys(a.Provisional) {
 			c.checkProvisional(path+".provisional."+key, a, key)

@@ -22,7 +22,8 @@ type decoder struct {
 const maxListBytes = 32 << 20
 
 func (d *decoder) decode(n *yaml.Node, v reflect.Value, path string) {
-	if n = d.resolve(n, path); n == nil || isNull(n) {
+	n = d.resolve(n, path)
+	if n == nil || isNull(n) {
 		return
 	}
 	switch v.Kind() {
@@ -53,8 +54,11 @@ func (d *decoder) resolve(n *yaml.Node, path string) *yaml.Node {
 		return nil
 	}
 	n = cmp.Or(n.Alias, n)
-	if d.values, d.bytes = d.values+1, d.bytes+len(n.Value); d.values > maxValues || d.bytes > maxSourceBytes {
-		d.fail(codeLimit, path, "with its aliases expanded, the definition is over the limit of 10 MB or 1,000,000 values")
+	d.values++
+	d.bytes += len(n.Value)
+	if d.values > maxValues || d.bytes > maxSourceBytes {
+		d.fail(codeLimit, path,
+			"with its aliases expanded, the definition is over the limit of 10 MB or 1,000,000 values")
 		return nil
 	}
 	return n
@@ -81,8 +85,11 @@ func (d *decoder) decodeList(n *yaml.Node, v reflect.Value, path string) {
 	if !d.expect(n, yaml.SequenceNode, path) {
 		return
 	}
-	if d.listBytes += len(n.Content) * int(v.Type().Elem().Size()); d.listBytes > maxListBytes {
-		d.fail(codeLimit, path, "with %d entries in %s the definition is far over the limit of 5,000 nodes, 5,000 fields and 20,000 flows", len(n.Content), path)
+	d.listBytes += len(n.Content) * int(v.Type().Elem().Size())
+	if d.listBytes > maxListBytes {
+		d.fail(codeLimit, path,
+			"with %d entries in %s the definition is far over the limit of 5,000 nodes, 5,000 fields and 20,000 flows",
+			len(n.Content), path)
 		d.values = maxValues + 1
 		return
 	}
@@ -106,17 +113,20 @@ func (d *decoder) decodeScalar(text string, v reflect.Value, path string) {
 		v.SetString(text)
 	case v.Type() == reflect.TypeFor[json.Number]():
 		number, isNumber := normalNumber(text)
-		ok, want = isNumber, "a number such as 0.5"
+		ok = isNumber
+		want = "a number such as 0.5"
 		v.SetString(string(number))
 	case v.Kind() == reflect.String: // a type with a few known values
 		v.SetString(strings.ToLower(strings.TrimSpace(text)))
 	case v.Kind() == reflect.Bool:
 		truth, isBoolean := booleans[strings.ToLower(text)]
-		ok, want = isBoolean, "true or false"
+		ok = isBoolean
+		want = "true or false"
 		v.SetBool(truth)
 	default:
 		whole, err := strconv.ParseInt(text, 10, v.Type().Bits())
-		ok, want = err == nil, "a whole number"
+		ok = err == nil
+		want = "a whole number"
 		v.SetInt(whole)
 	}
 	if !ok {

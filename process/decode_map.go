@@ -14,7 +14,8 @@ func (d *decoder) decodeStruct(n *yaml.Node, v reflect.Value, path string) {
 	var fields []reflect.Value
 	for i := range v.NumField() {
 		if key, _, _ := strings.Cut(v.Type().Field(i).Tag.Get("json"), ","); key != "" && key != "-" {
-			keys, fields = append(keys, key), append(fields, v.Field(i))
+			keys = append(keys, key)
+			fields = append(fields, v.Field(i))
 		}
 	}
 	for _, e := range d.entries(n, path, strings.ToLower, 1) {
@@ -43,7 +44,8 @@ func (d *decoder) entries(n *yaml.Node, path string, normal func(string) string,
 		d.fail(codeLimit, path, "merges with << are over the limit of 64 levels of nesting")
 		d.values = maxValues + 1
 	}
-	if n = d.resolve(n, path); n == nil || !d.expect(n, yaml.MappingNode, path) {
+	n = d.resolve(n, path)
+	if n == nil || !d.expect(n, yaml.MappingNode, path) {
 		return nil
 	}
 	var entries []mapEntry
@@ -54,7 +56,8 @@ func (d *decoder) entries(n *yaml.Node, path string, normal func(string) string,
 		switch {
 		case name == nil:
 		case name.Kind != yaml.ScalarNode:
-			d.fail("wrong_shape", path, "a key in %s must be a word, not %s", cmp.Or(path, "the definition"), shapes[name.Kind])
+			d.fail("wrong_shape", path,
+				"a key in %s must be a word, not %s", cmp.Or(path, "the definition"), shapes[name.Kind])
 		case name.Tag == "!!merge" && pair[1].Kind == yaml.SequenceNode:
 			merges = append(merges, pair[1].Content...)
 		case name.Tag == "!!merge":
@@ -67,13 +70,15 @@ func (d *decoder) entries(n *yaml.Node, path string, normal func(string) string,
 				d.fail("duplicate_key", e.path, "the key %s is given twice, first on line %d", quoted(key), first)
 				continue
 			}
-			lines[key], entries = pair[0].Line, append(entries, e)
+			lines[key] = pair[0].Line
+			entries = append(entries, e)
 		}
 	}
 	for _, merge := range merges {
 		for _, e := range d.entries(merge, path, normal, depth+1) {
 			if _, overridden := lines[e.key]; !overridden {
-				lines[e.key], entries = d.lines[e.path], append(entries, e)
+				lines[e.key] = d.lines[e.path]
+				entries = append(entries, e)
 			}
 			d.lines[e.path] = lines[e.key]
 		}

@@ -1,28 +1,3 @@
-// Package process reads, compiles and checks the definition of a business process.
-//
-// [Parse] reads a [Definition], [Compile] turns it into a [Process], and
-// [Process.Check] looks for faults in its graph. Running it is left to an interpreter,
-// which walks the [Node] graph.
-//
-// # What the compiler adds
-//
-// Only gateways ever decide, and every path ends at "end". So these flows
-//
-//	{from: quote, to: approve, when: amount > 1000}
-//	{from: quote, to: pay, default: true}
-//	{from: approve, to: pay}
-//
-// compile to a graph with one more node and two more edges:
-//
-//	quote → quote:split → approve → pay → end
-//	             └──────────────────↗
-//
-// The split's branches meet again at pay. That is its [Node.Meet], and approve alone is its
-// [Node.Region]: if the amount is corrected, approve may come or go, and pay comes either way.
-// A stored decision says "at quote:split, approve", in keys that do not depend on the
-// order in which the compiler works.
-//
-// The package is pure: it has no storage, clock or randomness.
 package process
 
 import (

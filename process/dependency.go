@@ -11,11 +11,11 @@ type DependencyKind string
 
 // The kinds of dependency. "Next" is along some path with no other writer of the field on it.
 const (
-	ControlDependency  DependencyKind = "control"   // To follows From with only gateways between
-	ReadDependency     DependencyKind = "read"      // From writes a field that To reads next
-	AntiReadDependency DependencyKind = "anti_read" // From reads a field that To writes next
-	WriteDependency    DependencyKind = "write"     // From writes a field that To writes next
-	ValueDependency    DependencyKind = "value"     // the formula of the field To names the field From
+	controlDependency  DependencyKind = "control"   // To follows From with only gateways between
+	readDependency     DependencyKind = "read"      // From writes a field that To reads next
+	antiReadDependency DependencyKind = "anti_read" // From reads a field that To writes next
+	writeDependency    DependencyKind = "write"     // From writes a field that To writes next
+	valueDependency    DependencyKind = "value"     // the formula of the field To names the field From
 )
 
 // Dependency says that To depends on From. They are activities, or gateways as
@@ -37,9 +37,9 @@ func (p *Process) Dependencies() []Dependency {
 	readers, writers := p.usersOf(reads), p.usersOf(writes)
 	return slices.Concat(
 		p.controlDependencies(),
-		p.dataDependencies(ReadDependency, writes, readers, writers),
-		p.dataDependencies(AntiReadDependency, reads, writers, writers),
-		p.dataDependencies(WriteDependency, writes, writers, writers),
+		p.dataDependencies(readDependency, writes, readers, writers),
+		p.dataDependencies(antiReadDependency, reads, writers, writers),
+		p.dataDependencies(writeDependency, writes, writers, writers),
 		p.valueDependencies(),
 	)
 }
@@ -76,7 +76,7 @@ func (p *Process) controlDependencies() (all []Dependency) {
 		next := p.following(from, isActivity)
 		for _, to := range activities {
 			if next.has(to) {
-				all = append(all, Dependency{Kind: ControlDependency, From: from.Key, To: to.Key})
+				all = append(all, Dependency{Kind: controlDependency, From: from.Key, To: to.Key})
 			}
 		}
 	}
@@ -84,7 +84,9 @@ func (p *Process) controlDependencies() (all []Dependency) {
 }
 
 // dataDependencies links each node, by each of its fields, to the targets that it reaches next.
-func (p *Process) dataDependencies(kind DependencyKind, fields func(*Node) []string, targets, writers map[string]nodeSet) (all []Dependency) {
+func (p *Process) dataDependencies(
+	kind DependencyKind, fields func(*Node) []string, targets, writers map[string]nodeSet,
+) (all []Dependency) {
 	for _, from := range p.nodes {
 		carried := map[int][]string{}
 		for _, field := range fields(from) {
@@ -105,7 +107,7 @@ func (p *Process) dataDependencies(kind DependencyKind, fields func(*Node) []str
 func (p *Process) valueDependencies() (all []Dependency) {
 	for _, f := range p.def.Fields {
 		for _, input := range p.schema.Inputs(f.Key) {
-			all = append(all, Dependency{Kind: ValueDependency, From: input, To: f.Key})
+			all = append(all, Dependency{Kind: valueDependency, From: input, To: f.Key})
 		}
 	}
 	return all

@@ -48,12 +48,14 @@ func (c *checker) checkDiagram() {
 	}
 	for _, key := range sortedKeys(d.Nodes) {
 		if c.byKey[key] == nil {
-			c.warn("stale_diagram", "diagram.nodes."+key, "the diagram has a box for %s, which is not a node", quoted(key))
+			c.warn("stale_diagram", "diagram.nodes."+key,
+				"the diagram has a box for %s, which is not a node", quoted(key))
 		}
 	}
 	for i, line := range d.Flows {
 		if line.Flow < 0 || line.Flow >= len(c.def.Flows) {
-			c.warn("stale_diagram", itemPath("diagram.flows", i), "the diagram has a line for flow %d, which does not exist", line.Flow)
+			c.warn("stale_diagram", itemPath("diagram.flows", i),
+				"the diagram has a line for flow %d, which does not exist", line.Flow)
 		}
 	}
 }

@@ -31,7 +31,8 @@ func (p *Process) dominators(d direction, root *Node) []*Node {
 					found = common(found, before)
 				}
 			}
-			changed, dominator[n.Index] = changed || found != dominator[n.Index], found
+			changed = changed || found != dominator[n.Index]
+			dominator[n.Index] = found
 		}
 	}
 	return dominator
@@ -49,7 +50,8 @@ func (p *Process) postorder(d direction, root *Node) (order []*Node, rank []int)
 				visit(next)
 			}
 		}
-		rank[n.Index], order = len(order), append(order, n)
+		rank[n.Index] = len(order)
+		order = append(order, n)
 	}
 	visit(root)
 	return order, rank

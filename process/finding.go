@@ -72,13 +72,15 @@ type findingList struct {
 
 func (l *findingList) fail(code, path, format string, args ...any) {
 	if len(l.errors) < maxFindings {
-		l.errors = append(l.errors, Finding{SeverityError, code, path, l.line(path), fmt.Sprintf(format, args...)})
+		message := fmt.Sprintf(format, args...)
+		l.errors = append(l.errors, Finding{SeverityError, code, path, l.line(path), message})
 	}
 }
 
 func (l *findingList) warn(code, path, format string, args ...any) {
 	if len(l.warnings) < maxFindings {
-		l.warnings = append(l.warnings, Finding{SeverityWarning, code, path, l.line(path), fmt.Sprintf(format, args...)})
+		message := fmt.Sprintf(format, args...)
+		l.warnings = append(l.warnings, Finding{SeverityWarning, code, path, l.line(path), message})
 	}
 }
 
@@ -92,7 +94,8 @@ func (l *findingList) line(path string) int {
 
 // hint suggests the known word nearest to word, as the end of a sentence.
 func (l *findingList) hint(word string, known []string) string {
-	if l.hints++; l.hints > maxHints {
+	l.hints++
+	if l.hints > maxHints {
 		return ""
 	}
 	return spell.Hint(word, known)

@@ -40,7 +40,8 @@ func (c *compiler) compileWithoutFlows() {
 	if len(c.errors) > 0 {
 		return
 	}
-	if c.findConstraints(activities, guards); len(c.constraints) > maxFlows {
+	c.findConstraints(activities, guards)
+	if len(c.constraints) > maxFlows {
 		c.fail(codeLimit, "activities", "the activities wait for each other in more than the limit of 20,000 ways")
 		return
 	}
@@ -90,7 +91,8 @@ func (c *compiler) findConstraints(activities []*Node, guards map[*Node]*expr.Ex
 		at := map[string]int{}
 		constrain := func(from string) *Constraint {
 			if _, known := at[from]; !known {
-				at[from], c.constraints = len(c.constraints), append(c.constraints, Constraint{From: from, To: n.Key})
+				at[from] = len(c.constraints)
+				c.constraints = append(c.constraints, Constraint{From: from, To: n.Key})
 			}
 			return &c.constraints[at[from]]
 		}
@@ -98,7 +100,8 @@ func (c *compiler) findConstraints(activities []*Node, guards map[*Node]*expr.Ex
 			for _, writer := range writers[field] {
 				if writer != n && len(c.constraints) <= maxFlows {
 					k := constrain(writer.Key)
-					k.Hard, k.Fields = true, append(k.Fields, field)
+					k.Hard = true
+					k.Fields = append(k.Fields, field)
 				}
 			}
 		}
@@ -117,12 +120,14 @@ func (c *compiler) orderActivities(activities []*Node, before map[*Node][]*Node)
 		n := path[len(path)-1]
 		if c.ancestors[n.Index] != nil {
 			return true
-		} else if onPath.has(n) {
+		}
+		if onPath.has(n) {
 			var keys []string
 			for _, m := range path[slices.Index(path, n):] {
 				keys = append(keys, quoted(m.Key))
 			}
-			c.fail("cycle", n.path, "these activities wait for each other in a cycle, so none can start: %s", strings.Join(keys, " waits for "))
+			c.fail("cycle", n.path, "these activities wait for each other in a cycle, so none can start: %s",
+				strings.Join(keys, " waits for "))
 			return false
 		}
 		onPath.add(n)
@@ -139,7 +144,12 @@ func (c *compiler) orderActivities(activities []*Node, before map[*Node][]*Node)
 		c.ancestors[n.Index] = all
 		return true
 	}
-	return !slices.ContainsFunc(activities, func(n *Node) bool { return !visit([]*Node{n}) })
+	for _, n := range activities {
+		if !visit([]*Node{n}) {
+			return false
+		}
+	}
+	return true
 }
 
 // addGate puts a way round an activity that may not run, and returns the ways in and out.
@@ -147,8 +157,11 @@ func (c *compiler) addGate(n *Node, guard *expr.Expression) (entry, exit *Node) 
 	if guard == nil && len(n.Activity.Reads) == 0 {
 		return n, n
 	}
-	gate, merge, fork := c.addImplicit(n, "if", Exclusive), c.addImplicit(n, "done", Exclusive), c.addImplicit(n, "next", Parallel)
-	gate.Title, gate.Meet = "Whether to run "+n.Title, merge
+	gate := c.addImplicit(n, "if", Exclusive)
+	merge := c.addImplicit(n, "done", Exclusive)
+	fork := c.addImplicit(n, "next", Parallel)
+	gate.Title = "Whether to run " + n.Title
+	gate.Meet = merge
 	c.addEdge(&Edge{From: gate, To: n, guard: guard, needs: append([]string{}, n.Activity.Reads...)})
 	c.addEdge(&Edge{From: gate, To: merge, Fallback: true})
 	c.addEdge(&Edge{From: n, To: merge})
@@ -179,9 +192,10 @@ func (p *Process) unorderedUsers(access func(*Node) (reads, writes []string)) (a
 	}
 	for _, field := range sortedKeys(writers) {
 		for _, w := range writers[field] {
-			if i := slices.IndexFunc(users[field], func(u *Node) bool {
+			isUnordered := func(u *Node) bool {
 				return u != w && !p.ancestors[u.Index].has(w) && !p.ancestors[w.Index].has(u)
-			}); i >= 0 {
+			}
+			if i := slices.IndexFunc(users[field], isUnordered); i >= 0 {
 				all = append(all, conflict{field: field, writer: w, other: users[field][i]})
 				break
 			}
@@ -192,12 +206,14 @@ func (p *Process) unorderedUsers(access func(*Node) (reads, writes []string)) (a
 
 func (c *checker) checkWithoutFlows() {
 	for _, k := range c.unorderedUsers(func(n *Node) (reads, writes []string) { return nil, n.Writes }) {
-		c.warn("unordered_writers", k.other.path, "%q and %q both write %q, and neither waits for the other; list one in the other's after, "+
-			"unless their guards keep them apart", k.writer.Key, k.other.Key, k.field)
+		c.warn("unordered_writers", k.other.path,
+			"%q and %q both write %q, and neither waits for the other; list one in the other's after, "+
+				"unless their guards keep them apart", k.writer.Key, k.other.Key, k.field)
 	}
 	for _, n := range c.declared() {
 		if n.Activity.Reads == nil || n.Activity.Writes == nil {
-			c.warn("undeclared_access", n.path, "%q does not declare its reads and writes, so they cannot order it", n.Key)
+			c.warn("undeclared_access", n.path,
+				"%q does not declare its reads and writes, so they cannot order it", n.Key)
 		}
 	}
 }

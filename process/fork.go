@@ -1,31 +1,29 @@
 package process
 
-import (
-	"slices"
-)
+import "slices"
 
 // fork is a node that can send several tokens at once. An arm is what one of
 // its flows reaches before the arms all meet or the fork recurs.
 type fork struct {
-	at      *Node
-	strands []strand
+	at     *Node
+	groups []armGroup
 }
 
-// strand is the activities and deciding gateways that lie in the same arms of a fork.
-type strand struct {
+// armGroup is the activities and deciding gateways that lie in the same arms of a fork.
+type armGroup struct {
 	arms  string // one bit for each arm
 	nodes []*Node
 }
 
-// beside reports whether the nodes of l and m can run at the same time: each
+// beside reports whether the nodes of g and other can run at the same time: each
 // lies in an arm that the other does not. Otherwise one follows the other.
-func (l strand) beside(m strand) bool {
-	var onlyL, onlyM byte
-	for i := range len(l.arms) {
-		onlyL |= l.arms[i] &^ m.arms[i]
-		onlyM |= m.arms[i] &^ l.arms[i]
+func (g armGroup) beside(other armGroup) bool {
+	var onlyHere, onlyThere byte
+	for i := range len(g.arms) {
+		onlyHere |= g.arms[i] &^ other.arms[i]
+		onlyThere |= other.arms[i] &^ g.arms[i]
 	}
-	return onlyL != 0 && onlyM != 0
+	return onlyHere != 0 && onlyThere != 0
 }
 
 func (p *Process) findForks() {
@@ -33,24 +31,25 @@ func (p *Process) findForks() {
 		// A fallback is only ever taken alone.
 		flows := slices.DeleteFunc(slices.Clone(n.Out), func(e *Edge) bool { return e.Fallback })
 		if n.Gateway != Exclusive && len(flows) > 1 {
-			p.forks = append(p.forks, &fork{n, p.strands(n, flows)})
+			p.forks = append(p.forks, &fork{n, p.groupByArms(n, flows)})
 		}
 	}
 }
 
-func (p *Process) strands(at *Node, flows []*Edge) []strand {
+func (p *Process) groupByArms(at *Node, flows []*Edge) []armGroup {
 	var members []*Node
 	armsOf := make([][]byte, len(p.nodes))
 	for i, e := range flows {
 		arm, _ := p.reach(downstream, func(n *Node) bool { return n == at || n == at.Meet }, e.To)
 		for _, n := range arm {
 			if armsOf[n.Index] == nil {
-				armsOf[n.Index], members = make([]byte, (len(flows)+7)/8), append(members, n)
+				armsOf[n.Index] = make([]byte, (len(flows)+7)/8)
+				members = append(members, n)
 			}
 			armsOf[n.Index][i/8] |= 1 << (i % 8)
 		}
 	}
-	var strands []strand
+	var groups []armGroup
 	places := map[string]int{}
 	for _, n := range members {
 		if n.Activity == nil && !n.Decides() {
@@ -59,11 +58,13 @@ func (p *Process) strands(at *Node, flows []*Edge) []strand {
 		arms := string(armsOf[n.Index])
 		place, known := places[arms]
 		if !known {
-			place, places[arms], strands = len(strands), len(strands), append(strands, strand{arms: arms})
+			place = len(groups)
+			places[arms] = place
+			groups = append(groups, armGroup{arms: arms})
 		}
-		strands[place].nodes = append(strands[place].nodes, n)
+		groups[place].nodes = append(groups[place].nodes, n)
 	}
-	return strands
+	return groups
 }
 
 // conflict is a stored field that writer writes in one arm of fork, and that
@@ -114,10 +115,10 @@ func (p *Process) conflicts(access func(*Node) (reads, writes []string)) []confl
 
 type accessSets struct{ reads, writes []string }
 
-// fieldUse is the first node of a strand to use a field.
+// fieldUse is the first node of a group to use a field.
 type fieldUse struct {
-	strand *strand
-	by     *Node
+	group *armGroup
+	by    *Node
 }
 
 // addConflicts adds f's conflicts on the fields that have none in found yet.
@@ -125,14 +126,17 @@ func (f *fork) addConflicts(found map[string]conflict, setsOf func(*Node) *acces
 	writers, users := map[string][]fieldUse{}, map[string][]fieldUse{}
 	note := func(uses map[string][]fieldUse, fields []string, use fieldUse) {
 		for _, field := range fields {
-			if so := uses[field]; found[field].fork == nil && (len(so) == 0 || so[len(so)-1].strand != use.strand) {
-				uses[field] = append(so, use)
+			earlier := uses[field]
+			isFirst := len(earlier) == 0 || earlier[len(earlier)-1].group != use.group
+			if isFirst && found[field].fork == nil {
+				uses[field] = append(earlier, use)
 			}
 		}
 	}
-	for i := range f.strands {
-		for _, n := range f.strands[i].nodes {
-			sets, use := setsOf(n), fieldUse{&f.strands[i], n}
+	for i := range f.groups {
+		for _, n := range f.groups[i].nodes {
+			sets := setsOf(n)
+			use := fieldUse{&f.groups[i], n}
 			note(writers, sets.writes, use)
 			note(users, sets.writes, use)
 			note(users, sets.reads, use)
@@ -140,7 +144,9 @@ func (f *fork) addConflicts(found map[string]conflict, setsOf func(*Node) *acces
 	}
 	for field, uses := range writers {
 		for _, writer := range uses {
-			i := slices.IndexFunc(users[field], func(other fieldUse) bool { return writer.strand.beside(*other.strand) })
+			i := slices.IndexFunc(users[field], func(other fieldUse) bool {
+				return writer.group.beside(*other.group)
+			})
 			if i >= 0 {
 				found[field] = conflict{field, writer.by, users[field][i].by, f.at}
 				break

@@ -119,7 +119,7 @@ func (p *Process) findRegions() {
 func (p *Process) findUpstreams() {
 	dominator := p.dominators(downstream, p.byKey[Start])
 	for _, n := range p.nodes {
-		if n.Gateway != Inclusive || !n.Joins() {
+		if n.Gateway != Inclusive || !n.joins() {
 			continue
 		}
 		for _, e := range n.In {

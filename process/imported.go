@@ -23,8 +23,8 @@ func (d Definition) WithLines(lines map[string]int) Definition {
 	return d
 }
 
-// binding returns a as a run treats it: a set that is only a lower bound is unknown.
-func (a *Activity) binding() *Activity {
+// withoutLowerBounds returns a as a run treats it: a set that is only a lower bound is unknown.
+func (a *Activity) withoutLowerBounds() *Activity {
 	if !a.ReadsMore && !a.WritesMore {
 		return a
 	}
@@ -47,14 +47,16 @@ func (c *compiler) checkImportedParts() {
 	for i, g := range c.def.Gateways {
 		path := itemPath("gateways", i)
 		if g.Event != "" {
-			checkOneOf(&c.findingList, path+".event", "event", g.Event, StartEvent, IntermediateEvent, BoundaryEvent, EndEvent)
+			checkOneOf(&c.findingList, path+".event", "event", g.Event,
+				StartEvent, IntermediateEvent, BoundaryEvent, EndEvent)
 		}
 		if g.Watches != "" && c.Activity(g.Watches) == nil {
 			c.fail("unknown_name", path+".watches", "%s watches %s, which is not an activity%s",
 				quoted(g.Key), quoted(g.Watches), c.hint(g.Watches, c.nodeKeys))
 		}
 		if n := c.byKey[g.Key]; n != nil {
-			n.Event, n.Watches = g.Event, c.byKey[g.Watches]
+			n.Event = g.Event
+			n.Watches = c.byKey[g.Watches]
 		}
 	}
 }
@@ -65,15 +67,18 @@ func (c *compiler) compileCondition(path string, f Flow, from *Node) {
 		return
 	}
 	if from.Key != "" && from.Gateway != Exclusive {
-		c.fail("invalid_flow", path+".condition", "only a flow out of an exclusive gateway can have a condition or reads")
+		c.fail("invalid_flow", path+".condition",
+			"only a flow out of an exclusive gateway can have a condition or reads")
 	}
 	c.checkFieldNames(path, f.From, "reads", f.Reads)
-	from.judged, from.Names = true, append(from.Names, f.Reads...)
+	from.judged = true
+	from.Names = append(from.Names, f.Reads...)
 }
 
 func (c *compiler) checkJudged(n *Node) {
 	if n.judged && n.guarded() {
-		c.fail("invalid_flow", n.path, "a person judges the conditions at %q, so none of its flows can have a guard", n.Key)
+		c.fail("invalid_flow", n.path,
+			"a person judges the conditions at %q, so none of its flows can have a guard", n.Key)
 	}
 }
 

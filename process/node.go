@@ -82,7 +82,8 @@ func (n *Node) Edge(key string) *Edge {
 
 func (n *Node) nameEdges() {
 	if n.IsGate() {
-		n.Out[0].Key, n.Out[1].Key = RunKey, SkipKey
+		n.Out[0].Key = RunKey
+		n.Out[1].Key = SkipKey
 		return
 	}
 	taken := make(map[string]bool, len(n.Out))
@@ -102,8 +103,8 @@ func (n *Node) nameEdges() {
 // IsGate reports whether n only decides if one activity of a definition with no flows can run.
 func (n *Node) IsGate() bool { return len(n.Out) > 0 && n.Out[0].needs != nil }
 
-// Joins reports whether tokens wait for each other at n.
-func (n *Node) Joins() bool {
+// joins reports whether tokens wait for each other at n.
+func (n *Node) joins() bool {
 	return len(n.In) > 1 && (n.Gateway == Parallel || n.Gateway == Inclusive)
 }
 

@@ -35,7 +35,8 @@ func (r *jsonReader) value(depth int) (*yaml.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.values++; r.values > maxValues {
+	r.values++
+	if r.values > maxValues {
 		return nil, tooMany(r.line)
 	}
 	n := &yaml.Node{Line: r.line}
@@ -45,10 +46,14 @@ func (r *jsonReader) value(depth int) (*yaml.Node, error) {
 	case json.Delim('['):
 		n.Kind = yaml.SequenceNode
 	case nil:
-		n.Kind, n.Tag, n.Value = yaml.ScalarNode, nullTag, "null"
+		n.Kind = yaml.ScalarNode
+		n.Tag = nullTag
+		n.Value = "null"
 		return n, nil
 	default:
-		n.Kind, n.Value, n.Style = yaml.ScalarNode, fmt.Sprint(token), yaml.DoubleQuotedStyle
+		n.Kind = yaml.ScalarNode
+		n.Value = fmt.Sprint(token)
+		n.Style = yaml.DoubleQuotedStyle
 		return n, nil
 	}
 	if depth > maxNesting {
@@ -71,6 +76,7 @@ func (r *jsonReader) next() (json.Token, error) {
 		return nil, refusal("syntax", r.line, "this is not valid JSON: %v", err)
 	}
 	end := int(r.tokens.InputOffset())
-	r.line, r.offset = r.line+bytes.Count(r.text[r.offset:end], []byte("\n")), end
+	r.line += bytes.Count(r.text[r.offset:end], []byte("\n"))
+	r.offset = end
 	return token, nil
 }

@@ -30,7 +30,8 @@ func readYAML(text []byte) (*yaml.Node, error) {
 			return nil, yamlRefusal(text, err)
 		case len(document.Content) == 0 || isNull(document.Content[0]):
 		case root != nil:
-			return nil, refusal("syntax", document.Line, "a second YAML document starts here; keep one definition in a file")
+			return nil, refusal("syntax", document.Line,
+				"a second YAML document starts here; keep one definition in a file")
 		default:
 			root = document.Content[0]
 		}
@@ -46,7 +47,8 @@ func exclamations(text []byte) map[[2]int]bool {
 	for _, r := range string(text) {
 		column++
 		if r == '\n' {
-			line, column = line+1, 0
+			line++
+			column = 0
 		} else if r == '!' && (last == ' ' || last == '\t') && len(places) < maxValues {
 			places[[2]int{line, column}] = true
 		}
@@ -61,7 +63,8 @@ func checkTree(n *yaml.Node, depth int, exclamations map[[2]int]bool) error {
 	if n.Kind == yaml.ScalarNode {
 		tagged := n.Style&yaml.TaggedStyle != 0 || exclamations[[2]int{n.Line, n.Column}]
 		if tagged && (n.Style&yaml.TaggedStyle == 0 || n.Tag != "!!str") {
-			return refusal("syntax", n.Line, `YAML reads a value that starts with "!" as a tag; put the value in quotes`)
+			return refusal("syntax", n.Line,
+				`YAML reads a value that starts with "!" as a tag; put the value in quotes`)
 		}
 		return nil
 	}
@@ -100,7 +103,8 @@ func yamlRefusal(text []byte, err error) error {
 	if content := lines[line-1]; strings.Contains(content, "when:") || strings.Contains(content, "formula:") {
 		advice = "; if the expression is the cause, put all of it in single quotes"
 	}
-	return refusal("syntax", line, "this is not valid YAML: %s%s", strings.TrimSpace(fault.Message+" "+fault.ContextMsg), advice)
+	return refusal("syntax", line,
+		"this is not valid YAML: %s%s", strings.TrimSpace(fault.Message+" "+fault.ContextMsg), advice)
 }
 
 // strayCause names what editors and web pages leave in a line that YAML cannot read.
@@ -109,7 +113,8 @@ func strayCause(line string) string {
 	switch indent := line[:len(line)-len(content)]; {
 	case strings.Contains(indent, "\t"):
 		return "this line is indented with a tab; YAML needs spaces"
-	case strings.Contains(indent, "\u00a0"), strings.Contains(content, ":\u00a0"), strings.HasPrefix(content, "-\u00a0"):
+	case strings.Contains(indent, "\u00a0"), strings.Contains(content, ":\u00a0"),
+		strings.HasPrefix(content, "-\u00a0"):
 		return "this line has a no-break space where YAML needs an ordinary one"
 	case strings.HasPrefix(content, "```"):
 		return "this line is a Markdown code fence; remove it"

@@ -2,7 +2,7 @@ package process
 
 import "iter"
 
-// Position is where a token rests. The interpreter and the check for deadlocks
+// Position is where a token rests. A running case and the check for deadlocks
 // share it, and with it the rule by which joins fire.
 type Position struct {
 	At *Node
@@ -13,7 +13,7 @@ type Position struct {
 
 // Arrival returns where a token that is sent down e comes to rest, or false if it leaves the process.
 func (e *Edge) Arrival() (Position, bool) {
-	if e.To.Joins() {
+	if e.To.joins() {
 		return Position{At: e.To, Via: e}, true
 	}
 	return Position{At: e.To}, e.To.Key != End

@@ -20,25 +20,33 @@ func (p *Process) Relations(a, b *Activity) []Relation {
 	reads := func(x *Activity) []string { return p.storedOrUnknown(x.Reads, p.schema.WithInputs(x.Reads)) }
 	writes := func(x *Activity) []string { return p.storedOrUnknown(x.Writes, x.Writes) }
 	relations := []Relation{}
-	// Each three types are: nothing in common, something in common, and one set within the other.
-	for i, pair := range []struct {
-		inner, outer []string
-		words        [3]string
-	}{
-		{reads(b), reads(a), [3]string{"%s and %s read nothing in common.", "%s and %s read some of the same fields.", "%[2]s reads only what %[1]s reads."}},
-		{writes(a), writes(b), [3]string{"%s and %s write nothing in common.", "%s and %s write some of the same fields.", "%s writes only what %s writes."}},
-		{reads(b), writes(a), [3]string{"%[2]s reads nothing that %[1]s writes.", "%[2]s reads something that %[1]s writes.", "%[2]s reads only what %[1]s writes."}},
-	} {
-		if pair.inner == nil || pair.outer == nil {
-			continue
+	// compare tries three types from first on: nothing in common, something in common, and inner within outer.
+	compare := func(first int, inner, outer []string, descriptions ...string) {
+		if inner == nil || outer == nil {
+			return
 		}
-		common := slices.DeleteFunc(slices.Clone(pair.inner), func(field string) bool { return !slices.Contains(pair.outer, field) })
-		for j, holds := range []bool{len(common) == 0, len(common) > 0, len(common) > 0 && len(common) == len(pair.inner)} {
+		isOnlyInner := func(field string) bool { return !slices.Contains(outer, field) }
+		common := slices.DeleteFunc(slices.Clone(inner), isOnlyInner)
+		overlaps := len(common) > 0
+		for i, holds := range []bool{!overlaps, overlaps, overlaps && len(common) == len(inner)} {
 			if holds {
-				relations = append(relations, Relation{3*i + j + 1, fmt.Sprintf(pair.words[j], a.Title(), b.Title()), common})
+				description := fmt.Sprintf(descriptions[i], a.Title(), b.Title())
+				relations = append(relations, Relation{first + i, description, common})
 			}
 		}
 	}
+	compare(1, reads(b), reads(a),
+		"%s and %s read nothing in common.",
+		"%s and %s read some of the same fields.",
+		"%[2]s reads only what %[1]s reads.")
+	compare(4, writes(a), writes(b),
+		"%s and %s write nothing in common.",
+		"%s and %s write some of the same fields.",
+		"%s writes only what %s writes.")
+	compare(7, reads(b), writes(a),
+		"%[2]s reads nothing that %[1]s writes.",
+		"%[2]s reads something that %[1]s writes.",
+		"%[2]s reads only what %[1]s writes.")
 	return relations
 }
 

@@ -66,7 +66,8 @@ func (r *CompiledRule) Names() []string { return r.names }
 
 // Allows reports whether the rule's conditions let it fire.
 func (r *CompiledRule) Allows(scope versioning.Values) bool {
-	return (r.When == "" || r.expressions[r.When].Holds(scope)) && (r.Unless == "" || !r.expressions[r.Unless].Holds(scope))
+	return (r.When == "" || r.expressions[r.When].Holds(scope)) &&
+		(r.Unless == "" || !r.expressions[r.Unless].Holds(scope))
 }
 
 // Due returns when a rule with a clock is next due after from: at the end of

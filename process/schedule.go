@@ -54,7 +54,8 @@ func (s *schedule) next(from time.Time) time.Time {
 		return zoned.Next(from)
 	}
 	// An hour or two back, in case the wall clock has jumped over something that is still to come.
-	for wall := s.spec.Next(inZone(from.In(s.zone), time.UTC).Add(-2 * time.Hour)); !wall.IsZero(); wall = s.spec.Next(wall) {
+	earliest := inZone(from.In(s.zone), time.UTC).Add(-2 * time.Hour)
+	for wall := s.spec.Next(earliest); !wall.IsZero(); wall = s.spec.Next(wall) {
 		due := inZone(wall, s.zone)
 		if skipped := wall.Sub(inZone(due, time.UTC)); skipped > 0 {
 			due = due.Add(skipped)

@@ -17,27 +17,28 @@ const (
 // marking is where all the tokens rest.
 type marking []Position
 
-// fault is something wrong with how control flows through a node.
-type fault struct {
+// flowFault is something wrong with how control flows through a node.
+type flowFault struct {
 	at            *Node
 	code, message string
 }
 
-// unsound plays the token game with every outcome of every decision, and
+// flowFaults plays the token game with every outcome of every decision, and
 // reports the joins that can deadlock and the merges that can fire twice.
 // Guards are not evaluated, so any flow counts as possible.
 //
 // Only the token furthest upstream ever moves. That keeps the search close to
 // linear however many arms there are, and two tokens on one path then meet
 // right after the merge that let both through.
-func (p *Process) unsound() []fault {
+func (p *Process) flowFaults() []flowFault {
 	rank := p.upstreamFirst()
-	found := map[*Node]fault{}
+	found := map[*Node]flowFault{}
 	met := map[string]bool{}
 	work := 0
 	for stack := []marking{{{At: p.byKey[Start]}}}; len(stack) > 0 && work < maxSearch; {
 		m := stack[len(stack)-1]
-		stack, work = stack[:len(stack)-1], work+len(m)
+		stack = stack[:len(stack)-1]
+		work += len(m)
 		slices.SortFunc(m, func(a, b Position) int {
 			return cmp.Or(rank[a.At.Index]-rank[b.At.Index], a.flowIndex()-b.flowIndex())
 		})
@@ -55,9 +56,10 @@ func (p *Process) unsound() []fault {
 		}
 	}
 	if work >= maxSearch {
-		found[p.byKey[Start]] = fault{p.byKey[Start], "unchecked", "the graph has too many states to check every join"}
+		start := p.byKey[Start]
+		found[start] = flowFault{start, "unchecked", "the graph has too many states to check every join"}
 	}
-	var faults []fault
+	var faults []flowFault
 	for _, n := range p.nodes {
 		if f, ok := found[n]; ok {
 			faults = append(faults, f)
@@ -163,7 +165,7 @@ func subsets(flows []*Edge) [][]*Edge {
 }
 
 // doubled looks for two tokens in one place of a sorted marking, and blames the merge before them.
-func (m marking) doubled() (fault, bool) {
+func (m marking) doubled() (flowFault, bool) {
 	for i := 1; i < len(m); i++ {
 		if m[i] != m[i-1] {
 			continue
@@ -175,20 +177,22 @@ func (m marking) doubled() (fault, bool) {
 		for len(n.In) == 1 {
 			n = n.In[0].From
 		}
-		return fault{n, "fires_twice", fmt.Sprintf(
-			"%q can fire twice, because flows that run side by side merge there; join them with a parallel or inclusive gateway",
+		return flowFault{n, "fires_twice", fmt.Sprintf(
+			"%q can fire twice, because flows that run side by side merge there; "+
+				"join them with a parallel or inclusive gateway",
 			n.Key)}, true
 	}
-	return fault{}, false
+	return flowFault{}, false
 }
 
-func (m marking) deadlock() fault {
+func (m marking) deadlock() flowFault {
 	join := m[0].At
 	empty := slices.IndexFunc(join.In, func(e *Edge) bool {
 		return !slices.ContainsFunc(m, func(t Position) bool { return t.Via == e })
 	})
-	return fault{join, "deadlock", fmt.Sprintf(
-		"the join %q can deadlock, waiting for a token from %q that never comes; after a choice, join with an exclusive or inclusive gateway",
+	return flowFault{join, "deadlock", fmt.Sprintf(
+		"the join %q can deadlock, waiting for a token from %q that never comes; "+
+			"after a choice, join with an exclusive or inclusive gateway",
 		join.Key, join.In[empty].From.Key)}
 }
 
@@ -199,15 +203,19 @@ func (p *Process) upstreamFirst() []int {
 	for queue := []*Node{p.byKey[End]}; len(queue) > 0; queue = queue[1:] {
 		for _, e := range queue[0].In {
 			if distance[e.From] == 0 {
-				distance[e.From], queue = distance[queue[0]]+1, append(queue, e.From)
+				distance[e.From] = distance[queue[0]] + 1
+				queue = append(queue, e.From)
 			}
 		}
 	}
-	rank, left, met := make([]int, len(p.nodes)), len(p.nodes), p.newNodeSet()
+	nearerEndFirst := func(a, b *Edge) int { return distance[a.To] - distance[b.To] }
+	rank := make([]int, len(p.nodes))
+	left := len(p.nodes)
+	met := p.newNodeSet()
 	var visit func(n *Node)
 	visit = func(n *Node) {
 		met.add(n)
-		for _, e := range slices.SortedStableFunc(slices.Values(n.Out), func(a, b *Edge) int { return distance[a.To] - distance[b.To] }) {
+		for _, e := range slices.SortedStableFunc(slices.Values(n.Out), nearerEndFirst) {
 			if !met.has(e.To) {
 				visit(e.To)
 			}

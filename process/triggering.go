@@ -45,36 +45,47 @@ func (p *Process) triggeredBy(r *CompiledRule) (next []*CompiledRule) {
 // checkRules warns of each group of rules that can keep triggering each other.
 // Conditions are not evaluated, so a cycle may well end in practice.
 func (c *checker) checkRules() {
-	triggers, reaches := map[*CompiledRule][]*CompiledRule{}, map[*CompiledRule]map[*CompiledRule]bool{}
-	for i := range c.def.Rules {
-		triggers[c.rules[c.def.Rules[i].Key]] = c.triggeredBy(c.rules[c.def.Rules[i].Key])
+	triggers := map[*CompiledRule][]*CompiledRule{}
+	for _, declared := range c.def.Rules {
+		r := c.rules[declared.Key]
+		triggers[r] = c.triggeredBy(r)
 	}
+	reaches := map[*CompiledRule]map[*CompiledRule]bool{}
 	for r := range triggers {
 		reaches[r] = map[*CompiledRule]bool{}
 		for queue := []*CompiledRule{r}; len(queue) > 0; queue = queue[1:] {
 			for _, next := range triggers[queue[0]] {
 				if !reaches[r][next] {
-					reaches[r][next], queue = true, append(queue, next)
+					reaches[r][next] = true
+					queue = append(queue, next)
 				}
 			}
 		}
 	}
 	named := map[*CompiledRule]bool{}
 	for i := range c.def.Rules {
-		r, path := c.rules[c.def.Rules[i].Key], itemPath("rules", i)
+		r := c.rules[c.def.Rules[i].Key]
+		path := itemPath("rules", i)
 		var cycle []string
 		for j := i; j < len(c.def.Rules) && !named[r]; j++ {
 			if other := c.rules[c.def.Rules[j].Key]; reaches[r][other] && reaches[other][r] {
-				named[other], cycle = other != r, append(cycle, quoted(other.Key))
+				named[other] = other != r
+				cycle = append(cycle, quoted(other.Key))
 			}
 		}
 		if len(cycle) == 1 {
-			c.warn("rule_cycle", path, "the rule %s can trigger itself; a chain of 100 firings is stopped with an incident", cycle[0])
+			c.warn("rule_cycle", path,
+				"the rule %s can trigger itself; a chain of 100 firings is stopped with an incident", cycle[0])
 		} else if len(cycle) > 1 {
-			c.warn("rule_cycle", path, "the rules %s can trigger each other in a cycle; a chain of 100 firings is stopped with an incident", strings.Join(cycle, ", "))
+			c.warn("rule_cycle", path,
+				"the rules %s can trigger each other in a cycle; a chain of 100 firings is stopped with an incident",
+				strings.Join(cycle, ", "))
 		}
-		if slices.ContainsFunc(r.Do, func(a Action) bool { return a.Apply && (a.Recover == "best" || c.def.Approval == FourEyes) }) {
-			c.warn("never_applied", path, "the rule %q only proposes its plan: a person approves the best candidate, and any plan that needs four eyes", r.Key)
+		needsPerson := func(a Action) bool { return a.Apply && (a.Recover == "best" || c.def.Approval == FourEyes) }
+		if slices.ContainsFunc(r.Do, needsPerson) {
+			c.warn("never_applied", path,
+				"the rule %q only proposes its plan: "+
+					"a person approves the best candidate, and any plan that needs four eyes", r.Key)
 		}
 	}
 }

@@ -11,7 +11,8 @@ func Unmarshal(data []byte, v any) (lines map[string]int, err error) {
 		return nil, err
 	}
 	d := &decoder{findingList: findingList{lines: map[string]int{"": root.Line}}}
-	if d.decode(root, reflect.ValueOf(v).Elem(), ""); len(d.errors) > 0 {
+	d.decode(root, reflect.ValueOf(v).Elem(), "")
+	if len(d.errors) > 0 {
 		return nil, d.sorted()
 	}
 	return d.lines, nil

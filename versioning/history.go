@@ -25,7 +25,8 @@ type version struct {
 // A secondParent other than 0 is the version that this one goes back to.
 func (h *History) Add(stored Values, secondParent int) int {
 	if h.latest == nil {
-		h.latest, h.written = Values{}, Values{}
+		h.latest = Values{}
+		h.written = Values{}
 	}
 	writes := delta(h.latest, stored)
 	for _, w := range writes {

@@ -36,7 +36,8 @@ func normalDecimal(text string) (string, error) {
 		return "", errTooManyDigits
 	}
 	if d.IsZero() {
-		d.Negative, d.Exponent = false, min(d.Exponent, 0)
+		d.Negative = false
+		d.Exponent = min(d.Exponent, 0)
 	}
 	return d.Text('f'), nil
 }

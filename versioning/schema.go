@@ -40,9 +40,11 @@ func NewSchema(fields []Field, formulas map[string]Formula) (*Schema, error) {
 	var place func(path []string) error
 	place = func(path []string) error {
 		key := path[len(path)-1]
-		if done, met := placed[key]; done || formulas[key] == nil {
+		done, met := placed[key]
+		if done || formulas[key] == nil {
 			return nil
-		} else if met {
+		}
+		if met {
 			return &CycleError{slices.Clone(path[slices.Index(path, key):])}
 		}
 		placed[key] = false
@@ -52,7 +54,8 @@ func NewSchema(fields []Field, formulas map[string]Formula) (*Schema, error) {
 				return err
 			}
 		}
-		placed[key], s.derived = true, append(s.derived, key)
+		placed[key] = true
+		s.derived = append(s.derived, key)
 		return nil
 	}
 	for _, f := range fields {
@@ -79,6 +82,19 @@ func (s *Schema) Derive(stored Values) Values {
 	maps.Copy(doc, stored)
 	for _, key := range s.derived {
 		doc.set(key, s.formulas[key].Value(doc, s.fields[key].Type))
+	}
+	return doc
+}
+
+// DeriveExcept is [Schema.Derive] for a part of a document. The derived fields
+// named in given keep the values that part has, since their inputs may be missing.
+func (s *Schema) DeriveExcept(part Values, given []string) Values {
+	doc := make(Values, len(part)+len(s.derived))
+	maps.Copy(doc, part)
+	for _, key := range s.derived {
+		if !slices.Contains(given, key) {
+			doc.set(key, s.formulas[key].Value(doc, s.fields[key].Type))
+		}
 	}
 	return doc
 }
@@ -113,7 +129,8 @@ func closure(keys []string, next func(string) []string) []string {
 	meet := func(keys []string) {
 		for _, key := range keys {
 			if !met[key] {
-				met[key], all = true, append(all, key)
+				met[key] = true
+				all = append(all, key)
 			}
 		}
 	}

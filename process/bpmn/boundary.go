@@ -33,7 +33,8 @@ func (b *builder) findCompensations() {
 	b.root.parent.walk(func(e *element) bool {
 		from, to := lookUp(b.partsByID, e.attr("sourceRef")), lookUp(b.partsByID, e.attr("targetRef"))
 		if e.is("association") && len(from) > 0 && len(to) > 0 {
-			associated[from[0]], associated[to[0]] = append(associated[from[0]], to[0]), append(associated[to[0]], from[0])
+			associated[from[0]] = append(associated[from[0]], to[0])
+			associated[to[0]] = append(associated[to[0]], from[0])
 		}
 		return e.standard
 	})
@@ -44,7 +45,8 @@ func (b *builder) findCompensations() {
 				return false
 			}
 			i := slices.IndexFunc(associated[event], func(p *part) bool { return p.el.isActivity() && p != host })
-			if gone[event.node] = true; i < 0 {
+			gone[event.node] = true
+			if i < 0 {
 				b.warn("loose_flow", event.el, "the compensation event on %q has no handler", host.el.title())
 			} else {
 				b.compensate(host, associated[event][i].activities())
@@ -55,7 +57,8 @@ func (b *builder) findCompensations() {
 			continue
 		}
 		for _, handler := range host.inner.parts {
-			if start := handler.el.first("startEvent"); handler.isDetached() && start != nil && b.trigger(start, "compensate") != nil {
+			start := handler.el.first("startEvent")
+			if handler.isDetached() && start != nil && b.trigger(start, "compensate") != nil {
 				b.compensate(host, handler.activities())
 			}
 		}
@@ -70,14 +73,19 @@ func (b *builder) findCompensations() {
 // compensate makes host compensable. A subprocess is undone as a whole, so its
 // activities share a sphere, and the last of them carries the effect.
 func (b *builder) compensate(host *part, handlers []*process.Activity) {
-	work := slices.DeleteFunc(host.activities(), func(a *process.Activity) bool { return host.inner != nil && a.Anytime })
+	work := slices.DeleteFunc(host.activities(), func(a *process.Activity) bool {
+		return host.inner != nil && a.Anytime
+	})
 	if len(work) == 0 || slices.Contains(work, handlers[0]) {
 		return
 	}
 	last := work[len(work)-1]
-	last.Effect, handlers[0].Compensates = process.Compensable, last.Key
+	last.Effect = process.Compensable
+	handlers[0].Compensates = last.Key
 	if len(work) > 1 {
-		b.warn("simplified", host.el, "the subprocess %q is compensated as a whole, so it is a sphere and %q carries its effect", host.el.title(), last.Title())
+		b.warn("simplified", host.el,
+			"the subprocess %q is compensated as a whole, so it is a sphere and %q carries its effect",
+			host.el.title(), last.Title())
 		for _, a := range work {
 			a.Spheres = append(a.Spheres, host.key)
 		}
@@ -130,7 +138,8 @@ func (b *builder) listen(p *part) {
 		if event.interrupts() {
 			continue
 		}
-		b.standIn(event.el, "is a boundary event that does not interrupt", "a person says whether it happens, once at most")
+		b.standIn(event.el, "is a boundary event that does not interrupt",
+			"a person says whether it happens, once at most")
 		fork := b.helper(p.node, "fork", "Before "+p.el.title(), process.Parallel)
 		merge := b.helper(p.node, "merge", "Before "+p.el.title(), process.Exclusive)
 		listener := b.helper(event.node, "wait", event.el.title(), process.Exclusive)
@@ -139,7 +148,8 @@ func (b *builder) listen(p *part) {
 		b.link(fork, p.entry, "")
 		b.link(fork, listener, "")
 		b.link(listener, p.scope.close, "It does not happen")
-		if p.entry = merge; !b.executable {
+		p.entry = merge
+		if !b.executable {
 			b.link(listener, event.entry, "")
 			continue
 		}

@@ -67,7 +67,8 @@ func Read(data []byte) (*File, error) {
 	}
 	f.planes = readPlanes(root)
 	f.indexData(root)
-	if f.findProcesses(root); len(f.keys) == 0 {
+	f.findProcesses(root)
+	if len(f.keys) == 0 {
 		return nil, refusal("missing", root.line, "the file has no process with an activity")
 	}
 	if len(f.keys) > maxProcesses {
@@ -81,7 +82,8 @@ func (f *File) findProcesses(root *element) {
 	for _, p := range root.all("process") {
 		if !slices.ContainsFunc(p.children, (*element).isActivity) {
 			if slices.ContainsFunc(p.children, (*element).isFlowNode) && len(f.warnings) < maxWarnings {
-				f.warnings = append(f.warnings, warning("no_activity", p.line, "the process %q has no activity, so it is left out", p.title()))
+				f.warnings = append(f.warnings, warning("no_activity", p.line,
+					"the process %q has no activity, so it is left out", p.title()))
 			}
 			continue
 		}
@@ -90,7 +92,8 @@ func (f *File) findProcesses(root *element) {
 			key = "process"
 		}
 		key = taken.claim(key)
-		f.keys, f.processes[key] = append(f.keys, key), p
+		f.keys = append(f.keys, key)
+		f.processes[key] = p
 	}
 }
 
@@ -112,9 +115,11 @@ func (f *File) Import(key string, overlay Overlay) (Imported, error) {
 		return Imported{}, err
 	}
 	findings := p.Check()
-	if b.judge(p, findings); len(b.reasons) > 0 {
+	b.judge(p, findings)
+	if len(b.reasons) > 0 {
 		def.EngineOnly = b.reasons
-		if p, err = process.Compile(def); err != nil {
+		p, err = process.Compile(def)
+		if err != nil {
 			return Imported{}, err
 		}
 	}
@@ -148,7 +153,9 @@ const (
 )
 
 func warning(code string, line int, format string, args ...any) process.Finding {
-	return process.Finding{Severity: process.SeverityWarning, Code: code, Line: line, Message: fmt.Sprintf(format, args...)}
+	return process.Finding{
+		Severity: process.SeverityWarning, Code: code, Line: line, Message: fmt.Sprintf(format, args...),
+	}
 }
 
 func refusal(code string, line int, format string, args ...any) error {

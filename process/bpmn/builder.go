@@ -78,7 +78,8 @@ func (f *File) build(key string) (*builder, error) {
 	uses := 0
 	for _, p := range b.parts {
 		b.readData(p)
-		if uses += len(p.access.reads.names) + len(p.access.writes.names); uses > maxUses {
+		uses += len(p.access.reads.names) + len(p.access.writes.names)
+		if uses > maxUses {
 			return nil, refusal(codeLimit, p.el.line, "the process is over the limit of 200,000 reads and writes")
 		}
 	}
@@ -152,12 +153,15 @@ func (b *builder) helper(owner *node, role, name string, t process.GatewayType) 
 
 func (b *builder) link(from, to *node, name string) *flow {
 	f := &flow{Flow: process.Flow{Name: name}, from: from, to: to}
-	b.flows, from.out, to.in = append(b.flows, f), append(from.out, f), append(to.in, f)
+	b.flows = append(b.flows, f)
+	from.out = append(from.out, f)
+	to.in = append(to.in, f)
 	return f
 }
 
 // redirect makes f lead to another node.
 func (f *flow) redirect(to *node) {
 	f.to.in = slices.DeleteFunc(f.to.in, func(other *flow) bool { return other == f })
-	f.to, to.in = to, append(to.in, f)
+	f.to = to
+	to.in = append(to.in, f)
 }

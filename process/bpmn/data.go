@@ -20,7 +20,8 @@ type set struct {
 
 func (s *set) add(names ...string) {
 	for _, name := range names {
-		if name = toKey(name); name != "" {
+		name = toKey(name)
+		if name != "" {
 			s.names = append(s.names, name)
 		}
 	}
@@ -47,7 +48,8 @@ func (b *builder) readData(p *part) {
 			a.reads.add(collection.names()...)
 		}
 	}
-	if owner := p.scope.owner; owner != nil { // what is mapped into a subprocess may reach its contents under other names
+	// What is mapped into a subprocess may reach its contents under other names.
+	if owner := p.scope.owner; owner != nil {
 		a.reads.add(owner.access.reads.names...)
 		a.reads.bounded = a.reads.bounded && len(a.reads.names) > len(owner.access.reads.names)
 		a.reads.leaked = a.reads.leaked || owner.access.reads.leaked
@@ -83,7 +85,8 @@ func (b *builder) readAssociations(el *element, a *access) {
 			for _, ref := range association.all(side.ref) {
 				refs = append(refs, ref.text())
 			}
-			if association.first("transformation").text() != "" || (b.engine != jbpm && association.first("assignment", "from").text() != "") {
+			if association.first("transformation").text() != "" ||
+				(b.engine != jbpm && association.first("assignment", "from").text() != "") {
 				a.reads.leaked = true
 			}
 			for _, assignment := range association.all("assignment") {
@@ -99,7 +102,8 @@ func (b *builder) readAssociations(el *element, a *access) {
 					name = ref
 				}
 				side.set.add(name)
-				side.set.bounded, side.set.leaked = binds, side.set.leaked || name == ""
+				side.set.bounded = binds
+				side.set.leaked = side.set.leaked || name == ""
 			}
 		}
 		if len(associations) == 0 && b.engine != jbpm {
@@ -112,7 +116,8 @@ func (b *builder) readAssociations(el *element, a *access) {
 
 // indexData finds what only the whole file shows about its data.
 func (f *File) indexData(root *element) {
-	f.aliases, f.attached = map[*element]string{}, map[*element]bool{}
+	f.aliases = map[*element]string{}
+	f.attached = map[*element]bool{}
 	root.walk(func(e *element) bool {
 		data := f.find(cmp.Or(e.attr("dataObjectRef"), e.attr("dataStoreRef")))
 		if data != nil && (data.label() == "" || data.label() == data.id()) { // some tools write the id for no name
@@ -120,14 +125,16 @@ func (f *File) indexData(root *element) {
 		}
 		if e.is("association") {
 			from, to := f.find(e.attr("sourceRef")), f.find(e.attr("targetRef"))
-			f.attached[from], f.attached[to] = f.attached[from] || to.isData(), f.attached[to] || from.isData()
+			f.attached[from] = f.attached[from] || to.isData()
+			f.attached[to] = f.attached[to] || from.isData()
 		}
 		return e.standard
 	})
 }
 
 func (e *element) isData() bool {
-	return e.is("dataObject", "dataObjectReference", "dataStore", "dataStoreReference", "property", "dataInput", "dataOutput")
+	return e.is("dataObject", "dataObjectReference", "dataStore", "dataStoreReference",
+		"property", "dataInput", "dataOutput")
 }
 
 // state is how a diagram shows the state of a data object, after its name.

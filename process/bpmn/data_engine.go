@@ -38,7 +38,8 @@ func (b *builder) readExtensions(node *element, a *access) {
 	}
 	a.writes.add(node.extension("initiator"))
 	a.writes.add(node.extension("idVariableName"))
-	if slices.ContainsFunc(outside, func(name string) bool { return node.extension(name) != "" }) || node.extension("inheritVariables") == "true" {
+	if slices.ContainsFunc(outside, func(name string) bool { return node.extension(name) != "" }) ||
+		node.extension("inheritVariables") == "true" {
 		a.leak()
 	}
 	message := b.find(cmp.Or(node.attr("messageRef"), b.trigger(node, "message").attr("messageRef")))
@@ -47,7 +48,8 @@ func (b *builder) readExtensions(node *element, a *access) {
 
 // outside are the attributes that name code or a form that the file does not hold.
 var outside = []string{
-	"formKey", "formRef", "formHandlerClass", "class", "delegateExpression", "topic", "variableMappingClass", "variableMappingDelegateExpression",
+	"formKey", "formRef", "formHandlerClass", "class", "delegateExpression", "topic", "variableMappingClass",
+	"variableMappingDelegateExpression",
 }
 
 // isHook reports whether e is a listener or a script, other than Zeebe's FEEL.
@@ -57,7 +59,10 @@ func isHook(e *element) bool {
 }
 
 // leak notes code or a form that the file does not hold, which can use any variable.
-func (a *access) leak() { a.reads.leaked, a.writes.leaked = true, true }
+func (a *access) leak() {
+	a.reads.leaked = true
+	a.writes.leaked = true
+}
 
 // readCode finds the variables in placeholders and scripts. Only a flow node's own name can hold one.
 func (a *access) readCode(e *element, isNode bool) {
@@ -75,7 +80,8 @@ func (a *access) readCode(e *element, isNode bool) {
 				a.leak()
 			}
 		}
-		for _, match := range slices.Concat(getter.FindAllStringSubmatch(text, -1), prober.FindAllStringSubmatch(text, -1)) {
+		reads := slices.Concat(getter.FindAllStringSubmatch(text, -1), prober.FindAllStringSubmatch(text, -1))
+		for _, match := range reads {
 			a.reads.add(match[1])
 		}
 		for _, match := range setter.FindAllStringSubmatch(text, -1) {
@@ -92,7 +98,8 @@ func (b *builder) readJUELEngine(node, e *element, a *access) {
 		if source := e.attr("source"); !placeholder.MatchString(source) {
 			a.reads.add(source)
 		}
-		a.reads.bounded, a.reads.leaked = calls, a.reads.leaked || e.attr("variables") == "all"
+		a.reads.bounded = calls
+		a.reads.leaked = a.reads.leaked || e.attr("variables") == "all"
 	case "out":
 		a.writes.add(e.attr("target"))
 		a.writes.bounded = calls
@@ -105,7 +112,8 @@ func (b *builder) readJUELEngine(node, e *element, a *access) {
 	case "outputParameter":
 		a.writes.add(e.attr("name"))
 	case "formField", "formProperty":
-		if b.readFormField(e, a); !node.is("userTask", "startEvent") {
+		b.readFormField(e, a)
+		if !node.is("userTask", "startEvent") {
 			a.leak()
 		}
 	}
@@ -118,20 +126,23 @@ func (b *builder) readFormField(e *element, a *access) {
 		a.writes.leaked = true
 		return
 	}
-	t, options := typeNamed(e.attr("type")), []string(nil)
+	t := typeNamed(e.attr("type"))
+	var options []string
 	for _, value := range e.all("value") {
-		t, options = versioning.Choice, append(options, value.id())
+		t = versioning.Choice
+		options = append(options, value.id())
 	}
 	f := b.fields.declare(key, t)
-	f.Label, f.Options = cmp.Or(f.Label, oneLine(e.attr("label")), e.label()), append(f.Options, options...)
-	readOnly := e.isFalse("writable") || slices.ContainsFunc(e.first("validation").all("constraint"), func(c *element) bool {
-		return c.attr("name") == "readonly"
-	})
+	f.Label = cmp.Or(f.Label, oneLine(e.attr("label")), e.label())
+	f.Options = append(f.Options, options...)
+	saysReadOnly := func(c *element) bool { return c.attr("name") == "readonly" }
+	readOnly := e.isFalse("writable") || slices.ContainsFunc(e.first("validation").all("constraint"), saysReadOnly)
 	if !readOnly {
 		a.writes.add(key)
 	}
 	if !e.isFalse("readable") {
 		a.reads.add(key)
 	}
-	a.reads.bounded, a.writes.bounded = true, true
+	a.reads.bounded = true
+	a.writes.bounded = true
 }

@@ -17,7 +17,8 @@ func (b *builder) readZeebe(node, e *element, a *access) {
 	switch e.name {
 	case "output":
 		root, _, nested := strings.Cut(e.attr("target"), ".")
-		if a.writes.add(root); nested {
+		a.writes.add(root)
+		if nested {
 			a.reads.add(root)
 		}
 		a.writes.bounded = true
@@ -25,7 +26,8 @@ func (b *builder) readZeebe(node, e *element, a *access) {
 		a.readPassedOn(node, e.attr("source"))
 		return
 	case "script", "calledDecision":
-		if a.writes.bounded = true; !mapsOut {
+		a.writes.bounded = true
+		if !mapsOut {
 			a.writes.add(e.attr("resultVariable"))
 		}
 		a.reads.bounded = a.reads.bounded || e.name == "script"
@@ -64,7 +66,8 @@ func (a *access) readPassedOn(node *element, source string) {
 }
 
 func (a *access) readFEEL(text string) {
-	if text = strings.TrimSpace(text); strings.HasPrefix(text, "=") {
+	text = strings.TrimSpace(text)
+	if strings.HasPrefix(text, "=") {
 		x := newExpression(text, "")
 		a.reads.add(x.names()...)
 		a.reads.leaked = a.reads.leaked || x.cut

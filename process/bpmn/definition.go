@@ -10,8 +10,12 @@ import (
 // definition writes out the graph, with the line of the file that each part came from.
 func (b *builder) definition(key string) process.Definition {
 	def := process.Definition{
-		Key: key, Name: cmp.Or(b.root.label(), b.pools[b.root].label()), Description: b.root.first("documentation").text(),
-		Imported: true, Fields: b.fields.all(), Diagram: b.diagram(),
+		Key:         key,
+		Name:        cmp.Or(b.root.label(), b.pools[b.root].label()),
+		Description: b.root.first("documentation").text(),
+		Imported:    true,
+		Fields:      b.fields.all(),
+		Diagram:     b.diagram(),
 	}
 	lines := map[string]int{"": b.root.line}
 	for _, n := range b.nodes {
@@ -25,7 +29,8 @@ func (b *builder) definition(key string) process.Definition {
 	}
 	for i, f := range b.flows {
 		lines[fmt.Sprintf("flows[%d]", i)] = cmp.Or(f.el, f.from.el).line
-		f.From, f.To = f.from.key, f.to.key
+		f.From = f.from.key
+		f.To = f.to.key
 		def.Flows = append(def.Flows, f.Flow)
 	}
 	return def.WithLines(lines)

@@ -25,7 +25,8 @@ func readPlanes(root *element) (planes []*plane) {
 			for _, id := range []string{ref, ref[strings.IndexAny(ref, ":#")+1:]} {
 				if bounds := e.first("Bounds"); e.name == "BPMNShape" && bounds != nil && id != "" {
 					p.boxes[id] = process.Box{
-						X: pixels(bounds, "x"), Y: pixels(bounds, "y"), Width: max(pixels(bounds, "width"), 0), Height: max(pixels(bounds, "height"), 0),
+						X: pixels(bounds, "x"), Y: pixels(bounds, "y"),
+						Width: max(pixels(bounds, "width"), 0), Height: max(pixels(bounds, "height"), 0),
 					}
 				} else if e.name == "BPMNEdge" && id != "" {
 					p.lines[id] = waypoints(e)
@@ -73,7 +74,8 @@ func (b *builder) diagram() *process.Diagram {
 		for _, n := range shown {
 			box := p.boxes[n.el.id()]
 			box.Y += shift
-			if whole[n.el] = box; !n.helper {
+			whole[n.el] = box
+			if !n.helper {
 				d.Nodes[n.key] = box
 			}
 		}
@@ -114,9 +116,8 @@ func shiftBelow(d *process.Diagram, p *plane, nodes []*node) int {
 // anchor puts a helper on the edge of what it belongs to: the left if it comes before that, else the right.
 func anchor(n *node, box process.Box) process.Box {
 	at := process.Box{X: box.X + box.Width, Y: box.Y + box.Height/2}
-	if n.key == n.el.id() || slices.ContainsFunc([]string{":first", ":fork", ":merge", ":each", ":wait"}, func(role string) bool {
-		return strings.Contains(n.key, role)
-	}) {
+	hasRole := func(role string) bool { return strings.Contains(n.key, role) }
+	if n.key == n.el.id() || slices.ContainsFunc([]string{":first", ":fork", ":merge", ":each", ":wait"}, hasRole) {
 		at.X = box.X
 	}
 	return at

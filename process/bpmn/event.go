@@ -29,7 +29,8 @@ func (b *builder) noteEvent(p *part) {
 	case throws && has("compensate"):
 		b.needEngine(p.el, "%q has the process compensate its own work", p.el.title())
 	case throws && (has("message") || has("signal") || has("escalation")):
-		b.warn("simplified", p.el, "%q sends a message, signal or escalation; when this server drives, nothing is sent", p.el.title())
+		b.warn("simplified", p.el,
+			"%q sends a message, signal or escalation; when this server drives, nothing is sent", p.el.title())
 	case !p.el.is("intermediateCatchEvent") || !has(""):
 	case slices.ContainsFunc(p.in, func(f *flow) bool { return f.from.el.is("eventBasedGateway") }):
 	default:
@@ -69,7 +70,8 @@ func (b *builder) linkTarget(p *part, link *element) *part {
 		if caught == nil || !other.el.is("intermediateCatchEvent") {
 			continue
 		}
-		if b.find(link.first("target").text()) == caught || cmp.Or(caught.label(), other.el.label()) == cmp.Or(link.label(), p.el.label()) {
+		if b.find(link.first("target").text()) == caught ||
+			cmp.Or(caught.label(), other.el.label()) == cmp.Or(link.label(), p.el.label()) {
 			return other
 		}
 	}
@@ -86,7 +88,8 @@ func (b *builder) catcher(end *part) *part {
 		for owner := end.scope.owner; owner != nil; owner = owner.scope.owner {
 			for _, code := range []string{b.codeOf(thrown, kind), ""} { // one that names no code catches all
 				for _, boundary := range owner.boundaries {
-					if caught := b.trigger(boundary.el, kind); caught != nil && b.codeOf(caught, kind) == code && boundary.interrupts() {
+					caught := b.trigger(boundary.el, kind)
+					if caught != nil && b.codeOf(caught, kind) == code && boundary.interrupts() {
 						return boundary
 					}
 				}

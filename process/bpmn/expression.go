@@ -54,20 +54,26 @@ var (
 	keywords = strings.Fields("true false null and or not eq ne lt gt le ge div mod empty instanceof return new " +
 		"if then else for in some every satisfies between instance of function var def let const")
 	juelKeywords = strings.Fields("true false null and or not eq ne lt gt le ge div mod empty instanceof")
-	feelKeywords = strings.Fields("true false null and or not if then else for in return some every satisfies between instance of function")
+	feelKeywords = strings.Fields(
+		"true false null and or not if then else for in return some every satisfies between instance of function")
 	// builtIn are the names that engines and Java provide, which are no variables.
 	builtIn = strings.Fields("execution task kcontext authenticatedUserId org com java secrets")
 )
 
 func newExpression(text, language string) *expression {
 	x := &expression{text: text, marked: language != "", feel: strings.Contains(strings.ToLower(language), "feel")}
-	x.script, x.cut = scripting.MatchString(language), len(text) > maxExpressionBytes
+	x.script = scripting.MatchString(language)
+	x.cut = len(text) > maxExpressionBytes
 	body := text[:min(len(text), maxExpressionBytes)]
 	if rest, found := strings.CutPrefix(body, "="); found {
-		body, x.marked, x.feel = rest, true, true
+		body = rest
+		x.marked = true
+		x.feel = true
 	} else if inside := placeholder.FindAllStringSubmatch(body, -1); inside != nil {
 		whole := inside[0][0] == body
-		body, x.marked, x.juel = inside[0][1], true, true
+		body = inside[0][1]
+		x.marked = true
+		x.juel = true
 		for _, match := range inside[1:] {
 			body += " ; " + match[1]
 		}
@@ -89,7 +95,8 @@ func (x *expression) dropEnvironment() {
 	var kept []token
 	for i := 0; i < len(x.tokens); i++ {
 		store := x.at(i + 2).text
-		if x.at(i) == (token{word, "environment"}) && !x.is(i-1, ".") && x.is(i+1, ".") && x.is(i+3, ".") && (store == "variables" || store == "output") {
+		if x.at(i) == (token{word, "environment"}) && !x.is(i-1, ".") && x.is(i+1, ".") && x.is(i+3, ".") &&
+			(store == "variables" || store == "output") {
 			i += 3
 		} else {
 			kept = append(kept, x.tokens[i])
@@ -142,7 +149,8 @@ func (x *expression) is(i int, symbols ...string) bool {
 // isProse reports whether x is words for people, such as "Yes" or "not in stock".
 func (x *expression) isProse(isField func(string) bool) bool {
 	for i, t := range x.tokens {
-		if (t.kind == word && isField(t.text)) || x.is(i, "=", "==", "===", "!=", "!==", "<", "<=", ">", ">=", "true", "false") {
+		if (t.kind == word && isField(t.text)) ||
+			x.is(i, "=", "==", "===", "!=", "!==", "<", "<=", ">", ">=", "true", "false") {
 			return false
 		}
 	}
@@ -157,7 +165,8 @@ func (x *expression) names() (names []string) {
 		case t.kind != word, x.is(i-1, "."), x.is(i+1, "("), bound[t.text], x.isBuiltIn(t.text):
 		case x.is(i-1, "for", "some", "every", "var", "def", "let", "const"):
 			bound[t.text] = true
-		case x.is(i+1, ":") && (x.is(i-1, "{", ",", "(") || x.is(i+3, "(")) && !x.is(i-1, "?"): // a key, or a function's prefix
+		case x.is(i+1, ":") && (x.is(i-1, "{", ",", "(") || x.is(i+3, "(")) &&
+			!x.is(i-1, "?"): // a key, or a function's prefix
 		case x.callsService(i):
 		default:
 			names = append(names, toKey(t.text))
@@ -183,7 +192,8 @@ func (x *expression) isOpaque() bool {
 	})))
 }
 
-var accessor = regexp.MustCompile(`^(get|is|has|equals|contains|size|length|prop|startsWith|endsWith|to[A-Z]|compareTo)`)
+var accessor = regexp.MustCompile(
+	`^(get|is|has|equals|contains|size|length|prop|startsWith|endsWith|to[A-Z]|compareTo)`)
 
 // callsService reports whether the name at i is a bean or a class, on which a method is called for more than its data.
 func (x *expression) callsService(i int) bool {

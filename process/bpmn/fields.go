@@ -29,7 +29,8 @@ func (fs *fields) declare(key string, t versioning.Type) *field {
 			fs.byKey = map[string]*field{}
 		}
 		f = &field{Field: versioning.Field{Key: key}}
-		fs.list, fs.byKey[key] = append(fs.list, f), f
+		fs.list = append(fs.list, f)
+		fs.byKey[key] = f
 	}
 	switch textual := []versioning.Type{versioning.Text, versioning.Choice}; {
 	case t == "" || t == f.Type:
@@ -65,7 +66,8 @@ func (fs *fields) all() []versioning.Field {
 	for i, f := range fs.list {
 		all[i] = f.Field
 		all[i].Type = cmp.Or(f.Type, versioning.JSON)
-		if all[i].Options = distinct(f.Options); f.Type != versioning.Choice {
+		all[i].Options = distinct(f.Options)
+		if f.Type != versioning.Choice {
 			all[i].Options = nil
 		}
 		if len(f.tested) > 0 && f.Type != versioning.Choice && f.Type != versioning.Boolean {

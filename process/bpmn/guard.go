@@ -22,7 +22,8 @@ func (x *expression) guard(fields *fields) string {
 	t := &translator{expression: x, fields: fields}
 	t.take("return")
 	result := t.binary(0)
-	if t.take(";"); x.isCollection && result.kind == "" {
+	t.take(";")
+	if x.isCollection && result.kind == "" {
 		result = operand{text: "size(" + result.text + ") > 0", kind: versioning.Boolean}
 	}
 	guard := t.as(versioning.Boolean, result).text
@@ -111,7 +112,8 @@ func (t *translator) combine(op string, a, b operand) operand {
 		return operand{a.tight() + " " + op + " " + b.tight(), versioning.Decimal, true}
 	}
 	if op != "==" && op != "!=" { // the order of "9" and "10" depends on whether the other side is a number
-		t.failed = t.failed || (isNumeral(a) && !t.has(b, versioning.Text)) || (isNumeral(b) && !t.has(a, versioning.Text))
+		t.failed = t.failed || (isNumeral(a) && !t.has(b, versioning.Text)) ||
+			(isNumeral(b) && !t.has(a, versioning.Text))
 	}
 	if a.kind != "" && b.kind == "" {
 		b, a = t.against(b, a)
@@ -129,7 +131,8 @@ func isNumeral(o operand) bool {
 // against prepares a field to be compared with another operand.
 func (t *translator) against(field, other operand) (operand, operand) {
 	switch {
-	case other.kind == versioning.Boolean && !other.loose && identifier.MatchString(other.text) && !t.has(field, versioning.Boolean):
+	case other.kind == versioning.Boolean && !other.loose && identifier.MatchString(other.text) &&
+		!t.has(field, versioning.Boolean):
 		return t.as(versioning.Text, field), operand{text: strconv.Quote(other.text), kind: versioning.Text}
 	case other.kind == "" && (t.has(field, versioning.Decimal) || t.has(other, versioning.Decimal)):
 		return t.as(versioning.Decimal, field), t.as(versioning.Decimal, other)

@@ -63,7 +63,8 @@ func (t *translator) term() operand {
 		t.failed = t.failed || strings.Contains(knownEscapes.Replace(next.text), `\`)
 		return operand{text: strconv.Quote(unescape.Replace(next.text)), kind: versioning.Text}
 	default:
-		t.failed = t.failed || next.kind != word || !identifier.MatchString(next.text) || slices.Contains(counters, next.text)
+		t.failed = t.failed || next.kind != word || !identifier.MatchString(next.text) ||
+			slices.Contains(counters, next.text)
 		return t.path(next.text)
 	}
 }
@@ -73,8 +74,10 @@ func (t *translator) path(text string) operand {
 	for t.is(t.next, ".") && t.at(t.next+1).kind == word && !t.is(t.next+2, "(") {
 		key := t.at(t.next + 1).text
 		// These may be properties of a list or a date, which its JSON does not have.
-		t.failed = t.failed || !identifier.MatchString(key) || key == "length" || key == "empty" || key == "year" || key == "month" || key == "day"
-		text, t.next = text+"."+key, t.next+2
+		t.failed = t.failed || !identifier.MatchString(key) ||
+			key == "length" || key == "empty" || key == "year" || key == "month" || key == "day"
+		text += "." + key
+		t.next += 2
 	}
 	return operand{text: text}
 }

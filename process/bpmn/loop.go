@@ -20,11 +20,13 @@ func (b *builder) loop(p *part, marker *element) {
 	again := b.helper(p.node, "loop", "Repeat "+p.el.title()+"?", process.Exclusive)
 	b.link(p.exit, again, "")
 	b.link(again, p.entry, "Again").test = b.conditionIn(marker.first("loopCondition"))
-	if p.exit = again; marker.isTrue("testBefore") {
+	p.exit = again
+	if marker.isTrue("testBefore") {
 		p.entry = again
 	}
 	if marker.attr("loopMaximum") != "" {
-		b.warn("simplified", marker, "the loop of %q has a maximum; when this server drives, it is not enforced", p.el.title())
+		b.warn("simplified", marker,
+			"the loop of %q has a maximum; when this server drives, it is not enforced", p.el.title())
 	}
 }
 
@@ -33,7 +35,8 @@ func (b *builder) loop(p *part, marker *element) {
 func (b *builder) multiply(p *part, marker *element) {
 	b.standIn(p.el, "is a multi-instance activity", "it runs once for all the instances")
 	for _, a := range p.activities() {
-		a.MultiInstance, a.Spheres = true, distinct(append(a.Spheres, p.key))
+		a.MultiInstance = true
+		a.Spheres = distinct(append(a.Spheres, p.key))
 	}
 	collection := b.collectionOf(marker)
 	if collection == nil || !b.executable || p.isDetached() {
@@ -44,7 +47,8 @@ func (b *builder) multiply(p *part, marker *element) {
 	b.link(each, p.entry, "").test = collection
 	b.link(each, done, "None")
 	b.link(p.exit, done, "")
-	p.entry, p.exit = each, done
+	p.entry = each
+	p.exit = done
 }
 
 // collectionOf returns the test that a multi-instance marker's collection has items, or nil if it names none.
@@ -53,11 +57,14 @@ func (b *builder) collectionOf(marker *element) *expression {
 	if b.find(ref) != nil {
 		ref = b.variable(b.find(ref), nil)
 	}
-	text := cmp.Or(marker.extension("collection"), marker.first("extensionElements", "loopCharacteristics").attr("inputCollection"), ref)
+	zeebeLoop := marker.first("extensionElements", "loopCharacteristics")
+	text := cmp.Or(marker.extension("collection"), zeebeLoop.attr("inputCollection"), ref)
 	if text == "" {
 		return nil
 	}
 	x := newExpression(text, "")
-	x.isCollection, x.marked, x.el = true, true, marker
+	x.isCollection = true
+	x.marked = true
+	x.el = marker
 	return x
 }

@@ -41,12 +41,14 @@ func ParseOverlay(data []byte) (Overlay, error) {
 	var faults process.Findings
 	fault := func(path, format string, args ...any) {
 		faults = append(faults, process.Finding{
-			Severity: process.SeverityError, Code: "invalid_value", Path: path, Line: lines[path], Message: fmt.Sprintf(format, args...),
+			Severity: process.SeverityError, Code: "invalid_value", Path: path, Line: lines[path],
+			Message: fmt.Sprintf(format, args...),
 		})
 	}
 	for _, key := range slices.Sorted(maps.Keys(o.Activities)) {
 		a := o.Activities[key]
-		if !slices.Contains([]process.Effect{"", process.NoEffect, process.Compensable, process.Irreversible}, a.Effect) {
+		effects := []process.Effect{"", process.NoEffect, process.Compensable, process.Irreversible}
+		if !slices.Contains(effects, a.Effect) {
 			fault("activities."+key+".effect", "unknown effect %.80q; use none, compensable or irreversible", a.Effect)
 		}
 		for _, name := range slices.Concat(a.Reads, a.Writes) {
@@ -109,10 +111,12 @@ func (b *builder) apply(o Overlay) {
 		delete(unused, n.key)
 		a := n.activity
 		if entry.Reads != nil {
-			a.Reads, a.ReadsMore = distinct(entry.Reads), false
+			a.Reads = distinct(entry.Reads)
+			a.ReadsMore = false
 		}
 		if entry.Writes != nil {
-			a.Writes, a.WritesMore = distinct(entry.Writes), false
+			a.Writes = distinct(entry.Writes)
+			a.WritesMore = false
 		}
 		a.Effect = cmp.Or(entry.Effect, a.Effect)
 		for _, name := range slices.Concat(entry.Reads, entry.Writes) {
@@ -120,7 +124,8 @@ func (b *builder) apply(o Overlay) {
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(unused)) {
-		b.warn("stale_overlay", b.root, "the overlay has an entry for %.200q, which is not an activity of the process", key)
+		b.warn("stale_overlay", b.root,
+			"the overlay has an entry for %.200q, which is not an activity of the process", key)
 	}
 	for _, key := range slices.Sorted(maps.Keys(o.Fields)) {
 		if key == "" || key != toKey(key) {
@@ -130,10 +135,13 @@ func (b *builder) apply(o Overlay) {
 		if !b.fields.has(key) {
 			b.warn("stale_overlay", b.root, "the overlay has a field %q, which nothing in the process names", key)
 		}
-		entry, f := o.Fields[key], b.fields.declare(key, "")
-		f.Type, f.Label = cmp.Or(entry.Type, f.Type), cmp.Or(entry.Label, f.Label)
+		entry := o.Fields[key]
+		f := b.fields.declare(key, "")
+		f.Type = cmp.Or(entry.Type, f.Type)
+		f.Label = cmp.Or(entry.Label, f.Label)
 		if len(entry.Options) > 0 {
-			f.Type, f.Options = cmp.Or(entry.Type, versioning.Choice), entry.Options
+			f.Type = cmp.Or(entry.Type, versioning.Choice)
+			f.Options = entry.Options
 		}
 	}
 }

@@ -49,8 +49,10 @@ func (b *builder) addScope(el *element, owner *part, opening, closing *node) *sc
 			s.parts = append(s.parts, b.addPart(child, s))
 		case child.is("sequenceFlow"):
 			b.sequences = append(b.sequences, &sequence{el: child, scope: s})
-		case strings.HasSuffix(child.name, "Task") || strings.HasSuffix(child.name, "Gateway") || strings.HasSuffix(child.name, "Event"):
-			b.warn("unknown_element", child, "<%.80s> is not a BPMN flow node, so %q is left out", child.name, child.title())
+		case strings.HasSuffix(child.name, "Task") || strings.HasSuffix(child.name, "Gateway") ||
+			strings.HasSuffix(child.name, "Event"):
+			b.warn("unknown_element", child,
+				"<%.80s> is not a BPMN flow node, so %q is left out", child.name, child.title())
 		}
 	}
 	return s
@@ -60,9 +62,12 @@ func (b *builder) addPart(el *element, s *scope) *part {
 	n := &node{key: b.keys.claim(cmp.Or(toKey(el.id()), el.name)), el: el, scope: s}
 	p := &part{node: n, entry: n, exit: n}
 	if n.key != el.id() && (el.isActivity() || len(b.partsByID[el.id()]) > 0) {
-		b.warn("renamed", el, "the id %.200q is taken or cannot be a key, so this %s has the key %q", el.id(), el.name, n.key)
+		b.warn("renamed", el,
+			"the id %.200q is taken or cannot be a key, so this %s has the key %q", el.id(), el.name, n.key)
 	}
-	b.nodes, b.parts, b.partsByID[el.id()] = append(b.nodes, n), append(b.parts, p), append(b.partsByID[el.id()], p)
+	b.nodes = append(b.nodes, n)
+	b.parts = append(b.parts, p)
+	b.partsByID[el.id()] = append(b.partsByID[el.id()], p)
 	n.gateway = process.Gateway{Key: n.key, Name: el.label(), Type: process.Exclusive, Event: events[el.name]}
 	switch {
 	case el.isSubprocess() && slices.ContainsFunc(el.children, (*element).isActivity):
@@ -71,7 +76,8 @@ func (b *builder) addPart(el *element, s *scope) *part {
 		n.gateway = process.Gateway{}
 		n.activity = &process.Activity{Key: n.key, Name: el.label(), Description: el.first("documentation").text()}
 		if el.isSubprocess() && slices.ContainsFunc(el.children, (*element).isFlowNode) {
-			b.warn("simplified", el, "the subprocess %q has no activity in it, so it is one activity itself", el.title())
+			b.warn("simplified", el,
+				"the subprocess %q has no activity in it, so it is one activity itself", el.title())
 		}
 	case el.is("parallelGateway"):
 		n.gateway.Type = process.Parallel
@@ -156,7 +162,8 @@ func (b *builder) assignLanes() {
 
 // candidateGroup returns the group that an engine would offer a task to, if that is one fixed group.
 func candidateGroup(el *element) string {
-	group := cmp.Or(el.extension("candidateGroups"), el.first("extensionElements", "assignmentDefinition").attr("candidateGroups"))
+	assignment := el.first("extensionElements", "assignmentDefinition")
+	group := cmp.Or(el.extension("candidateGroups"), assignment.attr("candidateGroups"))
 	if strings.ContainsAny(group, ",={") {
 		return ""
 	}

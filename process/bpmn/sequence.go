@@ -28,10 +28,13 @@ func (b *builder) readSequences() {
 	for _, s := range b.sequences {
 		from, to := b.endOf(s, "sourceRef", "outgoing"), b.endOf(s, "targetRef", "incoming")
 		if from == nil || to == nil {
-			b.warn("loose_flow", s.el, "the flow %q does not join two nodes of the process, so it is left out", s.el.title())
+			b.warn("loose_flow", s.el,
+				"the flow %q does not join two nodes of the process, so it is left out", s.el.title())
 			continue
 		}
-		s.to, from.leaving, to.arriving = to, append(from.leaving, s), append(to.arriving, s)
+		s.to = to
+		from.leaving = append(from.leaving, s)
+		to.arriving = append(to.arriving, s)
 	}
 }
 
@@ -69,7 +72,8 @@ func (b *builder) connect() {
 		}
 	}
 	for _, p := range b.parts {
-		if b.noteEvent(p); len(p.leaving) > 0 {
+		b.noteEvent(p)
+		if len(p.leaving) > 0 {
 			b.leave(p)
 		} else if to := b.sequel(p); to != nil {
 			b.link(p.exit, to, "")
@@ -90,8 +94,11 @@ func (b *builder) joinEnds(s *scope) {
 }
 
 func (b *builder) leave(p *part) {
-	conditional := slices.ContainsFunc(p.leaving, func(s *sequence) bool { return b.conditionIn(s.el.first("conditionExpression")) != nil })
-	from, fallback := p.exit, lookUp(flowsByID(p.leaving), p.el.attr("default"))
+	conditional := slices.ContainsFunc(p.leaving, func(s *sequence) bool {
+		return b.conditionIn(s.el.first("conditionExpression")) != nil
+	})
+	from := p.exit
+	fallback := lookUp(flowsByID(p.leaving), p.el.attr("default"))
 	if !p.el.isGateway() && (conditional || (len(p.leaving) > 1 && (from.activity == nil || fallback != nil))) {
 		from = b.helper(p.node, "split", "After "+p.el.title(), process.Inclusive)
 		b.link(p.exit, from, "")
@@ -99,7 +106,9 @@ func (b *builder) leave(p *part) {
 	slices.SortStableFunc(p.leaving, func(a, b *sequence) int { return cmp.Compare(a.priority(), b.priority()) })
 	for _, s := range p.leaving {
 		f := b.link(from, s.to.entry, s.el.label())
-		if f.el, f.Default = s.el, s == fallback && len(p.leaving) > 1; s != fallback {
+		f.el = s.el
+		f.Default = s == fallback && len(p.leaving) > 1
+		if s != fallback {
 			f.test = b.conditionIn(s.el.first("conditionExpression"))
 		}
 	}
@@ -123,7 +132,8 @@ func (b *builder) openScope(s *scope) {
 	}
 	first, t := s.startEvents(), process.Exclusive
 	if len(first) == 0 {
-		first, t = s.sources(), process.Parallel
+		first = s.sources()
+		t = process.Parallel
 	}
 	if len(first) == 0 { // everything is in a loop
 		first = s.parts[:1]
@@ -140,7 +150,9 @@ func (b *builder) openScope(s *scope) {
 
 // startEvents leaves out those that lead nowhere.
 func (s *scope) startEvents() []*part {
-	return slices.DeleteFunc(slices.Clone(s.parts), func(p *part) bool { return !p.el.is("startEvent") || len(p.leaving) == 0 })
+	return slices.DeleteFunc(slices.Clone(s.parts), func(p *part) bool {
+		return !p.el.is("startEvent") || len(p.leaving) == 0
+	})
 }
 
 // sources returns what starts by itself in a scope that has no start event.
@@ -149,23 +161,31 @@ func (s *scope) sources() []*part {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(s.parts), func(p *part) bool {
-		return len(p.arriving) > 0 || p.isDetached() || p.el.is("boundaryEvent", "endEvent") || p.el.first("linkEventDefinition") != nil
+		return len(p.arriving) > 0 || p.isDetached() || p.el.is("boundaryEvent", "endEvent") ||
+			p.el.first("linkEventDefinition") != nil
 	})
 }
 
 // trimEnds lets a process's only start event be "start", and its only end event "end".
 func (b *builder) trimEnds() {
-	if first := b.start.out[0].to; first.gateway.Event == process.StartEvent && len(first.in) == 1 && len(first.out) == 1 {
+	first := b.start.out[0].to
+	if first.gateway.Event == process.StartEvent && len(first.in) == 1 && len(first.out) == 1 {
 		b.remove(first, b.start.out[0])
-		b.start.el, b.start.helper, b.start.out, first.out[0].from = first.el, first.helper, first.out, b.start
+		b.start.el = first.el
+		b.start.helper = first.helper
+		b.start.out = first.out
+		first.out[0].from = b.start
 	}
 	if len(b.end.in) != 1 {
 		return
 	}
 	last := b.end.in[0].from
-	if last.gateway.Event == process.EndEvent && len(last.out) == 1 && !slices.ContainsFunc(b.exits, func(p *part) bool { return p.node == last }) {
+	if last.gateway.Event == process.EndEvent && len(last.out) == 1 &&
+		!slices.ContainsFunc(b.exits, func(p *part) bool { return p.node == last }) {
 		b.remove(last, b.end.in[0])
-		b.end.el, b.end.helper, b.end.in = last.el, false, last.in
+		b.end.el = last.el
+		b.end.helper = false
+		b.end.in = last.in
 		for _, f := range last.in {
 			f.to = b.end
 		}

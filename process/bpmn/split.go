@@ -42,7 +42,8 @@ func openWritesBefore(n *node, met map[*node]bool) {
 	if met[n] {
 		return
 	}
-	if met[n] = true; n.activity != nil {
+	met[n] = true
+	if n.activity != nil {
 		n.activity.WritesMore = n.activity.Writes != nil
 		return
 	}
@@ -56,10 +57,13 @@ func (b *builder) settleSplits() {
 	for _, n := range slices.Clone(b.nodes) {
 		for _, f := range n.out {
 			if f.test != nil && n.gateway.Type == process.Parallel {
-				b.warn("simplified", f.test.el, "the parallel gateway %q takes every flow, so the condition %.200q has no effect", n.el.title(), f.test.text)
+				b.warn("simplified", f.test.el,
+					"the parallel gateway %q takes every flow, so the condition %.200q has no effect",
+					n.el.title(), f.test.text)
 				f.test = nil
 			}
-			if f.Default = f.Default && n.gateway.Type != process.Parallel; f.test != nil {
+			f.Default = f.Default && n.gateway.Type != process.Parallel
+			if f.test != nil {
 				f.When = f.test.guard(&b.fields)
 			}
 		}
@@ -77,13 +81,16 @@ func (f *flow) isUntranslated() bool { return f.test != nil && f.When == "" }
 
 func (b *builder) settleExclusive(n *node) {
 	tested := slices.DeleteFunc(slices.Clone(n.out), func(f *flow) bool { return f.test == nil })
-	// Some tools write the condition "true" on every flow that has none, and people write "true" and "false" as answers.
-	idle := len(n.out) > 1 && !b.executable && !slices.ContainsFunc(tested, func(f *flow) bool { return f.When != "true" && f.When != "false" })
+	// Some tools write the condition "true" on every flow that has none, and people write
+	// "true" and "false" as answers.
+	idle := len(n.out) > 1 && !b.executable &&
+		!slices.ContainsFunc(tested, func(f *flow) bool { return f.When != "true" && f.When != "false" })
 	switch {
 	case len(tested) == 0:
 		return
 	case idle || len(n.out)-len(tested) > 1:
-		b.warn("person_decides", n.el, "the conditions at %q do not settle which flow is taken, so a person decides", n.el.title())
+		b.warn("person_decides", n.el,
+			"the conditions at %q do not settle which flow is taken, so a person decides", n.el.title())
 	case !slices.ContainsFunc(tested, (*flow).isUntranslated):
 		return
 	}
@@ -98,9 +105,13 @@ func (b *builder) settleExclusive(n *node) {
 // keepCondition puts x on f as text.
 func (b *builder) keepCondition(f *flow, x *expression) {
 	if f.When == "" {
-		b.warn("person_decides", x.el, "the condition %.200q cannot be translated, so a person or an engine decides at %q", x.text, f.from.el.title())
+		b.warn("person_decides", x.el,
+			"the condition %.200q cannot be translated, so a person or an engine decides at %q",
+			x.text, f.from.el.title())
 	}
-	f.When, f.Condition, f.Reads = "", x.text, x.names()
+	f.When = ""
+	f.Condition = x.text
+	f.Reads = x.names()
 	for _, name := range x.receivers() {
 		if b.fields.has(name) {
 			f.Reads = distinct(append(f.Reads, name))
@@ -112,7 +123,8 @@ func (b *builder) keepCondition(f *flow, x *expression) {
 func (b *builder) settleInclusive(n *node) {
 	others := slices.DeleteFunc(slices.Clone(n.out), func(f *flow) bool { return f.Default })
 	chooses := !n.helper || len(others) < len(n.out) // after an activity, only a default shows that there is a choice
-	drawnOnly := chooses && !b.executable && len(n.out) > 1 && !slices.ContainsFunc(n.out, func(f *flow) bool { return f.test != nil })
+	drawnOnly := chooses && !b.executable && len(n.out) > 1 &&
+		!slices.ContainsFunc(n.out, func(f *flow) bool { return f.test != nil })
 	switch {
 	case !drawnOnly && !slices.ContainsFunc(n.out, (*flow).isUntranslated):
 		return
@@ -121,7 +133,8 @@ func (b *builder) settleInclusive(n *node) {
 		b.settleExclusive(n)
 		return
 	case drawnOnly:
-		b.warn("person_decides", n.el, "the split at %q has no conditions, so a person takes or leaves each flow", n.el.title())
+		b.warn("person_decides", n.el,
+			"the split at %q has no conditions, so a person takes or leaves each flow", n.el.title())
 	}
 	join := cmp.Or(joinAfter(n), n.scope.close)
 	for _, f := range n.out {
@@ -133,7 +146,10 @@ func (b *builder) settleInclusive(n *node) {
 		f.redirect(question)
 		taken := b.link(question, to, f.Name)
 		b.link(question, join, "Leave out: "+title)
-		if taken.el, f.el, f.Default = f.el, nil, false; f.test != nil {
+		taken.el = f.el
+		f.el = nil
+		f.Default = false
+		if f.test != nil {
 			b.keepCondition(taken, f.test)
 		}
 	}
@@ -146,12 +162,14 @@ func joinAfter(n *node) *node {
 	for _, arm := range n.out {
 		met := map[*node]bool{n: true, arm.to: true}
 		for queue := []*node{arm.to}; len(queue) > 0; queue = queue[1:] {
-			if arms[queue[0]]++; arms[queue[0]] == len(n.out) {
+			arms[queue[0]]++
+			if arms[queue[0]] == len(n.out) {
 				order = append(order, queue[0])
 			}
 			for _, f := range queue[0].out {
 				if !met[f.to] {
-					met[f.to], queue = true, append(queue, f.to)
+					met[f.to] = true
+					queue = append(queue, f.to)
 				}
 			}
 		}

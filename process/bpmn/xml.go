@@ -37,7 +37,8 @@ func parseXML(text []byte) (*element, error) {
 				return nil, err
 			}
 		case xml.EndElement:
-			t.open, t.depth = t.open.parent, t.depth-1
+			t.open = t.open.parent
+			t.depth--
 		case xml.CharData:
 			if t.open != nil && (len(t.open.content) > 0 || len(bytes.TrimSpace(token)) > 0) {
 				t.open.content = append(t.open.content, token...)
@@ -53,8 +54,11 @@ type tree struct {
 }
 
 func (t *tree) enter(tag xml.StartElement, line int) error {
-	e := &element{name: tag.Name.Local, space: strings.ToLower(tag.Name.Space), attrs: tag.Attr, line: line, parent: t.open}
-	t.depth, t.size = t.depth+1, t.size+1
+	e := &element{
+		name: tag.Name.Local, space: strings.ToLower(tag.Name.Space), attrs: tag.Attr, line: line, parent: t.open,
+	}
+	t.depth++
+	t.size++
 	switch {
 	case t.depth > maxNesting:
 		return refusal(codeLimit, line, "the file is over the limit of 64 levels of nesting")
@@ -65,7 +69,8 @@ func (t *tree) enter(tag xml.StartElement, line int) error {
 	case t.root != nil:
 		return refusal("syntax", line, "a second XML document starts here; keep one in a file")
 	case !strings.EqualFold(e.name, "definitions"):
-		return refusal("not_bpmn", line, "this is not BPMN 2.0: its first element is <%.80s>, not <definitions>", e.name)
+		return refusal("not_bpmn", line,
+			"this is not BPMN 2.0: its first element is <%.80s>, not <definitions>", e.name)
 	case strings.Contains(e.space, "/") && !strings.Contains(e.space, "bpmn"):
 		return refusal("not_bpmn", line, "this is not BPMN 2.0: its namespace is %.120q", tag.Name.Space)
 	default:
@@ -79,13 +84,15 @@ func (t *tree) enter(tag xml.StartElement, line int) error {
 func syntaxRefusal(err error, line int) error {
 	message := err.Error()
 	if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
-		message, line = syntax.Msg, syntax.Line
+		message = syntax.Msg
+		line = syntax.Line
 	}
 	switch {
 	case strings.Contains(message, "EOF"):
 		return refusal("syntax", line, "the file ends before its XML does; it may have been cut short")
 	case strings.Contains(message, "entity"):
-		return refusal("syntax", line, "this is not valid XML: %.200s; entities are never expanded, and a plain & is written &amp;", message)
+		return refusal("syntax", line,
+			"this is not valid XML: %.200s; entities are never expanded, and a plain & is written &amp;", message)
 	default:
 		return refusal("syntax", line, "this is not valid XML: %.200s", message)
 	}

@@ -115,7 +115,8 @@ func bounded(d *apd.Decimal) any {
 		return nil
 	}
 	if d.IsZero() {
-		d.Negative, d.Exponent = false, min(d.Exponent, 0)
+		d.Negative = false
+		d.Exponent = min(d.Exponent, 0)
 	}
 	return d
 }
@@ -158,7 +159,8 @@ func (c *compiler) sum(terms []term) term {
 				if total == nil {
 					total = zero
 				}
-				if total = s.calculate("+", total, v); total == nil {
+				total = s.calculate("+", total, v)
+				if total == nil {
 					return nil
 				}
 			}

@@ -111,7 +111,9 @@ func (c *compiler) name(name string) term {
 	}
 	t, known := c.typeOf(name)
 	if name == "old" || name == "other" || (!known && IsReserved(name)) {
-		return c.fail("names %q, which is not known here: old, other, incident and signal are reserved words that rules bind", name)
+		return c.fail(
+			"names %q, which is not known here: old, other, incident and signal are reserved words that rules bind",
+			name)
 	}
 	if !known {
 		return c.fail("%w", &UnknownFieldError{name})

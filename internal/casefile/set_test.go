@@ -1,0 +1,63 @@
+package casefile_test
+
+import (
+	"testing"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/rules"
+)
+
+const double = "{key: double, trigger: {committed: a}, do: [{set: {y: x * 2}}]}"
+
+func TestNothingGetsAheadOfWhatARuleSets(t *testing.T) {
+	const steps = "{key: a, reads: [], writes: [x]}, {key: b, reads: [y], writes: []}, {key: d, reads: [], writes: []}"
+	const flows = "start>a>Xa Xa>b?y==2 Xa>Xb b>Xb>d>end"
+
+	s := tell(t, steps, flows, "", double)
+	s.run("a", "x=1")
+	s.is("active b")
+	same(t, "a quick clerk's input", s.start("b").Inputs["y"].String(), "2")
+
+	s = story{follow(t, sketch(t, steps, flows, double)), t}
+	same(t, "an engine's input", s.hear("+a1 ?b1").Values["y"].String(), "2")
+}
+
+func TestTheOtherActionsOfARuleCarryWhatItsSetSaw(t *testing.T) {
+	s := tell(t, plain+", {key: e, reads: [], writes: [x]}", "start>a>e>d>end", "",
+		`{key: r, trigger: {committed: a}, when: x == 1, do: [{set: {x: x + 1}}, {notify: admin, message: 'x == 1 ? "one" : "more"'}]}`)
+	s.run("a", "x=1")
+	s.holds("x=2")
+	s.run("e", "x=9")
+	s.fire()
+	s.holds("x=9")
+	notifications := rules.Of(s.Case).Notifications
+	same(t, "notifications", len(notifications), 1)
+	same(t, "the message", notifications[0].Message, "one")
+}
+
+func TestARuleThatCannotSetDoesNotFailItsStep(t *testing.T) {
+	s := tell(t, plain, "start>a>d>end", "", "{key: r, trigger: {committed: a}, do: [{set: {y: x / 2}}, {notify: admin}]}")
+	s.run("a", "x=1")
+	s.fire()
+	s.is("active d")
+	s.holds("x=1")
+	same(t, "notifications", len(rules.Of(s.Case).Notifications), 0)
+}
+
+func TestARuleOnAStartSetsAgainBeforeTheStepsOwnWrites(t *testing.T) {
+	s := tell(t, plain, "start>a>b>d>end", "", "{key: r, trigger: {started: b}, do: [{set: {y: x, z: x}}]}")
+	s.run("a", "x=1")
+	s.run("b", "y=7")
+	s.apply(correct("x=2"))
+	s.holds("x=2 y=7 z=2")
+}
+
+func TestACallersCodeDoesNotHideTheServersIncident(t *testing.T) {
+	s := tell(t, plain, "start>a>d>end", "", "{key: r, trigger: {modified: y}, do: [{set: {y: y + 1}}]}")
+	posted := must(s.Report(casefile.Report{Reason: "doubt", Code: string(casefile.RuleChain)}))(t)
+	s.set("y", "0")
+	s.fire()
+	s.is("halted backstitch.rule_chain backstitch.rule_chain")
+	same(t, "the caller's is the server's", posted.Is(casefile.RuleChain), false)
+	same(t, "the second is the server's", s.Incidents.Open[1].Is(casefile.RuleChain), true)
+}

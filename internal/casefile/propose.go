@@ -150,8 +150,8 @@ func planRows(rows []recovery.Row) []PlanRow {
 // outsideWrites leaves out a write that has no values to lose.
 func outsideWrites(run *enact.Run, ids []int) (writes []OutsideWrite) {
 	for _, id := range ids {
-		if s := run.Step(id); len(s.Writes()) > 0 {
-			writes = append(writes, OutsideWrite{By: s.Title(), Fields: s.Writes().Keys()})
+		if s := run.Step(id); len(s.MayWrite()) > 0 {
+			writes = append(writes, OutsideWrite{By: s.Title(), Fields: s.MayWrite()})
 		}
 	}
 	return writes

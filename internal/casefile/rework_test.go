@@ -6,6 +6,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/casefile/rules"
+	"github.com/backstitch-bpm/backstitch/process"
 )
 
 const (
@@ -132,4 +133,79 @@ func TestAReworkThatFailsSetsNothingAndIsListed(t *testing.T) {
 	s.holds("x=11")
 	firings := rules.Of(s.Case).Firings
 	same(t, "the last firing failed", firings[len(firings)-1].Error != "", true)
+}
+
+func TestACorrectionCanMakeATimerOrASignalFire(t *testing.T) {
+	for _, trigger := range []string{"signal: go", "after: 1h, since: {committed: enter}", "at: '2027-03-01T13:00:00Z'"} {
+		s := tell(t, bill, "start>enter>pay>end", "", "{key: r, trigger: {"+trigger+"}, when: x > 5, do: [{set: {y: x}}]}")
+		s.run("enter", "x=1")
+		s.signal("go", "")
+		s.wait(time.Hour)
+		pay := s.run("pay", "")
+		same(t, "versions", len(s.Versions.All), 2)
+
+		plan := s.apply(correct("x=7"))
+		same(t, "redone", activities(plan.Redo), "pay")
+		same(t, "reworked", plan.Reworked, []casefile.OutsideWrite{{By: "the rule “r”", Fields: []string{"y"}}})
+		ok(t, s.Compensate(pay.Number, casefile.Done, ""))
+		same(t, "what is paid", s.start("pay").Inputs["y"].String(), "7")
+	}
+}
+
+func TestADelayThatSetNothingCountsWhenItRunsAgain(t *testing.T) {
+	s := tell(t, bill+", {key: note, reads: [], writes: [z]}", "start>enter>note>pay>end", "y=100",
+		"{key: fee, trigger: {after: 1h, since: {committed: enter}}, when: x + z > 5, do: [{set: {y: y + 1}}]}")
+	enter := s.run("enter", "x=1")
+	s.wait(time.Hour)
+	s.apply(rollback(enter))
+	s.run("enter", "x=1")
+	s.run("note", "z=9")
+	s.wait(time.Hour)
+	s.holds("x=1 y=101 z=9")
+	s.apply(correct("x=2"))
+	s.holds("x=2 y=101 z=9")
+}
+
+func TestAFeeAtADeadlineFollowsTheDeadline(t *testing.T) {
+	def := must(process.Parse([]byte(`
+key: k
+fields: [{key: due, type: datetime}, {key: fee, type: integer}]
+activities: [{key: enter, reads: [], writes: [due]}, {key: pay, reads: [fee], writes: []}]
+flows: [{from: start, to: enter}, {from: enter, to: pay}, {from: pay, to: end}]
+rules: [{key: late, trigger: {at: due}, do: [{set: {fee: fee + 10}}]}]`)))(t)
+	s := story{begin(t, compile(t, def), values("fee=0")), t}
+	t.Cleanup(func() { checkLogFoldsBack(t, s.Case) })
+	const atOne, atThree = `due="2027-03-01T13:00:00Z"`, `due="2027-03-01T15:00:00Z"`
+	feeAfter := func(d time.Duration, want string) {
+		t.Helper()
+		s.wait(d)
+		same(t, "the fee", s.Run.Document()["fee"].String(), want)
+	}
+
+	enter := s.run("enter", atOne)
+	feeAfter(time.Hour, "10")
+
+	s.apply(rollback(enter))
+	s.run("enter", atOne)
+	same(t, "the fee before the timer rings again", s.Run.Document()["fee"].String(), "10")
+	feeAfter(0, "10")
+
+	s.apply(correct(atThree))
+	feeAfter(time.Hour, "0")
+	feeAfter(time.Hour, "10")
+
+	s.apply(correct(atOne))
+	feeAfter(0, "10")
+}
+
+func TestADelaySinceAChangeCountsOnceWhenTheChangeIsCorrected(t *testing.T) {
+	for _, since := range []string{"x", "z"} {
+		s := tell(t, bill, "start>enter>pay>end", "y=100", "{key: copy, trigger: {committed: enter}, do: [{set: {z: x}}]}",
+			"{key: fee, trigger: {after: 1h, since: {modified: "+since+"}}, do: [{set: {y: y + z}}]}")
+		s.run("enter", "x=10")
+		s.wait(time.Hour)
+		s.apply(correct("x=20"))
+		s.wait(time.Hour)
+		s.holds("x=20 y=120 z=20")
+	}
 }

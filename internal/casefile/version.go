@@ -22,6 +22,15 @@ type Versions struct {
 	All []Version
 	// History has their values and parents.
 	History versioning.History
+	// WriteStamps say who last gave values to each write from outside any activity, and when, by its ID.
+	WriteStamps map[int]Stamp
+}
+
+func (vs *Versions) stampWrite(write *enact.Step, e Event) {
+	if vs.WriteStamps == nil {
+		vs.WriteStamps = map[int]Stamp{}
+	}
+	vs.WriteStamps[write.ID] = e.Stamp
 }
 
 // add records the document as it now is, and returns the version's number.

@@ -57,6 +57,7 @@ func (f *FieldsChanged) Apply(c *Case, e Event) error {
 		w.Remade = recovery.InPlace
 	}
 	f.step = c.Run.Write(w)
+	c.Versions.stampWrite(f.step, e)
 	c.Versions.add(c.Run, e, Version{}, 0)
 	return nil
 }
@@ -80,6 +81,7 @@ func (f *FieldsReworked) Apply(c *Case, e Event) error {
 	if err := c.Run.Rework(s, e.Payload.Values); err != nil {
 		return err
 	}
+	c.Versions.stampWrite(s, e)
 	c.Versions.addIfChanged(c.Run, e, Version{}, 0)
 	return nil
 }

@@ -51,28 +51,24 @@ func (s *Service) Provenance(ctx context.Context, actor accounts.Actor, id strin
 		page := lists.Page[Provenance]{Items: []Provenance{}}
 		keys := slices.Concat(document.Keys(), c.Versions.History.Fields())
 		slices.Sort(keys)
-		outside := map[*enact.Step][]int{}
 		for _, key := range slices.Compact(keys) {
-			p, writer := provenanceOf(c, document, key)
-			if p.How == ByOutside {
-				outside[writer] = append(outside[writer], len(page.Items))
-			}
+			p := provenanceOf(c, document, key)
 			if p.How != ByStart || !p.Value.IsNull() {
 				page.Items = append(page.Items, p)
 			}
 		}
-		return page, s.nameOutsideWriters(ctx, c, page.Items, outside)
+		return page, nil
 	})
 }
 
-func provenanceOf(c *casefile.Case, document versioning.Values, key string) (p Provenance, writer *enact.Step) {
-	p = Provenance{Field: key, Value: document[key], From: []FieldRead{}}
+func provenanceOf(c *casefile.Case, document versioning.Values, key string) Provenance {
+	p := Provenance{Field: key, Value: document[key], From: []FieldRead{}}
 	if field, _ := c.Process.Schema().Field(key); field.IsDerived() {
 		p.How = ByFormula
 		p.From = fieldsRead(c.Process.Schema().Inputs(key), document, c.Run.LastWriter)
-		return p, nil
+		return p
 	}
-	writer = c.Run.LastWriter(key)
+	writer := c.Run.LastWriter(key)
 	if writer.Kind == recovery.Execution {
 		p.Execution = new(writer.Number)
 		p.Activity = writer.Node()
@@ -82,7 +78,7 @@ func provenanceOf(c *casefile.Case, document versioning.Values, key string) (p P
 		p.Author = plan.ProposedBy
 		p.Time = new(plan.DecidedAt)
 		p.Plan = new(plan.Number)
-		return p, writer
+		return p
 	}
 	p.From = fieldsRead(writer.Inputs.Keys(), writer.Inputs, writer.Source)
 	switch writer.Kind {
@@ -98,9 +94,12 @@ func provenanceOf(c *casefile.Case, document versioning.Values, key string) (p P
 			p.Author = c.Versions.All[0].Author
 		}
 	default:
+		stamp := c.Versions.WriteStamps[writer.ID]
 		p.How = ByOutside
+		p.Author = cmp.Or(stamp.OnBehalfOf, stamp.Actor)
+		p.Time = new(stamp.OccurredAt)
 	}
-	return p, writer
+	return p
 }
 
 func fieldsRead(keys []string, values versioning.Values, writer func(string) *enact.Step) []FieldRead {
@@ -126,25 +125,4 @@ func planThatGave(c *casefile.Case, writer *enact.Step, key string) *casefile.Pl
 		}
 	}
 	return nil
-}
-
-// nameOutsideWriters asks the log who made the writes from outside any activity.
-// The nth such step is from the nth such event.
-func (s *Service) nameOutsideWriters(
-	ctx context.Context, c *casefile.Case, items []Provenance, written map[*enact.Step][]int,
-) error {
-	if len(written) == 0 {
-		return nil
-	}
-	events, err := s.store.Log.Stamps(ctx, c.ID, "fields.changed")
-	for id := 1; len(events) > 0 && c.Run.Step(id) != nil; id++ {
-		if step := c.Run.Step(id); step.Kind == recovery.Write {
-			for _, i := range written[step] {
-				items[i].Author = cmp.Or(events[0].OnBehalfOf, events[0].Actor)
-				items[i].Time = new(events[0].OccurredAt.Time)
-			}
-			events = events[1:]
-		}
-	}
-	return err
 }

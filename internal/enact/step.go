@@ -78,6 +78,9 @@ func (s *Step) Activity() process.Activity {
 // RulesSet reports whether the step can trigger a rule that sets fields.
 func (s *Step) RulesSet() bool { return len(s.node.Rules.Writes) > 0 }
 
+// MayWrite returns the fields that a write from outside any activity has, or may come to when it is worked out again.
+func (s *Step) MayWrite() []string { return s.node.Writes }
+
 // InTrace reports whether the step counts: it is neither undone nor cancelled, nor
 // an abort that a plan has dealt with. The origin is before the trace, and not in it.
 func (s *Step) InTrace() bool { return s.live }

@@ -18,7 +18,9 @@ type Write struct {
 	// Reads are the fields that its values were worked out from.
 	Reads  []string
 	Values versioning.Values
-	Remade recovery.Remaking
+	// MayWrite are the fields that it may come to when it is worked out again, beside those of Values.
+	MayWrite []string
+	Remade   recovery.Remaking
 	// Cause is the step whose rule made it, if it is remade [recovery.WithCause].
 	Cause *Step
 }
@@ -26,8 +28,10 @@ type Write struct {
 // Write adds a write to the trace. It is placed where control is, so that redo work sees it. One with
 // no cause is a change to the whole document, and goes after any kept work that it builds on or replaces.
 func (r *Run) Write(w Write) *Step {
+	writes := slices.Concat(w.Values.Keys(), w.MayWrite)
+	slices.Sort(writes)
 	n := &process.Node{
-		Title: w.By, Names: w.Reads, Reads: r.process.Schema().WithInputs(w.Reads), Writes: w.Values.Keys(),
+		Title: w.By, Names: w.Reads, Reads: r.process.Schema().WithInputs(w.Reads), Writes: slices.Compact(writes),
 	}
 	s := &Step{Kind: recovery.Write, Remade: w.Remade, Cause: w.Cause, node: n, float: r.floatHere()}
 	if w.Cause != nil {

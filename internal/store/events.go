@@ -49,14 +49,6 @@ func (s *Log) Events(ctx context.Context, caseID string, after, limit int) (even
 	return events, err
 }
 
-// Stamps returns who caused each of a case's events of one type, and when, in order.
-func (s *Log) Stamps(ctx context.Context, caseID, eventType string) (events []Event, err error) {
-	err = s.db.read(ctx).Select("actor, on_behalf_of, occurred_at").
-		Where("case_id = ? AND type = ?", caseID, eventType).
-		Order("seq").Find(&events).Error
-	return events, err
-}
-
 // CommitFilter selects the commits of a definition's cases.
 type CommitFilter struct {
 	Definition string

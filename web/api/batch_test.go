@@ -125,6 +125,7 @@ func TestABatchWorksOutAgainWhatASignalSet(t *testing.T) {
 		admin.finished(path)
 		admin.run(surcharged, "quote", `{"price": 20}`)
 		admin.ok("GET "+surcharged, nil).has(t, "fields.price", "21")
+		admin.ok("GET "+surcharged+"/provenance", nil).has(t, "items.2.field", "price", "items.2.author", "rule:surcharge")
 	})
 }
 

@@ -445,7 +445,7 @@ func planActions(r review) templ.Component {
 						}
 						return nil
 					})
-					templ_7745c5c3_Err = plainStep(neutral, "Rework", "What "+w.By+" set: "+fewTitles(w.Fields, r.titleOfField)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var18), templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = plainStep(neutral, "Rework", "What "+w.By+" sets: "+fewTitles(w.Fields, r.titleOfField)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var18), templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -52,7 +52,7 @@ func (s subject) planCost(p cases.Plan) string {
 		text += " " + s.rowTitles(rows) + " cannot be taken back."
 	}
 	if len(p.Reworked) > 0 {
-		text += " It works out again " + count(len(p.Reworked), "change") + " that a rule made."
+		text += " It works out " + count(len(p.Reworked), "rule") + " again."
 	}
 	if len(p.Dropped) > 0 {
 		text += " It drops " + count(len(p.Dropped), "change") + " that a rule made and will not make again."

@@ -52,8 +52,8 @@ type triggered struct {
 	occasion
 	// given is what its expressions see beside the document: old values, or a signal.
 	given casefile.Payload
-	// timedFrom is the step from which its delay was counted, or nil.
-	timedFrom *enact.Step
+	// rung is the timer that triggered it, or nil.
+	rung *timer
 
 	// scope is nil until it has been evaluated. Its other actions then use that, and onGuess.
 	scope   versioning.Values
@@ -129,8 +129,8 @@ func (f *ruleTriggered) Apply(c *casefile.Case, e casefile.Event) error {
 		return fmt.Errorf("there is no rule %q", f.Rule)
 	}
 	t := &triggered{number: f.Number, rule: rule, chain: f.Chain, occasion: f.occasion, given: e.Payload}
-	if rang := r.timers.lastRung; rang != nil && rang.Rule == f.Rule && rang.Cause != nil {
-		t.timedFrom = c.Run.Step(*rang.Cause)
+	if rang := r.timers.lastRung; rang != nil && rang.Rule == f.Rule {
+		t.rung = rang
 	}
 	r.agenda.pending = append(r.agenda.pending, t)
 	r.agenda.count = f.Number
@@ -144,12 +144,22 @@ type ruleFired struct {
 	Rule   string `json:"rule"`
 	Fired  bool   `json:"fired"`
 	Failed bool   `json:"failed,omitempty"`
+	// Blank says that its conditions were false, and that it leaves an empty write: see [leavesBlank].
+	Blank bool `json:"blank,omitempty"`
+
+	blank *enact.Step // set by Apply
 }
+
+// Describe implements [casefile.Describer].
+func (f *ruleFired) Describe(*casefile.Case) string { return nameOf(f.Rule) + " was tried" }
 
 func (*ruleFired) Type() string { return "rule.fired" }
 
 func (f *ruleFired) Apply(c *casefile.Case, e casefile.Event) error {
 	r := Of(c)
+	if t := r.agenda.find(f.Number); t != nil && f.Blank {
+		f.blank = r.addBlank(t)
+	}
 	r.agenda.pending = slices.DeleteFunc(r.agenda.pending, func(t *triggered) bool { return t.number == f.Number })
 	if f.Fired || f.Failed {
 		r.Firings = append(r.Firings, Firing{f.Rule, e.Payload.Note, e.OccurredAt})

@@ -2,9 +2,11 @@ package rules
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/enact"
+	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
@@ -17,17 +19,55 @@ type recipe struct {
 	rule    string
 	// lastValues are what it came to the last time.
 	lastValues versioning.Values
+	// isVoid says that a later ringing of its timer has taken its place, so that it never comes to anything again.
+	isVoid bool
 }
 
 func (r *Rules) keepRecipe(f *casefile.FieldsChanged, payload casefile.Payload) {
 	if !f.InPlace {
 		return
 	}
-	kept := &recipe{foreign: payload, rule: f.Rule, lastValues: payload.Values}
 	if t := r.agenda.find(f.Firing); t != nil {
-		kept = &recipe{firing: t, rule: t.rule.Key, lastValues: payload.Values}
+		r.keepFiring(t, f.Step(), payload.Values)
+		return
 	}
-	put(&r.recipes, f.Step().ID, kept)
+	put(&r.recipes, f.Step().ID, &recipe{foreign: payload, rule: f.Rule, lastValues: payload.Values})
+}
+
+func (r *Rules) keepFiring(t *triggered, write *enact.Step, values versioning.Values) {
+	for _, earlier := range r.repeatedBy(t.rung) {
+		earlier.isVoid = true
+	}
+	put(&r.recipes, write.ID, &recipe{firing: t, rule: t.rule.Key, lastValues: values})
+}
+
+// leavesBlank reports whether a rule leaves an empty write when its conditions are false, so that a
+// correction can still make it fire. The rules of a step need none, since the step stands for them.
+//
+// A signal whose conditions look at its data is meant for some cases only, and the others never hear of it.
+// A schedule would add a step at each occurrence, and make every plan that waits for approval stale.
+func leavesBlank(rule *process.CompiledRule) bool {
+	if len(rule.Sets()) == 0 || rule.FollowsCompletion() {
+		return false
+	}
+	var names []string
+	for _, condition := range []string{rule.When, rule.Unless} {
+		if condition != "" {
+			names = append(names, rule.Expression(condition).Fields()...)
+		}
+	}
+	on := rule.Trigger
+	isForAllCases := on.Signal != "" && !slices.Contains(names, "signal")
+	return len(names) > 0 && (on.At != "" || on.After != "" || isForAllCases)
+}
+
+// addBlank puts the empty write of a firing into the trace.
+func (r *Rules) addBlank(t *triggered) *enact.Step {
+	write := r.c.Run.Write(enact.Write{
+		By: nameOf(t.rule.Key), Reads: t.rule.Reads(), MayWrite: t.rule.Sets(), Remade: recovery.InPlace,
+	})
+	r.keepFiring(t, write, nil)
+	return write
 }
 
 // rework works a write out again as control stops at it, and triggers the rules that follow from it.
@@ -59,7 +99,7 @@ func withWrites(c *casefile.Case, doc, writes versioning.Values) versioning.Valu
 func (r *Rules) workOut(from *recipe, doc versioning.Values) (versioning.Values, error) {
 	if t := from.firing; t != nil {
 		e := evaluation{t.rule, r.scope(t.rule, doc, t.occasion, t.given)}
-		if !e.Holds() {
+		if from.isVoid || r.hasMoved(t.rung, doc) || !e.Holds() {
 			return nil, nil
 		}
 		return e.assigned(r.c)
@@ -77,26 +117,4 @@ func (r *Rules) workOut(from *recipe, doc versioning.Values) (versioning.Values,
 		return nil, nil
 	}
 	return e.assigned(r.c)
-}
-
-// hasSetBefore reports whether a delay that has run out repeats one whose write still
-// stands: that was counted from an execution at the same place, which a plan has since taken back.
-func (r *Rules) hasSetBefore(t *timer) bool {
-	if t.Cause == nil || t.Incident != 0 {
-		return false
-	}
-	now := r.c.Run.Step(*t.Cause)
-	for id, recipe := range r.recipes {
-		if recipe.firing == nil || recipe.firing.rule != t.rule || !r.c.Run.Step(id).InTrace() {
-			continue
-		}
-		then := recipe.firing.timedFrom
-		if then == nil || then.Kind != recovery.Execution || then.State == recovery.Aborted {
-			continue
-		}
-		if then.Place() == now.Place() && r.c.ExecutionOf(then).SentBackBy != nil {
-			return true
-		}
-	}
-	return false
 }

@@ -42,7 +42,11 @@ func (r *Rules) evaluate(t *triggered) {
 	onGuess := r.readsGuess(t.rule.Reads())
 	over := &ruleFired{Number: t.number, Rule: t.rule.Key}
 	if !e.Holds() {
+		over.Blank = t.Part != noSets && leavesBlank(t.rule)
 		c.Emit(over, casefile.Payload{})
+		if over.blank != nil && !over.blank.Reached() { // redo work may yet change what it found
+			r.postpone(over.blank)
+		}
 		return
 	}
 

@@ -24,6 +24,8 @@ type timer struct {
 	timerSet
 	rule  *process.CompiledRule
 	given casefile.Payload
+	// lastPlan is the plan that had last been applied when it was set, or nil.
+	lastPlan *casefile.Plan
 }
 
 // isTicking reports whether a timer still counts. It dies with the step that it was set for, and with its case.
@@ -65,7 +67,7 @@ func (r *Rules) RingTimers() {
 func (r *Rules) ring(t *timer) {
 	// What a delayed rule sets is no part of the step that started its clock, and outlasts a redo of that.
 	on := occasion{Incident: t.Incident}
-	if r.hasSetBefore(t) {
+	if r.hasCounted(t) {
 		on.Part = noSets
 	}
 	outer := r.chain
@@ -137,7 +139,7 @@ func (f *timerSet) Apply(c *casefile.Case, e casefile.Event) error {
 	ts.running = slices.DeleteFunc(ts.running, func(t *timer) bool {
 		return t == ts.latest[f.Rule] || (t.Cause != nil && !t.isTicking(c))
 	})
-	t := &timer{timerSet: *f, rule: rule, given: e.Payload}
+	t := &timer{timerSet: *f, rule: rule, given: e.Payload, lastPlan: c.Plans.LastApplied}
 	ts.running = append(ts.running, t)
 	ts.count = f.Number
 	if rule.Trigger.After == "" {

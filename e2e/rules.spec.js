@@ -54,7 +54,7 @@ test("a rule's notification comes to the open inbox, and its error to the defini
   await expectAccessible(page);
 });
 
-test("a plan says what it drops of a signal's work", async ({ page, post }) => {
+test("a plan says that it works out again what a signal set", async ({ page, post }) => {
   await post("/definitions", `
     key: account
     fields: [{key: balance, label: Balance, type: integer}]
@@ -72,7 +72,7 @@ test("a plan says what it drops of a signal's work", async ({ page, post }) => {
   await post(`${path}/incidents/1/plans`, { remedy: "rollback", point: 1 });
 
   await page.goto(`${path}/plans/1`);
-  await expect(page.getByRole("list", { name: "Actions" })).toContainText("What the rule “deposit” set: Balance");
-  await expect(page.locator("#decision")).toContainText("It drops 1 change that a rule made");
+  await expect(page.getByRole("list", { name: "Actions" })).toContainText("What the rule “deposit” sets: Balance");
+  await expect(page.locator("#decision")).toContainText("It works out 1 rule again.");
   await expectAccessible(page);
 });

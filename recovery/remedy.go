@@ -31,6 +31,8 @@ type Request struct {
 	Point int
 	// Fields are the corrected values, or the outputs of a skipped execution.
 	Fields versioning.Values
+	// AnyValues has a correction take each of its fields to change, for someone who has yet to give the values.
+	AnyValues bool
 	// Keep are committed executions to pin: they stand, whatever they read.
 	Keep []int
 }
@@ -41,7 +43,7 @@ func (q *inquiry) whatIf(req Request) whatIf {
 	case Rollback:
 		return q.rollingBack(q.step(req.Point))
 	case Correct:
-		if changed := q.changedBy(req.Fields); len(changed) > 0 {
+		if changed := q.changedBy(req); len(changed) > 0 {
 			return q.correcting(changed)
 		}
 		return q.repeating(q.subject)
@@ -82,11 +84,11 @@ func (q *inquiry) correcting(fields []string) whatIf {
 }
 
 // changedBy returns the fields to which a correction gives another value than their writers did.
-func (q *inquiry) changedBy(corrected versioning.Values) (fields []string) {
-	for _, field := range corrected.Keys() {
+func (q *inquiry) changedBy(req Request) (fields []string) {
+	for _, field := range req.Fields.Keys() {
 		writer := q.writer(field)
 		was, wrote := writer.Wrote[field]
-		if !was.Equal(corrected[field]) || (!wrote && writer.Kind != Origin) {
+		if req.AnyValues || !was.Equal(req.Fields[field]) || (!wrote && writer.Kind != Origin) {
 			fields = append(fields, field)
 		}
 	}

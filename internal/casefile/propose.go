@@ -20,6 +20,8 @@ type PlanRequest struct {
 	Keep   []int
 	// Deadline is when a deferral must have been confirmed, or zero.
 	Deadline time.Time
+	// AnyValues is for a preview: see [recovery.Request].
+	AnyValues bool
 }
 
 // Propose makes a plan for an incident and records it, for someone to approve.
@@ -81,7 +83,7 @@ func (c *Case) draft(incident int, req PlanRequest) (*Proposal, Payload, error) 
 
 // check turns the request into one that names steps and has typed values.
 func (req PlanRequest) check(c *Case, in *Incident) (recovery.Request, error) {
-	request := recovery.Request{Remedy: req.Remedy}
+	request := recovery.Request{Remedy: req.Remedy, AnyValues: req.AnyValues}
 	check := c.Checker()
 	// Package recovery says the same of an execution that is in the trace, but has not committed.
 	stepOf := func(n int, code problem.Code, field, rule string) int {

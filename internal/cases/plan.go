@@ -51,6 +51,10 @@ type PlanRequest struct {
 	Deadline time.Time       `json:"deadline,omitzero" required:"false" doc:"For a deferral: an incident opens if it is not confirmed by then."`
 }
 
+func (r PlanRequest) forCase() casefile.PlanRequest {
+	return casefile.PlanRequest{Remedy: r.Remedy, Point: r.Point, Fields: r.Fields, Keep: r.Keep, Deadline: r.Deadline}
+}
+
 // Approval approves a plan.
 type Approval struct {
 	Note               string `json:"note,omitempty"`
@@ -62,7 +66,7 @@ func (s *Service) Propose(
 	ctx context.Context, actor accounts.Actor, id string, incident int, req PlanRequest,
 ) (Plan, error) {
 	return command(ctx, s, actor, accounts.Recover, id, withPlan(func(c *casefile.Case) (*casefile.Plan, error) {
-		return c.Propose(incident, casefile.PlanRequest(req))
+		return c.Propose(incident, req.forCase())
 	}))
 }
 
@@ -74,7 +78,7 @@ func (s *Service) Preview(
 		return Plan{}, err
 	}
 	return caselog.Read(ctx, s.log, id, withPlan(func(c *casefile.Case) (*casefile.Plan, error) {
-		return c.Preview(incident, casefile.PlanRequest(req))
+		return c.Preview(incident, req.forCase())
 	}))
 }
 
@@ -131,10 +135,13 @@ func showPlan(c *casefile.Case, p *casefile.Plan) Plan {
 }
 
 // Explore is [Service.Preview] for anyone who may read the case. It shows nothing that they could not work out.
+// A correction is taken to change its fields, so their present values may stand in for the new ones.
 func (s *Service) Explore(
 	ctx context.Context, actor accounts.Actor, id string, incident int, req PlanRequest,
 ) (Plan, error) {
 	return read(ctx, s, actor, id, withPlan(func(c *casefile.Case) (*casefile.Plan, error) {
-		return c.Preview(incident, casefile.PlanRequest(req))
+		request := req.forCase()
+		request.AnyValues = true
+		return c.Preview(incident, request)
 	}))
 }

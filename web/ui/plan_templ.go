@@ -242,7 +242,7 @@ func planPage(r review, f form) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = card("Changes to the document", "What the plan changes at once, before any task is done again.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = card("Changes to the document", "What the plan changes at once, before any task or rule is done again.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -426,7 +426,7 @@ func planActions(r review) templ.Component {
 						return templ_7745c5c3_Err
 					}
 				}
-				for _, w := range r.plan.Reworked {
+				for _, w := range r.plan.Dropped {
 					templ_7745c5c3_Var18 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 						templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 						templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -439,18 +439,24 @@ func planActions(r review) templ.Component {
 							}()
 						}
 						ctx = templ.InitializeContext(ctx)
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, "It rests on a value that changes, so it is worked out again in its place.")
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, "It rests on a value that changes, and is not set again. If it is still wanted, correct the field afterwards.")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
 						return nil
 					})
-					templ_7745c5c3_Err = plainStep(neutral, "Rework", "What "+w.By+" sets: "+fewTitles(w.Fields, r.titleOfField)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var18), templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = plainStep(warning, "Drop", "What "+w.By+" set: "+fewTitles(w.Fields, r.titleOfField)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var18), templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
 				}
-				for _, w := range r.plan.Dropped {
+				for _, a := range r.actions {
+					templ_7745c5c3_Err = actionStep(r.subject, a).Render(ctx, templ_7745c5c3_Buffer)
+					if templ_7745c5c3_Err != nil {
+						return templ_7745c5c3_Err
+					}
+				}
+				for _, w := range r.plan.Reworked {
 					templ_7745c5c3_Var19 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 						templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 						templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -463,19 +469,13 @@ func planActions(r review) templ.Component {
 							}()
 						}
 						ctx = templ.InitializeContext(ctx)
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 22, "It rests on a value that changes, and is not set again. If it is still wanted, correct the field afterwards.")
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 22, "It rests on a value that changes, so it is worked out again as soon as the case is back at its place.")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
 						return nil
 					})
-					templ_7745c5c3_Err = plainStep(warning, "Drop", "What "+w.By+" set: "+fewTitles(w.Fields, r.titleOfField)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var19), templ_7745c5c3_Buffer)
-					if templ_7745c5c3_Err != nil {
-						return templ_7745c5c3_Err
-					}
-				}
-				for _, a := range r.actions {
-					templ_7745c5c3_Err = actionStep(r.subject, a).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = plainStep(neutral, "Rework", "What "+w.By+" sets: "+fewTitles(w.Fields, r.titleOfField)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var19), templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

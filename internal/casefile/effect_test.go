@@ -89,3 +89,12 @@ func TestOnlyAPlanChangesTheKeyAfterARelease(t *testing.T) {
 	s.apply(correct("x=5"))
 	same(t, "the key is new after a correction", s.EffectKey(s.start("pay")) != s.EffectKey(first), true)
 }
+
+func TestALateCompensationStandsInForTheOneThatWasQueued(t *testing.T) {
+	s := tell(t, holdAndFree, "start>hold>free>end", "")
+	held, freeing := s.run("hold", ""), s.start("free")
+	s.apply(rollback(held))
+	s.is("compensating")
+	ok(t, s.Commit(freeing.Number, nil))
+	s.is("active hold") // undoing free would bring the first hold back
+}

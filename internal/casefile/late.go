@@ -28,7 +28,9 @@ func (c *Case) RecordLateEnd(late *ActivityEndedLate, outputs versioning.Values)
 	if plan := c.Plans.LastApplied; c.Ending.Cancelled && (plan == nil || plan.Remedy != recovery.Cancel) {
 		effect = process.NoEffect // an engine's own cancellation undoes nothing
 	}
-	late.Compensate = effect == process.Compensable && !slices.Contains(c.Queue, e)
+	// It may have done what a plan queued in its place. Undoing that would bring the first effect back.
+	standsIn := !late.Aborted && e.Compensates != nil && slices.Contains(c.Queue, c.ExecutionOf(e.Compensates))
+	late.Compensate = effect == process.Compensable && !standsIn && !slices.Contains(c.Queue, e)
 	c.Emit(late, Payload{Values: outputs})
 	if late.Aborted {
 		return
@@ -38,11 +40,8 @@ func (c *Case) RecordLateEnd(late *ActivityEndedLate, outputs versioning.Values)
 			"%s was cancelled but went through, and cannot be undone. Make sure that it is not done twice.", e.Title())
 		c.Raise(Finding{Code: LateCommit, Step: e.Step, Reason: reason})
 	}
-	if e.Compensates == nil {
-		return
-	}
-	// It has done what the plan queued in its place.
-	if target := c.ExecutionOf(e.Compensates); slices.Contains(c.Queue, target) {
+	if standsIn {
+		target := c.ExecutionOf(e.Compensates)
 		c.Emit(&CompensationReported{target.About(), Done}, Payload{Note: e.Title() + " went through after all."})
 	}
 }

@@ -43,7 +43,7 @@ type application struct {
 	event    Event
 	incident *Incident
 
-	affected, cleared []*enact.Step
+	affected, cleared, stops []*enact.Step
 }
 
 // findSteps fails if the plan names anything that the case lacks.
@@ -62,6 +62,9 @@ func (a *application) findSteps() (err error) {
 		return err
 	}
 	if a.affected, err = a.c.Run.StepsWith(a.plan.Affected); err != nil {
+		return err
+	}
+	if a.stops, err = a.c.Run.StepsWith(a.plan.Stops); err != nil {
 		return err
 	}
 	a.cleared, err = a.c.Run.StepsWith(a.plan.Cleared)
@@ -129,6 +132,9 @@ func (a *application) rewind() error {
 		}
 	}
 	run.Rewind(a.affected)
+	for _, s := range a.stops {
+		run.StopAt(s)
+	}
 	return nil
 }
 

@@ -70,6 +70,9 @@ func (c *Case) Release(n int) error {
 	for _, decision := range c.Run.Reopens(e.Step) {
 		released.Reopened = append(released.Reopened, decision.ID)
 	}
+	if len(released.Reopened) > 0 {
+		released.Stops = c.Run.OutsideWritesAfter(released.Reopened)
+	}
 	c.Emit(released, Payload{})
 	c.Advance()
 	return nil
@@ -102,6 +105,8 @@ type activityReleased struct {
 	About
 	// Reopened are the decisions that are taken back with it.
 	Reopened []int `json:"reopened,omitempty"`
+	// Stops are the writes from outside that must wait until those are made again.
+	Stops []int `json:"stops,omitempty"`
 }
 
 func (*activityReleased) Type() string { return "activity.released" }
@@ -115,7 +120,14 @@ func (f *activityReleased) Apply(c *Case, e Event) error {
 	if err != nil {
 		return err
 	}
+	stops, err := c.Run.StepsWith(f.Stops)
+	if err != nil {
+		return err
+	}
 	c.Run.Release(x.Step, reopened)
+	for _, s := range stops {
+		c.Run.StopAt(s)
+	}
 	x.EndedAt = e.OccurredAt
 	c.vacancies.add(x, e)
 	return nil

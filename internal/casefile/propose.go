@@ -72,6 +72,7 @@ func (c *Case) draft(incident int, req PlanRequest) (*Proposal, Payload, error) 
 		Interrupt: planRows(plan.Interrupt),
 		Dropped:   outsideWrites(c.Run, plan.Dropped), Reworked: outsideWrites(c.Run, plan.Reworked),
 		Affected: plan.Affected, Cleared: plan.Reworked, Writers: plan.Writers, SetAgain: plan.SetAgain,
+		Stops: c.Run.OutsideWritesAfter(plan.Affected),
 	}
 	payload := Payload{Values: request.Fields, Before: versioning.Values{}, After: versioning.Values{}}
 	for _, change := range plan.Changes {
@@ -180,6 +181,8 @@ type Proposal struct {
 	Cleared  []int          `json:"cleared,omitempty"`
 	Writers  map[string]int `json:"writers,omitempty"`
 	SetAgain []int          `json:"refire,omitempty"`
+	// Stops are the kept writes from outside that must wait for redo work.
+	Stops []int `json:"stops,omitempty"`
 }
 
 // Type implements [Fact].

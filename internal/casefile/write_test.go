@@ -184,3 +184,39 @@ func TestAnOlderWriteIsNotBroughtPastAKeptReader(t *testing.T) {
 	s.run("note", "z=2")
 	s.is("active last")
 }
+
+func TestANewBranchDoesNotSeeAnOutsideWriteThatCameAfterIt(t *testing.T) {
+	s := tell(t, quote+", {key: b, reads: [y], writes: [y]}, {key: d, reads: [], writes: []}",
+		"start>quote>X1>b?x==1 b>X2 X1>X2>d>end", "y=0")
+	first := s.run("quote", "x=0")
+	s.set("y", "5")
+	s.run("d", "")
+	s.apply(rollback(first))
+	s.run("quote", "x=1")
+	same(t, "y in the branch", s.run("b", "y=1").Inputs["y"].String(), "0")
+	s.holds("x=1 y=5")
+}
+
+func TestAnotherArmDoesNotBringAnOutsideWriteAheadOfARedo(t *testing.T) {
+	s := tell(t, "{key: a, reads: [x], writes: [y]}, {key: b, reads: [], writes: []}", "start>P1>a>P2>end P1>b>P2", "x=0")
+	first := s.run("a", "y=0")
+	s.set("x", "5")
+	s.run("b", "")
+	s.apply(rollback(first))
+	same(t, "x in the redo", s.run("a", "y=1").Inputs["x"].String(), "0")
+	s.holds("x=5 y=1")
+}
+
+func TestAReleaseDoesNotLetANewWriteOvertakeAnOlderOne(t *testing.T) {
+	s := tell(t, plain, "start>X1>a>end X1>b>end", "x=1", "{key: copy, trigger: {signal: copy}, do: [{set: {y: x}}]}")
+	started := s.start("a")
+	s.signal("copy", "{}")
+	ok(t, s.Release(started.Number))
+	s.set("x", "2")
+	s.run("b", "")
+	var order []string
+	for _, step := range s.Run.Steps() {
+		order = append(order, step.Writes().Keys()...)
+	}
+	same(t, "the order of the writes", order, []string{"y", "x"})
+}

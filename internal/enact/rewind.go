@@ -34,6 +34,9 @@ func (r *Run) Unreached() []*Step { return r.kept.unreached() }
 // those that it has arrived at, the first in the old order.
 func (r *Run) NextKept() *Step {
 	next := r.kept.dueStop(r.tokens)
+	if next == nil && r.followsEngine {
+		next = r.kept.stopOutOfTurn(r.tokens, &r.access)
+	}
 	for _, t := range r.tokens {
 		if s := r.kept.at(t); s != nil && (next == nil || s.old.rank < next.old.rank) && !r.mustWait(t) {
 			next = s

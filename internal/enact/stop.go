@@ -4,9 +4,10 @@ import (
 	"slices"
 
 	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
-// StopAt makes control stop at a kept floating step, because something is to be worked out there.
+// StopAt makes control stop at a kept floating step, to work something out there or to keep its place.
 // [Run.NextKept] returns it once every token is past the work that came before it.
 //
 // Until then, later work in a parallel arm waits too, if the order of the two matters.
@@ -14,6 +15,21 @@ func (r *Run) StopAt(s *Step) {
 	if s.Floats() && !s.reached {
 		s.float.stops = true
 	}
+}
+
+// OutsideWritesAfter returns the IDs of the writes from outside that stay, and that come after
+// a step which is to be dropped or after a vacancy. Passed in silence, such a write could get ahead of redo work:
+// by way of another arm, or because the redo takes a branch that the old order knows nothing of.
+func (r *Run) OutsideWritesAfter(dropped []int) (ids []int) {
+	isAfterRedo := false
+	for _, s := range slices.Concat(r.passed, r.tokens.holders(), r.kept.outstanding()) {
+		if s.isVacancy() || slices.Contains(dropped, s.ID) {
+			isAfterRedo = true
+		} else if isAfterRedo && s.isFromOutside() {
+			ids = append(ids, s.ID)
+		}
+	}
+	return ids
 }
 
 // Stops returns the floating steps at which control is yet to stop, in their old order.
@@ -49,6 +65,53 @@ func (k *keptSteps) dueStop(tokens marking) *Step {
 		return nil
 	}
 	return stops[0]
+}
+
+// stopOutOfTurn returns a stop that some token is past, and on which the work still before
+// it has no bearing, or nil. It is for an engine, whose arms cannot be made to wait for each other.
+func (k *keptSteps) stopOutOfTurn(tokens marking, a *access) *Step {
+	for _, stop := range k.stops() {
+		isPast := func(t token) bool { return t.Via == nil && !k.isBefore(t, stop) }
+		bearsOnIt := func(n *process.Node) bool { return a.orderMatters(n, stop.node) }
+		if slices.ContainsFunc(tokens, isPast) && !slices.ContainsFunc(k.workBefore(stop, tokens), bearsOnIt) {
+			return stop
+		}
+	}
+	return nil
+}
+
+// workBefore returns the nodes that control may yet come to before a stop, on whichever branch.
+func (k *keptSteps) workBefore(stop *Step, tokens marking) (nodes []*process.Node) {
+	for _, s := range k.order {
+		if s.old.rank >= stop.old.rank {
+			break
+		}
+		if s.isAwaited() || s.isStop() {
+			nodes = append(nodes, s.node)
+		}
+		if s.isAwaited() && s.isVacancy() && s.Kind == recovery.Decision {
+			nodes = append(nodes, branchesOf(s.node)...)
+		}
+	}
+	for _, t := range tokens {
+		if decision := t.branchBefore(stop); decision != nil {
+			nodes = append(nodes, branchesOf(decision.node)...)
+		}
+	}
+	return nodes
+}
+
+// branchesOf returns the activities and gateways that control can come to from a gateway before its branches meet.
+func branchesOf(gateway *process.Node) []*process.Node {
+	nodes := []*process.Node{gateway}
+	for i := 0; i < len(nodes); i++ {
+		for _, e := range nodes[i].Out {
+			if e.To != gateway.Meet && !slices.Contains(nodes, e.To) {
+				nodes = append(nodes, e.To)
+			}
+		}
+	}
+	return nodes
 }
 
 // mustWait reports whether a free token may not go on until control has come to a stop in another arm.
@@ -91,17 +154,21 @@ func (k *keptSteps) isBefore(t token, float *Step) bool {
 		return old.old.rank < float.old.rank
 	}
 	// The old trace had nothing here: it took another branch, or had not come this far.
-	return t.isInBranchBefore(float) || k.leadsToStepBefore(t, float)
+	return t.branchBefore(float) != nil || k.leadsToStepBefore(t, float)
 }
 
-// isInBranchBefore reports whether t is under a decision whose branches had met again when float happened.
-func (t token) isInBranchBefore(float *Step) bool {
+// branchBefore returns the outermost decision that t is under whose branches had met again when float happened, or nil.
+func (t token) branchBefore(float *Step) (decision *Step) {
 	for d := t.under; d != nil; d = d.under {
-		if old := d.old.standsFor; old != nil && old.old.rank < float.old.rank {
-			return !float.happenedUnder(d)
+		if old := d.old.standsFor; old == nil || old.old.rank >= float.old.rank {
+			continue
 		}
+		if float.happenedUnder(d) {
+			break
+		}
+		decision = d
 	}
-	return false
+	return decision
 }
 
 // happenedUnder reports whether any token was under a decision at the same place when s happened.

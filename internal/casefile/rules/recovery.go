@@ -21,7 +21,7 @@ const (
 
 // followPlan brings the agenda and the timers in line with a plan that has just been applied.
 func (r *Rules) followPlan(plan *casefile.Plan) {
-	for _, id := range plan.SetAgain {
+	for _, id := range slices.Concat(plan.SetAgain, plan.Cleared) {
 		put(&r.owed, id, allRules)
 	}
 	current := r.c.Recovery
@@ -77,11 +77,11 @@ func (r *Rules) Awaits(s *enact.Step) bool {
 // set and in the order of the first time: those on its start before its writes, and the others after.
 func (r *Rules) Pass(s *enact.Step) {
 	c := r.c
-	if recipe := r.recipes[s.ID]; recipe != nil {
+	which := r.owed[s.ID]
+	if recipe := r.recipes[s.ID]; recipe != nil && which != noRules {
 		r.rework(s, recipe)
 		return
 	}
-	which := r.owed[s.ID]
 	if which == allRules && s.Kind == recovery.Execution {
 		r.arrived = s
 		r.trigger(by(s, setsOnly), casefile.Payload{}, process.Trigger{Started: s.Node()})

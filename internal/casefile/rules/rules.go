@@ -30,6 +30,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/enact"
+	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
 // Rules is the part of a case that fires its rules.
@@ -110,7 +111,7 @@ func (r *Rules) IsBusy() bool { return len(r.agenda.pending)+len(r.starts.pendin
 func (r *Rules) Validate() error {
 	var faults []error
 	for _, s := range r.c.Run.Stops() {
-		if r.recipes[s.ID] == nil && r.owed[s.ID] == noRules {
+		if s.Kind != recovery.Write && r.owed[s.ID] == noRules {
 			faults = append(faults, fmt.Errorf("control is to stop at step %d, where no rule has anything to do", s.ID))
 		}
 	}

@@ -63,9 +63,13 @@ func (c *Case) Resumption() Resumption {
 		Set: c.Run.DocumentAtControl(), Start: versioning.Values{},
 	}
 	r.Start.Write(c.Run.Origin().Writes())
-	offers, _ := c.Run.Offers()
-	for _, offer := range offers {
-		r.RestartAt = append(r.RestartAt, offer.Activity)
+	if c.Driver == Engine {
+		r.RestartAt = c.Run.NextActivities()
+	} else {
+		offers, _ := c.Run.Offers()
+		for _, offer := range offers {
+			r.RestartAt = append(r.RestartAt, offer.Activity)
+		}
 	}
 	for _, s := range c.Run.Failed() {
 		r.RestartAt = append(r.RestartAt, s.Node())

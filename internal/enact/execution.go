@@ -35,7 +35,7 @@ func (r *Run) Start(activity string, chose []*Step) (*Step, error) {
 func (r *Run) StartStray(activity string) *Step {
 	n := r.access.nodeOf(activity)
 	r.access.remember(n)
-	s := &Step{node: n, stray: true, float: r.floatHere()}
+	s := &Step{node: n, stray: true, float: r.tokens.floatHere()}
 	if n.Activity.Anytime && n.Activity.Compensates == "" { // whatever started it may not happen again
 		s.Cause = r.latestExecution(nil)
 	}
@@ -153,7 +153,8 @@ func (r *Run) Release(s *Step, decisions []*Step) {
 // RecordEngineUndo records that an engine has itself compensated an execution.
 func (r *Run) RecordEngineUndo(execution *Step) {
 	s := &Step{
-		Kind: recovery.EngineUndo, Compensates: execution, node: &process.Node{Title: "the engine"}, float: r.floatHere(),
+		Kind: recovery.EngineUndo, Compensates: execution,
+		node: &process.Node{Title: "the engine"}, float: r.tokens.floatHere(),
 	}
 	r.Commit(r.add(s, r.addFloatingToken()), nil, true)
 }

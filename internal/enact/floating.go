@@ -23,9 +23,9 @@ type floating struct {
 	overtakenBy *Step
 }
 
-func (r *Run) floatHere() *floating {
+func (m marking) floatHere() *floating {
 	f := &floating{}
-	for _, t := range r.tokens {
+	for _, t := range m {
 		if t.under != nil {
 			f.within = append(f.within, t.under)
 		}

@@ -56,10 +56,20 @@ func (r *Run) Offers() (offers []Offer, bare []Choice) {
 			look.collect(r.tokens.only(i), Offer{from: t})
 		}
 	}
-	slices.SortStableFunc(look.offers, func(a, b Offer) int {
-		return cmp.Or(r.process.Node(a.Activity).Index-r.process.Node(b.Activity).Index, len(a.Via)-len(b.Via))
-	})
-	return slices.CompactFunc(look.offers, func(a, b Offer) bool { return a.Activity == b.Activity }), bare
+	return look.sorted(), bare
+}
+
+// NextActivities returns the activities that an engine comes to first if it goes on from where control rests, in the
+// order of the definition. Unlike [Run.Offers] they include kept work, and what lies beyond a join that several
+// arms are yet to come to. Neither is known for sure until the engine has shown how its gateways decide.
+func (r *Run) NextActivities() []string {
+	look := lookAhead{run: r, met: map[*process.Node]bool{}, seesKept: true}
+	look.collect(slices.Clone(r.tokens), Offer{})
+	var activities []string
+	for _, offer := range look.sorted() {
+		activities = append(activities, offer.Activity)
+	}
+	return activities
 }
 
 // RestsAt reports whether control is at the activity, so that it can start.
@@ -71,6 +81,19 @@ type lookAhead struct {
 	run    *Run
 	met    map[*process.Node]bool // the gateways passed, so that a loop is followed once
 	offers []Offer
+	// seesKept treats a kept step like any other, where control would otherwise pass it and look no further.
+	seesKept bool
+}
+
+func (l *lookAhead) mayMove(t token) bool {
+	return t.isFree() && (l.seesKept || l.run.kept.at(t) == nil)
+}
+
+// sorted returns the offers in the order of the definition, each by its shortest way.
+func (l *lookAhead) sorted() []Offer {
+	index := func(o Offer) int { return l.run.process.Node(o.Activity).Index }
+	slices.SortStableFunc(l.offers, func(a, b Offer) int { return cmp.Or(index(a)-index(b), len(a.Via)-len(b.Via)) })
+	return slices.CompactFunc(l.offers, func(a, b Offer) bool { return a.Activity == b.Activity })
 }
 
 // down sends token i of m down the flow e and collects the offers that follow.
@@ -88,7 +111,7 @@ func (l *lookAhead) collect(m marking, way Offer) bool {
 	found, open := false, false
 	for j, t := range m {
 		switch {
-		case !t.isFree() || l.run.kept.at(t) != nil:
+		case !l.mayMove(t):
 		case t.At.Activity != nil:
 			found = true
 			way.Activity = t.At.Key
@@ -110,7 +133,7 @@ func (l *lookAhead) collect(m marking, way Offer) bool {
 func (l *lookAhead) followGuards(m *marking) (gateways []*process.Node) {
 	for i := 0; i < len(*m); i++ {
 		t := (*m)[i]
-		if !t.isFree() || !t.At.Decides() || t.At.WaitsForChoice() || l.met[t.At] || l.run.kept.at(t) != nil {
+		if !l.mayMove(t) || !t.At.Decides() || t.At.WaitsForChoice() || l.met[t.At] {
 			continue
 		}
 		l.met[t.At] = true

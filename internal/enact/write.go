@@ -33,7 +33,7 @@ func (r *Run) Write(w Write) *Step {
 	n := &process.Node{
 		Title: w.By, Names: w.Reads, Reads: r.process.Schema().WithInputs(w.Reads), Writes: slices.Compact(writes),
 	}
-	s := &Step{Kind: recovery.Write, Remade: w.Remade, Cause: w.Cause, node: n, float: r.floatHere()}
+	s := &Step{Kind: recovery.Write, Remade: w.Remade, Cause: w.Cause, node: n, float: r.tokens.floatHere()}
 	if w.Cause != nil {
 		r.passFloating(r.dueBeforeRulesOf(w.Cause))
 	} else {

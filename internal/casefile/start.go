@@ -135,6 +135,8 @@ type ActivityStarted struct {
 	Stray    bool   `json:"stray,omitempty"`
 	// Repeats is a kept execution that the engine has run again.
 	Repeats int `json:"repeats,omitempty"`
+	// Echoes says that it came to the same outputs, so that only its effect is new.
+	Echoes bool `json:"echoes,omitempty"`
 }
 
 // Type implements [Fact].
@@ -146,8 +148,9 @@ func (f *ActivityStarted) Apply(c *Case, e Event) error {
 	if err != nil {
 		return err
 	}
-	if f.Repeats != 0 {
-		if _, err := c.Execution(f.Repeats); err != nil {
+	var repeated *Execution
+	if f.Repeats != 0 || f.Echoes {
+		if repeated, err = c.Execution(f.Repeats); err != nil {
 			return err
 		}
 	}
@@ -159,6 +162,9 @@ func (f *ActivityStarted) Apply(c *Case, e Event) error {
 		x.Step = c.Run.StartStray(f.Activity)
 	} else if x.Step, err = c.Run.Start(f.Activity, chose); err != nil {
 		return err
+	}
+	if f.Echoes {
+		x.Echo(repeated.Step)
 	}
 	if f.Follows != 0 {
 		earlier, err := c.Execution(f.Follows)

@@ -2,6 +2,7 @@ package enact
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
@@ -35,6 +36,7 @@ type Step struct {
 	stepsAtCommit int      // how many steps the run had when this one committed
 	pin           *pin
 	stray         bool
+	echo          bool
 
 	live    bool // it is in the trace
 	reached bool // control has come to it since the last rewind
@@ -101,11 +103,28 @@ func (s *Step) ReportedReads() []string { return s.reportedReads }
 // Writes returns what the step puts in the document: its outputs, as corrected.
 // The caller must not change it.
 func (s *Step) Writes() versioning.Values {
+	if s.echo {
+		return nil
+	}
 	if len(s.Corrections) == 0 {
 		return s.Outputs
 	}
 	return merged(s.Outputs, s.Corrections)
 }
+
+// Echo says that a stray which has just started repeats an execution with the same result. It has that
+// one's inputs and is undone with it. It writes nothing, since later work may have overwritten those outputs.
+func (s *Step) Echo(original *Step) {
+	s.echo = true
+	s.Cause = original
+	s.Inputs = original.Inputs
+	s.sources = slices.Clone(original.sources)
+	s.reportedReads = original.reportedReads
+	s.Compensates = nil
+}
+
+// IsEcho reports whether the step is nothing but a second effect: see [Step.Echo].
+func (s *Step) IsEcho() bool { return s.echo }
 
 func (s *Step) wrote(field string) versioning.Value {
 	if v, corrected := s.Corrections[field]; corrected {

@@ -35,7 +35,7 @@ func (rec *recorder) record(s *Step) recovery.Step {
 		Gate: s.Kind == recovery.Decision && s.node.IsGate(), Stray: s.stray,
 		Acted: s.Acted, Compensates: idOf(s.Compensates), Compensated: s.Compensated, Provisional: s.Provisional,
 	}
-	if s.Kind != recovery.Gap { // whose activity is not known to have run
+	if s.Kind != recovery.Gap && !s.echo { // a gap's activity is not known to have run
 		record.Rules = s.node.Rules
 	}
 	if len(s.Corrections) > 0 {
@@ -69,6 +69,9 @@ func (rec *recorder) reads(s *Step) []recovery.Read {
 }
 
 func (rec *recorder) mayWrite(s *Step) []string {
+	if s.echo {
+		return nil
+	}
 	if s.Kind != recovery.Decision {
 		return rec.access.writesAt(s.node)
 	}

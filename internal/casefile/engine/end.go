@@ -127,12 +127,13 @@ func (f *Follower) startUnasked(
 	}
 	// The engine ran kept work again. If that made no difference, it is as good as a replay.
 	hasEffect := kept.Activity().HasEffect()
-	if event.Type == ActivityCommitted && !hasEffect && len(versioning.Diff(kept.Writes(), outputs)) == 0 {
+	hasSameResult := event.Type == ActivityCommitted && len(versioning.Diff(kept.Writes(), outputs)) == 0
+	if hasSameResult && !hasEffect {
 		return kept, "It repeats a kept execution, with the same result.", nil
 	}
 	e, err = f.c.RecordStart(&casefile.ActivityStarted{
 		About: casefile.About{Activity: event.Activity}, EngineID: event.Execution,
-		ByEngine: true, Stray: true, Repeats: kept.Number,
+		ByEngine: true, Stray: true, Repeats: kept.Number, Echoes: hasSameResult,
 	})
 	if err != nil {
 		return nil, "", err

@@ -49,6 +49,8 @@ type note struct {
 	// byEngine says that the engine reported its start, and asked that it did so before it ran.
 	byEngine, asked bool
 	replay          replayState
+	// repeatedBy is the run that stands for it, while its replay is repeated.
+	repeatedBy *casefile.Execution
 	// reusedUnderOwnID says that it was skipped, and then handed over under the id that it had failed with.
 	reusedUnderOwnID bool
 }
@@ -77,8 +79,9 @@ func (f *Follower) Folded(e casefile.Event) {
 		f.hasStartValues = !fact.Implied
 	case *casefile.ActivityStarted:
 		f.add(note{byEngine: fact.ByEngine, asked: fact.Asked}, fact.EngineID)
-		if fact.Repeats != 0 {
+		if fact.Repeats != 0 && !fact.Echoes {
 			f.notes[fact.Repeats-1].replay = repeated
+			f.notes[fact.Repeats-1].repeatedBy = f.c.Executions[fact.Execution-1]
 		}
 	case *casefile.ActivityOvertaken:
 		f.add(note{}, fact.EngineID)

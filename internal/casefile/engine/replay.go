@@ -14,7 +14,7 @@ const (
 	settled  replayState = iota // the engine has no more to do with it
 	offered                     // it is handed over if the engine comes to it
 	awaited                     // the engine has said that it will come to it
-	repeated                    // the engine ran it again, and that run stands for it from now on
+	repeated                    // the engine ran it again, and that run stands for it while it is in the trace
 )
 
 // offerKeptWork follows a plan. However little an engine says that it replays, it is never made to
@@ -26,11 +26,14 @@ func (f *Follower) offerKeptWork(r *casefile.Recovery) {
 		if !s.InTrace() {
 			isAfterChange = true
 		}
-		if s.Kind != recovery.Execution || !s.InTrace() {
+		if s.Kind != recovery.Execution || !s.InTrace() || s.IsEcho() {
 			continue
 		}
 		e := f.c.ExecutionOf(s)
 		n := f.note(e)
+		if n.replay == repeated && !n.repeatedBy.InTrace() {
+			n.replay = settled
+		}
 		isOwed := isAfterChange || n.replay == awaited || e.EndedAt.IsZero() || (e.Skipped && s == failed)
 		if isOwed && n.replay != repeated {
 			n.replay = offered
@@ -68,19 +71,25 @@ func (f *Follower) awaitKeptWork(replays Replays) {
 func (f *Follower) listReplays() {
 	f.replays = map[string][]*casefile.Execution{}
 	for _, s := range f.c.Run.Steps() {
-		if s.Kind == recovery.Execution {
+		if s.Kind == recovery.Execution && !s.IsEcho() {
 			f.replays[s.Node()] = append(f.replays[s.Node()], f.c.ExecutionOf(s))
 		}
 	}
 }
 
 // nextReplay returns the first execution of an activity that the engine has yet to come to, or nil.
+// Those that it has said it will come to go first: the others may be rounds of a loop that it has left behind.
 func (f *Follower) nextReplay(activity string) *casefile.Execution {
 	queue := f.replays[activity]
-	i := slices.IndexFunc(queue, func(e *casefile.Execution) bool {
-		replay := f.note(e).replay
-		return (replay == offered || replay == awaited) && e.State != recovery.Aborted
-	})
+	first := func(state replayState) int {
+		return slices.IndexFunc(queue, func(e *casefile.Execution) bool {
+			return f.note(e).replay == state && e.State != recovery.Aborted
+		})
+	}
+	i := first(awaited)
+	if i < 0 {
+		i = first(offered)
+	}
 	if i < 0 {
 		delete(f.replays, activity)
 		return nil

@@ -40,9 +40,13 @@ func (r *Rules) Emitted(fact casefile.Fact, before versioning.Values) {
 	case *casefile.CaseCompleted:
 		r.trigger(occasion{}, casefile.Payload{}, process.Trigger{Case: "completed"})
 	case *casefile.ActivityStarted:
-		r.trigger(by(c.Executions[f.Execution-1].Step, whole), casefile.Payload{}, process.Trigger{Started: f.Activity})
+		if s := c.Executions[f.Execution-1].Step; !s.IsEcho() {
+			r.trigger(by(s, whole), casefile.Payload{}, process.Trigger{Started: f.Activity})
+		}
 	case *casefile.ActivityCommitted:
-		r.onCommit(c.Executions[f.Execution-1].Step, before)
+		if s := c.Executions[f.Execution-1].Step; !s.IsEcho() {
+			r.onCommit(s, before)
+		}
 	case *casefile.FieldsChanged:
 		r.onWrite(f.Step(), before)
 	case *casefile.IncidentOpened:

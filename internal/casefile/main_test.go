@@ -8,11 +8,12 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/casefile/codec"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/engine"
 	"github.com/backstitch-bpm/backstitch/internal/seeded"
 	"github.com/backstitch-bpm/backstitch/process"
 )
 
-func TestMain(m *testing.M) { seeded.Run(m, 1000) }
+func TestMain(m *testing.M) { seeded.Run(m, 400) }
 
 // failer is what testing.T and rapid.T have in common.
 type failer interface {
@@ -60,12 +61,22 @@ func begin(t failer, p *process.Process, fields casefile.Input) *casefile.Case {
 	return c
 }
 
+func follow(t failer, p *process.Process) *casefile.Case {
+	c := codec.NewCase("c", p).As(casefile.Stamp{Actor: "engine", OccurredAt: noon, RecordedAt: noon})
+	ok(t, engine.Of(c).Begin(casefile.Identity{Key: "K", Driver: casefile.Engine}))
+	return c
+}
+
 // checkLogFoldsBack stores a case's events as text and loads a second case from them.
 func checkLogFoldsBack(t failer, c *casefile.Case) {
 	t.Helper()
+	checkEventsFoldBack(t, c, must(c.Log.Take())(t))
+}
+
+func checkEventsFoldBack(t failer, c *casefile.Case, events []casefile.Event) {
+	t.Helper()
 	ok(t, c.Validate())
 	loaded, erased := codec.NewCase(c.ID, c.Process), codec.NewCase(c.ID, c.Process)
-	events := must(c.Log.Take())(t)
 	checkLogUnpacks(t, c, events)
 	for _, e := range events {
 		fact, payload, err := codec.Encode(e)

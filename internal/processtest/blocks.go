@@ -13,16 +13,37 @@ type block struct {
 }
 
 func (g *generator) block(s scope) block {
-	if s.depth--; s.depth < 0 || len(g.activities) > 25 {
+	b := g.shape(s)
+	if g.Outside && s.runsOnce && len(s.writable) > 0 && g.between(0, 2) > 0 {
+		return g.chain(b, g.station(s))
+	}
+	return b
+}
+
+func (g *generator) shape(s scope) block {
+	s.depth--
+	if s.depth < 0 || len(g.activities) > 25 {
 		return g.activity(s)
 	}
 	shapes := []func(scope) block{
-		g.activity, g.sequence, g.exclusive, g.parallel, g.loop, g.inclusive, g.crossing, g.jump, g.earlyMeeting, g.activity,
+		g.activity, g.sequence, branching(g.exclusive), g.parallel, branching(g.loop), branching(g.inclusive),
+		g.crossing, branching(g.jump), branching(g.earlyMeeting), g.activity,
 	}
 	if !g.GuardsOnly {
-		shapes = append(shapes, g.freeChoice)
+		shapes = append(shapes, branching(g.freeChoice))
+	}
+	if g.Compensates {
+		shapes = slices.Insert(shapes, 2, branching(g.holdAndRelease))
 	}
 	return shapes[g.between(0, len(shapes)-1)](s)
+}
+
+// branching marks a shape whose parts may run several times, or not at all.
+func branching(shape func(scope) block) func(scope) block {
+	return func(s scope) block {
+		s.runsOnce = false
+		return shape(s)
+	}
 }
 
 func (g *generator) chain(blocks ...block) block {
@@ -200,6 +221,25 @@ func (g *generator) earlyMeeting(s scope) block {
 	return block{fork, join, func(r *cleanRun) {
 		if r.sideBySide(arms[:]...); r.holds(calls[0]) || r.holds(calls[1]) {
 			shared.run(r)
+		}
+	}}
+}
+
+// holdAndRelease has an effect, and later undoes it by an activity of its own if a guard holds.
+func (g *generator) holdAndRelease(s scope) block {
+	hold, release := g.drawActivity(s), g.drawActivity(s)
+	hold.Effect = process.Compensable
+	release.Compensates = hold.Key
+	before, after := g.chain(g.add(hold), g.maybe(s)), g.add(release)
+	split, merge, when := g.gateway(process.Exclusive), g.gateway(process.Exclusive), g.guard(s)
+	g.flow(before.exit, split)
+	g.flowIf(split, after.entry, when)
+	g.flow(split, merge)
+	g.flow(after.exit, merge)
+	return block{before.entry, merge, func(r *cleanRun) {
+		before.run(r)
+		if r.holds(when) {
+			after.run(r)
 		}
 	}}
 }

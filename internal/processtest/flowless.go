@@ -13,10 +13,9 @@ func (g *generator) flowless() {
 	var steps []func(*cleanRun)
 	for i := range g.between(2, 10) {
 		s := scope{readable: slices.Clone(g.Data)}
-		a := process.Activity{Key: g.name("a"), Reads: g.some(g.namesIn(s)), Writes: []string{g.field(fmt.Sprint("out", i), "")}}
-		if g.between(0, 1) == 1 {
-			a.Effect = process.Compensable
-		}
+		a := process.Activity{Key: g.name("a"), Reads: g.some(g.namesIn(s))}
+		a.Writes = []string{g.field(fmt.Sprint("out", i), "")}
+		a.Effect = g.effect()
 		if i > 0 && g.between(0, 3) == 0 {
 			a.After = []string{g.Definition.Activities[g.between(0, i-1)].Key}
 		}

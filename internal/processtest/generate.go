@@ -11,7 +11,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
-// Options narrow what [Draw] makes.
+// Options narrow or widen what [Draw] makes.
 type Options struct {
 	// GuardsOnly leaves out splits that a person decides.
 	GuardsOnly bool
@@ -19,6 +19,14 @@ type Options struct {
 	Rules bool
 	// NoFlows makes a definition that is ordered by its data.
 	NoFlows bool
+	// Irreversible adds activities whose effects cannot be undone.
+	Irreversible bool
+	// Compensates adds activities that undo the effects of others.
+	Compensates bool
+	// Races adds fields that any activity may read or write, whatever runs beside it.
+	Races bool
+	// Outside adds fields that are set by signals, a timer and other cases: see [Source].
+	Outside bool
 }
 
 // Draw makes a random world, with loops, choices, parallel and crossing arms,
@@ -26,12 +34,13 @@ type Options struct {
 func Draw(t *rapid.T, options Options) *World {
 	g := &generator{t: t, Options: options, World: &World{
 		Definition: process.Definition{Key: "random"},
-		Start:      Doc{}, Shunned: map[string]bool{},
+		Start:      Doc{}, Shunned: map[string]bool{}, Arrivals: map[string][]Arrival{},
 		activities: map[string]process.Activity{}, sums: map[string][]string{}, counts: map[string]func(Doc) Doc{},
 	}}
 	for i := range g.between(3, 8) {
 		field := g.field(fmt.Sprint("f", i), "")
-		if g.Data = append(g.Data, field); g.between(0, 2) > 0 {
+		g.Data = append(g.Data, field)
+		if g.between(0, 2) > 0 {
 			g.Start[field] = g.between(0, Range-1)
 		}
 	}
@@ -43,7 +52,13 @@ func Draw(t *rapid.T, options Options) *World {
 		g.flowless()
 		return g.World
 	}
-	all := scope{readable: g.Data, writable: g.Data, depth: 3}
+	if g.Races {
+		g.Raced = []string{g.field("raced0", ""), g.field("raced1", "")}
+	}
+	if g.Outside {
+		g.addEndlessRules()
+	}
+	all := scope{readable: g.Data, writable: g.Data, depth: 3, runsOnce: true}
 	g.root = g.chain(g.activity(all), g.block(all), g.block(all), g.activity(all))
 	g.flow(process.Start, g.root.entry)
 	g.flow(g.root.exit, process.End)
@@ -61,6 +76,8 @@ type generator struct {
 type scope struct {
 	readable, writable []string
 	depth              int
+	// runsOnce says that the block is in no branch and no loop.
+	runsOnce bool
 }
 
 // divide gives each of n parallel arms its own share of the writable fields.
@@ -75,7 +92,9 @@ func (g *generator) divide(s scope, n int) []scope {
 		}
 	}
 	for i := range arms {
-		arms[i].readable, arms[i].depth = slices.Concat(shared, arms[i].writable), s.depth
+		arms[i].readable = slices.Concat(shared, arms[i].writable)
+		arms[i].depth = s.depth
+		arms[i].runsOnce = s.runsOnce
 	}
 	return arms
 }
@@ -100,21 +119,41 @@ func (g *generator) namesIn(s scope) []string {
 }
 
 func (g *generator) activity(s scope) block {
-	a := process.Activity{Key: g.name("a"), Reads: g.some(g.namesIn(s)), Writes: g.some(s.writable)}
-	if g.between(0, 1) == 1 {
-		a.Effect = process.Compensable
-	}
-	if g.between(0, 9) == 9 {
-		a.Spheres = []string{g.one([]string{"north", "south"})}
-	}
+	a := g.drawActivity(s)
 	if g.Rules && len(s.writable) > 0 && g.between(0, 2) == 0 {
 		return g.addWithRule(a, s)
 	}
 	return g.add(a)
 }
 
+func (g *generator) drawActivity(s scope) process.Activity {
+	a := process.Activity{Key: g.name("a"), Reads: g.some(g.namesIn(s)), Writes: g.some(s.writable)}
+	a.Effect = g.effect()
+	if g.between(0, 9) == 9 {
+		a.Spheres = []string{g.one([]string{"north", "south"})}
+	}
+	if g.Races && g.between(0, 2) == 1 {
+		a.Reads = append(a.Reads, g.one(g.Raced))
+	}
+	if g.Races && g.between(0, 2) == 1 {
+		a.Writes = append(a.Writes, g.one(g.Raced))
+	}
+	return a
+}
+
+func (g *generator) effect() (effect process.Effect) {
+	if g.between(0, 1) == 1 {
+		effect = process.Compensable
+	}
+	if g.Irreversible && g.between(0, 3) == 1 {
+		effect = process.Irreversible
+	}
+	return effect
+}
+
 func (g *generator) add(a process.Activity) block {
-	g.activities[a.Key], g.Definition.Activities = a, append(g.Definition.Activities, a)
+	g.activities[a.Key] = a
+	g.Definition.Activities = append(g.Definition.Activities, a)
 	return block{a.Key, a.Key, func(r *cleanRun) { r.perform(a.Key) }}
 }
 

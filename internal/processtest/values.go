@@ -2,6 +2,8 @@ package processtest
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/backstitch-bpm/backstitch/versioning"
@@ -26,3 +28,24 @@ func (d Doc) JSON() map[string]json.RawMessage {
 	}
 	return raw
 }
+
+// Only returns a copy with just those fields.
+func (d Doc) Only(fields []string) Doc {
+	only := Doc{}
+	for _, field := range fields {
+		if v, set := d[field]; set {
+			only[field] = v
+		}
+	}
+	return only
+}
+
+// Without returns a copy that lacks those fields.
+func (d Doc) Without(fields []string) Doc {
+	rest := maps.Clone(d)
+	maps.DeleteFunc(rest, func(field string, _ int) bool { return slices.Contains(fields, field) })
+	return rest
+}
+
+// Fields returns the fields that have a value, in order.
+func (d Doc) Fields() []string { return slices.Sorted(maps.Keys(d)) }

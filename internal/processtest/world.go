@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"hash/fnv"
 	"maps"
-	"slices"
 
 	"github.com/backstitch-bpm/backstitch/process"
 )
@@ -17,7 +16,7 @@ const Range = 3
 // Doc is a document of integers. A null field is left out.
 type Doc map[string]int
 
-// World is a sound process with no conflicted field, whose activities are functions of their inputs.
+// World is a sound process whose activities are functions of their inputs.
 type World struct {
 	Definition process.Definition
 	// Start are the start values.
@@ -26,6 +25,11 @@ type World struct {
 	Data []string
 	// Shunned are the first activities of the branches that nobody picks at a split with no guards.
 	Shunned map[string]bool
+	// Raced are the only fields on which parallel arms may conflict. No guard or rule reads them.
+	Raced []string
+	// Sources may write fields from outside. Arrivals are, by station, the writes that they have made.
+	Sources  []Source
+	Arrivals map[string][]Arrival
 
 	activities map[string]process.Activity
 	sums       map[string][]string // derived field → its terms
@@ -65,9 +69,12 @@ func (w *World) CleanRun() (Doc, map[Call]int) {
 	return doc, calls
 }
 
+// Performer runs one activity, which may fail.
+type Performer func(activity string, inputs Doc) (outputs Doc, ok bool)
+
 // Enact is a naive engine. It runs one activity at a time until the end, or until
 // one fails. Parallel arms run one after the other, backward whenever reverse says so.
-func (w *World) Enact(start Doc, reverse func() bool, perform func(activity string, inputs Doc) (outputs Doc, ok bool)) (doc Doc, ok bool) {
+func (w *World) Enact(start Doc, reverse func() bool, perform Performer) (doc Doc, ok bool) {
 	r := &cleanRun{World: w, stored: maps.Clone(start), reverse: reverse, do: perform}
 	w.root.run(r)
 	return w.Derive(r.stored), !r.failed
@@ -90,7 +97,7 @@ type cleanRun struct {
 	*World
 	stored  Doc
 	reverse func() bool
-	do      func(string, Doc) (Doc, bool)
+	do      Performer
 	failed  bool
 }
 
@@ -98,9 +105,7 @@ func (r *cleanRun) perform(activity string) {
 	if r.failed {
 		return
 	}
-	inputs := r.Derive(r.stored)
-	maps.DeleteFunc(inputs, func(field string, _ int) bool { return !slices.Contains(r.activities[activity].Reads, field) })
-	outputs, ok := r.do(activity, inputs)
+	outputs, ok := r.do(activity, r.Derive(r.stored).Only(r.Reads(activity)))
 	maps.Copy(r.stored, outputs)
 	r.failed = !ok
 }
@@ -113,10 +118,15 @@ type guard struct {
 
 func (g guard) String() string { return fmt.Sprintf("%s < %d", g.field, g.below) }
 
-func (r *cleanRun) holds(g guard) bool {
-	v, set := r.Derive(r.stored)[g.field]
-	return set && v < g.below && !r.failed
+func (g guard) holdsIn(doc Doc) bool {
+	v, set := doc[g.field]
+	return set && v < g.below
 }
+
+func (r *cleanRun) holds(g guard) bool { return g.holdsIn(r.Derive(r.stored)) && !r.failed }
+
+// Counts reports whether an activity counts the rounds of a loop, so that a wrong output could make that endless.
+func (w *World) Counts(activity string) bool { return w.counts[activity] != nil }
 
 // Reads returns the fields that an activity reads.
 func (w *World) Reads(activity string) []string { return w.activities[activity].Reads }

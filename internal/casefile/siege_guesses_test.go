@@ -1,0 +1,55 @@
+package casefile_test
+
+import (
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/process"
+)
+
+// confirm gives a deferred execution its real outputs, in the way that the caller chooses.
+// A wrong guess may undo only what was marked as resting on one, and nothing irreversible that started after it.
+func (s *siege) confirm(e *casefile.Execution, give func(outputs casefile.Input)) {
+	marked, plans := s.c.Run.Guesswork(), len(s.c.Plans.All)
+	reported := s.callersIncidents()
+	give(s.right(e).JSON())
+	same(s.t, "the callers' incidents after a confirmation", s.callersIncidents(), reported)
+	s.sawIf(e.Provisional, "wrong guess")
+	s.sawIf(!e.Provisional, "right guess")
+	for _, plan := range s.c.Plans.All[plans:] {
+		in := s.c.Incidents.All[plan.Incident-1]
+		checkAgainstNaivePass(s.t, s.c, in, correctionOf(in), plan)
+		for _, row := range plan.Redo {
+			if !marked.Has(s.execution(row.Execution).ID) {
+				s.t.Fatalf("execution %d was not marked as resting on a guess, but: %s", row.Execution, row.Reason)
+			}
+			if row.Irreversible && row.Execution > s.operator.deferredAfter[e.Number] {
+				s.t.Fatalf("the irreversible execution %d was offered on a guess: %s", row.Execution, row.Reason)
+			}
+		}
+	}
+}
+
+// checkGuesswork holds the provisional marks against the naive pass.
+func (s *siege) checkGuesswork() {
+	for n := range s.operator.deferredAfter {
+		if e := s.execution(n); e.InTrace() && e.Confirmed == nil && !e.Provisional {
+			s.t.Fatalf("execution %d is no longer provisional, although nobody has confirmed it", n)
+		}
+	}
+	if len(s.c.Run.Deferred()) == 0 {
+		return
+	}
+	trace, marked := s.c.Run.Trace(), s.c.Run.Guesswork()
+	reached := naiveReachOfGuesses(trace)
+	for _, step := range trace.Steps {
+		if want := step.Provisional || reached[step.ID]; marked.Has(step.ID) != want {
+			s.t.Fatalf("step %d (%s) rests on a guess: %v, but is marked otherwise", step.ID, step.Title, want)
+		}
+	}
+}
+
+// checkIsSafeFromGuesses is for an execution that has just been allowed to start.
+func (s *siege) checkIsSafeFromGuesses(e *casefile.Execution) {
+	if e.Activity().Effect == process.Irreversible && naiveReachOfGuesses(s.c.Run.Trace())[e.ID] {
+		s.t.Fatalf("the irreversible execution %d was offered, although a wrong guess would undo it", e.Number)
+	}
+}

@@ -120,6 +120,9 @@ func (a *application) rewind() error {
 	run := a.c.Run
 	for field, id := range a.plan.Writers {
 		run.Step(id).Correct(versioning.Values{field: a.plan.Fields[field]})
+		if slices.Contains(a.plan.Unwritten, field) {
+			run.Step(id).Unwrite([]string{field})
+		}
 	}
 	for _, row := range a.plan.Keep {
 		if row.Pinned {

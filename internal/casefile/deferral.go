@@ -37,14 +37,21 @@ func (c *Case) Confirm(n int, outputs Input) error {
 
 // RecordConfirmation is [Case.Confirm] for outputs that are a fact, and so are not checked.
 func (c *Case) RecordConfirmation(e *Execution, outputs versioning.Values) error {
-	differing := c.Run.EarlierValues(e.Step, outputs)
+	leftOut := c.Run.EarlierValues(e.Step, outputs)
+	differing := maps.Clone(leftOut)
 	maps.Copy(differing, outputs)
 	doc := c.Run.Document()
 	maps.DeleteFunc(differing, func(field string, v versioning.Value) bool {
 		guess, guessed := e.Writes()[field]
 		return guess.Equal(v) && (guessed || doc[field].IsNull())
 	})
-	c.Emit(&activityConfirmed{e.About(), len(differing) == 0}, Payload{Values: outputs})
+	confirmed := &activityConfirmed{About: e.About(), AsGuessed: len(differing) == 0}
+	for _, field := range leftOut.Keys() {
+		if _, differs := differing[field]; !differs {
+			confirmed.Unwritten = append(confirmed.Unwritten, field)
+		}
+	}
+	c.Emit(confirmed, Payload{Values: outputs})
 	if len(differing) == 0 {
 		return nil
 	}
@@ -64,6 +71,21 @@ func (c *Case) RecordConfirmation(e *Execution, outputs versioning.Values) error
 		return err
 	}
 	return nil // no correction will do, so a person chooses
+}
+
+// unwrittenBy returns the guessed fields that the real outputs left out, and that a correction gives their earlier values.
+func (c *Case) unwrittenBy(in *Incident, corrected versioning.Values) (fields []string) {
+	if !in.Is(GuessedWrong) || !in.Blamed.InTrace() {
+		return nil
+	}
+	for _, field := range corrected.Keys() {
+		_, wasWritten := c.ExecutionOf(in.Blamed).Confirmed[field]
+		earlier, differs := in.Actual[field]
+		if differs && !wasWritten && earlier.Equal(corrected[field]) {
+			fields = append(fields, field)
+		}
+	}
+	return fields
 }
 
 // Deferrals are the deferred executions whose real outputs have not come.
@@ -122,6 +144,8 @@ func (c *Case) Barred() (activities []string) {
 type activityConfirmed struct {
 	About
 	AsGuessed bool `json:"as_guessed"`
+	// Unwritten are the guessed fields that the real outputs leave out, and that had those values anyway.
+	Unwritten []string `json:"unwritten,omitempty"`
 }
 
 func (*activityConfirmed) Type() string { return "activity.confirmed" }
@@ -134,6 +158,7 @@ func (f *activityConfirmed) Apply(c *Case, e Event) error {
 	x.Confirmed = versioning.Values{}
 	maps.Copy(x.Confirmed, e.Payload.Values)
 	x.committedBy = e.Actor
+	x.Unwrite(f.Unwritten)
 	c.resolve(e, nil, func(in *Incident) bool { return in.Blamed == x.Step && in.Is(Overdue) })
 	c.Run.SetProvisional(x.Step, !f.AsGuessed) // a wrong guess stays one until its incident is resolved
 	return nil

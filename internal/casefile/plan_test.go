@@ -140,3 +140,20 @@ func TestAnInterruptedExecutionThatEndsLate(t *testing.T) {
 	s, n = interrupt("{key: note, reads: [x], writes: [y]}", "note")
 	refusedAs(t, problem.NotStarted, s.Commit(n, values("y=7")))
 }
+
+func TestAGuessedFieldThatIsLeftOutHidesNoEarlierWork(t *testing.T) {
+	for _, guess := range []string{"x=1 y=1", "x=9 y=1"} {
+		s := tell(t, quote+", {key: check, reads: [], writes: [x, y]}", "start>quote>check>end", "")
+		first := s.run("quote", "x=1")
+		deferred := s.fail("check", false)
+		s.apply(casefile.PlanRequest{Remedy: recovery.Defer, Fields: values(guess)})
+		ok(t, s.Confirm(deferred.Number, values("y=1")))
+		if len(s.Incidents.Open) > 0 {
+			must(s.Approve(len(s.Plans.All), "", false))(t)
+		}
+		s.holds("x=1 y=1")
+		s.apply(rollback(first))
+		s.run("quote", "x=2")
+		s.holds("x=2 y=1")
+	}
+}

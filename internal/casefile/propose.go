@@ -72,7 +72,7 @@ func (c *Case) draft(incident int, req PlanRequest) (*Proposal, Payload, error) 
 		Interrupt: planRows(plan.Interrupt),
 		Dropped:   outsideWrites(c.Run, plan.Dropped), Reworked: outsideWrites(c.Run, plan.Reworked),
 		Affected: plan.Affected, Cleared: plan.Reworked, Writers: plan.Writers, SetAgain: plan.SetAgain,
-		Stops: c.Run.OutsideWritesAfter(plan.Affected),
+		Stops: c.Run.OutsideWritesAfter(plan.Affected), Unwritten: c.unwrittenBy(in, request.Fields),
 	}
 	payload := Payload{Values: request.Fields, Before: versioning.Values{}, After: versioning.Values{}}
 	for _, change := range plan.Changes {
@@ -183,6 +183,8 @@ type Proposal struct {
 	SetAgain []int          `json:"refire,omitempty"`
 	// Stops are the kept writes from outside that must wait for redo work.
 	Stops []int `json:"stops,omitempty"`
+	// Unwritten are the corrected fields that were guessed, and that their execution turned out not to write.
+	Unwritten []string `json:"unwritten,omitempty"`
 }
 
 // Type implements [Fact].

@@ -21,7 +21,17 @@ func (r *Run) Rewind(drop []*Step) {
 }
 
 // Correct replaces values that s wrote. It takes effect with the next [Run.Rewind].
-func (s *Step) Correct(values versioning.Values) { s.Corrections = merged(s.Corrections, values) }
+func (s *Step) Correct(values versioning.Values) {
+	s.Corrections = merged(s.Corrections, values)
+	s.unwritten = slices.DeleteFunc(s.unwritten, func(field string) bool {
+		_, isGiven := values[field]
+		return isGiven
+	})
+}
+
+// Unwrite takes fields out of what s writes, so that their earlier values show, whatever those become.
+// If that changes the document, [Run.Rewind] must follow.
+func (s *Step) Unwrite(fields []string) { s.unwritten = append(s.unwritten, fields...) }
 
 // Pin accepts that the fields which s read may differ when control next passes it.
 // It takes effect with the next [Run.Rewind].

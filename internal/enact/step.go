@@ -37,6 +37,7 @@ type Step struct {
 	pin           *pin
 	stray         bool
 	echo          bool
+	unwritten     []string // see [Step.Unwrite]
 
 	live    bool // it is in the trace
 	reached bool // control has come to it since the last rewind
@@ -106,10 +107,14 @@ func (s *Step) Writes() versioning.Values {
 	if s.echo {
 		return nil
 	}
-	if len(s.Corrections) == 0 {
+	if len(s.Corrections)+len(s.unwritten) == 0 {
 		return s.Outputs
 	}
-	return merged(s.Outputs, s.Corrections)
+	writes := merged(s.Outputs, s.Corrections)
+	for _, field := range s.unwritten {
+		delete(writes, field)
+	}
+	return writes
 }
 
 // Echo says that a stray which has just started repeats an execution with the same result. It has that

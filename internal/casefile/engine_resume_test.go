@@ -90,3 +90,18 @@ func TestKeptWorkIsHandedOverAgainOnceItsRepeatIsUndone(t *testing.T) {
 	s.apply(rollback(repeat))
 	same(t, "b", s.hear("-b2 all ?a3 ?b3").Action, engine.Reuse)
 }
+
+func TestARedoThatFailedOnceHoldsUpNoOutsideWrite(t *testing.T) {
+	s := drivenThrough(t, "{key: a, reads: [y], writes: [x]}, {key: b, reads: [x], writes: []}, "+
+		"{key: c, reads: [y], writes: []}", "start>a>P1>b>P2>end P1>c>P2")
+	first := s.hearCommit("a1", "x=1")
+	s.hearCommit("b1", "")
+	s.set("y", "5")
+	s.hearCommit("c1", "")
+	s.apply(rollback(first))
+	s.hear("all ?a2 !a2")
+	s.apply(retry)
+	s.hear("all ?a3 +a3")
+	same(t, "c", s.hear("?c2").Action, engine.Reuse)
+	s.is("active b")
+}

@@ -26,6 +26,8 @@ type oldOrder struct {
 	standsFor *Step
 	// fills is a vacancy that stays open until the step commits, even across another rewind.
 	fills *Step
+	// isReplaced marks a vacancy whose redo was dropped in turn. The next redo fills that one's vacancy instead.
+	isReplaced bool
 }
 
 func (o *oldOrder) closeVacancy() {
@@ -47,6 +49,9 @@ func newKeptSteps(order []*Step) keptSteps {
 		s.reached = false
 		s.old.rank = i
 		s.old.standsFor = s
+		if s.isVacancy() && s.old.fills != nil {
+			s.old.fills.old.isReplaced = true
+		}
 		switch {
 		case s.Floats():
 			s.float.follows = nil

@@ -49,6 +49,9 @@ func (k *keptSteps) stops() (stops []*Step) {
 
 func (s *Step) isStop() bool { return s.isLiveFloat() && s.float.stops }
 
+// holdsUpStops reports whether s is work that the stops after it must wait for.
+func (s *Step) holdsUpStops() bool { return s.isAwaited() && !s.old.isReplaced }
+
 // OvertakenBy returns a step of the trace that an engine ran before control had
 // stopped at s, although the order of the two matters. It is nil if there is none.
 func (s *Step) OvertakenBy() *Step {
@@ -86,10 +89,10 @@ func (k *keptSteps) workBefore(stop *Step, tokens marking) (nodes []*process.Nod
 		if s.old.rank >= stop.old.rank {
 			break
 		}
-		if s.isAwaited() || s.isStop() {
+		if s.holdsUpStops() || s.isStop() {
 			nodes = append(nodes, s.node)
 		}
-		if s.isAwaited() && s.isVacancy() && s.Kind == recovery.Decision {
+		if s.holdsUpStops() && s.isVacancy() && s.Kind == recovery.Decision {
 			nodes = append(nodes, branchesOf(s.node)...)
 		}
 	}
@@ -187,7 +190,7 @@ func (s *Step) happenedUnder(decision *Step) bool {
 func (k *keptSteps) leadsToStepBefore(t token, float *Step) bool {
 	ahead := t.At.InSameRound()
 	return slices.ContainsFunc(k.order, func(s *Step) bool {
-		isEarlier := s.isAwaited() && s.old.rank < float.old.rank
+		isEarlier := s.holdsUpStops() && s.old.rank < float.old.rank
 		return isEarlier && (ahead[s.node] || scopeUnder(s.under) != scopeUnder(t.under))
 	})
 }

@@ -31,6 +31,9 @@ func (n *naiveEngine) perform(activity string, inputs processtest.Doc) (processt
 			n.seen["reuse"]++
 			return values, true
 		case engine.Run:
+			if n.mayLosePlaceOfWrite() && n.hasOvertakenWrite() {
+				n.leaveToAPerson()
+			}
 			same(n.t, "the inputs", values.Only(n.world.Reads(activity)), inputs)
 			n.meanwhile()
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/engine"
 	"github.com/backstitch-bpm/backstitch/internal/casefile/rules"
 	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/internal/processtest"
@@ -16,8 +17,8 @@ import (
 // outside is what the sources of writes from outside remember.
 type outside struct {
 	sent int
-	// timedFrom is the execution for which the world's timer has set its field, or 0.
-	timedFrom int
+	// timedFrom is the execution for which the world's timer last left a write, and timerWrite that step, or 0.
+	timedFrom, timerWrite int
 	// ranDuring has, by the step of a write, the executions that had started too early to read it.
 	ranDuring map[int][]int
 	// sender is another case of the same definition, or nil.
@@ -41,71 +42,99 @@ func (s *siege) outsideMoves() (moves []func()) {
 
 func (s *siege) mayWrite(source processtest.Source) bool {
 	station := s.c.RunningOf(source.Station)
+	hasBeenLeft := func(e *casefile.Execution) bool {
+		return e.Node() == source.Station && (e.State == recovery.Committed || e.State == recovery.Undone)
+	}
 	switch {
-	case source.Kind == processtest.Timer && station == nil:
+	case source.Kind == processtest.Timer && (station == nil || !s.timerMayRing()):
 		return false
-	case source.Kind == processtest.Timer && s.outside.timedFrom != 0:
-		// It may ring for the redo of its station, which must not set the field a second time.
-		first := s.execution(s.outside.timedFrom)
-		return first.SentBackBy != nil && first.State != recovery.Aborted
+	case source.Kind == processtest.Timer && s.timerHasCounted():
+		return true
 	case source.Kind == processtest.Caller && len(s.c.Run.Unreached()) > 0:
 		return false // it would read values that are still to be redone, and a person would have to mend it
 	case s.writesAtAnyTime:
 		return station != nil || s.happens(12)
+	default:
+		return station != nil && station.Reached() && !slices.ContainsFunc(s.c.Executions, hasBeenLeft)
 	}
-	hasBeenLeft := func(e *casefile.Execution) bool {
-		return e.Node() == source.Station && (e.State == recovery.Committed || e.State == recovery.Undone)
+}
+
+// timerMayRing lets the timer ring again only for a redo of its station, where the two ringings count as one.
+func (s *siege) timerMayRing() bool {
+	if s.outside.timedFrom == 0 {
+		return true
 	}
-	return station != nil && station.Reached() && !slices.ContainsFunc(s.c.Executions, hasBeenLeft)
+	first := s.execution(s.outside.timedFrom)
+	return first.SentBackBy != nil && first.State != recovery.Aborted && s.c.Run.Step(s.outside.timerWrite).Reached()
+}
+
+func (s *siege) timerHasCounted() bool {
+	return s.outside.timerWrite != 0 && len(s.c.Run.Step(s.outside.timerWrite).Writes()) > 0
 }
 
 func (s *siege) writeFrom(source processtest.Source) {
-	s.outside.sent++
 	arrival := processtest.Arrival{Source: source, N: s.anyValue()}
-	id, data := fmt.Sprint("signal ", s.outside.sent), fmt.Sprintf(`{"n": %d}`, arrival.N)
-	doc, running, logged := processtest.DocOf(s.c.Run.Document()), s.c.Run.Running(), len(s.events())
-	switch source.Kind {
-	case processtest.Signal:
-		rules.Of(s.c).Signal(id, source.Key, data)
-	case processtest.OtherCase:
-		s.passOnSignal(id, source.Key, data)
-	case processtest.Timer:
+	if source.Kind == processtest.Timer {
 		arrival.N = 1
-		s.letAnHourPass()
-	case processtest.Caller:
-		values := s.c.Checker().Values(arrival.Writes(doc).JSON(), nil)
-		change := &casefile.FieldsChanged{By: "a caller", Reads: []string{source.From}}
-		ok(s.t, s.c.Write(change, casefile.Payload{Values: values}))
-		s.c.Advance()
+	}
+	want := arrival.Writes(processtest.DocOf(s.c.Run.Document()))
+	// A timer or a signal leaves a write even if its condition is false. Another case passes this one over.
+	leavesWrite := source.Kind != processtest.OtherCase || len(want) > 0
+	if source.Kind == processtest.Timer && s.timerHasCounted() {
+		leavesWrite = false
+		s.seen["timer that had counted"]++
 	}
 
-	want := arrival.Writes(doc)
-	if source.Kind == processtest.Timer && s.outside.timedFrom != 0 {
-		want = processtest.Doc{}
-	}
-	write, got := firstWriteIn(s.events()[logged:])
-	same(s.t, "what came from outside", got, want)
-	if write == nil {
+	unfinished, next := slices.Concat(s.c.Run.Running(), s.c.Run.Failed()), s.nextStepID()
+	s.deliver(arrival, want)
+	write := s.c.Run.Step(next)
+	same(s.t, "whether there is a write from outside", write != nil && write.Kind == recovery.Write, leavesWrite)
+	if !leavesWrite {
 		return
 	}
-	arrival.Step = write.ID
-	s.world.Arrivals[source.Station] = append(s.world.Arrivals[source.Station], arrival)
+	same(s.t, "what came from outside", processtest.DocOf(write.Writes()), want)
 	s.sawIf(!write.Reached(), "write ahead of control")
-	for _, step := range running {
+	for _, step := range unfinished {
 		s.outside.ranDuring[write.ID] = append(s.outside.ranDuring[write.ID], step.ID)
 	}
-	if source.Kind == processtest.Timer {
+	arrivals := s.world.Arrivals[source.Station]
+	if source.Kind == processtest.Timer { // it takes the place of a ringing that set nothing
+		arrivals = slices.DeleteFunc(arrivals, func(a processtest.Arrival) bool { return a.Kind == processtest.Timer })
 		s.outside.timedFrom = s.c.RunningOf(source.Station).Number
+		s.outside.timerWrite = write.ID
 	}
+	arrival.Step = write.ID
+	s.world.Arrivals[source.Station] = append(arrivals, arrival)
 }
 
-func firstWriteIn(events []casefile.Event) (*enact.Step, processtest.Doc) {
-	for _, e := range events {
-		if change, isWrite := e.Fact.(*casefile.FieldsChanged); isWrite {
-			return change.Step(), processtest.DocOf(e.Payload.Values)
-		}
+func (s *siege) nextStepID() (id int) {
+	for s.c.Run.Step(id) != nil {
+		id++
 	}
-	return nil, processtest.Doc{}
+	return id
+}
+
+// deliver takes the values for a source that has no rule to work them out.
+func (s *siege) deliver(a processtest.Arrival, values processtest.Doc) {
+	s.outside.sent++
+	id, data := fmt.Sprint("signal ", s.outside.sent), fmt.Sprintf(`{"n": %d}`, a.N)
+	switch {
+	case a.Kind == processtest.Signal:
+		rules.Of(s.c).Signal(id, a.Key, data)
+	case a.Kind == processtest.OtherCase:
+		s.passOnSignal(id, a.Key, data)
+	case a.Kind == processtest.Timer:
+		s.letAnHourPass()
+	case a.Kind == processtest.Given && s.engine != "":
+		must(engine.Of(s.c).Receive(engine.Event{Type: engine.FieldsChanged}, values.JSON(), ""))(s.t)
+	default:
+		change := &casefile.FieldsChanged{By: "a caller"}
+		if a.From != "" {
+			change.Reads = []string{a.From}
+		}
+		ok(s.t, s.c.Write(change, casefile.Payload{Values: s.c.Checker().Values(values.JSON(), nil)}))
+		s.c.Advance()
+	}
 }
 
 func (s *siege) passOnSignal(id, name, data string) {
@@ -156,4 +185,21 @@ func (s *siege) checkEndlessRulesAreStopped() {
 	ok(s.t, c.Validate())
 	same(s.t, "how many incidents are open after endless rules", len(c.Incidents.Open), len(s.c.Incidents.Open)+1)
 	s.seen["endless rules"]++
+}
+
+// mayLosePlaceOfWrite reports whether the server cannot tell which parallel arm a write bears on, since no
+// reads are declared. If an engine then runs the arms in another order, the write has no place that is surely right.
+func (s *siege) mayLosePlaceOfWrite() bool {
+	return s.Outside && s.c.Process.Definition().Activities[0].Reads == nil
+}
+
+// hasOvertakenWrite reports whether the server has noted that, for which it opens an incident at the write.
+func (s *siege) hasOvertakenWrite() bool {
+	return slices.ContainsFunc(s.c.Run.Stops(), func(stop *enact.Step) bool { return stop.OvertakenBy() != nil })
+}
+
+// leaveToAPerson ends a siege for which no clean run is known any more. Another is drawn in its place.
+func (s *siege) leaveToAPerson() {
+	s.seen["left to a person"]++
+	s.t.Skip("only a person can place the write")
 }

@@ -58,8 +58,8 @@ func (s *siege) remedyForFinding(in *casefile.Incident) request {
 		return s.redo(in.Step)
 	case in.Is(casefile.InputsChanged) && in.Step != nil && s.writesAtAnyTime:
 		return s.redo(in.Step)
-	case in.Is(casefile.InputsChanged) && s.Outside && s.c.Process.Definition().Activities[0].Reads == nil:
-		s.t.Skip("the engine ran the arms in another order, and with no declared reads only a person can place the write")
+	case in.Is(casefile.InputsChanged) && s.mayLosePlaceOfWrite():
+		s.leaveToAPerson()
 	}
 	s.t.Fatalf("the server opened an incident by itself: %s", in.Reason)
 	return request{}
@@ -118,7 +118,7 @@ func (s *siege) skipOrDefer(e *casefile.Execution) request {
 	outputs := s.right(e)
 	switch {
 	case len(outputs) > 0 && !s.world.Counts(e.Node()) && s.engine != onlyReports && !s.happens(4):
-		outputs[pick(s, outputs.Fields())] = s.anyValue()
+		outputs[pick(s, e.Activity().Writes)] = s.anyValue() // even one that the real outputs leave out
 		return request{PlanRequest: casefile.PlanRequest{Remedy: recovery.Defer, Fields: outputs.JSON()}}
 	case len(outputs) > 0 || e.Acted || !e.Acts():
 		return request{PlanRequest: casefile.PlanRequest{Remedy: recovery.Skip, Fields: outputs.JSON()}}

@@ -21,12 +21,14 @@ const (
 	OtherCase SourceKind = "other case"
 	// Caller has no rule. The test writes the value itself, so the server cannot work it out again.
 	Caller SourceKind = "caller"
+	// Given is a caller that reads nothing, as an engine's fields.changed.
+	Given SourceKind = "given"
 )
 
 // EndlessSignal sets off rules that trigger each other for ever, in a world with [Options.Outside].
 const EndlessSignal = "spin"
 
-// Source sets the field To to the field From plus a number.
+// Source sets the field To to a number plus the field From, if it has one.
 //
 // It may do so at any time, but a clean run can say what comes of that only if the write has
 // a place in the process. So each source has a station: an activity that does nothing, and
@@ -69,7 +71,7 @@ func (g *generator) station(s scope) block {
 }
 
 func (g *generator) addSource(station string, s scope) {
-	kinds := []SourceKind{Signal, OtherCase, Caller}
+	kinds := []SourceKind{Signal, OtherCase, Caller, Given}
 	if !slices.ContainsFunc(g.Sources, func(other Source) bool { return other.Kind == Timer }) {
 		kinds = append(kinds, Timer)
 	}
@@ -77,11 +79,15 @@ func (g *generator) addSource(station string, s scope) {
 		Kind: kinds[g.between(0, len(kinds)-1)], Key: g.name("source"), Station: station,
 		From: g.one(s.readable), To: g.one(s.writable),
 	}
-	if source.Kind != Caller && g.between(0, 2) == 1 {
+	if source.Kind == Given {
+		source.From = ""
+	}
+	hasRule := source.Kind != Caller && source.Kind != Given
+	if hasRule && g.between(0, 2) == 1 {
 		source.when = new(g.guard(s))
 	}
 	g.Sources = append(g.Sources, source)
-	if source.Kind != Caller {
+	if hasRule {
 		g.Definition.Rules = append(g.Definition.Rules, source.rule(g.Definition.Key))
 	}
 }

@@ -142,6 +142,8 @@ func (p *pass) arrive(i int) {
 		p.affect(i, p.conditional[i], reason{ground: isStray})
 	}
 	p.affect(i, p.affected[r.cause], reason{ground: wasCausedBy, row: r.cause})
+	// A timer's write outlasts a redo of what started its clock, but that may not come again.
+	p.affect(i, p.conditional[r.since], reason{ground: wasCausedBy, row: r.since})
 }
 
 // differs returns the what-ifs in which a value that was read may differ next time.
@@ -176,8 +178,11 @@ func (p *pass) depart(i int) {
 	for _, field := range r.wrote {
 		p.dirty[field] &= affected
 	}
-	p.makeDirty(i, affected, r.mayWrite...)
-	p.makeDirty(i, affected, r.wrote...) // a correction may have added one
+	// What a step's start sets is in the trace before that step, which cannot have read it. It is dirty from there on.
+	if r.Remade != WithCause || r.cause < i {
+		p.makeDirty(i, affected, r.mayWrite...)
+		p.makeDirty(i, affected, r.wrote...) // a correction may have added one
+	}
 	p.afterChange |= affected
 	if r.Kind == Decision {
 		p.afterDecision |= affected

@@ -181,6 +181,8 @@ func (l *stepLine) readWord(w *words) {
 		l.Rules.Writes = w.list()
 	case "under":
 		l.Under = w.number()
+	case "since":
+		l.Since = w.number()
 	case "caused-by":
 		l.Cause = w.number()
 	case "started", "aborted":

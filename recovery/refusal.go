@@ -96,9 +96,11 @@ func (q *inquiry) checkFields(req Request) *Refusal {
 // checkOutcome refuses a request that defeats itself, as only the pass can show.
 func (p *planner) checkOutcome(w whatIf) *Refusal {
 	q := p.inquiry
-	for _, c := range w.corrections {
-		if p.affected[c.row] != 0 {
-			return q.correctionLost(p.fields[c.field], p.rows[c.row].Step)
+	if len(w.corrections) > 0 { // a field that is given as it is would be lost just like one that changes
+		for _, field := range p.request.Fields.Keys() {
+			if writer := q.writer(field); p.affected[p.rowOf[writer.ID]] != 0 {
+				return q.correctionLost(field, writer)
+			}
 		}
 	}
 	if p.request.Remedy.Commits() && p.affected[p.rowOf[q.aborted.ID]] != 0 {

@@ -25,7 +25,7 @@ type row struct {
 	reads                 []fieldRead
 	mayWrite, wrote       []int
 	ruleReads, ruleWrites []int
-	under, cause          int
+	under, cause, since   int
 	// abortsBefore are, for a stray, the aborts that its engine went on from. They come later in the trace.
 	abortsBefore []int
 }
@@ -88,6 +88,7 @@ func newTable(trace Trace) *table {
 func (t *table) link(r *row, aborts []int) {
 	r.under = t.rowOf[r.Under]
 	r.cause = t.rowOf[r.Cause]
+	r.since = t.rowOf[r.Since]
 	r.wrote = t.indexes(r.Wrote.Keys())
 	r.ruleReads = t.indexes(r.Rules.Reads)
 	r.ruleWrites = t.indexes(r.Rules.Writes)

@@ -109,6 +109,8 @@ type Step struct {
 	// For a stray that an engine may run at any time, it is the execution before it.
 	// For a write that is remade [WithCause], it is the step that triggered the rule.
 	Cause int
+	// Since is, for the write of a delayed rule, the step from which the delay was counted.
+	Since int
 	// Remade is for a write.
 	Remade Remaking
 	// Gate marks a decision that only says whether one activity of a definition with no flows runs.

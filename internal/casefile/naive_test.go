@@ -138,6 +138,9 @@ func (p *naivePass) sweep() {
 	for _, s := range p.Steps {
 		p.affectIf(s.ID, p.readDirtyField(s) || p.affected[s.Under] || p.affected[s.Cause])
 		p.affectIf(s.ID, s.Stray && (p.afterDecision || p.followsAffectedAbort(s)))
+		p.affectIf(s.ID, slices.ContainsFunc(p.Steps, func(since recovery.Step) bool {
+			return s.Since != 0 && since.ID == s.Since && p.affected[since.Under]
+		}))
 		p.followRules(s)
 		for field := range s.Wrote {
 			p.dirty[field] = p.affected[s.ID]

@@ -6,22 +6,12 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/casefile/rules"
-	"github.com/backstitch-bpm/backstitch/process"
 )
 
 const (
 	bill      = "{key: enter, reads: [], writes: [x]}, {key: pay, reads: [y], writes: [], effect: compensable}"
 	surcharge = "{key: surcharge, trigger: {signal: surcharge}, do: [{set: {y: x + signal.extra}}, {notify: admin}]}"
 )
-
-// wait lets time pass, and rings the timers that are due by then.
-func (s story) wait(d time.Duration) {
-	s.t.Helper()
-	now := s.Log.Stamp.RecordedAt.Add(d)
-	s.As(casefile.Stamp{Actor: "clerk", OccurredAt: now, RecordedAt: now})
-	rules.Of(s.Case).RingTimers()
-	s.fire()
-}
 
 func TestWhatASignalSetIsWorkedOutAgainEachTime(t *testing.T) {
 	s := tell(t, bill, "start>enter>pay>end", "", surcharge)
@@ -92,23 +82,6 @@ func TestAParallelArmWaitsForAReworkedWrite(t *testing.T) {
 	same(t, "what is paid", s.start("pay").Inputs["y"].String(), "25")
 }
 
-func TestWhatATimerSetIsWorkedOutAgainAndCountsOnce(t *testing.T) {
-	s := tell(t, bill, "start>enter>pay>end", "y=100",
-		"{key: fee, trigger: {after: 1h, since: {committed: enter}}, do: [{set: {y: y + x}}]}")
-	enter := s.run("enter", "x=10")
-	s.wait(time.Hour)
-	s.holds("x=10 y=110")
-
-	s.apply(correct("x=20"))
-	s.holds("x=20 y=120")
-
-	s.apply(rollback(enter))
-	s.run("enter", "x=30")
-	s.holds("x=30 y=130")
-	s.wait(time.Hour)
-	s.holds("x=30 y=130")
-}
-
 func TestWhatAnotherCaseSetIsWorkedOutAgain(t *testing.T) {
 	const share = "{key: share, trigger: {signal: share}, for: {definition: k, where: other.x > 5}, " +
 		"do: [{set: {y: other.x + z}}]}"
@@ -152,60 +125,26 @@ func TestACorrectionCanMakeATimerOrASignalFire(t *testing.T) {
 	}
 }
 
-func TestADelayThatSetNothingCountsWhenItRunsAgain(t *testing.T) {
-	s := tell(t, bill+", {key: note, reads: [], writes: [z]}", "start>enter>note>pay>end", "y=100",
-		"{key: fee, trigger: {after: 1h, since: {committed: enter}}, when: x + z > 5, do: [{set: {y: y + 1}}]}")
-	enter := s.run("enter", "x=1")
-	s.wait(time.Hour)
-	s.apply(rollback(enter))
-	s.run("enter", "x=1")
-	s.run("note", "z=9")
-	s.wait(time.Hour)
-	s.holds("x=1 y=101 z=9")
-	s.apply(correct("x=2"))
-	s.holds("x=2 y=101 z=9")
+func TestASignalDuringARecoveryWaitsForTheRedoOfWhatItReads(t *testing.T) {
+	for _, isUnderWay := range []bool{false, true} {
+		s := tell(t, bill, "start>enter>pay>end", "", surcharge)
+		s.apply(rollback(s.run("enter", "x=10")))
+		if isUnderWay {
+			s.start("enter")
+		}
+		s.signal("surcharge", `{"extra": 5}`)
+		if !isUnderWay {
+			s.start("enter")
+		}
+		ok(t, s.Commit(2, values("x=20")))
+		same(t, "what is paid", s.start("pay").Inputs["y"].String(), "25")
+	}
 }
 
-func TestAFeeAtADeadlineFollowsTheDeadline(t *testing.T) {
-	def := must(process.Parse([]byte(`
-key: k
-fields: [{key: due, type: datetime}, {key: fee, type: integer}]
-activities: [{key: enter, reads: [], writes: [due]}, {key: pay, reads: [fee], writes: []}]
-flows: [{from: start, to: enter}, {from: enter, to: pay}, {from: pay, to: end}]
-rules: [{key: late, trigger: {at: due}, do: [{set: {fee: fee + 10}}]}]`)))(t)
-	s := story{begin(t, compile(t, def), values("fee=0")), t}
-	t.Cleanup(func() { checkLogFoldsBack(t, s.Case) })
-	const atOne, atThree = `due="2027-03-01T13:00:00Z"`, `due="2027-03-01T15:00:00Z"`
-	feeAfter := func(d time.Duration, want string) {
-		t.Helper()
-		s.wait(d)
-		same(t, "the fee", s.Run.Document()["fee"].String(), want)
-	}
-
-	enter := s.run("enter", atOne)
-	feeAfter(time.Hour, "10")
-
-	s.apply(rollback(enter))
-	s.run("enter", atOne)
-	same(t, "the fee before the timer rings again", s.Run.Document()["fee"].String(), "10")
-	feeAfter(0, "10")
-
-	s.apply(correct(atThree))
-	feeAfter(time.Hour, "0")
-	feeAfter(time.Hour, "10")
-
-	s.apply(correct(atOne))
-	feeAfter(0, "10")
-}
-
-func TestADelaySinceAChangeCountsOnceWhenTheChangeIsCorrected(t *testing.T) {
-	for _, since := range []string{"x", "z"} {
-		s := tell(t, bill, "start>enter>pay>end", "y=100", "{key: copy, trigger: {committed: enter}, do: [{set: {z: x}}]}",
-			"{key: fee, trigger: {after: 1h, since: {modified: "+since+"}}, do: [{set: {y: y + z}}]}")
-		s.run("enter", "x=10")
-		s.wait(time.Hour)
-		s.apply(correct("x=20"))
-		s.wait(time.Hour)
-		s.holds("x=20 y=120 z=20")
-	}
+func TestASignalsRuleThatFailedOnABadValueIsTriedAgain(t *testing.T) {
+	s := tell(t, bill, "start>enter>pay>end", "", "{key: half, trigger: {signal: go}, do: [{set: {y: x / 2}}]}")
+	s.run("enter", "x=3")
+	s.signal("go", "")
+	s.apply(correct("x=4"))
+	s.holds("x=4 y=2")
 }

@@ -61,3 +61,13 @@ func TestACallersCodeDoesNotHideTheServersIncident(t *testing.T) {
 	same(t, "the caller's is the server's", posted.Is(casefile.RuleChain), false)
 	same(t, "the second is the server's", s.Incidents.Open[1].Is(casefile.RuleChain), true)
 }
+
+func TestAStepDoesNotDependOnWhatItsOwnStartSets(t *testing.T) {
+	s := tell(t, plain+", {key: pay, reads: [y], writes: [], effect: irreversible}, {key: e, reads: [y], writes: []}",
+		"start>a>pay>e>end", "", "{key: r, trigger: {started: pay}, do: [{set: {y: x}}]}")
+	s.run("a", "x=1")
+	s.run("pay", "")
+	s.run("e", "")
+	same(t, "redone", activities(s.apply(correct("x=2")).Redo), "e")
+	same(t, "the redo's input", s.start("e").Inputs["y"].String(), "2")
+}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
 // Write writes the payload's values from outside any activity.
@@ -31,6 +32,11 @@ type FieldsChanged struct {
 	// One that is remade in place names the firing that made it, or else the rule of another case.
 	Firing int    `json:"firing,omitempty"`
 	Rule   string `json:"rule,omitempty"`
+	// These are as in [enact.Write], with steps by their IDs.
+	MayWrite []string `json:"may_write,omitempty"`
+	After    int      `json:"follows,omitempty"`
+	Since    int      `json:"since,omitempty"`
+	Old      []string `json:"old_reads,omitempty"`
 
 	step *enact.Step // set by Apply
 }
@@ -43,7 +49,30 @@ func (*FieldsChanged) Type() string { return "fields.changed" }
 
 // Apply implements [Fact].
 func (f *FieldsChanged) Apply(c *Case, e Event) error {
-	w := enact.Write{By: f.By, Reads: f.Reads, Values: e.Payload.Values}
+	if err := f.AddStep(c, e.Payload.Values); err != nil {
+		return err
+	}
+	c.Versions.stampWrite(f.step, e)
+	c.Versions.add(c.Run, e, Version{}, 0)
+	return nil
+}
+
+// Place says where a write goes that is remade in place. since is the step that started its rule's delay, or nil.
+func (f *FieldsChanged) Place(c *Case, since *enact.Step) {
+	f.InPlace = true
+	f.Since = idOf(since)
+	f.After = idOf(c.Run.AwaitedBy(f.Reads, since))
+}
+
+// AddStep puts the write into the trace, and makes no version. It is for facts as they are applied.
+func (f *FieldsChanged) AddStep(c *Case, values versioning.Values) error {
+	w := enact.Write{By: f.By, Reads: f.Reads, Values: values, MayWrite: f.MayWrite, Old: f.Old}
+	if f.After != 0 {
+		w.After = c.Run.Step(f.After)
+	}
+	if f.Since != 0 {
+		w.Since = c.Run.Step(f.Since)
+	}
 	switch {
 	case f.Cause != nil:
 		w.Remade = recovery.WithCause
@@ -57,8 +86,6 @@ func (f *FieldsChanged) Apply(c *Case, e Event) error {
 		w.Remade = recovery.InPlace
 	}
 	f.step = c.Run.Write(w)
-	c.Versions.stampWrite(f.step, e)
-	c.Versions.add(c.Run, e, Version{}, 0)
 	return nil
 }
 

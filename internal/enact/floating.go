@@ -58,6 +58,9 @@ func (k *keptSteps) dueBefore(s *Step) []*Step {
 
 // dueAt returns the floating steps that come before a step at n.
 func (k *keptSteps) dueAt(n *process.Node, under *Step) []*Step {
+	if !k.floating {
+		return nil
+	}
 	if s := k.find(n, under); s != nil {
 		return k.dueBelow(s.old.rank)
 	}

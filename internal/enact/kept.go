@@ -10,12 +10,14 @@ import (
 // keptSteps are the steps that control is yet to pass through.
 //
 // Most wait at their place in the graph. A floating one has only its rank in the
-// old order, and is passed just before whatever came after it. That may be a redo, so
-// while any step floats, the order also has the vacancies that dropped steps have left.
+// old order, and is passed just before whatever came after it. That may be a redo, so the order also has the
+// vacancies that dropped steps have left: while any step floats, and while a new write could have to wait for one.
 type keptSteps struct {
 	order    []*Step
 	waiting  map[recovery.Place][]*Step
 	floating bool
+	// hasVacancies says that the order still has its vacancies.
+	hasVacancies bool
 }
 
 // oldOrder says where a step stands among the steps from before the last rewind.
@@ -38,10 +40,7 @@ func (o *oldOrder) closeVacancy() {
 }
 
 func newKeptSteps(order []*Step) keptSteps {
-	k := keptSteps{order: order, floating: slices.ContainsFunc(order, (*Step).isLiveFloat)}
-	if !k.floating {
-		k.order = slices.DeleteFunc(order, (*Step).isVacancy)
-	}
+	k := keptSteps{order: order, floating: slices.ContainsFunc(order, (*Step).isLiveFloat), hasVacancies: true}
 	if len(k.order) > 0 {
 		k.waiting = map[recovery.Place][]*Step{}
 	}
@@ -59,6 +58,7 @@ func newKeptSteps(order []*Step) keptSteps {
 			k.waiting[s.Place()] = append(k.waiting[s.Place()], s)
 		}
 	}
+	k.trim()
 	return k
 }
 
@@ -98,11 +98,24 @@ func (k *keptSteps) leaveQueue(at recovery.Place) {
 func (k *keptSteps) trim() {
 	if k.floating && !slices.ContainsFunc(k.order, func(s *Step) bool { return s.isLiveFloat() && !s.reached }) {
 		k.floating = false
+	}
+	if k.hasVacancies && !k.floating && !k.awaitsRedo() {
+		k.hasVacancies = false
 		k.order = slices.DeleteFunc(k.order, (*Step).isVacancy)
 	}
 	for len(k.order) > 0 && k.order[0].reached {
 		k.order = k.order[1:]
 	}
+}
+
+// awaitsRedo reports whether control is sure to come to a vacancy. It looks from the end, where those mostly are.
+func (k *keptSteps) awaitsRedo() bool {
+	for _, s := range slices.Backward(k.order) {
+		if s.isVacancy() && s.isAwaited() {
+			return true
+		}
+	}
+	return false
 }
 
 // outstanding returns the kept steps that are not reached and the vacancies that are not filled.
@@ -113,9 +126,9 @@ func (k *keptSteps) outstanding() []*Step {
 // unreached returns the kept steps that control has not come to again, in their old order.
 func (k *keptSteps) unreached() []*Step { return slices.DeleteFunc(k.outstanding(), (*Step).isVacancy) }
 
-// find returns the kept step or vacancy that a step at n would be, or nil. That matters only while steps float.
+// find returns the kept step or vacancy that a step at n would be, or nil. That matters only to floating steps.
 func (k *keptSteps) find(n *process.Node, under *Step) *Step {
-	if !k.floating {
+	if !k.floating && !k.hasVacancies {
 		return nil
 	}
 	for _, s := range k.order {

@@ -45,6 +45,7 @@ type Step struct {
 	under  *Step     // the innermost decision that it is under
 	branch *branch   // nil unless it is a decision or a gap
 	float  *floating // nil unless it has no place in the graph
+	delay  *delay    // nil unless it is a delayed rule's write
 	old    oldOrder
 }
 

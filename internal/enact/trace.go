@@ -13,7 +13,11 @@ func (r *Run) traceOf(steps []*Step) recovery.Trace {
 	records := make([]recovery.Step, 0, 1+len(steps))
 	records = append(records, rec.record(r.Origin()))
 	for _, s := range steps {
-		records = append(records, rec.record(s))
+		record := rec.record(s)
+		if s.delay != nil {
+			s.delay.record(&record, steps, r.Origin())
+		}
+		records = append(records, record)
 	}
 	return recovery.Trace{Schema: r.process.Schema(), Steps: records, Conflicted: r.access.conflicted()}
 }

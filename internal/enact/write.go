@@ -23,6 +23,26 @@ type Write struct {
 	Remade   recovery.Remaking
 	// Cause is the step whose rule made it, if it is remade [recovery.WithCause].
 	Cause *Step
+
+	// After is a step ahead of control that it must follow, or nil: see [Run.AwaitedBy].
+	After *Step
+	// Since is the step from which its rule's delay was counted, or nil. Old
+	// are the fields that it also read as they were before that step.
+	Since *Step
+	Old   []string
+}
+
+// AwaitedBy returns the last step ahead of control that a new write should wait for, or nil. That is the
+// step that its delay was counted from, which may be nil, or one whose redo may write a field that it reads.
+func (r *Run) AwaitedBy(reads []string, since *Step) *Step {
+	stored := r.process.Schema().WithInputs(reads)
+	for _, s := range slices.Backward(r.kept.outstanding()) {
+		isRedone := s.isVacancy() && s.isAwaited() && !s.old.isReplaced && s.Kind == recovery.Execution
+		if (s == since && s.live) || (isRedone && overlap(slices.Concat(r.access.writesAt(s.node), s.node.Rules.Writes), stored)) {
+			return s
+		}
+	}
+	return nil
 }
 
 // Write adds a write to the trace. It is placed where control is, so that redo work sees it. One with
@@ -34,11 +54,14 @@ func (r *Run) Write(w Write) *Step {
 		Title: w.By, Names: w.Reads, Reads: r.process.Schema().WithInputs(w.Reads), Writes: slices.Compact(writes),
 	}
 	s := &Step{Kind: recovery.Write, Remade: w.Remade, Cause: w.Cause, node: n, float: r.tokens.floatHere()}
+	if w.Since != nil {
+		s.delay = &delay{since: w.Since, old: r.process.Schema().WithInputs(w.Old)}
+	}
 	if w.Cause != nil {
 		r.passFloating(r.dueBeforeRulesOf(w.Cause))
 	} else {
 		n.Rules = r.process.RuleAccess(n.Writes)
-		older, after := r.kept.beneath(n)
+		older, after := r.kept.beneath(n, w.After)
 		if after != nil {
 			return r.writeAhead(s, w.Values, after)
 		}
@@ -59,12 +82,13 @@ func (r *Run) dueBeforeRulesOf(s *Step) []*Step {
 
 // beneath finds what lies ahead of control and must come before a new write at n. Older writes from
 // outside can be brought forward. If other work is among it, the new write goes after the last of it all.
-func (k *keptSteps) beneath(n *process.Node) (older []*Step, after *Step) {
+// The step awaited, which may be nil, is such work.
+func (k *keptSteps) beneath(n *process.Node, awaited *Step) (older []*Step, after *Step) {
 	touched := slices.Concat(n.Reads, n.Writes)
 	var overwritten []string
 	for _, s := range slices.Backward(k.outstanding()) {
 		switch wrote := s.live && overlap(s.Writes().Keys(), touched); {
-		case s.isStop() && overlap(s.pendingFields(), touched):
+		case s == awaited, s.isStop() && overlap(s.pendingFields(), touched):
 			return nil, cmp.Or(after, s)
 		case wrote && s.isFromOutside():
 			older = slices.Insert(older, 0, s)

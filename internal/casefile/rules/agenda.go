@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
-	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
@@ -144,10 +143,8 @@ type ruleFired struct {
 	Rule   string `json:"rule"`
 	Fired  bool   `json:"fired"`
 	Failed bool   `json:"failed,omitempty"`
-	// Blank says that its conditions were false, and that it leaves an empty write: see [leavesBlank].
-	Blank bool `json:"blank,omitempty"`
-
-	blank *enact.Step // set by Apply
+	// Blank is the empty write that it leaves if it set nothing, or nil: see [leavesBlank].
+	Blank *casefile.FieldsChanged `json:"blank,omitempty"`
 }
 
 // Describe implements [casefile.Describer].
@@ -157,8 +154,11 @@ func (*ruleFired) Type() string { return "rule.fired" }
 
 func (f *ruleFired) Apply(c *casefile.Case, e casefile.Event) error {
 	r := Of(c)
-	if t := r.agenda.find(f.Number); t != nil && f.Blank {
-		f.blank = r.addBlank(t)
+	if f.Blank != nil {
+		if err := f.Blank.AddStep(c, nil); err != nil {
+			return err
+		}
+		r.keepRecipe(f.Blank, casefile.Payload{})
 	}
 	r.agenda.pending = slices.DeleteFunc(r.agenda.pending, func(t *triggered) bool { return t.number == f.Number })
 	if f.Fired || f.Failed {

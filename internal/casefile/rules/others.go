@@ -55,7 +55,7 @@ func (r *Rules) setForOther(o *Order) error {
 		theirs := slices.DeleteFunc(slices.Collect(maps.Keys(assignment.Types)), func(name string) bool {
 			return strings.HasPrefix(name, "other.")
 		})
-		change.InPlace = true
+		change.Place(r.c, nil)
 		change.Rule = o.Rule.Key
 		payload.Assignment = &assignment
 		payload.Scope = typed(o.scope.Only(theirs))

@@ -3,6 +3,8 @@ package rules
 import (
 	"slices"
 
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
@@ -41,9 +43,7 @@ func (r *Rules) repeats(t, earlier *timer) bool {
 		return false
 	case t.rule.Trigger.At != "":
 		return t.Due.Equal(earlier.Due)
-	case t.Cause == nil:
-		return t.Part == noSets // a correction has modified the field that it counts from
-	case earlier.Cause == nil:
+	case t.Cause == nil || earlier.Cause == nil:
 		return false
 	}
 	now, then := r.c.Run.Step(*t.Cause), r.c.Run.Step(*earlier.Cause)
@@ -52,7 +52,30 @@ func (r *Rules) repeats(t, earlier *timer) bool {
 	return now == then || isRedo
 }
 
-// hasMoved reports whether t rang for a deadline that a document no longer gives. t may be nil.
-func (r *Rules) hasMoved(t *timer, doc versioning.Values) bool {
-	return t != nil && t.rule.Trigger.At != "" && !t.rule.Due(r.c.StartedAt, doc).Equal(t.Due)
+// countedFrom returns the step that started a timer's delay, if a plan could take that back, or else nil. t may be nil.
+func (r *Rules) countedFrom(t *timer) *enact.Step {
+	if t == nil || t.Cause == nil || *t.Cause == 0 || t.Incident != 0 {
+		return nil
+	}
+	return r.c.Run.Step(*t.Cause)
+}
+
+// ringsAgain reports whether the present run would have triggered a firing too, and what it would have been given.
+// A timer would not if its deadline is another, or if the step that started its delay is gone.
+func (r *Rules) ringsAgain(t *triggered, doc versioning.Values) (given casefile.Payload, rings bool) {
+	if t.rung != nil && t.rule.Trigger.At != "" {
+		return t.given, t.rule.Due(r.c.StartedAt, doc).Equal(t.rung.Due)
+	}
+	since := r.countedFrom(t.rung)
+	if since == nil || (since.State == recovery.Cancelled && r.c.ExecutionOf(since).SentBackBy == nil) {
+		return t.given, true // a release takes back nothing
+	}
+	before, after, rings := r.c.Run.Rerun(since)
+	if field := t.rule.Trigger.Since.Modified; field != "" && before[field].Equal(after[field]) {
+		rings = false
+	}
+	if t.given.Before == nil {
+		return t.given, rings
+	}
+	return neededBy(t.rule, casefile.Payload{Before: before}), rings
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/process"
-	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
@@ -61,15 +60,6 @@ func leavesBlank(rule *process.CompiledRule) bool {
 	return len(names) > 0 && (on.At != "" || on.After != "" || isForAllCases)
 }
 
-// addBlank puts the empty write of a firing into the trace.
-func (r *Rules) addBlank(t *triggered) *enact.Step {
-	write := r.c.Run.Write(enact.Write{
-		By: nameOf(t.rule.Key), Reads: t.rule.Reads(), MayWrite: t.rule.Sets(), Remade: recovery.InPlace,
-	})
-	r.keepFiring(t, write, nil)
-	return write
-}
-
 // rework works a write out again as control stops at it, and triggers the rules that follow from it.
 func (r *Rules) rework(s *enact.Step, from *recipe) {
 	c := r.c
@@ -98,8 +88,9 @@ func withWrites(c *casefile.Case, doc, writes versioning.Values) versioning.Valu
 // workOut returns what a recipe comes to in a document, which is nothing if its conditions do not hold there.
 func (r *Rules) workOut(from *recipe, doc versioning.Values) (versioning.Values, error) {
 	if t := from.firing; t != nil {
-		e := evaluation{t.rule, r.scope(t.rule, doc, t.occasion, t.given)}
-		if from.isVoid || r.hasMoved(t.rung, doc) || !e.Holds() {
+		given, stillRings := r.ringsAgain(t, doc)
+		e := evaluation{t.rule, r.scope(t.rule, doc, t.occasion, given)}
+		if from.isVoid || !stillRings || !e.Holds() {
 			return nil, nil
 		}
 		return e.assigned(r.c)

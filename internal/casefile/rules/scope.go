@@ -70,15 +70,26 @@ func (r *Rules) describeAbort(in *casefile.Incident) versioning.Value {
 // neededBy returns as much of a trigger's values as a rule names.
 func neededBy(rule *process.CompiledRule, given casefile.Payload) casefile.Payload {
 	needed := casefile.Payload{Signal: given.Signal}
-	for _, name := range rule.Names() {
-		if field, isOld := strings.CutPrefix(name, "old."); isOld && given.Before != nil {
-			if needed.Before == nil {
-				needed.Before = versioning.Values{}
-			}
-			needed.Before[field] = given.Before[field]
+	if given.Before == nil {
+		return needed
+	}
+	for _, field := range oldReads(rule) {
+		if needed.Before == nil {
+			needed.Before = versioning.Values{}
 		}
+		needed.Before[field] = given.Before[field]
 	}
 	return needed
+}
+
+// oldReads returns the fields whose old values a rule names.
+func oldReads(rule *process.CompiledRule) (fields []string) {
+	for _, name := range rule.Names() {
+		if field, isOld := strings.CutPrefix(name, "old."); isOld {
+			fields = append(fields, field)
+		}
+	}
+	return fields
 }
 
 // readsGuess reports whether any of the fields is provisional.

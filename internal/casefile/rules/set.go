@@ -42,22 +42,18 @@ func (r *Rules) evaluate(t *triggered) {
 	onGuess := r.readsGuess(t.rule.Reads())
 	over := &ruleFired{Number: t.number, Rule: t.rule.Key}
 	if !e.Holds() {
-		over.Blank = t.Part != noSets && leavesBlank(t.rule)
-		c.Emit(over, casefile.Payload{})
-		if over.blank != nil && !over.blank.Reached() { // redo work may yet change what it found
-			r.postpone(over.blank)
-		}
+		r.endWithNothing(t, over, casefile.Payload{}, leavesBlank(t.rule))
 		return
 	}
 
 	values, err := e.assigned(c)
 	if err == nil && t.Part != noSets {
-		err = c.Write(writeOf(t), casefile.Payload{Values: values})
+		err = c.Write(r.writeOf(t), casefile.Payload{Values: values})
 	}
 	switch {
 	case err != nil:
 		over.Failed = true
-		c.Emit(over, casefile.Payload{Note: err.Error()})
+		r.endWithNothing(t, over, casefile.Payload{Note: err.Error()}, len(t.rule.Reads()) > 0)
 	case t.hasJob():
 		c.Emit(&ruleEvaluated{t.number, t.rule.Key, onGuess}, casefile.Payload{Scope: typed(e.scope)})
 	default:
@@ -67,8 +63,20 @@ func (r *Rules) evaluate(t *triggered) {
 	r.SetClocks() // within the chain, so that a timer which is moved into the past counts toward it
 }
 
+// endWithNothing ends a firing that has set nothing. If a correction may change that, it leaves an empty write.
+func (r *Rules) endWithNothing(t *triggered, over *ruleFired, why casefile.Payload, mayChange bool) {
+	if blank := r.writeOf(t); mayChange && blank.InPlace && t.Part != noSets && !r.c.Ending.Cancelled {
+		blank.MayWrite = t.rule.Sets()
+		over.Blank = blank
+	}
+	r.c.Emit(over, why)
+	if over.Blank != nil && r.c.Log.Err() == nil && !over.Blank.Step().Reached() { // redo work may change what it found
+		r.postpone(over.Blank.Step())
+	}
+}
+
 // writeOf says who makes a firing's write, and how it is made again after a plan.
-func writeOf(t *triggered) *casefile.FieldsChanged {
+func (r *Rules) writeOf(t *triggered) *casefile.FieldsChanged {
 	change := &casefile.FieldsChanged{By: nameOf(t.rule.Key), Reads: t.rule.Reads()}
 	// A rule that reopens the case itself keeps its write, which may be what stops it the next time.
 	reopens := slices.ContainsFunc(t.rule.Do, func(a process.Action) bool { return a.Recover != "" })
@@ -78,8 +86,16 @@ func writeOf(t *triggered) *casefile.FieldsChanged {
 	case t.rule.FollowsCompletion() && !reopens:
 		change.OnCompletion = true
 	default:
-		change.InPlace = true
 		change.Firing = t.number
+		since := r.countedFrom(t.rung)
+		if since != nil {
+			change.Old = oldReads(t.rule)
+			if modified := t.rule.Trigger.Since.Modified; modified != "" { // if it stays as it was, no clock starts
+				change.Old = append(change.Old, modified)
+				change.Reads = append(change.Reads, modified)
+			}
+		}
+		change.Place(r.c, since)
 	}
 	return change
 }

@@ -130,6 +130,18 @@ func (r *Rules) onCorrection(plan *casefile.Plan, before versioning.Values) {
 	r.trigger(occasion{Part: noSets}, casefile.Payload{Before: before}, happenings...)
 }
 
+// timedFrom returns the occasion from which a delay is counted. After a correction, that is the field's writer.
+func (r *Rules) timedFrom(on occasion, happening process.Trigger) occasion {
+	if isCorrection := on.Cause == nil && on.Part == noSets; !isCorrection {
+		return on
+	}
+	writer := 0
+	for _, field := range r.c.Process.Schema().WithInputs([]string{happening.Modified}) {
+		writer = max(writer, r.c.Plans.LastApplied.Writers[field])
+	}
+	return occasion{Cause: &writer, Part: on.Part}
+}
+
 func modified(before, after versioning.Values) (happenings []process.Trigger) {
 	for _, change := range versioning.Diff(before, after) {
 		happenings = append(happenings, process.Trigger{Modified: change.Field})
@@ -148,7 +160,7 @@ func (r *Rules) trigger(on occasion, given casefile.Payload, happenings ...proce
 			switch isDelayed := rule.Trigger.After != ""; {
 			case on.Part == setsOnly && (isDelayed || len(rule.Sets()) == 0):
 			case isDelayed:
-				r.startDelay(rule, on, neededBy(rule, given))
+				r.startDelay(rule, r.timedFrom(on, happening), neededBy(rule, given))
 			case on.Part != noSets || doesMoreThanSet(rule):
 				rules = append(rules, rule)
 			}

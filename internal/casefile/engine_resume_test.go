@@ -5,6 +5,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/casefile/engine"
+	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
 // drivenThrough is a story under an engine, with no start values.
@@ -104,4 +105,15 @@ func TestARedoThatFailedOnceHoldsUpNoOutsideWrite(t *testing.T) {
 	s.hear("all ?a3 +a3")
 	same(t, "c", s.hear("?c2").Action, engine.Reuse)
 	s.is("active b")
+}
+
+func TestIrreversibleWorkWithNoDeclaredReadsWaitsForAnyGuess(t *testing.T) {
+	s := drivenThrough(t, "{key: a, reads: [], writes: [x]}, {key: p, writes: [y], effect: irreversible}",
+		"start>X1>a>p>X2>X1?y==1 X2>end")
+	s.hearCommit("a1", "x=1")
+	readNothing := engine.Event{Type: engine.ActivityCommitted, Activity: "p", Execution: "p1", Reads: []string{}}
+	must(engine.Of(s.Case).Receive(readNothing, values("y=1"), ""))(t)
+	s.hear("!a2")
+	s.apply(casefile.PlanRequest{Remedy: recovery.Defer, Fields: values("x=2")})
+	same(t, "p", s.hear("from_point ?p2").Action, engine.Wait)
 }

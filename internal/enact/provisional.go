@@ -67,6 +67,9 @@ func (r *Run) suppose(n *process.Node) *Step {
 		Compensates:   r.lastUncompensated(n.Activity.Compensates),
 		reportedReads: append([]string{}, r.access.readsAt(n)...),
 	}
+	if n.ReadsAnything() { // until it has reported its own reads, whatever earlier executions did
+		s.reportedReads = slices.Clone(r.access.fields)
+	}
 	offers, _ := r.Offers()
 	i := slices.IndexFunc(offers, func(o Offer) bool { return o.Activity == n.Key })
 	if i < 0 {

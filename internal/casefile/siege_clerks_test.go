@@ -28,8 +28,12 @@ func (s *siege) workAsClerks() {
 	}
 }
 
-// allMoves mostly leaves a guess to stand while there is work, so that work comes to rest on it.
+// allMoves often lets the operator get ahead of running work, so that plans interrupt it.
+// It mostly leaves a guess to stand while there is work, so that work comes to rest on it.
 func (k *clerks) allMoves() []func() {
+	if len(k.c.Incidents.Open) > 0 && k.happens(2) {
+		return k.operatorMoves()
+	}
 	work := k.nextMoves()
 	if len(work) > 0 && len(k.c.Unconfirmed()) > 0 && !k.happens(3) {
 		return work

@@ -220,3 +220,18 @@ func TestAReleaseDoesNotLetANewWriteOvertakeAnOlderOne(t *testing.T) {
 	}
 	same(t, "the order of the writes", order, []string{"y", "x"})
 }
+
+func TestABranchThatComesBackIsStillBeforeAnOutsideWrite(t *testing.T) {
+	s := tell(t, quote+", {key: b, reads: [y], writes: [z]}, {key: d, reads: [x], writes: []}",
+		"start>quote>X1>b?x==1 b>X2 X1>X2>d>end", "y=0")
+	first := s.run("quote", "x=1")
+	s.run("b", "z=0")
+	s.set("y", "5")
+	s.run("d", "")
+	s.set("z", "6")
+	s.apply(rollback(first))
+	second := s.run("quote", "x=0")
+	s.apply(rollback(second))
+	s.run("quote", "x=1")
+	same(t, "y in the branch", s.start("b").Inputs["y"].String(), "0")
+}

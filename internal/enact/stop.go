@@ -149,6 +149,10 @@ func (k *keptSteps) isBefore(t token, float *Step) bool {
 	if t.Via != nil || (t.holder != nil && t.holder.Floats()) {
 		return false
 	}
+	// This goes first, because a branch that an earlier redo did not take has left vacancies out of their order.
+	if t.branchBefore(float) != nil {
+		return true
+	}
 	old := k.find(t.At, t.under)
 	if t.holder != nil {
 		old = t.holder.old.standsFor
@@ -157,7 +161,7 @@ func (k *keptSteps) isBefore(t token, float *Step) bool {
 		return old.old.rank < float.old.rank
 	}
 	// The old trace had nothing here: it took another branch, or had not come this far.
-	return t.branchBefore(float) != nil || k.leadsToStepBefore(t, float)
+	return k.leadsToStepBefore(t, float)
 }
 
 // branchBefore returns the outermost decision that t is under whose branches had met again when float happened, or nil.

@@ -148,3 +148,15 @@ func TestASignalsRuleThatFailedOnABadValueIsTriedAgain(t *testing.T) {
 	s.apply(correct("x=4"))
 	s.holds("x=4 y=2")
 }
+
+func TestAnotherCasesWriteWaitsForTheRedoInACaseWithNoRules(t *testing.T) {
+	from := tell(t, bill, "start>enter>pay>end", "z=7",
+		"{key: share, trigger: {signal: share}, for: {definition: k}, do: [{set: {y: other.x + z}}]}")
+	to := tell(t, bill, "start>enter>pay>end", "")
+	to.apply(rollback(to.run("enter", "x=10")))
+	rules.Of(from.Case).Signal("first", "share", "")
+	ok(t, rules.Of(to.Case).Receive(rules.Of(from.Case).NextOrder()))
+	to.run("enter", "x=20")
+	to.is("active pay")
+	to.holds("x=20 y=27")
+}

@@ -142,7 +142,11 @@ func TestADelaySinceAChangeThatIsCorrectedAwaySetsNothing(t *testing.T) {
 	s.run("enter", "x=2")
 	s.wait(time.Hour)
 	s.apply(correct("x=1"))
+	s.wait(time.Hour)
 	s.holds("x=1")
+	s.apply(correct("x=3"))
+	s.wait(time.Hour)
+	s.holds("x=3 y=5")
 }
 
 func TestADelayThatACorrectionStartedBelongsToTheCorrectedStep(t *testing.T) {

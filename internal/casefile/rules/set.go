@@ -38,11 +38,16 @@ func Actor(rule string) string { return "rule:" + rule }
 // evaluate tries the conditions of a rule that sets fields, and sets them. It leaves any other actions to a job.
 func (r *Rules) evaluate(t *triggered) {
 	c := r.c
-	e := evaluation{t.rule, r.scope(t.rule, r.document(t.occasion), t.occasion, t.given)}
+	doc := r.document(t.occasion)
+	given, stillRings := t.given, true
+	if t.rule.Trigger.After != "" && c.Plans.LastApplied != nil { // which may have changed what started the delay
+		given, stillRings = r.ringsAgain(t, doc)
+	}
+	e := evaluation{t.rule, r.scope(t.rule, doc, t.occasion, given)}
 	onGuess := r.readsGuess(t.rule.Reads())
 	over := &ruleFired{Number: t.number, Rule: t.rule.Key}
-	if !e.Holds() {
-		r.endWithNothing(t, over, casefile.Payload{}, leavesBlank(t.rule))
+	if !stillRings || !e.Holds() {
+		r.endWithNothing(t, over, casefile.Payload{}, !stillRings || leavesBlank(t.rule))
 		return
 	}
 

@@ -13,7 +13,7 @@ import (
 // Emitting implements [casefile.RulesPart]. It returns the document in which an event's changes are looked for.
 func (r *Rules) Emitting(fact casefile.Fact) (before versioning.Values) {
 	c := r.c
-	if len(c.Process.Definition().Rules) == 0 {
+	if len(c.Process.Definition().Rules) == 0 && len(r.recipes) == 0 {
 		return nil
 	}
 	switch f := fact.(type) {
@@ -29,7 +29,7 @@ func (r *Rules) Emitting(fact casefile.Fact) (before versioning.Values) {
 // Emitted implements [casefile.RulesPart]. It triggers the rules on an event, and fires those that set fields.
 func (r *Rules) Emitted(fact casefile.Fact, before versioning.Values) {
 	c := r.c
-	if len(c.Process.Definition().Rules) == 0 {
+	if len(c.Process.Definition().Rules) == 0 && len(r.recipes) == 0 { // another case's rule may leave one
 		return
 	}
 	switch f := fact.(type) {

@@ -235,3 +235,17 @@ func TestABranchThatComesBackIsStillBeforeAnOutsideWrite(t *testing.T) {
 	s.run("quote", "x=1")
 	same(t, "y in the branch", s.start("b").Inputs["y"].String(), "0")
 }
+
+func TestADecisionDoesNotTakeItsBranchAheadOfAnOutsideWrite(t *testing.T) {
+	s := tell(t, "{key: a, reads: [], writes: []}, {key: b, reads: [y], writes: [z]}, {key: c, reads: [], writes: []}",
+		"start>P1>a>P2>end P1>c>X1>b?x==1 b>X2 X1>X2>P2", "x=1 y=0")
+	first := s.run("a", "")
+	s.set("y", "5")
+	s.run("c", "")
+	reader := s.run("b", "z=5")
+	s.apply(rollback(first))
+	s.apply(rollback(reader))
+	s.is("active a")
+	s.run("a", "")
+	same(t, "y in the branch", s.start("b").Inputs["y"].String(), "5")
+}

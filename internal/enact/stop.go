@@ -136,8 +136,10 @@ func (r *Run) stopOwedBy(t token, n *process.Node) *Step {
 		if r.kept.isBefore(t, stop) {
 			return nil
 		}
-		// Whoever makes a choice takes the first step after it as well.
-		if n.WaitsForChoice() || r.access.orderMatters(n, stop.node) {
+		bearsOnIt := func(m *process.Node) bool { return r.access.orderMatters(m, stop.node) }
+		// Whoever makes a choice takes the first step after it as well. A decision that
+		// got ahead would take its branches along, since the next plan would find it there.
+		if n.WaitsForChoice() || bearsOnIt(n) || (n.Decides() && slices.ContainsFunc(branchesOf(n), bearsOnIt)) {
 			return stop
 		}
 	}
@@ -149,13 +151,13 @@ func (k *keptSteps) isBefore(t token, float *Step) bool {
 	if t.Via != nil || (t.holder != nil && t.holder.Floats()) {
 		return false
 	}
-	// This goes first, because a branch that an earlier redo did not take has left vacancies out of their order.
-	if t.branchBefore(float) != nil {
-		return true
-	}
 	old := k.find(t.At, t.under)
 	if t.holder != nil {
 		old = t.holder.old.standsFor
+	}
+	// A vacancy has less to say than its branch: one that an earlier redo did not take is out of its order.
+	if (old == nil || old.isVacancy()) && t.branchBefore(float) != nil {
+		return true
 	}
 	if old != nil {
 		return old.old.rank < float.old.rank

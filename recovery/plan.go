@@ -144,13 +144,18 @@ func (p *planner) documentAfter() versioning.Values {
 		if p.affected[i] != 0 {
 			continue
 		}
+		earlier := stored.Only(p.request.Unwritten)
 		stored.Write(r.Wrote)
 		if p.request.Remedy.Commits() && r.Step == p.inquiry.aborted {
 			stored.Write(given)
 		}
 		for _, c := range p.corrected[i] {
 			field := p.fields[c.field]
-			stored.Write(versioning.Values{field: given[field]})
+			if slices.Contains(p.request.Unwritten, field) {
+				stored.Write(versioning.Values{field: earlier[field]})
+			} else {
+				stored.Write(versioning.Values{field: given[field]})
+			}
 		}
 	}
 	return p.Schema.Derive(stored)

@@ -33,6 +33,8 @@ type Request struct {
 	Fields versioning.Values
 	// AnyValues has a correction take each of its fields to change, for someone who has yet to give the values.
 	AnyValues bool
+	// Unwritten are those of the corrected fields that their writer turns out not to have written.
+	Unwritten []string
 	// Keep are committed executions to pin: they stand, whatever they read.
 	Keep []int
 }

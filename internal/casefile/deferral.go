@@ -73,7 +73,7 @@ func (c *Case) RecordConfirmation(e *Execution, outputs versioning.Values) error
 	return nil // no correction will do, so a person chooses
 }
 
-// unwrittenBy returns the guessed fields that the real outputs left out, and that a correction gives their earlier values.
+// unwrittenBy returns the guessed fields that the real outputs left out, if a correction restores their values.
 func (c *Case) unwrittenBy(in *Incident, corrected versioning.Values) (fields []string) {
 	if !in.Is(GuessedWrong) || !in.Blamed.InTrace() {
 		return nil

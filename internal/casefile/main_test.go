@@ -57,7 +57,8 @@ var noon = time.Date(2027, 3, 1, 12, 0, 0, 0, time.UTC)
 func begin(t failer, p *process.Process, fields casefile.Input) *casefile.Case {
 	t.Helper()
 	c := codec.NewCase("c", p).As(casefile.Stamp{Actor: "clerk", OccurredAt: noon, RecordedAt: noon})
-	ok(t, c.Begin(casefile.Identity{Definition: p.Definition().Key, DefinitionVersion: 1, Driver: casefile.Server}, fields))
+	identity := casefile.Identity{Definition: p.Definition().Key, DefinitionVersion: 1, Driver: casefile.Server}
+	ok(t, c.Begin(identity, fields))
 	return c
 }
 

@@ -49,7 +49,8 @@ func checkAgainstNaivePass(
 		isSubject := in.Step != nil && s.ID == in.Step.ID
 		isPoint := req.Point != 0 && s.Number == req.Point
 		isDismissed := req.Remedy == recovery.Retry && s.State != recovery.Aborted
-		p.affectIf(s.ID, req.Remedy == recovery.Cancel || isPoint || (isSubject && !isDismissed && !req.Remedy.Commits()))
+		isRedone := isSubject && !isDismissed && !req.Remedy.Commits()
+		p.affectIf(s.ID, req.Remedy == recovery.Cancel || isPoint || isRedone)
 	}
 	p.run()
 

@@ -98,9 +98,11 @@ func (tw twin) mustSee() []string {
 		}
 	}
 	asks := tw.engine != onlyReports
-	add(asks, "defer", "right guess", "wrong guess", "late commit")
+	add(asks, "defer", "right guess", "wrong guess")
+	add(asks && !tw.NoFlows, "late commit") // without flows, few tasks run at once
 	add(tw.Rules, "rules set again")
-	add(tw.Irreversible, "irreversible effect given up", "barred by a guess")
+	add(tw.Irreversible, "irreversible effect given up")
+	add(tw.Irreversible && !tw.NoFlows, "barred by a guess")
 	add(tw.Compensates, "effect released by the process", "release redone")
 	add(tw.pins, "pin with other inputs")
 	add(tw.Races, "reader of a race redone")
@@ -110,6 +112,6 @@ func (tw twin) mustSee() []string {
 	add(tw.engine != "", "foreign id", "unknown id")
 	add(tw.engine != "" && asks, "reuse", "confirmed by the engine")
 	add(tw.engine == movesBack, "work left behind the point")
-	add(tw.engine == onlyReports, "effect repeated")
+	add(tw.engine == onlyReports, "effect repeated", "plan overtaken by a decision alone")
 	return list
 }

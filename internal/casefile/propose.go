@@ -58,6 +58,7 @@ func (c *Case) draft(incident int, req PlanRequest) (*Proposal, Payload, error) 
 	if err != nil {
 		return nil, Payload{}, err
 	}
+	request.Unwritten = c.unwrittenBy(in, request.Fields)
 	plan, err := recovery.Propose(c.Run.Trace(), in.record(), request)
 	if refusal, refused := errors.AsType[*recovery.Refusal](err); refused {
 		err = problem.InField(problem.Code(refusal.Code), refusal.Field, "%s", refusal.Message)
@@ -72,7 +73,7 @@ func (c *Case) draft(incident int, req PlanRequest) (*Proposal, Payload, error) 
 		Interrupt: planRows(plan.Interrupt),
 		Dropped:   outsideWrites(c.Run, plan.Dropped), Reworked: outsideWrites(c.Run, plan.Reworked),
 		Affected: plan.Affected, Cleared: plan.Reworked, Writers: plan.Writers, SetAgain: plan.SetAgain,
-		Stops: c.Run.OutsideWritesAfter(plan.Affected), Unwritten: c.unwrittenBy(in, request.Fields),
+		Stops: c.Run.OutsideWritesAfter(plan.Affected), Unwritten: request.Unwritten,
 	}
 	payload := Payload{Values: request.Fields, Before: versioning.Values{}, After: versioning.Values{}}
 	for _, change := range plan.Changes {

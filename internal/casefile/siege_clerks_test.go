@@ -60,15 +60,11 @@ func (k *clerks) nextMoves() (moves []func()) {
 	return moves
 }
 
-func (k *clerks) start(activity string) *casefile.Execution {
-	e := must(k.c.Start(activity))(k.t)
-	k.checkIsSafeFromGuesses(e)
-	return e
-}
+func (k *clerks) start(activity string) *casefile.Execution { return must(k.c.Start(activity))(k.t) }
 
 func (k *clerks) finish(e *casefile.Execution) {
 	switch {
-	case k.goesWrong(10):
+	case k.goesWrong(8):
 		report := casefile.Report{Reason: "failed", Code: k.anyCode(), EffectUnknown: k.happens(2)}
 		must(k.c.Abort(e.Number, report))(k.t)
 		if report.EffectUnknown {

@@ -75,7 +75,8 @@ func (s *siege) compensate() {
 // mayThinkItStands reports whether an effect was released by an execution that never committed in time.
 func (s *siege) mayThinkItStands(e *casefile.Execution) bool {
 	for by, r := range s.effects.released {
-		if state := s.execution(by).State; r.of == e.Number && (state == recovery.Aborted || state == recovery.Cancelled) {
+		state := s.execution(by).State
+		if r.of == e.Number && (state == recovery.Aborted || state == recovery.Cancelled) {
 			return true
 		}
 	}

@@ -54,9 +54,8 @@ func (n *naiveEngine) checkPoint(activity string, inputs processtest.Doc) {
 	if point == nil {
 		return
 	}
-	isBarred := n.c.Run.Endangers(activity)
 	if !slices.Contains(point.RestartAt, activity) {
-		n.t.Fatalf("the engine goes on at %s (barred: %v), but was told to restart at %v", activity, isBarred, point.RestartAt)
+		n.t.Fatalf("the engine goes on at %s, but was told to restart at %v", activity, point.RestartAt)
 	}
 	same(n.t, "the variables at the point", processtest.DocOf(point.Set).Only(n.world.Reads(activity)), inputs)
 }
@@ -66,9 +65,6 @@ func (n *naiveEngine) ask(event engine.Event) (engine.Action, processtest.Doc) {
 	event.Type = engine.ActivityStarted
 	for !n.isOvertaken() {
 		reply := n.receive(event, nil)
-		if reply.Action == engine.Run {
-			n.checkIsSafeFromGuesses(reply.Execution)
-		}
 		n.afterMove()
 		if reply.Action != engine.Wait {
 			return reply.Action, processtest.DocOf(reply.Values)
@@ -106,6 +102,9 @@ func (n *naiveEngine) commit(event engine.Event, inputs processtest.Doc) process
 	event.Type = engine.ActivityCommitted
 	outputs := n.world.Perform(event.Activity, inputs)
 	isWrong := !n.wouldRepeat(event.Activity) && n.spoil(event.Activity, outputs)
+	if n.engine == onlyReports && len(n.c.Run.Unreached()) > 0 && n.happens(2) {
+		n.checkPlanGoesStale(event, outputs)
+	}
 	executions, incidents := len(n.c.Executions), len(n.c.Incidents.All)
 	e := n.receive(event, outputs.JSON()).Execution
 	if isWrong {
@@ -130,4 +129,19 @@ func (n *naiveEngine) checkRepeatIsNoticed(e *casefile.Execution, opened []*case
 	isNoticed := slices.ContainsFunc(opened, func(in *casefile.Incident) bool { return in.Is(casefile.Repeated) })
 	same(n.t, fmt.Sprintf("whether execution %d is reported as a repeat", e.Number), isNoticed, e.Floats())
 	n.sawIf(isNoticed, "effect repeated")
+}
+
+// checkPlanGoesStale tries an event on a copy of the case in which a plan waits. The end of
+// kept work may add nothing to the trace but the decisions on the way, which is enough.
+func (n *naiveEngine) checkPlanGoesStale(event engine.Event, outputs processtest.Doc) {
+	c := n.load()
+	in := must(c.Report(casefile.Report{Reason: "doubt"}))(n.t)
+	plan := must(c.Propose(in.Number, retry))(n.t)
+	before, executions := outlineOfTrace(c.Run.Trace()), len(c.Executions)
+	must(engine.Of(c).Receive(event, outputs.JSON(), ""))(n.t)
+	after := outlineOfTrace(c.Run.Trace())
+	if !slices.Equal(after, before) {
+		same(n.t, "the status of a plan after the trace has changed", plan.Status, casefile.Stale)
+	}
+	n.sawIf(len(after) > len(before) && len(c.Executions) == executions, "plan overtaken by a decision alone")
 }

@@ -28,7 +28,8 @@ func (s *siege) confirm(e *casefile.Execution, give func(outputs casefile.Input)
 	}
 }
 
-// checkGuesswork holds the provisional marks against the naive pass.
+// checkGuesswork holds the provisional marks against the naive pass, which
+// must reach nothing irreversible that started after the guesses were made.
 func (s *siege) checkGuesswork() {
 	for n := range s.operator.deferredAfter {
 		if e := s.execution(n); e.InTrace() && e.Confirmed == nil && !e.Provisional {
@@ -40,16 +41,16 @@ func (s *siege) checkGuesswork() {
 	}
 	trace, marked := s.c.Run.Trace(), s.c.Run.Guesswork()
 	reached := naiveReachOfGuesses(trace)
+	lastDeferral := 0
+	for _, step := range s.c.Run.Deferred() {
+		lastDeferral = max(lastDeferral, s.operator.deferredAfter[step.Number])
+	}
 	for _, step := range trace.Steps {
+		if reached[step.ID] && step.Number > lastDeferral && step.Activity.Effect == process.Irreversible {
+			s.t.Fatalf("the irreversible execution %d was offered, although a wrong guess would undo it", step.Number)
+		}
 		if want := step.Provisional || reached[step.ID]; marked.Has(step.ID) != want {
 			s.t.Fatalf("step %d (%s) rests on a guess: %v, but is marked otherwise", step.ID, step.Title, want)
 		}
-	}
-}
-
-// checkIsSafeFromGuesses is for an execution that has just been allowed to start.
-func (s *siege) checkIsSafeFromGuesses(e *casefile.Execution) {
-	if e.Activity().Effect == process.Irreversible && naiveReachOfGuesses(s.c.Run.Trace())[e.ID] {
-		s.t.Fatalf("the irreversible execution %d was offered, although a wrong guess would undo it", e.Number)
 	}
 }

@@ -171,7 +171,8 @@ func (s *siege) approve(p proposal) {
 	s.giveUpIrreversibleEffects(needsWord)
 	s.forgetDroppedWrites(plan)
 	// Rules set their fields again within the approval, and racing arms may be passed in another order.
-	if len(plan.SetAgain)+len(plan.Cleared) == 0 && !s.Races && !(s.Rules && plan.Remedy.Commits()) {
+	rulesSet := len(plan.SetAgain)+len(plan.Cleared) > 0 || (s.Rules && plan.Remedy.Commits())
+	if !rulesSet && !s.Races {
 		same(s.t, "the changes", versioning.Diff(before, s.c.Run.Document()), plan.Changes)
 	}
 

@@ -198,7 +198,8 @@ func TestANewBranchDoesNotSeeAnOutsideWriteThatCameAfterIt(t *testing.T) {
 }
 
 func TestAnotherArmDoesNotBringAnOutsideWriteAheadOfARedo(t *testing.T) {
-	s := tell(t, "{key: a, reads: [x], writes: [y]}, {key: b, reads: [], writes: []}", "start>P1>a>P2>end P1>b>P2", "x=0")
+	s := tell(t, "{key: a, reads: [x], writes: [y]}, {key: b, reads: [], writes: []}",
+		"start>P1>a>P2>end P1>b>P2", "x=0")
 	first := s.run("a", "y=0")
 	s.set("x", "5")
 	s.run("b", "")
@@ -248,4 +249,31 @@ func TestADecisionDoesNotTakeItsBranchAheadOfAnOutsideWrite(t *testing.T) {
 	s.is("active a")
 	s.run("a", "")
 	same(t, "y in the branch", s.start("b").Inputs["y"].String(), "5")
+}
+
+func TestWorkInALaterRoundThatHadNotStartedSeesAnOutsideWrite(t *testing.T) {
+	s := tell(t, "{key: a, reads: [], writes: []}, {key: b, reads: [y], writes: [x]}",
+		"start>P1>a>P2>end P1>X1>b>X2>X1?x==1 X2>P2", "y=0")
+	first := s.run("a", "")
+	s.run("b", "x=1")
+	s.set("y", "5")
+	s.apply(rollback(first))
+	s.is("active a")
+	s.run("a", "")
+	same(t, "y in the second round", s.start("b").Inputs["y"].String(), "5")
+}
+
+func TestALoopInAnotherArmLetsNoWorkAheadOfAnOutsideWrite(t *testing.T) {
+	s := tell(t, "{key: a, reads: [], writes: []}, {key: loop, reads: [x], writes: [x]}, "+
+		"{key: c, reads: [], writes: []}, {key: b, reads: [y], writes: []}",
+		"start>P1>a>X1>loop>X2>X1?x==1 X2>P2>end P1>c>b>P2", "x=0 y=0")
+	first := s.run("a", "")
+	s.run("loop", "x=1")
+	s.run("loop", "x=2")
+	s.run("c", "")
+	s.set("y", "5")
+	s.apply(rollback(first))
+	s.is("active a")
+	s.run("a", "")
+	same(t, "y in the other arm", s.start("b").Inputs["y"].String(), "5")
 }

@@ -20,6 +20,19 @@ func scopeUnder(decision *Step) *recovery.Scope {
 	return decision.branch.scope
 }
 
+// nextRound returns the key of the first gateway that must send control round on its way
+// from one scope into another. It is empty if control has made all the rounds of the other.
+func nextRound(from, to *recovery.Scope) (gateway string) {
+	made := map[*recovery.Scope]bool{}
+	for ; from != nil; from = from.Outer {
+		made[from] = true
+	}
+	for ; to != nil && !made[to]; to = to.Outer {
+		gateway = to.Round
+	}
+	return gateway
+}
+
 // scopes holds the one copy of each scope of a run.
 type scopes map[recovery.Scope]*recovery.Scope
 

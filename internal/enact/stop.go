@@ -122,11 +122,24 @@ func (r *Run) mustWait(t token) bool { return !r.followsEngine && r.stopOwedBy(t
 
 // noteOvertaking is called as a step takes a token. Only an engine takes one that should wait.
 func (r *Run) noteOvertaking(s *Step, t token) {
-	if !r.followsEngine || s.node.Activity == nil {
-		return
+	switch {
+	case !r.followsEngine:
+	case s.Kind == recovery.Decision:
+		r.kept.leaveStopsUnder(s, t)
+	case s.node.Activity != nil:
+		if stop := r.stopOwedBy(t, s.node); stop != nil && stop.OvertakenBy() == nil {
+			stop.float.overtakenBy = s
+		}
 	}
-	if stop := r.stopOwedBy(t, s.node); stop != nil && stop.OvertakenBy() == nil {
-		stop.float.overtakenBy = s
+}
+
+// leaveStopsUnder notes that the stops which a token is past will now come while control is under
+// its decision. A later plan finds the decision ahead of them, and would else put its branches there too.
+func (k *keptSteps) leaveStopsUnder(decision *Step, t token) {
+	for _, stop := range k.stops() {
+		if !k.isBefore(t, stop) {
+			stop.float.within = append(slices.Clip(stop.float.within), decision)
+		}
 	}
 }
 
@@ -194,9 +207,18 @@ func (s *Step) happenedUnder(decision *Step) bool {
 
 // leadsToStepBefore reports whether t may be on its way to a kept step that came before float.
 func (k *keptSteps) leadsToStepBefore(t token, float *Step) bool {
-	ahead := t.At.InSameRound()
+	ahead := map[string]bool{}
+	for n := range t.At.InSameRound() {
+		ahead[n.Key] = true
+	}
+	// If control was in this very round when float happened, no later round can have come before it.
+	mayGoRound := t.under == nil || !float.happenedUnder(t.under)
+	isRoundAhead := func(s *Step) bool {
+		gateway := nextRound(scopeUnder(t.under), scopeUnder(s.under))
+		return gateway != "" && ahead[gateway]
+	}
 	return slices.ContainsFunc(k.order, func(s *Step) bool {
 		isEarlier := s.holdsUpStops() && s.old.rank < float.old.rank
-		return isEarlier && (ahead[s.node] || scopeUnder(s.under) != scopeUnder(t.under))
+		return isEarlier && (ahead[s.node.Key] || (mayGoRound && isRoundAhead(s)))
 	})
 }

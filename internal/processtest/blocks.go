@@ -174,7 +174,8 @@ func (g *generator) crossing(s scope) block {
 	a, b := g.chain(g.block(shares[0]), g.pass(process.Parallel)), g.block(shares[1])
 	c, d := g.block(shares[2].after(shares[0])), g.chain(g.pass(process.Parallel), g.block(shares[1].after(shares[0])))
 	for _, flow := range [][2]string{
-		{fork, a.entry}, {fork, b.entry}, {a.exit, c.entry}, {a.exit, d.entry}, {b.exit, d.entry}, {c.exit, join}, {d.exit, join},
+		{fork, a.entry}, {fork, b.entry}, {a.exit, c.entry}, {a.exit, d.entry},
+		{b.exit, d.entry}, {c.exit, join}, {d.exit, join},
 	} {
 		g.flow(flow[0], flow[1])
 	}

@@ -129,7 +129,7 @@ func (g *generator) activity(s scope) block {
 func (g *generator) drawActivity(s scope) process.Activity {
 	a := process.Activity{Key: g.name("a"), Reads: g.some(g.namesIn(s)), Writes: g.some(s.writable)}
 	a.Effect = g.effect()
-	if g.between(0, 9) == 9 {
+	if g.between(0, 9) == 9 || (g.Irreversible && g.between(0, 3) == 1) {
 		a.Spheres = []string{g.one([]string{"north", "south"})}
 	}
 	if g.Races && g.between(0, 2) == 1 {
@@ -166,7 +166,8 @@ func (g *generator) guard(s scope) guard {
 }
 
 func (g *generator) field(key, formula string) string {
-	g.Definition.Fields = append(g.Definition.Fields, versioning.Field{Key: key, Type: versioning.Integer, Formula: formula})
+	field := versioning.Field{Key: key, Type: versioning.Integer, Formula: formula}
+	g.Definition.Fields = append(g.Definition.Fields, field)
 	return key
 }
 

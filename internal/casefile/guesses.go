@@ -21,13 +21,13 @@ func (g Guesses) IsZero() bool { return len(g.Values)+len(g.Before)+len(g.After)
 func (c *Case) GuessesIn(e Event) (g Guesses) {
 	switch f := e.Fact.(type) {
 	case *ActivityCommitted, *FieldsChanged, *FieldsReworked:
-		g.Values = WithValues(c.Run.Guesswork().Fields, e.Payload.Values)
+		g.Values = withValues(c.Run.Guesswork().Fields, e.Payload.Values)
 	case *ActivityEndedLate:
 		_, g.Values = c.ProvisionalIn(c.Executions[f.Execution-1])
 	case *Proposal:
 	default: // what a rule sees as old
 		if n := len(c.Versions.All); n > 1 {
-			g.Before = WithValues(c.Versions.All[n-2].Provisional, e.Payload.Before)
+			g.Before = withValues(c.Versions.All[n-2].Provisional, e.Payload.Before)
 		}
 	}
 	return g
@@ -46,7 +46,7 @@ func (c *Case) TryLastPlan() (Guesses, error) {
 		was[change.Field] = change.Before
 		becomes[change.Field] = change.After
 	}
-	return Guesses{WithValues(after, plan.Fields), WithValues(before, was), WithValues(after, becomes)}, err
+	return Guesses{withValues(after, plan.Fields), withValues(before, was), withValues(after, becomes)}, err
 }
 
 // marks say whether an execution rests on a guess, and which of its inputs do.
@@ -56,7 +56,7 @@ type marks struct {
 }
 
 func (e *Execution) marksIn(g recovery.Guesswork) marks {
-	return marks{g.Has(e.ID), WithValues(g.Inputs[e.ID], e.Inputs)}
+	return marks{g.Has(e.ID), withValues(g.Inputs[e.ID], e.Inputs)}
 }
 
 // ProvisionalIn returns those of an execution's inputs and results that rest on a guess.
@@ -78,7 +78,7 @@ func ProvisionalAsRead(ofDocument []string, inputs versioning.Values, ofInputs [
 	return append(slices.DeleteFunc(slices.Clone(ofDocument), wasRead), ofInputs...)
 }
 
-// WithValues returns those of the fields that have a value.
-func WithValues(fields []string, values versioning.Values) []string {
+// withValues returns those of the fields that have a value.
+func withValues(fields []string, values versioning.Values) []string {
 	return slices.DeleteFunc(slices.Clone(fields), func(field string) bool { return values[field].IsNull() })
 }

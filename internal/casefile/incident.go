@@ -88,7 +88,7 @@ func (in *Incident) describeSituation(c *Case) {
 		in.Situation.Values.Write(in.Step.Inputs)
 		provisional = ProvisionalAsRead(provisional, in.Step.Inputs, guesswork.Inputs[in.Step.ID])
 	}
-	in.Provisional = WithValues(provisional, in.Situation.Values)
+	in.Provisional = withValues(provisional, in.Situation.Values)
 }
 
 func idOf(s *enact.Step) int {

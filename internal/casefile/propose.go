@@ -116,7 +116,8 @@ func (req PlanRequest) check(c *Case, in *Incident) (recovery.Request, error) {
 	if req.Remedy == recovery.Defer && writer != nil {
 		addProvisionalOutputs(request.Fields, writer, c.Process.Schema())
 	}
-	if year := req.Deadline.UTC().Year(); !req.Deadline.IsZero() && (req.Remedy != recovery.Defer || year > 9999 || year < 1) {
+	year := req.Deadline.UTC().Year()
+	if !req.Deadline.IsZero() && (req.Remedy != recovery.Defer || year > 9999 || year < 1) {
 		check.Add(problem.InvalidRemedy, "deadline",
 			"Only a deferral takes a deadline, which must be a time before the year 10000.")
 	}

@@ -38,7 +38,10 @@ func (r *Run) AwaitedBy(reads []string, since *Step) *Step {
 	stored := r.process.Schema().WithInputs(reads)
 	for _, s := range slices.Backward(r.kept.outstanding()) {
 		isRedone := s.isVacancy() && s.isAwaited() && !s.old.isReplaced && s.Kind == recovery.Execution
-		if (s == since && s.live) || (isRedone && overlap(slices.Concat(r.access.writesAt(s.node), s.node.Rules.Writes), stored)) {
+		if s == since && s.live {
+			return s
+		}
+		if _, writes := r.access.withRules(s.node); isRedone && overlap(writes, stored) {
 			return s
 		}
 	}

@@ -28,6 +28,44 @@ linters:
     # Tests inside internal/ are exempt, since they may need a layer above to set the scene.
     depguard:
       rules:
+        ui-areas:
+          files:
+            - "${base-path}/web/ui/admin/**"
+            - "${base-path}/web/ui/batches/**"
+            - "${base-path}/web/ui/cases/**"
+            - "${base-path}/web/ui/definitions/**"
+            - "${base-path}/web/ui/incidents/**"
+            - "${base-path}/web/ui/plans/**"
+            - "${base-path}/web/ui/signin/**"
+            - "${base-path}/web/ui/work/**"
+          list-mode: lax
+          allow:
+            - github.com/backstitch-bpm/backstitch/web/ui/caseview
+            - github.com/backstitch-bpm/backstitch/web/ui/document
+            - github.com/backstitch-bpm/backstitch/web/ui/drawing
+            - github.com/backstitch-bpm/backstitch/web/ui/kit
+          deny:
+            - { pkg: github.com/backstitch-bpm/backstitch/web/ui, desc: an area imports no other area; what they share goes below them }
+        ui-shared:
+          files:
+            - "${base-path}/web/ui/caseview/**"
+            - "${base-path}/web/ui/document/**"
+            - "${base-path}/web/ui/drawing/**"
+          list-mode: lax
+          allow:
+            - github.com/backstitch-bpm/backstitch/web/ui/document
+            - github.com/backstitch-bpm/backstitch/web/ui/kit
+          deny:
+            - { pkg: github.com/backstitch-bpm/backstitch/web/ui, desc: an area imports no other area; what they share goes below them }
+        ui-kit:
+          files:
+            - "${base-path}/web/ui/kit/**"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/backstitch-bpm/backstitch/web/ui/assets
+          deny:
+            - { pkg: github.com/backstitch-bpm/backstitch/web/ui, desc: an area imports no other area; what they share goes below them }
         demo:
           files: ["${base-path}/internal/demo/**", "!$test"]
           list-mode: lax

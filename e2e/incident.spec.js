@@ -1,4 +1,4 @@
-import { parseBeta, rank } from "../web/ui/static/score.js";
+import { parseBeta, rank } from "../web/ui/assets/static/score.js";
 import { expect, expectAccessible } from "./fixtures.js";
 import { haltedTrip, tabTo, test } from "./operator.js";
 import { expectPage, fill, follow, press } from "./steps.js";
@@ -55,7 +55,7 @@ test("the slider ranks as the server does", async ({ page, post }) => {
 });
 
 test("scores that are equal only as fractions tie, and the later execution wins", () => {
-  /** @type {import("../web/ui/static/score.js").Candidate[]} */
+  /** @type {import("../web/ui/assets/static/score.js").Candidate[]} */
   const candidates = [
     { covered: [1n, 1n], kept: [1n, 1n], feasible: false, distance: 0 },
     { covered: [3n, 10n], kept: [6n, 10n], feasible: true, distance: 2 },

@@ -55,3 +55,18 @@ export async function doTask(page, title, values = {}) {
   await press(page, "Submit");
   await expect(page.getByRole("status")).toContainText(`Submitted ${title}.`);
 }
+
+/**
+ * Delays every answer to a page by 300 ms, as a far-off server would.
+ * @param {Page} page
+ */
+export async function slowNetwork(page) {
+  const browser = await page.context().newCDPSession(page);
+  await browser.send("Network.enable");
+  await browser.send("Network.emulateNetworkConditions", {
+    offline: false,
+    latency: 300,
+    downloadThroughput: -1,
+    uploadThroughput: -1,
+  });
+}

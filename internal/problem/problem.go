@@ -29,6 +29,7 @@ const (
 	RequestTimeout Code = "request_timeout"
 
 	AlreadyExists      Code = "already_exists"
+	Changed            Code = "changed"
 	NotReady           Code = "not_ready"
 	NotStarted         Code = "not_started"
 	IncidentClosed     Code = "incident_closed"
@@ -85,7 +86,7 @@ func (c Code) Status() int {
 		return http.StatusMethodNotAllowed
 	case RequestTimeout:
 		return http.StatusRequestTimeout
-	case AlreadyExists, NotReady, NotStarted, IncidentClosed, PlanStale, PlanBlocked, PlanClosed,
+	case AlreadyExists, Changed, NotReady, NotStarted, IncidentClosed, PlanStale, PlanBlocked, PlanClosed,
 		CompensationNotDue, CaseCancelled, CaseErased, NotFinished, ResourceBusy, NotProvisional, EventsMissing, WrongDriver:
 		return http.StatusConflict
 	case TooLarge:

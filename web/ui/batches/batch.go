@@ -1,0 +1,105 @@
+package batches
+
+import (
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/batches"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
+	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
+	"github.com/backstitch-bpm/backstitch/web/ui/kit"
+)
+
+// shownOutcomes bounds the outcomes that a batch's page spells out. Its list of cases has them all.
+const shownOutcomes = 12
+
+// batchView is a batch with the process of its largest group, which gives its keys their titles.
+type batchView struct {
+	batches.Batch
+	titles caseview.Subject
+}
+
+type batchRecord struct {
+	batchView
+	groups []caseview.Entry[batches.BatchGroup]
+	cases  kit.Paged[caseview.Entry[batches.BatchCase]]
+	// only is the result that the list of cases is narrowed to.
+	only batches.Result
+}
+
+func groupRef(g batches.BatchGroup) cases.Ref {
+	return cases.Ref{Definition: g.Definition, DefinitionVersion: g.DefinitionVersion}
+}
+
+func (h *handler) showBatches(c echo.Context) error {
+	page, err := h.batches.Batches(c.Request().Context(), kit.Actor(c), kit.Paging(c, "after"))
+	if err != nil {
+		return err
+	}
+	list := kit.Paged[batchView]{Pager: kit.PagerOf(c, "after", page.Next)}
+	for _, b := range page.Items {
+		titles, err := h.load.Subject(c, groupRef(b.Groups[0]))
+		if err != nil {
+			return err
+		}
+		list.Items = append(list.Items, batchView{b, titles})
+	}
+	return kit.Show(c, batchesPage(list))
+}
+
+func (h *handler) loadBatch(c echo.Context) (r batchRecord, err error) {
+	ctx := c.Request().Context()
+	if r.Batch, err = h.batches.Batch(ctx, kit.Actor(c), kit.Param(c, "batch")); err != nil {
+		return r, err
+	}
+	groups, err := caseview.Entries(h.load, c, "", lists.Page[batches.BatchGroup]{Items: r.Groups[:min(len(r.Groups), shownOutcomes)]}, groupRef)
+	if err != nil {
+		return r, err
+	}
+	r.groups, r.titles, r.only = groups.Items, groups.Items[0].Subject, batches.Result(c.QueryParam("result"))
+	page, err := h.batches.Cases(ctx, kit.Actor(c), r.ID, batches.CaseFilter{Paging: kit.Paging(c, "after"), Result: r.only})
+	if err != nil {
+		return r, err
+	}
+	r.cases, err = caseview.Entries(h.load, c, "after", page, func(bc batches.BatchCase) cases.Ref { return bc.Ref })
+	return r, err
+}
+
+func (h *handler) showBatch(c echo.Context) error {
+	r, err := h.loadBatch(c)
+	if err != nil {
+		return err
+	}
+	return kit.Show(c, batchPage(r, kit.Form{}))
+}
+
+func (h *handler) approveBatch(c echo.Context) error {
+	batch, err := h.batches.Approve(c.Request().Context(), kit.Actor(c), kit.Param(c, "batch"), kit.PlainLines(kit.Posted(c).Get("note")))
+	return h.afterBatch(c, batch, err)
+}
+
+func (h *handler) rejectBatch(c echo.Context) error {
+	batch, err := h.batches.Reject(c.Request().Context(), kit.Actor(c), kit.Param(c, "batch"), kit.PlainLines(kit.Posted(c).Get("note")))
+	return h.afterBatch(c, batch, err)
+}
+
+// previewBatchAgain makes a new batch of the same request, which selects the cases as they are now.
+func (h *handler) previewBatchAgain(c echo.Context) error {
+	batch, err := h.batches.Batch(c.Request().Context(), kit.Actor(c), kit.Param(c, "batch"))
+	if err == nil {
+		batch, err = h.batches.Propose(c.Request().Context(), kit.Actor(c), batch.BatchRequest)
+	}
+	return h.afterBatch(c, batch, err)
+}
+
+func (h *handler) afterBatch(c echo.Context, batch batches.Batch, refusal error) error {
+	if refusal == nil {
+		return kit.Redirect(c, batchPath(batch))
+	}
+	r, err := h.loadBatch(c)
+	if err != nil {
+		return err
+	}
+	return kit.Refuse(c, refusal, func(f kit.Form) templ.Component { return batchPage(r, f) })
+}

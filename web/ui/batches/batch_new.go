@@ -1,0 +1,171 @@
+package batches
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/batches"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
+	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
+	"github.com/backstitch-bpm/backstitch/web/ui/document"
+	"github.com/backstitch-bpm/backstitch/web/ui/kit"
+)
+
+// batchDraft is what the form for a new batch offers, given what has been chosen so far.
+type batchDraft struct {
+	byCommit              bool
+	processes, activities []kit.Option
+	// group describes the selection if it is a group of the inbox, which the form then holds fixed.
+	group string
+	// values has no fields until a process is chosen.
+	values document.Editor
+	// matches is -1 while the selection is incomplete.
+	matches int
+}
+
+func (h *handler) showNewBatch(c echo.Context) error {
+	f := kit.Queried(c)
+	for _, name := range []string{"since", "from", "until"} {
+		if t, err := batchTime(f, name); err == nil && !t.IsZero() && !isInboxGroup(f) {
+			f.Set(name, t.UTC().Format(kit.LocalTime))
+		}
+	}
+	d, err := h.draftBatch(c, f)
+	if err != nil {
+		return err
+	}
+	request, err := batchSelection(f)
+	if err == nil && (!d.byCommit || (f.Get("activity") != "" && f.Get("from")+f.Get("until") != "")) {
+		d.matches, err = h.batches.Count(c.Request().Context(), kit.Actor(c), request)
+	}
+	if err != nil {
+		if d.matches, f.Refusal = -1, problem.From(err); f.Refusal == nil {
+			return err
+		}
+	}
+	return kit.Show(c, newBatchPage(d, f))
+}
+
+// selectForBatch puts the selection in the address, and leaves a document's values out of it.
+func selectForBatch(c echo.Context) error {
+	query := url.Values{}
+	for _, name := range []string{"by", "definition", "activity", "code", "since", "from", "until", "reason", "remedy", "to"} {
+		if text := kit.Posted(c).Get(name); text != "" {
+			query.Set(name, text)
+		}
+	}
+	return kit.Redirect(c, "/batches/new?"+query.Encode())
+}
+
+func (h *handler) proposeBatch(c echo.Context) error {
+	f := kit.Posted(c)
+	d, err := h.draftBatch(c, f)
+	if err != nil {
+		return err
+	}
+	request, err := batchSelection(f)
+	request.Remedy = recovery.Remedy(f.Get("remedy"))
+	if request.Remedy == recovery.Rollback && !d.byCommit {
+		request.To = f.Get("to")
+	} else if err == nil && (request.Remedy == recovery.Correct || request.Remedy == recovery.Skip) {
+		request.Fields, err = d.values.Input(f)
+	}
+	var batch batches.Batch
+	if err == nil {
+		batch, err = h.batches.Propose(c.Request().Context(), kit.Actor(c), request)
+	}
+	if err != nil {
+		return kit.Refuse(c, d.values.Blame(err), func(f kit.Form) templ.Component { return newBatchPage(d, f) })
+	}
+	return kit.Redirect(c, batchPath(batch))
+}
+
+func (h *handler) draftBatch(c echo.Context, f kit.Form) (d batchDraft, err error) {
+	d.byCommit, d.matches = f.Get("by") == "committed", -1
+	if d.processes, err = h.load.ProcessOptions(c); err != nil {
+		return d, err
+	}
+	var p *process.Process
+	if key := f.Get("definition"); key != "" {
+		if p, _, err = h.catalog.Process(c.Request().Context(), key, 0); err != nil {
+			return d, err
+		}
+		for _, a := range p.Definition().Activities {
+			d.activities = append(d.activities, kit.Option{Value: a.Key, Label: a.Title()})
+		}
+		d.values.Fields = kit.Where(caseview.Subject{Process: p}.StoredFields(nil), versioning.Field.IsCorrectable)
+	}
+	if selection, err := incidentSelectionIn(f); err == nil && isInboxGroup(f) {
+		d.group = incidentsText(caseview.Subject{Process: p}, selection)
+	}
+	// An activity that the latest version lacks must not drop out of the form, which would widen the selection.
+	if key := f.Get("activity"); key != "" && !slices.ContainsFunc(d.activities, func(o kit.Option) bool { return o.Value == key }) {
+		d.activities = append(d.activities, kit.Option{Value: key, Label: key})
+	}
+	return d, nil
+}
+
+func batchSelection(f kit.Form) (r batches.BatchRequest, err error) {
+	if f.Get("by") != "committed" {
+		selection, err := incidentSelectionIn(f)
+		return batches.BatchRequest{Incidents: &selection}, err
+	}
+	from, errFrom := batchTime(f, "from")
+	until, errUntil := batchTime(f, "until")
+	r.Committed = &batches.CommitSelection{Definition: f.Get("definition"), Activity: f.Get("activity"), From: from, Until: until, Reason: kit.PlainLines(f.Get("reason"))}
+	return r, cmp.Or(errFrom, errUntil)
+}
+
+// inboxGroupNames are the parameters that select a group of the inbox.
+var inboxGroupNames = []string{"exact", "definition", "activity", "code", "key", "since", "through", "words", "prefixes"}
+
+func isInboxGroup(f kit.Form) bool {
+	return f.Get("exact") == "true" && f.Get("definition") != "" && f.Get("by") != "committed"
+}
+
+func incidentSelectionIn(f kit.Form) (batches.IncidentSelection, error) {
+	since, errSince := batchTime(f, "since")
+	s := batches.IncidentSelection{Definition: f.Get("definition"), Activity: f.Get("activity"), Code: strings.TrimSpace(f.Get("code")), Since: since}
+	if !isInboxGroup(f) {
+		return s, errSince
+	}
+	through, errThrough := batchTime(f, "through")
+	s.Exact, s.Code, s.Key, s.Through = true, f.Get("code"), f.Get("key"), through
+	s.Words, s.Prefixes = f.Values["words"], f.Values["prefixes"]
+	return s, cmp.Or(errSince, errThrough)
+}
+
+// batchTime reads a time or a date. A blank control gives the zero time.
+func batchTime(f kit.Form, name string) (time.Time, error) {
+	text := strings.TrimSpace(f.Get(name))
+	for _, layout := range []string{time.RFC3339, time.DateOnly} {
+		if t, err := time.Parse(layout, kit.WithZone(text)); err == nil || text == "" {
+			return t, nil
+		}
+	}
+	return time.Time{}, problem.InField(problem.InvalidRequest, name, "Give a date and a time, such as 2027-03-01T09:30.")
+}
+
+func (d batchDraft) remedies() []kit.Option {
+	correct := kit.Option{Value: "correct", Label: "Correct a value", Help: "Replace it in every case, and redo what read it."}
+	cancel := kit.Option{Value: "cancel", Label: "Cancel the cases", Help: "Undo everything in them. This is final."}
+	if d.byCommit {
+		return []kit.Option{{Value: "rollback", Label: "Do that task again", Help: "Undo its result and what depended on it. Keep the rest."}, correct, cancel}
+	}
+	return []kit.Option{
+		{Value: "retry", Label: "Try again", Help: "For an outage that is over. Nothing else is undone."},
+		{Value: "rollback", Label: "Go back to an earlier task", Help: "Redo it and what depended on it. Keep the rest."},
+		correct,
+		{Value: "skip", Label: "Skip the failed task", Help: "Count it as done, with any results that you give."},
+		cancel,
+	}
+}

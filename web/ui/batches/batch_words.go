@@ -1,0 +1,144 @@
+package batches
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/batches"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
+	"github.com/backstitch-bpm/backstitch/web/ui/kit"
+)
+
+var batchStatusWords = map[string]kit.StatusWord{
+	batches.Proposed: {Label: "Awaiting approval", Tone: kit.Accent},
+	batches.Running:  {Label: "Running", Tone: kit.Warning},
+	batches.Done:     {Label: "Finished", Tone: kit.Success},
+	batches.Rejected: {Label: "Rejected", Tone: kit.Neutral},
+}
+
+var batchResultWords = map[batches.Result]kit.StatusWord{
+	batches.Ready:   {Label: "Ready", Tone: kit.Accent},
+	batches.Applied: {Label: "Applied", Tone: kit.Success},
+	batches.Stale:   {Label: "Changed meanwhile", Tone: kit.Warning},
+	batches.Blocked: {Label: "Irreversible", Tone: kit.Danger},
+	batches.Refused: {Label: "Does not fit", Tone: kit.Neutral},
+	batches.Failed:  {Label: "Failed", Tone: kit.Danger},
+}
+
+func (b batchView) word(result batches.Result) kit.StatusWord {
+	if result == batches.Ready && b.Status == batches.Rejected {
+		return kit.StatusWord{Label: "Not applied", Tone: kit.Neutral}
+	}
+	return batchResultWords[result]
+}
+
+// action is the remedy as something to do in a number of cases.
+func (b batchView) action(n int) string {
+	in := " in " + kit.Count(n, "case")
+	switch {
+	case b.Remedy == recovery.Rollback && b.Committed != nil:
+		return "Redo “" + b.titles.Title(b.Committed.Activity) + "”" + in
+	case b.Remedy == recovery.Rollback:
+		return "Go back to “" + b.titles.Title(b.To) + "”" + in
+	case b.Remedy == recovery.Correct:
+		return "Correct " + kit.Count(len(b.Fields), "value") + in
+	case b.Remedy == recovery.Skip:
+		return "Skip the failed task" + in
+	case b.Remedy == recovery.Cancel:
+		return "Cancel " + kit.Count(n, "case")
+	default:
+		return "Try again" + in
+	}
+}
+
+func (b batchView) selection() string {
+	if f := b.Committed; f != nil {
+		return fmt.Sprintf("Cases of “%s” in which “%s” was done between %s and %s UTC.",
+			b.titles.ProcessTitle(), b.titles.Title(f.Activity), toTheSecond(f.From), toTheSecond(f.Until))
+	}
+	return incidentsText(b.titles, *b.Incidents)
+}
+
+// incidentsText puts a selection of incidents into a sentence.
+func incidentsText(s caseview.Subject, f batches.IncidentSelection) string {
+	text := "Open incidents of any process"
+	if f.Definition != "" {
+		text = "Open incidents of “" + s.ProcessTitle() + "”"
+	}
+	if f.Activity != "" {
+		text += " at “" + s.Title(f.Activity) + "”"
+	} else if f.Exact {
+		text += " at no task"
+	}
+	if f.Code != "" {
+		text += " with the code " + f.Code
+	} else if f.Exact {
+		text += " with no code"
+	}
+	if f.Key != "" {
+		text += " in the case " + f.Key
+	}
+	if searched := searchText(f); searched != "" {
+		text += " that match “" + searched + "”"
+	}
+	return text + openedText(f) + "."
+}
+
+func searchText(f batches.IncidentSelection) string {
+	words := slices.Clone(f.Words)
+	for _, prefix := range f.Prefixes {
+		words = append(words, prefix+"…")
+	}
+	return strings.Join(words, " ")
+}
+
+func openedText(f batches.IncidentSelection) string {
+	switch {
+	case f.Since.IsZero() && f.Through.IsZero():
+		return ""
+	case f.Through.IsZero():
+		return ", opened since " + toTheSecond(f.Since) + " UTC"
+	case f.Since.IsZero():
+		return ", opened up to " + toTheSecond(f.Through) + " UTC"
+	default:
+		return ", opened from " + toTheSecond(f.Since) + " to " + toTheSecond(f.Through) + " UTC"
+	}
+}
+
+func toTheSecond(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04:05") }
+
+// attempted counts the cases that approval gives to the job.
+func (b batchView) attempted() int {
+	return b.Total - b.Counts[batches.Blocked] - b.Counts[batches.Refused]
+}
+
+func (b batchView) standing() string {
+	ready, applied := b.Counts[batches.Ready], b.Counts[batches.Applied]
+	switch {
+	case b.Status == batches.Rejected:
+		return "The batch was rejected, and changed no case."
+	case b.Status == batches.Running:
+		return fmt.Sprintf("Working: %d of %s done. You can leave this page.", b.attempted()-ready, kit.Count(b.attempted(), "case"))
+	case b.Status == batches.Done && applied < b.Total:
+		return fmt.Sprintf("Applied to %d of %s. The rest were left as they were.", applied, kit.Count(b.Total, "case"))
+	case b.Status == batches.Done:
+		return "Applied to " + kit.Count(applied, "case") + "."
+	default:
+		return fmt.Sprintf("Nothing has changed yet. The remedy can be applied to %d of %s.", ready, kit.Count(b.Total, "case"))
+	}
+}
+
+// effect sums up the cases that are or will be applied.
+func (b batchView) effect() (sum batches.BatchEffect) {
+	for _, g := range b.Groups {
+		if g.Result == batches.Ready || g.Result == batches.Applied {
+			sum.RedoCount += g.Cases * g.Effect.RedoCount
+			sum.KeepCount += g.Cases * g.Effect.KeepCount
+			sum.CompensationCount += g.Cases * g.Effect.CompensationCount
+		}
+	}
+	return sum
+}

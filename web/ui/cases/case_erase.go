@@ -1,0 +1,40 @@
+package cases
+
+import (
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/web/ui/kit"
+)
+
+func isErasable(state cases.Case) bool {
+	return state.ErasedAt == nil && (state.Status == casefile.Completed || state.Status == casefile.Cancelled)
+}
+
+func (h *handler) showErase(c echo.Context) error {
+	s, _, err := h.load.Case(c, kit.Param(c, "case"))
+	if err != nil {
+		return err
+	}
+	return kit.Show(c, erasePage(s, kit.Form{}))
+}
+
+func (h *handler) erase(c echo.Context) error {
+	s, _, err := h.load.Case(c, kit.Param(c, "case"))
+	if err != nil {
+		return err
+	}
+	if kit.Posted(c).Get("understood") == "" {
+		err = problem.InField(problem.InvalidRequest, "understood", "Tick the box to confirm the erasure.")
+	} else {
+		_, err = h.cases.Erase(c.Request().Context(), kit.Actor(c), s.Case)
+	}
+	if err != nil {
+		return kit.Refuse(c, err, func(f kit.Form) templ.Component { return erasePage(s, f) })
+	}
+	kit.Flash(c, "Erased %.200s.", s.CaseName())
+	return kit.Redirect(c, s.Path())
+}

@@ -1,0 +1,63 @@
+package cases
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
+	"github.com/backstitch-bpm/backstitch/web/ui/kit"
+)
+
+// latest loads the end of one of a case's numbered lists, newest first. Its
+// cursor is the number of the newest item to show.
+func latest[T any](
+	c echo.Context, cursor string, total, size int, list func(context.Context, accounts.Actor, string, lists.Paging) (lists.Page[T], error),
+) (kit.Paged[T], error) {
+	last := min(cmp.Or(max(kit.Number(c.QueryParam(cursor)), 0), total), total)
+	if last == 0 {
+		return kit.Paged[T]{}, nil
+	}
+	after := max(last-size, 0)
+	page, err := list(c.Request().Context(), kit.Actor(c), kit.Param(c, "case"), lists.Paging{After: strconv.Itoa(after), Limit: last - after})
+	slices.Reverse(page.Items)
+	var older *string
+	if after > 0 {
+		older = new(strconv.Itoa(after))
+	}
+	return kit.Paged[T]{Items: page.Items, Pager: kit.PagerOf(c, cursor, older)}, err
+}
+
+func (h *handler) showDiff(c echo.Context) error {
+	s, state, err := h.load.Case(c, kit.Param(c, "case"))
+	if err != nil {
+		return err
+	}
+	from, errFrom := h.cases.Version(c.Request().Context(), kit.Actor(c), s.Case, kit.Number(c.QueryParam("from")))
+	to, errTo := h.cases.Version(c.Request().Context(), kit.Actor(c), s.Case, kit.Number(c.QueryParam("to")))
+	if err := cmp.Or(errFrom, errTo); err != nil {
+		return err
+	}
+	return kit.Show(c, diffPage(s, from, to, state))
+}
+
+func (h *handler) exportHistory(c echo.Context) error {
+	export, err := h.history.Export(c.Request().Context(), kit.Actor(c), kit.Param(c, "case"), c.QueryParam("format"))
+	if err != nil {
+		return err
+	}
+	c.Response().Header().Set(echo.HeaderContentType, export.ContentType)
+	c.Response().Header().Set(echo.HeaderContentDisposition, export.ContentDisposition)
+	if err = export.Write(c.Response()); err != nil && c.Response().Committed {
+		panic(http.ErrAbortHandler) // so that the browser cannot take a part for the whole
+	} else if err != nil {
+		c.Response().Header().Del(echo.HeaderContentType)
+		c.Response().Header().Del(echo.HeaderContentDisposition)
+	}
+	return err
+}

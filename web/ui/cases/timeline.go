@@ -1,0 +1,196 @@
+package cases
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/history"
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
+	"github.com/backstitch-bpm/backstitch/web/ui/kit"
+)
+
+// telling is how one type of event is put in a sentence. An event with no tone is routine, and set smaller.
+type telling struct {
+	sentence string
+	tone     kit.Tone
+}
+
+// tellings may name {who}, {task}, {fields}, or any key of the event's data.
+// A key such as "activity.aborted will_retry" is for the events in which that flag is set. The first such flag by name counts.
+var tellings = map[string]telling{
+	"case.started":   {"{who} started the case.", kit.Accent},
+	"case.opened":    {"The engine gave the start values.", ""},
+	"case.completed": {"The case was completed.", kit.Success},
+	"case.cancelled": {"{who} cancelled the case.", kit.Danger},
+	"case.resumed":   {"The engine resumed the case after plan {plan}.", kit.Accent},
+	"case.erased":    {"{who} erased the case’s data. Only its outline is kept.", kit.Danger},
+
+	"activity.started":            {"{who} started {task}.", ""},
+	"activity.started assignee":   {"{who} gave {task} to {assignee}.", kit.Neutral},
+	"activity.started follows":    {"{who} started {task} again.", ""},
+	"activity.committed":          {"{who} finished {task}.", kit.Success},
+	"activity.committed values":   {"{who} finished {task}, and wrote {fields}.", kit.Success},
+	"activity.aborted":            {"{task} failed.", kit.Danger},
+	"activity.aborted will_retry": {"An attempt at {task} failed. The engine will try again.", kit.Warning},
+	"activity.released":           {"{who} gave {task} back.", kit.Neutral},
+	"activity.assigned":           {"{task} was offered to its group again.", ""},
+	"activity.assigned assignee":  {"{task} was assigned to {assignee}.", ""},
+	"activity.ended_late":         {"{task} ended after it had been cancelled. Nothing entered the document.", kit.Warning},
+	"activity.ended_late skipped": {"{task} went through after it had been skipped. Nothing entered the document.", kit.Warning},
+	"activity.interrupted":        {"{task} was interrupted by a boundary event.", kit.Warning},
+	"activity.read":               {"The engine said what {task} read.", ""},
+	"activity.replayed":           {"The engine reused the results of {task}, which was kept.", ""},
+	"activity.overtaken":          {"The engine reported {task} from a run that a plan had overtaken.", kit.Warning},
+	"activity.superseded":         {"The engine tried {task} again.", kit.Neutral},
+	"activity.compensated":        {"The engine undid the effect of {task} itself.", kit.Warning},
+
+	"decision.made":             {"At “{gateway}”, no way on was found.", kit.Danger},
+	"decision.made to":          {"At “{gateway}”, the case went on to {to}.", kit.Neutral},
+	"decision.made runs":        {"{runs} had all that it needs to run.", ""},
+	"decision.made passed_over": {"{passed_over} was passed over: its condition does not hold, or a value that it reads is missing.", kit.Neutral},
+	"steps.passed":              {"The case moved past kept work, without doing it again.", ""},
+	"node.passed_over":          {"The engine went past {node} without a word.", ""},
+	"fields.changed":            {"{who} changed {fields} from outside any task.", kit.Accent},
+	"fields.reworked":           {"{who} was worked out again, and set nothing.", kit.Accent},
+	"fields.reworked values":    {"{who} was worked out again, and set {fields}.", kit.Accent},
+	"deviation.noted":           {"The engine strayed from the process: {what}", kit.Warning},
+	"hook.held":                 {"An event from the engine came early, and was held.", ""},
+	"hooks.counted":             {"The engine’s events up to number {through} had all arrived.", ""},
+
+	"incident.opened": {"{who} opened incident {incident}.", kit.Danger},
+	"plan.proposed":   {"{who} proposed plan {plan}, to {remedy}.", kit.Accent},
+	"plan.rejected":   {"{who} rejected plan {plan}.", kit.Neutral},
+	"plan.applied":    {"{who} approved plan {plan}, and it was applied.", kit.Accent},
+	"recovery.ready":  {"Nothing was left to undo for plan {plan}, so the case could go on.", ""},
+
+	"plan.applied accepted_irreversible": {"{who} approved plan {plan}, and accepted that an effect cannot be undone.", kit.Warning},
+	"compensation.reported":              {"{who} {result} undoing {task}.", kit.Warning},
+
+	"activity.confirmed":            {"{who} confirmed {task}, with another result than the provisional one.", kit.Warning},
+	"activity.confirmed as_guessed": {"{who} confirmed the provisional result of {task}.", kit.Success},
+	"completion.deferred":           {"The engine finished. The case completes once its provisional values are confirmed.", kit.Warning},
+
+	"rule.triggered":     {"The rule “{rule}” was triggered.", ""},
+	"rule.evaluated":     {"The rule “{rule}” was worked out. Its other actions followed.", ""},
+	"rule.fired":         {"The rule “{rule}” had nothing to do.", ""},
+	"rule.fired fired":   {"The rule “{rule}” fired.", kit.Accent},
+	"rule.fired failed":  {"The rule “{rule}” failed.", kit.Danger},
+	"rule.obeyed":        {"The rule “{rule}” of another case acted on this one.", kit.Accent},
+	"rules.postponed":    {"What some rules set was put off until the case is back at their task.", ""},
+	"signal.received":    {"{who} raised the signal “{name}”.", kit.Accent},
+	"notification.sent":  {"The rule “{rule}” notified {to}.", kit.Neutral},
+	"start.requested":    {"The rule “{rule}” asked for a new case of “{definition}”.", ""},
+	"start.settled":      {"The case that the rule “{rule}” asked for could not be started.", kit.Danger},
+	"start.settled case": {"The rule “{rule}” started another case.", kit.Accent},
+	"timer.set":          {"The timer of the rule “{rule}” was stopped, since its time is no longer known.", ""},
+	"timer.set due":      {"The timer of the rule “{rule}” was set for {due}.", ""},
+	"timer.rang":         {"The timer of the rule “{rule}” ran out.", ""},
+}
+
+// eventPhrases put the keywords in an event's data into words.
+var eventPhrases = map[string]map[string]string{
+	"remedy": caseview.RemedyPhrases,
+	"result": {"done": "finished", "failed": "failed at", "retry": "asked for another try at", "waived": "waived"},
+}
+
+// narrator puts the events of a case into words.
+type narrator struct{ caseview.Subject }
+
+// moment is an event in words.
+type moment struct {
+	telling
+	note string
+	// href leads to what the event is about, and is empty if it has no page.
+	href string
+}
+
+// tell also copes with a type of event that it does not know, by spelling out its name.
+func (s narrator) tell(e history.Event) moment {
+	words := s.eventWords(e)
+	t, known := tellings[e.Type]
+	for _, key := range slices.Sorted(maps.Keys(words)) {
+		if flagged, found := tellings[e.Type+" "+key]; found && words[key] != "" {
+			t = flagged
+			break
+		}
+	}
+	if !known {
+		t = telling{"{who} recorded: " + strings.NewReplacer(".", " ", "_", " ").Replace(e.Type) + ".", kit.Neutral}
+		if words["task"] != "" {
+			t.sentence = strings.TrimSuffix(t.sentence, ".") + " ({task})."
+		}
+	}
+	var pairs []string
+	for key, word := range words {
+		pairs = append(pairs, "{"+key+"}", word)
+	}
+	m := moment{telling: telling{strings.NewReplacer(pairs...).Replace(t.sentence), t.tone}, note: words["note"]}
+	for _, kind := range []string{"execution", "incident", "plan"} {
+		if n, err := strconv.Atoi(words[kind]); err == nil && n > 0 && t.tone != "" {
+			m.href = s.PathTo(kind+"s", n)
+		}
+	}
+	if started := words["case"]; started != "" {
+		m.href = caseview.Subject{Ref: cases.Ref{Case: started}}.Path()
+	}
+	return m
+}
+
+func (s narrator) eventWords(e history.Event) map[string]string {
+	words := map[string]string{}
+	for key, raw := range e.Data {
+		if text := kit.GivenText(raw); text != "false" && text != `""` {
+			words[key] = cmp.Or(eventPhrases[key][text], text)
+		}
+	}
+	if words["who"] = e.Actor; e.OnBehalfOf != nil {
+		words["who"] = *e.OnBehalfOf + " (through " + e.Actor + ")"
+	} else if rule, isRule := strings.CutPrefix(e.Actor, "rule:"); isRule {
+		words["who"] = "The rule “" + rule + "”"
+	} else if e.Actor == "system:clock" {
+		words["who"] = "The clock"
+	}
+	if due, err := time.Parse(time.RFC3339, words["due"]); err == nil {
+		words["due"] = kit.ReadableTime(due)
+	}
+	words["task"], words["gateway"], words["node"] = s.Title(words["activity"]), s.Title(words["gateway"]), s.Title(words["node"])
+
+	var values map[string]json.RawMessage
+	if words["fields"] = "nothing"; json.Unmarshal(e.Data["values"], &values) == nil {
+		words["fields"] = kit.FewTitles(slices.Sorted(maps.Keys(values)), s.TitleOfField)
+	}
+	var taken []string
+	if json.Unmarshal(e.Data["taken"], &taken) == nil {
+		maps.Copy(words, s.decisionWords(kit.GivenText(e.Data["gateway"]), taken))
+	}
+	return words
+}
+
+// decisionWords names where the flows that a decision took lead to.
+func (s narrator) decisionWords(key string, flows []string) map[string]string {
+	gateway := s.Node(key)
+	if gateway == nil {
+		return nil
+	}
+	if gateway.IsGate() {
+		activity := gateway.Edge(process.RunKey).To.Title
+		if slices.Contains(flows, process.RunKey) {
+			return map[string]string{"runs": activity}
+		}
+		return map[string]string{"passed_over": activity}
+	}
+	var targets []string
+	for _, flow := range flows {
+		if e := gateway.Edge(flow); e != nil {
+			targets = append(targets, e.To.Key)
+		}
+	}
+	return map[string]string{"to": kit.FewTitles(targets, s.Title)}
+}

@@ -1,0 +1,122 @@
+package caseview
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/web/internal/diagram"
+	"github.com/backstitch-bpm/backstitch/web/ui/kit"
+)
+
+// RemedyPhrases put each remedy into words that follow "a plan to".
+var RemedyPhrases = map[string]string{
+	"rollback": "go back to an earlier task", "retry": "try again", "correct": "correct a value",
+	"skip": "skip the failed task", "defer": "defer the failed task", "cancel": "cancel the case",
+}
+
+// PlanMarks shows a plan on the process. An activity that ran several times bears the gravest of its marks.
+func PlanMarks(p cases.Plan, failed string) map[string]diagram.Mark {
+	marks := map[string]diagram.Mark{}
+	for _, row := range p.Keep {
+		marks[row.Activity] = diagram.Keep
+	}
+	for _, row := range slices.Concat(p.Undo, p.Interrupt) {
+		marks[row.Activity] = diagram.Undo
+	}
+	if failed != "" {
+		marks[failed] = diagram.Failed
+	}
+	for _, row := range p.Redo {
+		switch marks[row.Activity] {
+		case diagram.Failed, diagram.FailedRedo:
+			marks[row.Activity] = diagram.FailedRedo
+		case diagram.Undo, diagram.UndoRedo:
+			marks[row.Activity] = diagram.UndoRedo
+		default:
+			marks[row.Activity] = diagram.Redo
+		}
+	}
+	return marks
+}
+
+// PlanCost says in a sentence or three what a plan does. It follows a subject such as "Approving".
+func (s Subject) PlanCost(p cases.Plan) string {
+	text := fmt.Sprintf("undoes %s, redoes %d and keeps %d.", kit.Count(len(p.Undo), "task"), len(p.Redo), len(p.Keep))
+	if p.Remedy == recovery.Cancel {
+		text = fmt.Sprintf("undoes %s and ends the case for good.", kit.Count(len(p.Undo), "task"))
+	}
+	if p.Remedy.Commits() && len(p.Undo)+len(p.Redo) == 0 {
+		text = "counts the failed task as done, and undoes nothing."
+	}
+	if rows := kit.Where(p.Undo, func(row casefile.PlanRow) bool { return row.Compensate }); len(rows) > 0 {
+		text += " " + s.RowTitles(rows) + " acted on the outside world, which must be reversed (" + kit.Count(len(rows), "compensation") + ")."
+	}
+	if rows := IrreversibleRows(p); len(rows) > 0 {
+		text += " " + s.RowTitles(rows) + " cannot be taken back."
+	}
+	if len(p.Reworked) > 0 {
+		text += " It works out " + kit.Count(len(p.Reworked), "rule") + " again."
+	}
+	if len(p.Dropped) > 0 {
+		text += " It drops " + kit.Count(len(p.Dropped), "change") + " that a rule made and will not make again."
+	}
+	return text
+}
+
+// IrreversibleRows has each execution that makes a plan infeasible, once.
+func IrreversibleRows(p cases.Plan) (rows []casefile.PlanRow) {
+	seen := map[int]bool{}
+	for _, row := range slices.Concat(p.Undo, p.Redo, p.Interrupt) {
+		if row.Irreversible && !seen[row.Execution] {
+			rows, seen[row.Execution] = append(rows, row), true
+		}
+	}
+	return rows
+}
+
+// RowTitles names the first few rows.
+func (s Subject) RowTitles(rows []casefile.PlanRow) string {
+	const named = 3
+	var titles []string
+	for _, row := range rows[:min(len(rows), named)] {
+		titles = append(titles, s.Title(row.Activity))
+	}
+	if len(rows) > named {
+		titles = append(titles, fmt.Sprintf("%d more", len(rows)-named))
+	}
+	return kit.InWords(titles)
+}
+
+// PlanTitle names a plan by its remedy.
+func (s Subject) PlanTitle(p cases.Plan) string {
+	switch p.Remedy {
+	case recovery.Rollback:
+		for _, row := range p.Redo {
+			if row.Execution == *p.Point {
+				return "Go back to " + s.Title(row.Activity)
+			}
+		}
+		return "Go back to an earlier task"
+	case recovery.Correct:
+		var titles []string
+		for _, f := range s.FieldsIn(p.Fields) {
+			titles = append(titles, f.Title())
+		}
+		return "Correct " + strings.Join(titles, ", ")
+	case recovery.Skip:
+		return "Skip the failed task"
+	case recovery.Defer:
+		return "Defer the failed task"
+	case recovery.Cancel:
+		return "Cancel the case"
+	default:
+		if len(p.Redo) == 0 {
+			return "Go on without changes"
+		}
+		return "Try again"
+	}
+}

@@ -1,0 +1,78 @@
+package caseview
+
+import (
+	"fmt"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
+	"github.com/backstitch-bpm/backstitch/web/ui/kit"
+)
+
+// Progress is where a case stands, and what it waits for.
+type Progress struct {
+	Subject
+	State cases.Case
+	// Waiting are its tasks of every kind.
+	Waiting []cases.Task
+}
+
+// Progress returns where the case with that id stands.
+func (l *Loader) Progress(c echo.Context, id string) (p Progress, err error) {
+	if p.Subject, p.State, err = l.Case(c, id); err != nil {
+		return p, err
+	}
+	kinds := []cases.TaskKind{cases.CompensationTask, cases.ActivityTask, cases.ChoiceTask}
+	if len(p.State.Unconfirmed) > 0 {
+		kinds = append(kinds, cases.ConfirmationTask, cases.BarredTask)
+	}
+	for _, kind := range kinds {
+		page, err := l.cases.Tasks(c.Request().Context(), kit.Actor(c), cases.TaskFilter{Filter: lists.Filter{Case: id}, Kind: kind})
+		if err != nil {
+			return p, err
+		}
+		p.Waiting = append(p.Waiting, page.Items...)
+	}
+	return p, nil
+}
+
+// Summary says in a sentence or two what the case waits for.
+func (p Progress) Summary() string {
+	if p.State.MissingEvent != 0 {
+		return fmt.Sprintf("The engine's event number %d has not arrived. Later ones are held, and no plan can be approved until it does.", p.State.MissingEvent)
+	}
+	switch p.State.Status {
+	case casefile.Halted:
+		return "The case is halted. Nothing new starts until its incidents are resolved."
+	case casefile.Compensating:
+		return "Effects outside the document are undone first, one at a time. No task starts before the last is settled."
+	case casefile.Resuming:
+		return "The case waits for its engine to resume it."
+	case casefile.Completed:
+		return "The case is complete. Nothing is left to do."
+	case casefile.Cancelled:
+		return "The case was cancelled, which is final."
+	}
+	if len(p.State.Unconfirmed) > 0 {
+		return "The case goes on with provisional values. It cannot complete until they are confirmed."
+	}
+	return "The case goes on as these tasks are done."
+}
+
+// IsHeldUp reports whether a task cannot start for want of a resource or a confirmation.
+func IsHeldUp(t cases.Task) bool { return t.Kind == cases.BarredTask || len(t.WaitingFor) > 0 }
+
+// TaskList is a page of tasks, each with its case.
+type TaskList = kit.Paged[Entry[cases.Task]]
+
+// Tasks returns the page that the query parameter cursor points at.
+func (l *Loader) Tasks(c echo.Context, cursor string, filter cases.TaskFilter) (TaskList, error) {
+	filter.Paging = kit.Paging(c, cursor)
+	page, err := l.cases.Tasks(c.Request().Context(), kit.Actor(c), filter)
+	if err != nil {
+		return TaskList{}, err
+	}
+	return Entries(l, c, cursor, page, func(t cases.Task) cases.Ref { return t.Ref })
+}

@@ -1,0 +1,104 @@
+package caseview
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/versioning"
+	"github.com/backstitch-bpm/backstitch/web/ui/kit"
+)
+
+// Subject is the case that a page or a row is about, with the process that gives its keys their titles.
+type Subject struct {
+	cases.Ref
+	*process.Process
+}
+
+// Subject adds its process to the reference of a case.
+func (l *Loader) Subject(c echo.Context, ref cases.Ref) (Subject, error) {
+	p, _, err := l.catalog.Process(c.Request().Context(), ref.Definition, ref.DefinitionVersion)
+	return Subject{ref, p}, err
+}
+
+// RefOf returns what identifies a case.
+func RefOf(s cases.CaseSummary) cases.Ref {
+	return cases.Ref{Case: s.ID, CaseKey: s.Key, Definition: s.Definition, DefinitionVersion: s.DefinitionVersion}
+}
+
+// Case returns the case with that id, to an actor who may read cases.
+func (l *Loader) Case(c echo.Context, id string) (Subject, cases.Case, error) {
+	state, err := l.cases.Case(c.Request().Context(), kit.Actor(c), id)
+	if err != nil {
+		return Subject{}, state, err
+	}
+	s, err := l.Subject(c, RefOf(state.CaseSummary))
+	return s, state, err
+}
+
+// ProcessTitle is the name of the case's process.
+func (s Subject) ProcessTitle() string { return s.Process.Definition().Title() }
+
+// CaseName is the key, or else the end of the id: ids made at the same time begin alike.
+func (s Subject) CaseName() string { return cmp.Or(s.CaseKey, "#"+s.Case[max(len(s.Case)-8, 0):]) }
+
+// CaseTitle names the case among those of all processes.
+func (s Subject) CaseTitle() string { return s.ProcessTitle() + " · " + s.CaseName() }
+
+// Path is the address of the case's page.
+func (s Subject) Path() string { return "/cases/" + url.PathEscape(s.Case) }
+
+// PathTo is the address of one of the case's executions, incidents, plans or versions.
+func (s Subject) PathTo(list string, n int) string { return fmt.Sprintf("%s/%s/%d", s.Path(), list, n) }
+
+// Field returns a field, or a stand-in for one that the definition lacks.
+func (s Subject) Field(key string) versioning.Field {
+	f, _ := s.Schema().Field(key)
+	return f
+}
+
+// AllFields returns the declared fields, in the definition's order.
+func (s Subject) AllFields() []versioning.Field { return s.Process.Definition().Fields }
+
+// Fields returns the named fields in the definition's order. Nil names them all, as in a read or write set.
+func (s Subject) Fields(keys []string) []versioning.Field {
+	return kit.Where(s.AllFields(), func(f versioning.Field) bool { return keys == nil || slices.Contains(keys, f.Key) })
+}
+
+// StoredFields is [Subject.Fields] without the derived ones.
+func (s Subject) StoredFields(keys []string) []versioning.Field {
+	return slices.DeleteFunc(s.Fields(keys), versioning.Field.IsDerived)
+}
+
+// FieldsIn returns the fields that values has an entry for, any undeclared ones last.
+func (s Subject) FieldsIn(values versioning.Values) []versioning.Field {
+	fields := kit.Where(s.AllFields(), func(f versioning.Field) bool { _, has := values[f.Key]; return has })
+	for _, key := range values.Keys() {
+		if f, declared := s.Schema().Field(key); !declared {
+			fields = append(fields, f)
+		}
+	}
+	return fields
+}
+
+// Numbered returns the case and the number that the address names. No item has
+// the number 0, which stands for anything that is not a number.
+func Numbered(c echo.Context) (id string, n int) {
+	return kit.Param(c, "case"), kit.Number(c.Param("n"))
+}
+
+// DocumentFields returns the declared fields, then any that an engine has added to the document.
+func (s Subject) DocumentFields(doc versioning.Values) []versioning.Field {
+	return slices.Concat(s.AllFields(), kit.Where(s.FieldsIn(doc), func(f versioning.Field) bool {
+		_, declared := s.Schema().Field(f.Key)
+		return !declared
+	}))
+}
+
+// TitleOfField returns a field's label, or else its key.
+func (s Subject) TitleOfField(key string) string { return s.Field(key).Title() }

@@ -1,0 +1,87 @@
+package definitions
+
+import (
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/definitions"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/versioning"
+	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
+	"github.com/backstitch-bpm/backstitch/web/ui/kit"
+)
+
+// matrixCells bounds the read/write matrix. A larger process gets a list.
+const matrixCells = 5000
+
+// definitionView is one version of a process, among its others.
+type definitionView struct {
+	definitions.DefinitionVersion
+	process  *process.Process
+	versions []definitions.DefinitionSummary
+	rules    []ruleRecord
+	// relations are those of the two activities that are compared, if any are.
+	compared  bool
+	relations []process.Relation
+}
+
+func (h *handler) showDefinition(c echo.Context) (err error) {
+	ctx, key, version := c.Request().Context(), kit.Param(c, "key"), kit.Number(c.QueryParam("version"))
+	if version == 0 && c.QueryParam("version") != "" {
+		return problem.New(problem.NotFound, "there is no such version")
+	}
+	var d definitionView
+	if d.DefinitionVersion, err = h.definitions.Definition(ctx, kit.Actor(c), key, version); err != nil {
+		return err
+	}
+	if d.process, _, err = h.catalog.Process(ctx, key, d.Version); err != nil {
+		return err
+	}
+	if d.versions, err = h.definitions.Versions(ctx, kit.Actor(c), key); err != nil {
+		return err
+	}
+	if d.rules, err = h.loadRules(c, d.Definition); err != nil {
+		return err
+	}
+	if err := h.loadRelations(c, &d); err != nil {
+		return err
+	}
+	return kit.Show(c, definitionPage(d, kit.Queried(c)))
+}
+
+// titles gives the process's keys their titles, outside any case.
+func (d definitionView) titles() caseview.Subject { return caseview.Subject{Process: d.process} }
+
+func (d definitionView) latest() int { return d.versions[0].Version }
+
+func (d definitionView) fitsMatrix() bool { return len(d.Activities)*len(d.Fields) <= matrixCells }
+
+// fieldUse is how sure it is that an activity reads, or writes, a field.
+type fieldUse int
+
+const (
+	notUsed fieldUse = iota
+	maybeUsed
+	used
+)
+
+// useOf looks a field up in a read or write set. An open set may hold more than it names.
+func useOf(key string, set []string, open bool) fieldUse {
+	switch {
+	case slices.Contains(set, key):
+		return used
+	case open:
+		return maybeUsed
+	default:
+		return notUsed
+	}
+}
+
+// fieldUses follows formulas as a recovery does: reading a total reads its parts, and writing a part writes the total.
+func (d definitionView) fieldUses(a process.Activity, f versioning.Field) (reads, writes fieldUse) {
+	schema := d.process.Schema()
+	return useOf(f.Key, schema.WithInputs(a.Reads), a.Reads == nil || a.ReadsMore),
+		useOf(f.Key, schema.WithDerived(schema.Stored(a.Writes)), a.Writes == nil || a.WritesMore)
+}

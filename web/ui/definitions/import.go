@@ -1,0 +1,57 @@
+package definitions
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/web/ui/kit"
+)
+
+func (*handler) showImport(c echo.Context) error { return kit.Show(c, importPage(kit.Form{})) }
+
+// importFile answers with the result and no redirect, since sending the same file again changes nothing.
+func (h *handler) importFile(c echo.Context) error {
+	file, errFile := kit.Uploaded(c, "file")
+	overlay, errOverlay := kit.Uploaded(c, "overlay")
+	if err := errors.Join(errFile, errOverlay); err != nil {
+		return err
+	}
+	if len(file) == 0 {
+		return kit.Refuse(c, problem.InField(problem.InvalidRequest, "file", "choose a BPMN file that is not empty"), importPage)
+	}
+	imported, err := h.definitions.Import(c.Request().Context(), kit.Actor(c), file, overlay)
+	if err != nil {
+		return kit.Refuse(c, withLines(err), importPage)
+	}
+	return kit.Show(c, importedPage(imported.Items))
+}
+
+// withLines points the causes of a refusal at lines of a file, in place of controls.
+func withLines(err error) error {
+	refusal := problem.From(err)
+	if refusal == nil {
+		return err
+	}
+	lined := *refusal
+	lined.Causes = slices.Clone(refusal.Causes)
+	for i, cause := range lined.Causes {
+		lined.Causes[i] = problem.Cause{Message: fmt.Sprintf("line %d: %s", cause.Line, cause.Message)}
+	}
+	return &lined
+}
+
+func overlayPath(key string) string { return "/definitions/" + url.PathEscape(key) + "/overlay" }
+
+// importSummary says how much of a definition's data flow is known.
+func importSummary(def process.Definition) string {
+	known := kit.Where(def.Activities, func(a process.Activity) bool {
+		return a.Reads != nil && a.Writes != nil && !a.ReadsMore && !a.WritesMore
+	})
+	return fmt.Sprintf("Activities with known reads and writes: %d of %d. A recovery redoes more for the others.", len(known), len(def.Activities))
+}

@@ -1,0 +1,196 @@
+// Package document shows the values of a document, and edits them in a form.
+package document
+
+import (
+	"bytes"
+	"encoding/json"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/versioning"
+	"github.com/backstitch-bpm/backstitch/web/ui/kit"
+)
+
+// Editor is the part of a form that edits fields of a document.
+type Editor struct {
+	Fields []versioning.Field
+	// Given are the values that the controls start with.
+	Given versioning.Values
+	// WritesAll means that these are an activity's declared writes: a given value is
+	// written even if it is unchanged, and a required field must have one.
+	WritesAll bool
+	// Provisional names the given values that rest on a guess.
+	Provisional []string
+	// Earlier are the answers of an attempt that was sent back. Posting to reuseAction fills one in.
+	Earlier            versioning.Values
+	EarlierProvisional []string
+	ReuseAction        string
+}
+
+// ValueName keeps a document's keys apart from the names of a form's other controls.
+func ValueName(key string) string { return "value." + key }
+
+// Blank returns the form as it is before anything is typed.
+func (e Editor) Blank() kit.Form {
+	f := kit.Form{Values: url.Values{}}
+	for _, fd := range e.Fields {
+		f.Set(ValueName(fd.Key), controlText(e.Given[fd.Key]))
+	}
+	return f
+}
+
+// Only returns the editor for some of the fields.
+func (e Editor) Only(keep func(versioning.Field) bool) Editor {
+	e.Fields = kit.Where(e.Fields, keep)
+	return e
+}
+
+// Touched reports whether any of the controls holds something new, or is at fault.
+func (e Editor) Touched(f kit.Form) bool {
+	return slices.ContainsFunc(e.Fields, func(fd versioning.Field) bool {
+		return f.Fault(ValueName(fd.Key)) != "" || !unchanged(e.Given[fd.Key], f.Get(ValueName(fd.Key)))
+	})
+}
+
+// Input returns what the form writes, for the service to check. A control that was
+// blank and stays so writes nothing, and one that was emptied writes null. It
+// refuses a form with an ambiguous value, and the form's controls then ask about it.
+func (e Editor) Input(f kit.Form) (casefile.Input, error) {
+	if err := e.doubts(f); err != nil {
+		return nil, err
+	}
+	input := casefile.Input{}
+	for _, fd := range e.Fields {
+		given, typed := e.Given[fd.Key], f.Get(ValueName(fd.Key))
+		var err error
+		switch {
+		case !unchanged(given, typed):
+			meant, _ := e.meant(f, fd)
+			input[fd.Key], err = typedJSON(fd.Type, meant)
+		case e.WritesAll && !given.IsNull():
+			input[fd.Key], err = given.MarshalJSON()
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return input, nil
+}
+
+// Blame points the causes of a refusal at the controls of their fields.
+func (e Editor) Blame(err error) error {
+	return kit.RenameCauses(err, func(key string) string {
+		if slices.ContainsFunc(e.Fields, func(fd versioning.Field) bool { return fd.Key == key }) {
+			return ValueName(key)
+		}
+		return key
+	})
+}
+
+// controlText is what a control holds for a value.
+func controlText(v versioning.Value) string {
+	switch v.Type() {
+	case versioning.DateTime:
+		if t, err := time.Parse(time.RFC3339, v.String()); err == nil {
+			return t.UTC().Format(kit.LocalTime)
+		}
+	case versioning.JSON:
+		var indented bytes.Buffer
+		if json.Indent(&indented, []byte(v.String()), "", "  ") == nil {
+			return indented.String()
+		}
+	}
+	return v.String()
+}
+
+// unchanged reports whether a control still holds its given value. A control cannot
+// carry a zone, a fraction of a second or a kind of line break, so these do not count.
+func unchanged(given versioning.Value, typed string) bool {
+	switch given.Type() {
+	case "":
+		return strings.TrimSpace(typed) == ""
+	case versioning.Decimal, versioning.Integer, versioning.Date:
+		return strings.TrimSpace(typed) == given.String()
+	case versioning.DateTime:
+		return kit.WithZone(typed) == kit.WithZone(controlText(given))
+	default:
+		return kit.PlainLines(typed) == kit.PlainLines(controlText(given))
+	}
+}
+
+func typedJSON(t versioning.Type, typed string) (json.RawMessage, error) {
+	trimmed := strings.TrimSpace(typed)
+	switch {
+	case trimmed == "":
+		return json.RawMessage("null"), nil
+	case t == versioning.JSON && !json.Valid([]byte(trimmed)) && !strings.ContainsAny(trimmed[:1], `{["`):
+		return json.Marshal(kit.PlainLines(trimmed)) // plain words need no quotes
+	case t == versioning.JSON, t == versioning.Boolean:
+		return json.RawMessage(trimmed), nil
+	case t == versioning.Text, t == versioning.Choice:
+		return json.Marshal(kit.PlainLines(typed))
+	case t == versioning.DateTime:
+		return json.Marshal(kit.WithZone(trimmed))
+	default:
+		return json.Marshal(trimmed)
+	}
+}
+
+// Readable writes a value for people. A number keeps exactly its digits, and a time its zone.
+func Readable(v versioning.Value) string {
+	switch v.Type() {
+	case versioning.Boolean:
+		if v.String() == "true" {
+			return "Yes"
+		}
+		return "No"
+	case versioning.Date:
+		if t, err := time.Parse(time.DateOnly, v.String()); err == nil {
+			return t.Format("2 Jan 2006")
+		}
+	case versioning.DateTime:
+		if t, err := time.Parse(time.RFC3339, v.String()); err == nil {
+			return strings.TrimSuffix(t.Format("2 Jan 2006, 15:04:05.999999999 UTC-07:00"), "+00:00")
+		}
+	}
+	return controlText(v)
+}
+
+// Preview returns the given values with the form's in their place, and the fields that cannot be read yet.
+func (e Editor) Preview(f kit.Form) (values versioning.Values, unreadable []string) {
+	values = versioning.Values{}
+	values.Write(e.Given)
+	for _, fd := range e.Fields {
+		if unchanged(e.Given[fd.Key], f.Get(ValueName(fd.Key))) {
+			continue
+		}
+		text, settled := e.meant(f, fd)
+		raw, errText := typedJSON(fd.Type, text)
+		v, errValue := fd.Decode(raw)
+		if !settled || errText != nil || errValue != nil {
+			unreadable = append(unreadable, fd.Key)
+		}
+		values.Write(versioning.Values{fd.Key: v})
+	}
+	return values, unreadable
+}
+
+// FieldKeys returns the key of each field.
+func FieldKeys(fields []versioning.Field) []string {
+	keys := make([]string, len(fields))
+	for i, f := range fields {
+		keys[i] = f.Key
+	}
+	return keys
+}
+
+// Reuse puts a field's earlier answer into the form. Its reading is known, so it is not asked about.
+func (e Editor) Reuse(f kit.Form, key string) {
+	if v := e.Earlier[key]; !v.IsNull() && slices.Contains(FieldKeys(e.Fields), key) {
+		f.Set(ValueName(key), controlText(v))
+		f.Set(ReadingName(key), v.String())
+	}
+}

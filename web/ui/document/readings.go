@@ -1,0 +1,84 @@
+package document
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/versioning"
+	"github.com/backstitch-bpm/backstitch/web/internal/typed"
+	"github.com/backstitch-bpm/backstitch/web/ui/kit"
+)
+
+// ReadingName is the control with which someone says what they meant by an ambiguous value.
+func ReadingName(key string) string { return "reading." + key }
+
+// readings returns what a number or a date that was typed may mean. A value that
+// the control was given has none, so nobody is asked about it.
+func (e Editor) readings(f kit.Form, fd versioning.Field) []string {
+	switch text := f.Get(ValueName(fd.Key)); {
+	case unchanged(e.Given[fd.Key], text):
+		return nil
+	case fd.Type == versioning.Decimal:
+		return typed.Decimal(text)
+	case fd.Type == versioning.Integer:
+		return typed.Integer(text)
+	case fd.Type == versioning.Date:
+		return typed.Date(text)
+	default:
+		return nil
+	}
+}
+
+// meant returns a control's text in the form that the service reads, or false if
+// its writer has yet to choose a reading. Text with no reading is left for the service to refuse.
+func (e Editor) meant(f kit.Form, fd versioning.Field) (string, bool) {
+	switch readings, chosen := e.readings(f, fd), f.Get(ReadingName(fd.Key)); len(readings) {
+	case 0:
+		return f.Get(ValueName(fd.Key)), true
+	case 1:
+		return readings[0], true
+	default:
+		return chosen, slices.Contains(readings, chosen)
+	}
+}
+
+// doubts refuses a form with ambiguous values whose readings have not been chosen.
+func (e Editor) doubts(f kit.Form) error {
+	refusal := problem.Error{Code: problem.InvalidValue}
+	var shown []versioning.Field
+	for _, section := range BySection(e.Fields) {
+		shown = append(shown, section.Fields...)
+	}
+	for _, fd := range shown {
+		if _, settled := e.meant(f, fd); !settled {
+			message := fmt.Sprintf("“%s” can be read in two ways. Choose the one that you mean.", fd.Title())
+			refusal.Causes = append(refusal.Causes, problem.Cause{Field: ValueName(fd.Key), Message: message})
+			refusal.Message = strings.TrimSpace(refusal.Message + " " + message)
+		}
+	}
+	if refusal.Causes == nil {
+		return nil
+	}
+	return &refusal
+}
+
+// readingOptions words each reading so that it is not ambiguous in its turn. It is nil unless there are two.
+func (e Editor) readingOptions(f kit.Form, fd versioning.Field) (options []kit.Option) {
+	readings := e.readings(f, fd)
+	if len(readings) < 2 {
+		return nil
+	}
+	for _, reading := range readings {
+		o := kit.Option{Value: reading, Label: reading, Help: "A whole number: the mark groups the thousands."}
+		if day, err := time.Parse(time.DateOnly, reading); err == nil {
+			o.Label, o.Help = day.Format("2 January 2006"), "A "+day.Weekday().String()+"."
+		} else if whole, fraction, found := strings.Cut(reading, "."); found {
+			o.Label, o.Help = whole+" point "+fraction, "The mark is a decimal point."
+		}
+		options = append(options, o)
+	}
+	return options
+}

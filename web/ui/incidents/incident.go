@@ -1,0 +1,113 @@
+package incidents
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
+	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
+	"github.com/backstitch-bpm/backstitch/web/ui/kit"
+)
+
+// The ranking shows some candidates, and holds more for its script to bring
+// forward. The rollback page has every execution.
+const shownCandidates, sentCandidates = 20, 200
+
+// diagnosis is an incident with what its pages show around it.
+type diagnosis struct {
+	caseview.Subject
+	state    cases.Case
+	incident cases.Incident
+	// failed is the execution that the incident is about, or nil.
+	failed *caseview.Execution
+	plans  []cases.Plan
+}
+
+func (h *handler) loadDiagnosis(c echo.Context, beta string) (d diagnosis, err error) {
+	ctx := c.Request().Context()
+	id, n := caseview.Numbered(c)
+	if d.incident, err = h.cases.Incident(ctx, kit.Actor(c), id, n, beta); err != nil {
+		return d, err
+	}
+	if d.Subject, d.state, err = h.load.Case(c, id); err != nil {
+		return d, err
+	}
+	if d.incident.Execution != nil {
+		failed, err := h.load.Execution(c, id, *d.incident.Execution)
+		if err != nil {
+			return d, err
+		}
+		d.failed = &failed
+	}
+	for _, number := range d.incident.Plans[max(len(d.incident.Plans)-kit.PageSize, 0):] {
+		plan, err := h.cases.Plan(ctx, kit.Actor(c), id, number)
+		if err != nil {
+			return d, err
+		}
+		d.plans = append(d.plans, plan)
+	}
+	return d, nil
+}
+
+func (h *handler) showIncident(c echo.Context) error {
+	f, status := kit.Queried(c), http.StatusOK
+	beta := askedBeta(f)
+	d, err := h.loadDiagnosis(c, beta)
+	if problem.Is(err, problem.InvalidRequest) {
+		beta, f.Refusal, status = "", problem.From(err), problem.InvalidRequest.Status()
+		d, err = h.loadDiagnosis(c, "")
+	}
+	if err != nil {
+		return err
+	}
+	o, err := h.loadOutlook(c, d, f)
+	if err != nil {
+		return err
+	}
+	o.beta = beta
+	return kit.Render(c, status, incidentPage(o, f))
+}
+
+func (d diagnosis) address() string { return d.PathTo("incidents", d.incident.ID) }
+
+func (d diagnosis) isOpen() bool { return d.incident.Status == cases.IncidentOpen }
+
+func (d diagnosis) hasAborted() bool {
+	return d.failed != nil && d.failed.Run.State == recovery.Aborted
+}
+
+// asSeen returns the document with the values that the failed execution read, which later work may have overwritten.
+func (d diagnosis) asSeen(doc versioning.Values) versioning.Values {
+	seen := versioning.Values{}
+	if seen.Write(doc); d.failed != nil {
+		seen.Write(d.failed.Run.Inputs)
+	}
+	return seen
+}
+
+// provisional names those of the values of asSeen that rest on a guess.
+func (d diagnosis) provisional() []string {
+	if d.failed == nil {
+		return d.state.Provisional
+	}
+	return casefile.ProvisionalAsRead(d.state.Provisional, d.failed.Run.Inputs, d.failed.Run.ProvisionalInputs)
+}
+
+// candidateCost also numbers the execution, if its activity is a candidate more than once.
+func (d diagnosis) candidateCost(c cases.Candidate) string {
+	cost := "Redoes " + kit.Count(c.RedoCount, "task")
+	if c.CompensationCount > 0 {
+		cost += ", reverses " + kit.Count(c.CompensationCount, "effect")
+	}
+	if slices.ContainsFunc(d.incident.Candidates, func(o cases.Candidate) bool { return o.Activity == c.Activity && o != c }) {
+		cost += fmt.Sprintf(" · execution %d", c.Execution)
+	}
+	return cost
+}

@@ -1,0 +1,60 @@
+package incidents
+
+import (
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
+	"github.com/backstitch-bpm/backstitch/web/ui/kit"
+)
+
+// propose makes the plan for a remedy that needs no values.
+func (h *handler) propose(c echo.Context) error {
+	_, n := caseview.Numbered(c)
+	f := kit.Posted(c)
+	req := cases.PlanRequest{Remedy: recovery.Remedy(f.Get("remedy")), Point: kit.Number(f.Get("point"))}
+	if err := h.openPlan(c, n, req); err != nil {
+		return h.refuseIncident(c, err)
+	}
+	return nil
+}
+
+// refuseIncident shows the incident in the address with why its form was refused.
+func (h *handler) refuseIncident(c echo.Context, refusal error) error {
+	d, err := h.loadDiagnosis(c, "")
+	if err != nil {
+		return err
+	}
+	o, err := h.loadOutlook(c, d, kit.Form{})
+	if err != nil {
+		return err
+	}
+	return kit.Refuse(c, refusal, func(f kit.Form) templ.Component { return incidentPage(o, f) })
+}
+
+// openPlan proposes a plan for the case in the address, and goes to its page.
+func (h *handler) openPlan(c echo.Context, incident int, req cases.PlanRequest) error {
+	plan, err := h.cases.Propose(c.Request().Context(), kit.Actor(c), kit.Param(c, "case"), incident, req)
+	if err != nil {
+		return err
+	}
+	return kit.Redirect(c, caseview.Subject{Ref: plan.Ref}.PathTo("plans", *plan.ID))
+}
+
+func (h *handler) showRollback(c echo.Context) error {
+	d, err := h.loadDiagnosis(c, "")
+	if err != nil {
+		return err
+	}
+	if !d.isOpen() {
+		return kit.Redirect(c, d.address())
+	}
+	executions, err := caseview.CaseList(c, "after", h.cases.Executions)
+	if err != nil {
+		return err
+	}
+	executions.Items = kit.Where(executions.Items, func(e cases.Execution) bool { return e.State == recovery.Committed })
+	return kit.Show(c, rollbackPage(d, executions))
+}

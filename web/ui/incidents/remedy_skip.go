@@ -1,0 +1,53 @@
+package incidents
+
+import (
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
+	"github.com/backstitch-bpm/backstitch/web/ui/document"
+	"github.com/backstitch-bpm/backstitch/web/ui/kit"
+)
+
+// loadFailure loads an incident for a remedy that needs a failed task.
+func (h *handler) loadFailure(c echo.Context, remedy recovery.Remedy) (diagnosis, error) {
+	d, err := h.loadDiagnosis(c, "")
+	if err == nil && d.failed == nil {
+		err = problem.New(problem.InvalidRemedy, "This incident has no failed task to %s.", remedy)
+	}
+	return d, err
+}
+
+// skipEditor starts blank, since a skip with no results says that the task had no effect.
+func (d diagnosis) skipEditor() document.Editor {
+	return document.Editor{Fields: kit.Where(d.StoredFields(d.failed.Activity.Writes), versioning.Field.IsCorrectable)}
+}
+
+func (h *handler) showSkip(c echo.Context) error {
+	d, err := h.loadFailure(c, recovery.Skip)
+	if err != nil {
+		return err
+	}
+	if !d.isOpen() {
+		return kit.Redirect(c, d.address())
+	}
+	return kit.Show(c, skipPage(d, kit.Form{}))
+}
+
+func (h *handler) skip(c echo.Context) error {
+	d, err := h.loadFailure(c, recovery.Skip)
+	if err != nil {
+		return err
+	}
+	fields, err := d.skipEditor().Input(kit.Posted(c))
+	if err != nil {
+		return kit.Refuse(c, err, func(f kit.Form) templ.Component { return skipPage(d, f) })
+	}
+	if err := h.openPlan(c, d.incident.ID, cases.PlanRequest{Remedy: recovery.Skip, Fields: fields}); err != nil {
+		return kit.Refuse(c, d.skipEditor().Blame(err), func(f kit.Form) templ.Component { return skipPage(d, f) })
+	}
+	return nil
+}

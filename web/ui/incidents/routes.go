@@ -1,0 +1,45 @@
+// Package incidents is the pages about what has gone wrong: the inbox, a diagnosis with its remedies, and the dashboard.
+package incidents
+
+import (
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/app"
+	"github.com/backstitch-bpm/backstitch/internal/caselog"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/inbox"
+	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
+	"github.com/backstitch-bpm/backstitch/web/ui/kit"
+)
+
+type handler struct {
+	caseLog *caselog.Log
+	cases   *cases.Service
+	inbox   *inbox.Service
+	load    *caseview.Loader
+}
+
+// Mount adds the pages.
+func Mount(user kit.Routes, s *app.Services) {
+	h := &handler{
+		caseLog: s.CaseLog,
+		cases:   s.Cases,
+		inbox:   s.Inbox,
+		load:    caseview.NewLoader(s),
+	}
+
+	reader := user.For(accounts.ReadCases)
+	reader.Get("/incidents", h.showIncidents)
+	reader.Get("/dashboard", h.showDashboard)
+	reader.Get("/cases/:case/incidents/:n", h.showIncident)
+
+	operator := user.For(accounts.Recover)
+	operator.Post("/cases/:case/incidents/:n", h.propose)
+	operator.Get("/cases/:case/incidents/:n/rollback", h.showRollback)
+	operator.Get("/cases/:case/incidents/:n/correct", h.showCorrect)
+	operator.Post("/cases/:case/incidents/:n/correct", h.correct)
+	operator.Get("/cases/:case/incidents/:n/skip", h.showSkip)
+	operator.Post("/cases/:case/incidents/:n/skip", h.skip)
+	operator.Get("/cases/:case/incidents/:n/defer", h.showDefer)
+	operator.Post("/cases/:case/incidents/:n/defer", h.deferTask)
+	operator.Post("/cases/:case/incidents/:n/annotation", h.annotate)
+}

@@ -1,0 +1,104 @@
+package plans
+
+import (
+	"slices"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
+	"github.com/backstitch-bpm/backstitch/web/ui/kit"
+)
+
+// review is a plan with the present state of its case.
+type review struct {
+	caseview.Progress
+	course  cases.PlanProgress
+	plan    cases.Plan
+	guesses casefile.Guesses
+	actions []planAction
+	// irreversible are the rows that make the plan infeasible.
+	irreversible []obstacle
+	// renewed is what a stale plan's remedy would do now, unless unrenewable says why it cannot.
+	renewed     cases.Plan
+	unrenewable string
+}
+
+// obstacle is an irreversible execution that a plan would undo or interrupt.
+type obstacle struct {
+	casefile.PlanRow
+	// unpinnable says why the execution cannot be kept, or is empty if it can.
+	unpinnable string
+}
+
+func (h *handler) loadReview(c echo.Context) (r review, err error) {
+	id, n := caseview.Numbered(c)
+	if r.course, err = h.cases.PlanProgress(c.Request().Context(), kit.Actor(c), id, n); err != nil {
+		return r, err
+	}
+	if r.Progress, err = h.load.Progress(c, id); err != nil {
+		return r, err
+	}
+	if r.guesses, err = h.history.PlanGuesses(c.Request().Context(), kit.Actor(c), id, n); err != nil {
+		return r, err
+	}
+	r.plan = r.course.Plan
+	r.actions = r.runOrder()
+	for _, row := range caseview.IrreversibleRows(r.plan) {
+		o := obstacle{PlanRow: row}
+		if r.plan.Status == casefile.Proposed && kit.Actor(c).May(accounts.Recover) {
+			if _, o.unpinnable, err = h.previewAgain(c, r.plan, row.Execution); err != nil {
+				return r, err
+			}
+		}
+		r.irreversible = append(r.irreversible, o)
+	}
+	if r.plan.Status == casefile.Stale && r.incidentIsOpen() {
+		r.renewed, r.unrenewable, err = h.previewAgain(c, r.plan)
+	}
+	return r, err
+}
+
+// previewAgain returns what a plan's remedy would do now with more pins, or else why it is refused.
+func (h *handler) previewAgain(c echo.Context, plan cases.Plan, pins ...int) (again cases.Plan, refused string, err error) {
+	req, err := requestOf(plan, pins...)
+	if err == nil {
+		again, err = h.cases.Explore(c.Request().Context(), kit.Actor(c), plan.Case, plan.Incident, req)
+	}
+	if refusal := problem.From(err); refusal != nil {
+		return again, refusal.Message, nil //nolint:nilerr // a refusal is shown on the page
+	}
+	return again, "", err
+}
+
+func (h *handler) showPlan(c echo.Context) error {
+	r, err := h.loadReview(c)
+	if err != nil {
+		return err
+	}
+	return kit.Show(c, planPage(r, kit.Form{}))
+}
+
+// refusePlan shows the plan as it is after the refusal, since that is often because it went stale.
+func (h *handler) refusePlan(c echo.Context, refusal error) error {
+	r, err := h.loadReview(c)
+	if err != nil {
+		return err
+	}
+	return kit.Refuse(c, refusal, func(f kit.Form) templ.Component { return planPage(r, f) })
+}
+
+func (r review) address() string { return r.PathTo("plans", *r.plan.ID) }
+
+func (r review) incidentIsOpen() bool { return slices.Contains(r.State.OpenIncidents, r.plan.Incident) }
+
+func (r review) needsFourEyes() bool { return r.Process.Definition().Approval == process.FourEyes }
+
+func (r review) mayApprove(a accounts.Actor) bool {
+	return r.plan.Status == casefile.Proposed && a.May(accounts.Recover) && (!r.needsFourEyes() || r.plan.ProposedBy != a.Name)
+}

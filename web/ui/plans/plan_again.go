@@ -1,0 +1,54 @@
+package plans
+
+import (
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
+	"github.com/backstitch-bpm/backstitch/web/ui/kit"
+)
+
+// proposeAgain makes a plan's remedy anew for the case as it is now, with any further pins.
+func (h *handler) proposeAgain(c echo.Context) error {
+	id, n := caseview.Numbered(c)
+	plan, err := h.cases.Plan(c.Request().Context(), kit.Actor(c), id, n)
+	if err != nil {
+		return err
+	}
+	var pins []int
+	for _, execution := range kit.Posted(c).Values["keep"] {
+		pins = append(pins, kit.Number(execution))
+	}
+	req, err := requestOf(plan, pins...)
+	if err != nil {
+		return err
+	}
+	again, err := h.cases.Propose(c.Request().Context(), kit.Actor(c), id, plan.Incident, req)
+	if err != nil {
+		return h.refusePlan(c, err)
+	}
+	return kit.Redirect(c, caseview.Subject{Ref: again.Ref}.PathTo("plans", *again.ID))
+}
+
+// requestOf returns the request that made a plan, with more executions pinned.
+func requestOf(plan cases.Plan, pins ...int) (req cases.PlanRequest, err error) {
+	req = cases.PlanRequest{Remedy: plan.Remedy, Fields: casefile.Input{}, Keep: pins}
+	if plan.Deadline != nil {
+		req.Deadline = *plan.Deadline
+	}
+	if plan.Point != nil {
+		req.Point = *plan.Point
+	}
+	for _, row := range plan.Keep {
+		if row.Pinned {
+			req.Keep = append(req.Keep, row.Execution)
+		}
+	}
+	for key, v := range plan.Fields {
+		if req.Fields[key], err = v.MarshalJSON(); err != nil {
+			return req, err
+		}
+	}
+	return req, nil
+}

@@ -1,0 +1,67 @@
+package plans
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
+	"github.com/backstitch-bpm/backstitch/web/ui/kit"
+)
+
+func (h *handler) approve(c echo.Context) error {
+	id, n := caseview.Numbered(c)
+	f := kit.Posted(c)
+	plan, err := h.cases.Plan(c.Request().Context(), kit.Actor(c), id, n)
+	if err != nil {
+		return err
+	}
+	unacknowledged := slices.ContainsFunc(caseview.IrreversibleRows(plan), func(row casefile.PlanRow) bool {
+		return !slices.Contains(f.Values["acknowledge"], strconv.Itoa(row.Execution))
+	})
+	plan, err = h.cases.Approve(c.Request().Context(), kit.Actor(c), id, n,
+		cases.Approval{Note: kit.PlainLines(f.Get("note")), AcceptIrreversible: !plan.Feasible && !unacknowledged})
+	if err != nil {
+		return h.refusePlan(c, err)
+	}
+	return kit.Redirect(c, caseview.Subject{Ref: plan.Ref}.PathTo("plans", n))
+}
+
+func (h *handler) reject(c echo.Context) error {
+	id, n := caseview.Numbered(c)
+	plan, err := h.cases.Reject(c.Request().Context(), kit.Actor(c), id, n, kit.PlainLines(kit.Posted(c).Get("note")))
+	if err != nil {
+		return h.refusePlan(c, err)
+	}
+	kit.Flash(c, "Rejected plan %d.", n)
+	return kit.Redirect(c, caseview.Subject{Ref: plan.Ref}.PathTo("incidents", plan.Incident))
+}
+
+// approvalLabel names what pressing the button does.
+func approvalLabel(p cases.Plan) string {
+	var deeds []string
+	switch p.Remedy {
+	case recovery.Correct:
+		deeds = append(deeds, "correct "+kit.Count(len(p.Fields), "value"))
+	case recovery.Skip:
+		deeds = append(deeds, "skip the failed task")
+	case recovery.Defer:
+		deeds = append(deeds, "defer the failed task")
+	}
+	if len(p.Undo) > 0 {
+		deeds = append(deeds, "undo "+kit.Count(len(p.Undo), "task"))
+	}
+	switch {
+	case p.Remedy == recovery.Cancel:
+		deeds = append(deeds, "cancel the case for good")
+	case len(p.Redo) > 0:
+		deeds = append(deeds, "redo "+kit.Count(len(p.Redo), "task"))
+	case len(deeds) == 0:
+		deeds = append(deeds, "go on without changes")
+	}
+	return "Approve: " + kit.InWords(deeds)
+}

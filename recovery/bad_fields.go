@@ -1,5 +1,7 @@
 package recovery
 
+import "slices"
+
 // BadField is a field whose value cannot be trusted, and why.
 type BadField struct {
 	Field  string `json:"field"`
@@ -48,4 +50,14 @@ func (q *inquiry) badFields(executions []*Step) []BadField {
 		}
 	}
 	return bad
+}
+
+// badFieldsOf returns the bad fields that a step may write. A derived suspect stands for its inputs.
+func (q *inquiry) badFieldsOf(s *Step) []string {
+	var fields []string
+	for _, bad := range q.badFields(q.executions()) {
+		fields = append(fields, bad.Field)
+	}
+	fields = append(fields, q.storedBehind(q.suspects)...)
+	return slices.DeleteFunc(slices.Clone(s.MayWrite), func(field string) bool { return !slices.Contains(fields, field) })
 }

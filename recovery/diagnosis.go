@@ -15,12 +15,7 @@ type Diagnosis struct {
 // to by their F-beta score, and lists the remedies that need no such point.
 func Diagnose(trace Trace, in Incident, beta *big.Rat) Diagnosis {
 	q := inquire(trace, in)
-	var executions []*Step
-	for _, r := range q.rows {
-		if r.Kind == Execution {
-			executions = append(executions, r.Step)
-		}
-	}
+	executions := q.executions()
 	bad := q.badFields(executions)
 	return Diagnosis{
 		Executions:   len(executions),
@@ -28,4 +23,13 @@ func Diagnose(trace Trace, in Incident, beta *big.Rat) Diagnosis {
 		Candidates:   q.rank(executions, bad, beta),
 		Alternatives: q.alternatives(),
 	}
+}
+
+func (t *table) executions() (executions []*Step) {
+	for _, r := range t.rows {
+		if r.Kind == Execution {
+			executions = append(executions, r.Step)
+		}
+	}
+	return executions
 }

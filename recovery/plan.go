@@ -25,6 +25,8 @@ type Plan struct {
 	// Writers gives, for each field that a correction changes, the step whose value is replaced.
 	Writers map[string]int
 	Changes []versioning.Change
+	// Doubted are the bad fields that the point of a rollback may write.
+	Doubted []string
 	// Feasible is false if the plan undoes or interrupts something irreversible.
 	Feasible bool
 }
@@ -87,6 +89,9 @@ func Propose(trace Trace, in Incident, req Request) (*Plan, error) {
 	}
 	slices.Reverse(p.plan.Undo)
 	p.plan.Changes = versioning.Diff(trace.document(), p.documentAfter())
+	if req.Remedy == Rollback {
+		p.plan.Doubted = q.badFieldsOf(q.step(req.Point))
+	}
 	return &p.plan, nil
 }
 

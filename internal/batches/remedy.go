@@ -108,7 +108,7 @@ func (t *treatment) mend(c *casefile.Case, incident int, point *casefile.Executi
 		return err
 	}
 	t.plans = append(t.plans, plan)
-	_, err = t.as(c, t.approver).Approve(plan.Number, t.note, false)
+	_, err = t.as(c, t.approver).Approve(plan.Number, casefile.Approval{Note: t.note})
 	return err
 }
 

@@ -8,16 +8,23 @@ import (
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
+// Approval is what an approver says.
+type Approval struct {
+	// Note is for the record, and Message for whoever does the work again.
+	Note, Message      string
+	AcceptIrreversible bool
+}
+
 // Approve applies a plan. Approving it again changes nothing.
-func (c *Case) Approve(n int, note string, acceptIrreversible bool) (*Plan, error) {
+func (c *Case) Approve(n int, a Approval) (*Plan, error) {
 	plan, err := c.Plans.Get(n)
 	if err != nil || plan.Status == Applied {
 		return plan, err
 	}
-	if err := plan.checkApproval(c, note, acceptIrreversible); err != nil {
+	if err := plan.checkApproval(c, a); err != nil {
 		return nil, err
 	}
-	c.Emit(&PlanApplied{Plan: n, AcceptedIrreversible: !plan.Feasible}, Payload{Note: note})
+	c.Emit(&PlanApplied{Plan: n, AcceptedIrreversible: !plan.Feasible}, Payload{Note: a.Note, Message: a.Message})
 	if plan.Remedy == recovery.Cancel {
 		c.Emit(&CaseCancelled{}, Payload{})
 	}
@@ -25,7 +32,7 @@ func (c *Case) Approve(n int, note string, acceptIrreversible bool) (*Plan, erro
 	return plan, nil
 }
 
-func (p *Plan) checkApproval(c *Case, note string, acceptIrreversible bool) error {
+func (p *Plan) checkApproval(c *Case, a Approval) error {
 	behind := c.Engine.RefuseIfBehind()
 	switch {
 	case p.Status == Rejected:
@@ -38,13 +45,14 @@ func (p *Plan) checkApproval(c *Case, note string, acceptIrreversible bool) erro
 	case c.Process.Definition().Approval == process.FourEyes && p.ProposedBy == c.Log.Stamp.Actor:
 		return problem.New(problem.OwnPlan,
 			"This process needs four eyes: someone other than %s must approve plan %d.", p.ProposedBy, p.Number)
-	case !p.Feasible && (!acceptIrreversible || strings.TrimSpace(note) == ""):
+	case !p.Feasible && (!a.AcceptIrreversible || strings.TrimSpace(a.Note) == ""):
 		return problem.New(problem.PlanBlocked,
 			"Plan %d would undo or interrupt %s, which is irreversible. Keep that, or accept it and give a note.",
 			p.Number, p.irreversible(c.Process))
 	}
 	check := c.Checker()
-	check.Note("note", note)
+	check.Note("note", a.Note)
+	check.Note("message", a.Message)
 	return check.Err()
 }
 

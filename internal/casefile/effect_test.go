@@ -15,7 +15,7 @@ func TestOnePassOfALoopNeverTakesOverFromAnother(t *testing.T) {
 	s.run("quote", "x=2")
 	second := s.fail("book", false)
 	other := must(s.Report(casefile.Report{Reason: "doubt"}))(t)
-	must(s.Approve(must(s.Propose(other.Number, rollback(first)))(t).Number, "", false))(t)
+	must(s.Approve(must(s.Propose(other.Number, rollback(first)))(t).Number, casefile.Approval{}))(t)
 	s.apply(retry)
 	ok(t, s.Compensate(first.Number, casefile.Done, ""))
 	same(t, "the first redo", s.run("book", "y=1").RedoOf.Number, first.Number)

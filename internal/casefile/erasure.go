@@ -24,6 +24,9 @@ func (p Payload) Outline() Payload {
 	if p.Note != "" {
 		outline.Note = ErasedNote
 	}
+	if p.Message != "" {
+		outline.Message = ErasedNote
+	}
 	return outline
 }
 

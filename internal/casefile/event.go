@@ -39,6 +39,8 @@ type Payload struct {
 	Before versioning.Values `json:"before,omitempty"`
 	After  versioning.Values `json:"after,omitempty"`
 	Note   string            `json:"note,omitempty"`
+	// Message is an approver's note for whoever does the work again. Workers see it, unlike Note.
+	Message string `json:"message,omitempty"`
 	// Signal is the JSON that a rule sees by that name.
 	Signal string `json:"signal,omitempty"`
 	// Start are the start values of a case that a rule asks for.
@@ -57,8 +59,9 @@ type TypedValue struct {
 
 // IsEmpty reports whether there is nothing to store.
 func (p Payload) IsEmpty() bool {
-	size := len(p.Values) + len(p.Before) + len(p.After) + len(p.Note) + len(p.Signal) + len(p.Start) + len(p.Scope)
-	return size == 0 && p.Assignment == nil
+	values := len(p.Values) + len(p.Before) + len(p.After) + len(p.Start) + len(p.Scope)
+	text := len(p.Note) + len(p.Message) + len(p.Signal)
+	return values+text == 0 && p.Assignment == nil
 }
 
 // Subject returns the number of the execution, incident or plan that an event

@@ -33,7 +33,7 @@ func TestAPlanShowsWhatAGuessedFieldFallsBackTo(t *testing.T) {
 	s.run("use", "")
 	ok(t, s.Confirm(guess.Number, nil))
 
-	plan := must(s.Approve(2, "", false))(t)
+	plan := must(s.Approve(2, casefile.Approval{}))(t)
 	s.holds("x=0")
 	same(t, "what the plan said of x", plan.Changes[0].After.String(), "0")
 }

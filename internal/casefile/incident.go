@@ -164,6 +164,9 @@ func (c *Case) resolve(e Event, by *Plan, matches func(*Incident) bool) {
 		}
 		in.ResolvedAt = e.OccurredAt
 		in.ResolvedBy = by
+		if by != nil {
+			by.Resolved = append(by.Resolved, in)
+		}
 		c.Incidents.watch(in, c.Ending)
 		if in.Is(GuessedWrong) && in.Blamed != nil {
 			c.Run.SetProvisional(in.Blamed, false)

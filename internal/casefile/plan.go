@@ -35,7 +35,10 @@ type Plan struct {
 
 	ProposedBy, DecidedBy string
 	ProposedAt, DecidedAt time.Time
-	Note                  string
+	// Note is for the record, and Message for whoever does the work again.
+	Note, Message string
+	// Resolved are the incidents that applying it resolved: its own, and any about work that it took back.
+	Resolved []*Incident
 	// Overtaken says what happened to the trace after a stale plan was made.
 	Overtaken []string
 
@@ -92,6 +95,7 @@ func (p *Plan) decide(status PlanStatus, e Event) {
 	p.DecidedBy = e.Actor
 	p.DecidedAt = e.OccurredAt
 	p.Note = e.Payload.Note
+	p.Message = e.Payload.Message
 }
 
 // takenBack returns the rows of the executions that leave the trace. One may have two.

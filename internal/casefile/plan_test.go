@@ -96,7 +96,7 @@ func TestEachIncidentNeedsItsOwnRemedy(t *testing.T) {
 	s.fail("a", false)
 	stale := must(s.propose(retry))(t)
 	must(s.Abort(b.Number, casefile.Report{Reason: "failed", Code: "second"}))(t)
-	_, err := s.Approve(stale.Number, "", false)
+	_, err := s.Approve(stale.Number, casefile.Approval{})
 	same(t, "the refusal", err.Error(), "The case has changed since plan 1 was made: b aborted. Make a new plan.")
 	s.apply(retry)
 	s.is("halted second")
@@ -149,7 +149,7 @@ func TestAGuessedFieldThatIsLeftOutHidesNoEarlierWork(t *testing.T) {
 		s.apply(casefile.PlanRequest{Remedy: recovery.Defer, Fields: values(guess)})
 		ok(t, s.Confirm(deferred.Number, values("y=1")))
 		if len(s.Incidents.Open) > 0 {
-			must(s.Approve(len(s.Plans.All), "", false))(t)
+			must(s.Approve(len(s.Plans.All), casefile.Approval{}))(t)
 		}
 		s.holds("x=1 y=1")
 		s.apply(rollback(first))

@@ -73,7 +73,7 @@ func (c *Case) draft(incident int, req PlanRequest) (*Proposal, Payload, error) 
 		Interrupt: planRows(plan.Interrupt),
 		Dropped:   outsideWrites(c.Run, plan.Dropped), Reworked: outsideWrites(c.Run, plan.Reworked),
 		Affected: plan.Affected, Cleared: plan.Reworked, Writers: plan.Writers, SetAgain: plan.SetAgain,
-		Stops: c.Run.OutsideWritesAfter(plan.Affected), Unwritten: request.Unwritten,
+		Stops: c.Run.OutsideWritesAfter(plan.Affected), Unwritten: request.Unwritten, Doubted: plan.Doubted,
 	}
 	payload := Payload{Values: request.Fields, Before: versioning.Values{}, After: versioning.Values{}}
 	for _, change := range plan.Changes {
@@ -187,6 +187,8 @@ type Proposal struct {
 	Stops []int `json:"stops,omitempty"`
 	// Unwritten are the corrected fields that were guessed, and that their execution turned out not to write.
 	Unwritten []string `json:"unwritten,omitempty"`
+	// Doubted are the bad fields that the rollback point writes.
+	Doubted []string `json:"doubted,omitempty"`
 }
 
 // Type implements [Fact].

@@ -141,7 +141,7 @@ func (s *siege) checkWaitingPlans() {
 			same(s.t, "the trace that it was made from", outlineOfTrace(s.c.Run.Trace()), outlineOfTrace(p.trace))
 			left = append(left, p)
 		case casefile.Stale:
-			if _, err := s.c.Approve(p.plan, "accepted", true); !problem.Is(err, problem.PlanStale) {
+			if _, err := s.c.Approve(p.plan, casefile.Approval{Note: "accepted", AcceptIrreversible: true}); !problem.Is(err, problem.PlanStale) {
 				s.t.Fatalf("approving a stale plan gave %v", err)
 			}
 			s.seen["stale plan"]++
@@ -162,10 +162,10 @@ func (s *siege) approve(p proposal) {
 	plan := s.c.Plans.All[p.plan-1]
 	before := s.c.Run.Document()
 	s.countFeatures(plan)
-	_, err := s.c.Approve(plan.Number, "", false)
+	_, err := s.c.Approve(plan.Number, casefile.Approval{})
 	needsWord := problem.Is(err, problem.PlanBlocked)
 	if needsWord {
-		_, err = s.c.Approve(plan.Number, "accepted", true)
+		_, err = s.c.Approve(plan.Number, casefile.Approval{Note: "accepted", AcceptIrreversible: true})
 	}
 	ok(s.t, err)
 	s.giveUpIrreversibleEffects(needsWord)

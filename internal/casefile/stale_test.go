@@ -15,7 +15,7 @@ func TestAnEnginesDecisionMakesAPlanStale(t *testing.T) {
 	plan := must(s.propose(correct("x=5")))(t)
 	s.hear("+c2")
 
-	_, err := s.Approve(plan.Number, "", false)
+	_, err := s.Approve(plan.Number, casefile.Approval{})
 	refusedAs(t, problem.PlanStale, err)
 	s.apply(correct("x=5"))
 	same(t, "the point", s.Resumption().RestartAt, []string{"b"})

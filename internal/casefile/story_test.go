@@ -116,7 +116,7 @@ func (s story) propose(req casefile.PlanRequest) (*casefile.Plan, error) {
 
 func (s story) apply(req casefile.PlanRequest) *casefile.Plan {
 	s.t.Helper()
-	return must(s.Approve(must(s.propose(req))(s.t).Number, "seen", true))(s.t)
+	return must(s.Approve(must(s.propose(req))(s.t).Number, casefile.Approval{Note: "seen", AcceptIrreversible: true}))(s.t)
 }
 
 func rollback(point *casefile.Execution, keep ...int) casefile.PlanRequest {

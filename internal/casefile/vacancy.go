@@ -44,14 +44,19 @@ func (e *Execution) follow(earlier *Execution, run *enact.Run) {
 	if e.effect == earlier.effect {
 		earlier.NextAttempt = e
 	}
-	e.RedoOf = earlier
-	switch {
-	case earlier.SentBackBy != nil:
-	case earlier.State == recovery.Cancelled: // a release is no attempt
-		e.RedoOf = earlier.RedoOf
-	case earlier.Acted && !earlier.Compensated: // its engine retried it, and no plan has dealt with its effect
+	e.RedoOf = earlier.lastAttempt()
+	isRetriedByEngine := earlier.SentBackBy == nil && earlier.State != recovery.Cancelled
+	if isRetriedByEngine && earlier.Acted && !earlier.Compensated { // and so no plan has dealt with its effect
 		run.MarkActed(e.Step)
 	}
+}
+
+// lastAttempt returns what the next execution at e's place does again. That is e, unless it was only released.
+func (e *Execution) lastAttempt() *Execution {
+	if e.SentBackBy == nil && e.State == recovery.Cancelled {
+		return e.RedoOf
+	}
+	return e
 }
 
 // asksTheSame reports whether following e with these inputs asks for the same

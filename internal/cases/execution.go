@@ -30,10 +30,15 @@ type Execution struct {
 	Corrections versioning.Values `json:"corrections,omitempty" doc:"Values that a plan put in the place of outputs."`
 	EffectKey   string            `json:"effect_key" doc:"The same across retries of an abort. Give it to whatever has the effect, as its idempotency key."`
 
-	RedoOf     *int   `json:"redo_of" doc:"The execution that this one does again."`
-	RedoReason string `json:"redo_reason,omitempty" doc:"Why that one was sent back."`
-	SentBackBy *int   `json:"sent_back_by,omitempty" doc:"The plan that undid, cancelled or retried this one."`
-	Skipped    bool   `json:"skipped,omitempty" doc:"It aborted, and a plan counted it as committed."`
+	RedoOf        *int     `json:"redo_of" doc:"The execution that this one does again."`
+	RedoReason    string   `json:"redo_reason,omitempty" doc:"Why that one was sent back."`
+	RedoMessage   string   `json:"redo_message,omitempty" doc:"The approver's note for whoever does it again."`
+	RedoMessageBy string   `json:"redo_message_by,omitempty"`
+	RedoSuspects  []string `json:"redo_suspects,omitempty" doc:"Its own fields whose earlier answers are in doubt."`
+	OwnReport     string   `json:"own_report,omitempty" doc:"The reason of the incident behind the redo, if the caller opened it."`
+
+	SentBackBy *int `json:"sent_back_by,omitempty" doc:"The plan that undid, cancelled or retried this one."`
+	Skipped    bool `json:"skipped,omitempty" doc:"It aborted, and a plan counted it as committed."`
 
 	Provisional       bool       `json:"provisional,omitempty" doc:"It was deferred: its outputs are a guess until it is confirmed."`
 	Unconfirmed       bool       `json:"unconfirmed,omitempty" doc:"It is provisional, and its real outputs have not come."`
@@ -143,6 +148,10 @@ func showExecution(c *casefile.Case, actor accounts.Actor, e *casefile.Execution
 	if e.RedoOf != nil {
 		shown.RedoOf = new(e.RedoOf.Number)
 		shown.RedoReason = e.RedoOf.SentBackFor
+		back := e.Return()
+		shown.RedoMessage, shown.RedoMessageBy = back.Message()
+		shown.RedoSuspects = c.Suspects(back)
+		shown.OwnReport = back.ReportBy(actor.Name)
 	}
 	if e.SentBackBy != nil {
 		shown.SentBackBy = new(e.SentBackBy.Number)

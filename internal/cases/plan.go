@@ -40,6 +40,7 @@ type Plan struct {
 	DecidedBy  string     `json:"decided_by,omitempty"`
 	DecidedAt  *time.Time `json:"decided_at,omitempty"`
 	Note       string     `json:"note,omitempty"`
+	Message    string     `json:"message,omitempty" doc:"The approver's note for whoever does the work again."`
 }
 
 // PlanRequest asks for a plan.
@@ -57,7 +58,8 @@ func (r PlanRequest) forCase() casefile.PlanRequest {
 
 // Approval approves a plan.
 type Approval struct {
-	Note               string `json:"note,omitempty"`
+	Note               string `json:"note,omitempty" doc:"For the record. Workers never see it."`
+	Message            string `json:"message,omitempty" doc:"A note for whoever does the work again."`
 	AcceptIrreversible bool   `json:"accept_irreversible,omitempty" doc:"With a note, applies a plan that is not feasible."`
 }
 
@@ -85,7 +87,7 @@ func (s *Service) Preview(
 // Approve applies a plan.
 func (s *Service) Approve(ctx context.Context, actor accounts.Actor, id string, n int, a Approval) (Plan, error) {
 	return command(ctx, s, actor, accounts.Recover, id, withPlan(func(c *casefile.Case) (*casefile.Plan, error) {
-		return c.Approve(n, a.Note, a.AcceptIrreversible)
+		return c.Approve(n, casefile.Approval(a))
 	}))
 }
 
@@ -130,7 +132,7 @@ func showPlan(c *casefile.Case, p *casefile.Plan) Plan {
 		Keep: shape.List(p.Keep), Interrupt: p.Interrupt,
 		Dropped: p.Dropped, Reworked: p.Reworked, Overtaken: shape.List(p.Overtaken),
 		ProposedBy: p.ProposedBy, ProposedAt: shape.Optional(p.ProposedAt),
-		DecidedBy: p.DecidedBy, DecidedAt: shape.Optional(p.DecidedAt), Note: p.Note,
+		DecidedBy: p.DecidedBy, DecidedAt: shape.Optional(p.DecidedAt), Note: p.Note, Message: p.Message,
 	}
 }
 

@@ -37,6 +37,10 @@ type Task struct {
 	Assignee   string    `json:"assignee,omitempty"`
 	WaitingFor []string  `json:"waiting_for,omitempty" doc:"The resources that it needs and of which no unit is free."`
 	NotBy      string    `json:"not_by,omitempty" doc:"An activity that the caller did in this case, because of which someone else must do this task."`
+
+	RedoOf        *int   `json:"redo_of,omitempty" doc:"The execution that it does again, if a plan sent it back."`
+	RedoMessage   string `json:"redo_message,omitempty" doc:"The approver's note for whoever does it again."`
+	RedoMessageBy string `json:"redo_message_by,omitempty"`
 }
 
 // TaskFilter narrows the list of tasks.
@@ -80,7 +84,11 @@ func (s *Service) Tasks(ctx context.Context, actor accounts.Actor, f TaskFilter)
 			Since: t.Since.Time, Execution: t.Execution, Assignee: t.Assignee,
 		}
 	})
-	return page, cmp.Or(err, s.sayWhatTheyWaitFor(ctx, page.Items), s.sayWhatBars(ctx, actor, page.Items))
+	if err != nil {
+		return page, err
+	}
+	tasks := page.Items
+	return page, cmp.Or(s.sayWhatTheyWaitFor(ctx, tasks), s.sayWhatBars(ctx, actor, tasks), s.sayWhichReturn(ctx, tasks))
 }
 
 // Choices returns the branches of a case that the actor may see and that no activity leads into.

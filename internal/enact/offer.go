@@ -5,11 +5,13 @@ import (
 	"slices"
 
 	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
 // Offer is an activity that can start.
 type Offer struct {
 	Activity string
+	Place    recovery.Place
 	// Via are the choices that starting it makes, in order.
 	Via []Choice
 
@@ -43,7 +45,7 @@ func (r *Run) Offers() (offers []Offer, bare []Choice) {
 		switch {
 		case !t.isFree() || r.kept.at(t) != nil || r.mustWait(t):
 		case t.At.Activity != nil:
-			look.offers = append(look.offers, Offer{Activity: t.At.Key, from: t})
+			look.offers = append(look.offers, Offer{Activity: t.At.Key, Place: t.place(), from: t})
 		case t.At.WaitsForChoice():
 			for _, e := range t.At.Out {
 				look.met = map[*process.Node]bool{t.At: true}
@@ -115,6 +117,7 @@ func (l *lookAhead) collect(m marking, way Offer) bool {
 		case t.At.Activity != nil:
 			found = true
 			way.Activity = t.At.Key
+			way.Place = t.place()
 			l.offers = append(l.offers, way)
 		case t.At.WaitsForChoice() && !l.met[t.At]:
 			found = true

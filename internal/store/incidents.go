@@ -56,6 +56,16 @@ func (s *Incidents) EachSince(ctx context.Context, definition string, since Time
 	})
 }
 
+// CasesWithRedo returns those of the cases in which a plan has sent work back.
+func (s *Incidents) CasesWithRedo(ctx context.Context, caseIDs []string) (ids []string, err error) {
+	if len(caseIDs) == 0 {
+		return nil, nil
+	}
+	err = s.db.read(ctx).Table("incidents").Where("case_id IN ? AND redone > 0", caseIDs).
+		Distinct().Pluck("case_id", &ids).Error
+	return ids, err
+}
+
 func (s *Incidents) matching(ctx context.Context, f Filter, exact bool) *gorm.DB {
 	return s.db.list(ctx, f, "opened_at").Table("incidents").
 		Scopes(equal("status", f.Status), equal("assignee", f.Assignee), inGroup(f, exact))

@@ -144,7 +144,7 @@ func (a *acting) recover(action process.Action, report casefile.Report) (err err
 	if err != nil || !action.Apply || action.Recover == "best" || a.needsJudgement(plan) {
 		return err
 	}
-	_, err = c.Approve(plan.Number, report.Reason, false)
+	_, err = c.Approve(plan.Number, casefile.Approval{Note: report.Reason})
 	return err
 }
 

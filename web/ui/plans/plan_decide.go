@@ -3,6 +3,7 @@ package plans
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -23,8 +24,10 @@ func (h *handler) approve(c echo.Context) error {
 	unacknowledged := slices.ContainsFunc(caseview.IrreversibleRows(plan), func(row casefile.PlanRow) bool {
 		return !slices.Contains(f.Values["acknowledge"], strconv.Itoa(row.Execution))
 	})
-	plan, err = h.cases.Approve(c.Request().Context(), kit.Actor(c), id, n,
-		cases.Approval{Note: kit.PlainLines(f.Get("note")), AcceptIrreversible: !plan.Feasible && !unacknowledged})
+	plan, err = h.cases.Approve(c.Request().Context(), kit.Actor(c), id, n, cases.Approval{
+		Note: kit.PlainLines(f.Get("note")), Message: strings.TrimSpace(kit.PlainLines(f.Get("message"))),
+		AcceptIrreversible: !plan.Feasible && !unacknowledged,
+	})
 	if err != nil {
 		return h.refusePlan(c, err)
 	}

@@ -320,6 +320,16 @@ func decision(r review, f kit.Form) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
+			if mayApprove && len(r.plan.Redo) > 0 {
+				templ_7745c5c3_Err = kit.TextareaField(f, kit.Field{
+					Name:  "message",
+					Label: "Message for whoever does the work again",
+					Help:  "Optional. It is shown with each task that comes back. Workers see neither the note above nor other people’s reports.",
+				}).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+			}
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 23, "<div class=\"actions\" id=\"decision-open\" data-live>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -6,6 +6,7 @@ fields:
   - {key: customer, type: text, label: Customer}
   - {key: place, type: text, label: Where it happened}
   - {key: repair_date, type: date, label: Repair date, required: true}
+listed: [plate, customer, place]
 activities:
   - {key: assist, name: Help the customer, group: agents, reads: [customer, place], writes: []}
   - {key: book_repair, name: Book the repair, group: agents, reads: [plate], writes: [repair_date]}

@@ -15,6 +15,8 @@ fields:
   - {key: extension_agreed, type: boolean, label: Extension agreed, section: Rental}
   - {key: charge, type: decimal, label: Charge, section: Rental}
 
+listed: [customer, plate, return_time]
+
 activities:
   - {key: take_booking, name: Take the booking, group: agents, reads: [], writes: [customer, size, pickup_time, return_time]}
   - {key: choose_car, name: Choose a car, group: agents, reads: [size, pickup_time], writes: [plate], effect: compensable}

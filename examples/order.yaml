@@ -17,6 +17,8 @@ fields:
   - {key: closing_note, type: text, label: Closing note, section: Finance}
   - {key: cancellation, type: text, label: Why it was cancelled, section: Finance, required: true}
 
+listed: [items, credit, tracking]
+
 activities:
   - {key: receive_order, name: Receive the order, group: sales, reads: [], writes: [items, payment, address]}
   - key: check_credit

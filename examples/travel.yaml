@@ -57,6 +57,8 @@ fields:
     section: Audit
     help: Anything to do differently next time.
 
+listed: [principal, destination, total_fees]
+
 activities:
   - key: choose_date
     name: Choose date

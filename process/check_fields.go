@@ -56,6 +56,7 @@ func (c *checker) checkFieldUse() {
 			c.warn("no_writer", path,
 				"%q reads %q, which no activity writes; it is empty unless it is given as a start value",
 				c.authorsKey(readers[f.Key]), f.Key)
+		case slices.Contains(c.def.Listed, f.Key):
 		case !unknownReads && !readByRule[f.Key] && len(c.schema.WithDerived([]string{f.Key})) == 1:
 			c.warn("unused_field", path, "nothing reads or writes the field %q", f.Key)
 		}

@@ -17,6 +17,7 @@ const (
 	maxFlows    = 20000
 	maxKeyBytes = 200
 	maxBeta     = 1000
+	maxListed   = 6
 )
 
 // Compile builds the process that def describes. It refuses only what cannot
@@ -38,6 +39,7 @@ func Compile(def Definition) (*Process, error) {
 	}
 	c.compileHeader()
 	c.compileFields()
+	c.checkListed()
 	c.compileNodes()
 	c.checkImportedParts()
 	c.compileConditions()

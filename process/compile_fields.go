@@ -54,6 +54,22 @@ func (c *compiler) declareField(path string, f versioning.Field) {
 	c.fieldKeys = append(c.fieldKeys, f.Key)
 }
 
+func (c *compiler) checkListed() {
+	if n := len(c.def.Listed); n > maxListed {
+		c.fail(codeLimit, "listed", "%d listed fields are over the limit of %d", n, maxListed)
+		return
+	}
+	for i, key := range c.def.Listed {
+		path := itemPath("listed", i)
+		if _, known := c.fieldTypes[key]; !known {
+			c.fail("unknown_name", path, "listed names %s, which is not a field%s",
+				quoted(key), c.hint(key, c.fieldKeys))
+		} else if slices.Index(c.def.Listed, key) < i {
+			c.fail("duplicate_key", path, "the field %s is listed twice", quoted(key))
+		}
+	}
+}
+
 // compileExpression returns nil if source is at fault, or cannot give a value of type t.
 func (c *compiler) compileExpression(path, subject, source string, t versioning.Type) *expr.Expression {
 	return c.compileScoped(path, subject, source, t, func(name string) (versioning.Type, bool) {

@@ -29,6 +29,9 @@ type Definition struct {
 	Gateways   []Gateway          `json:"gateways"`
 	Flows      []Flow             `json:"flows"`
 
+	// Listed are the fields that the list of cases shows.
+	Listed []string `json:"listed,omitempty"`
+
 	Rules []Rule `json:"rules,omitempty"`
 	// Similarity weighs fields, and "activity" and "code", when incidents are compared.
 	Similarity map[string]json.Number `json:"similarity,omitempty"`

@@ -8,14 +8,13 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/casefile/engine"
-	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/internal/projection"
 	"github.com/backstitch-bpm/backstitch/internal/shape"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
-// CaseSummary is a case in a list.
+// CaseSummary is what every answer about a case has.
 type CaseSummary struct {
 	ID                string          `json:"id"`
 	Key               string          `json:"key"`
@@ -72,24 +71,10 @@ func (s *Service) Case(ctx context.Context, actor accounts.Actor, id string) (Ca
 	return read(ctx, s, actor, id, func(c *casefile.Case) (Case, error) { return showCase(c, actor), nil })
 }
 
-// Cases lists cases, newest first.
-func (s *Service) Cases(
-	ctx context.Context, actor accounts.Actor, f lists.Filter,
-) (page lists.Page[CaseSummary], err error) {
-	if err := actor.Require(accounts.ReadCases); err != nil {
-		return page, err
-	}
-	statuses := []string{"active", "halted", "compensating", "resuming", "completed", "cancelled"}
-	if err := f.RequireStatus(statuses...); err != nil {
-		return page, err
-	}
-	return lists.Stored(ctx, f.Paging, f.Query(), s.store.Cases.List, summarizeCase)
-}
-
-func summarizeCase(row store.Case) CaseSummary {
+func summarizeCase(c *casefile.Case) CaseSummary {
 	return CaseSummary{
-		ID: row.CaseID, Key: row.CaseKey, Definition: row.Definition, DefinitionVersion: row.DefinitionVersion,
-		Driver: casefile.Driver(row.Driver), Status: casefile.Status(row.Status), StartedAt: row.StartedAt.Time,
+		ID: c.ID, Key: c.Key, Definition: c.Definition, DefinitionVersion: c.DefinitionVersion,
+		Driver: c.Driver, Status: c.Status(), StartedAt: store.At(c.StartedAt).Time,
 	}
 }
 
@@ -104,7 +89,7 @@ func caseAfter(c *casefile.Case, actor accounts.Actor, err error) (Case, error) 
 // showCase leaves the document out for a worker, who sees fields only as the inputs of a task.
 func showCase(c *casefile.Case, actor accounts.Actor) Case {
 	shown := Case{
-		CaseSummary: summarizeCase(projection.CaseRow(c)),
+		CaseSummary: summarizeCase(c),
 		Version:     c.Versions.History.Len(), ErasedAt: shape.Optional(c.ErasedAt),
 		Fields: versioning.Values{}, Ready: []string{}, Choices: []Choice{},
 		PendingCompensations: shape.Map(c.Queue, func(e *casefile.Execution) int { return e.Number }),

@@ -12,6 +12,8 @@ fields:
   - {key: warehouse, type: text, label: Warehouse, section: Delivery, required: true}
   - {key: tracking, type: text, label: Tracking number, section: Delivery, required: true}
 
+listed: [item, quantity, total]
+
 activities:
   - {key: reserve, name: Reserve stock, group: warehouse, reads: [item, quantity], writes: [warehouse], effect: compensable}
   - {key: quote, name: Look up price, group: sales, reads: [item], writes: [price]}

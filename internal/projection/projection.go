@@ -47,7 +47,8 @@ var tables = []table{
 // Its size does not grow with the case's history.
 type Baseline struct {
 	status casefile.Status // empty before the case begins
-	tasks  []store.Task    // without their times
+	listed string
+	tasks  []store.Task // without their times
 	holds  []store.Hold
 	// open are the open incidents, and watched the resolved ones whose outcome is pending.
 	open, watched []*casefile.Incident
@@ -64,6 +65,7 @@ func BaselineOf(c *casefile.Case) Baseline {
 	}
 	return Baseline{
 		status:        c.Status(),
+		listed:        encodeListed(c),
 		tasks:         taskRows(c),
 		holds:         holdRows(c),
 		open:          slices.Clone(c.Incidents.Open),

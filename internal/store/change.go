@@ -17,9 +17,10 @@ type Change struct {
 	CaseID string
 	Events []Event
 
-	// NewCase is set when the case begins, and Status when its status changes.
+	// NewCase is set when the case begins, and Status when its status changes. Listed is nil unless that column does.
 	NewCase *Case
 	Status  string
+	Listed  *string
 	// Incidents are added or replaced, and Words become theirs.
 	Incidents           []Incident
 	Words               []Word
@@ -121,6 +122,11 @@ func applyRows(tx *gorm.DB, c Change, counts groupCounts) error {
 func updateLists(tx *gorm.DB, c Change) error {
 	if c.Status != "" {
 		if err := affected(tx.Exec("UPDATE cases SET status = ? WHERE case_id = ?", c.Status, c.CaseID)); err != nil {
+			return err
+		}
+	}
+	if c.Listed != nil {
+		if err := tx.Exec("UPDATE cases SET listed = ? WHERE case_id = ?", *c.Listed, c.CaseID).Error; err != nil {
 			return err
 		}
 	}

@@ -36,7 +36,7 @@ var (
 		"case_id, seq, type, actor, on_behalf_of, occurred_at, recorded_at, fact, payload", ErrConflict)
 	engineAnswersTable = newDirectTable("hooks", "digest, case_id, answer", ErrEventAnswered)
 	casesTable         = newDirectTable("cases",
-		"case_id, case_key, definition, definition_version, driver, status, started_at", ErrDuplicate)
+		"case_id, case_key, definition, definition_version, driver, status, started_at, folded_name, listed", ErrDuplicate)
 )
 
 // newRows are rows for one table. Each value is a string or an int64.
@@ -64,7 +64,7 @@ func directRowsOf(changes []*Change) (c directRows) {
 		}
 		if n := change.NewCase; n != nil {
 			cases.add(n.CaseID, n.CaseKey, n.Definition, int64(n.DefinitionVersion),
-				n.Driver, n.Status, n.StartedAt.UnixMicro())
+				n.Driver, n.Status, n.StartedAt.UnixMicro(), n.FoldedName, n.Listed)
 		}
 	}
 	answers.sortBy(0)

@@ -24,6 +24,10 @@ type Filter struct {
 	// Since and Through both include their own moment.
 	Since, Through Time
 
+	// Step and NameParts are for cases. Each part must be in the case's folded name.
+	Step      string
+	NameParts []string
+
 	// Kind and Groups are for tasks. Nil groups are all of them.
 	Kind   string
 	Groups []string

@@ -42,6 +42,8 @@ func TestVerifyCatchesEachKindOfDamageInEachTable(t *testing.T) {
 		extra("incident_groups", "code = 'x', incidents = 0", `incident_groups: 0 .* "x", and there are 0`),
 		extra("documents", "case_id = "+ofHalted, "documents: .* differs"),
 		{"documents", "UPDATE documents SET seq = 1 WHERE case_id = " + ofListening, "documents: .* differs"},
+		{"cases", "UPDATE cases SET folded_name = 'x'", "cases: .* differs"},
+		{"cases", "UPDATE cases SET listed = '{}'", "cases: .* differs"},
 		extra("cases", "case_id = 'x', case_key = ''", "cases: .* no events"),
 		extra("hooks", "digest = 'x', case_id = 'x'", "hooks: .* no events"),
 		extra("batch_cases", "number = 99, case_id = 'x'", "batch_cases: .* no events"),

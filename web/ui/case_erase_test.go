@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/demo"
 	"github.com/backstitch-bpm/backstitch/internal/lists"
 )
@@ -14,7 +15,7 @@ import (
 func TestAnErasedCaseKeepsItsPagesAndNoValue(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		s.check(demo.LoadPrecedents(t.Context(), s.Store, boss))
-		found, err := s.Cases.Cases(t.Context(), boss, lists.Filter{Key: "TRIP-0"})
+		found, err := s.Cases.Cases(t.Context(), boss, cases.CaseFilter{Filter: lists.Filter{Key: "TRIP-0"}})
 		s.check(err)
 		id, halted, admin := found.Items[0].ID, s.haltedTrip(), s.signedIn(accounts.Admin)
 		path := "/cases/" + id

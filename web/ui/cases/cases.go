@@ -1,24 +1,92 @@
 package cases
 
 import (
+	"strings"
+
 	"github.com/labstack/echo/v4"
 
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/versioning"
 	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 )
 
+// caseList is a page of cases, with what its filters offer.
+type caseList struct {
+	kit.Paged[listedCase]
+	processes []kit.Option
+	// step is the title of the step that the list is narrowed to, if it is.
+	step string
+}
+
+type listedCase = caseview.Entry[cases.ListedCase]
+
 func (h *handler) showCases(c echo.Context) error {
-	page, err := h.cases.Cases(c.Request().Context(), kit.Actor(c), caseview.FilterOf(c))
+	f := kit.Queried(c)
+	page, err := h.cases.Cases(c.Request().Context(), kit.Actor(c), cases.CaseFilter{
+		Filter: lists.Filter{Paging: kit.Paging(c, "after"), Definition: f.Get("definition"), Status: f.Get("status")},
+		Search: f.Get("key"), Step: f.Get("activity"),
+	})
 	if err != nil {
 		return err
 	}
-	list, err := caseview.Entries(h.load, c, "after", page, caseview.RefOf)
-	if err != nil {
+	var list caseList
+	ref := func(item cases.ListedCase) cases.Ref { return caseview.RefOf(item.CaseSummary) }
+	if list.Paged, err = caseview.Entries(h.load, c, "after", page, ref); err != nil {
 		return err
 	}
-	processes, err := h.load.ProcessOptions(c)
-	if err != nil {
+	if list.processes, err = h.load.ProcessOptions(c); err != nil {
 		return err
 	}
-	return kit.Show(c, casesPage(list, processes, kit.Queried(c)))
+	if list.step, err = h.stepTitle(c, f.Get("definition"), f.Get("activity")); err != nil {
+		return err
+	}
+	return kit.Show(c, casesPage(list, f))
+}
+
+// stepTitle falls back on the key, since any process may have a step with it.
+func (h *handler) stepTitle(c echo.Context, definition, key string) (string, error) {
+	if key == "" {
+		return "", nil
+	}
+	p, _, err := h.catalog.Process(c.Request().Context(), definition, 0)
+	if problem.Is(err, problem.NotFound) {
+		return key, nil
+	} else if err != nil {
+		return "", err
+	}
+	return p.Title(key), nil
+}
+
+// withoutStep is the address of the list with its other filters.
+func withoutStep(f kit.Form) string {
+	query := f.StartingWith("activity", "").Values
+	query.Del("activity")
+	query.Del("after")
+	return strings.TrimSuffix("/cases?"+query.Encode(), "?")
+}
+
+// currentStep says where a case is. It is empty if the status says all that is known.
+func currentStep(e listedCase) string {
+	switch {
+	case len(e.Item.Steps) > 0:
+		return "At " + kit.FewTitles(e.Item.Steps, e.Title)
+	case e.Item.Driver == casefile.Engine && (e.Item.Status == casefile.Active || e.Item.Status == casefile.Resuming):
+		return "With its engine"
+	default:
+		return ""
+	}
+}
+
+// listedFields returns those that have a value, in the order in which the definition lists them.
+func listedFields(e listedCase) (fields []versioning.Field) {
+	for _, key := range e.Process.Definition().Listed {
+		if !e.Item.Fields[key].IsNull() {
+			fields = append(fields, e.Field(key))
+		}
+	}
+	return fields
 }

@@ -1,7 +1,6 @@
 package caseview
 
 import (
-	"cmp"
 	"fmt"
 	"net/url"
 	"slices"
@@ -9,6 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/projection"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/versioning"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
@@ -44,8 +44,8 @@ func (l *Loader) Case(c echo.Context, id string) (Subject, cases.Case, error) {
 // ProcessTitle is the name of the case's process.
 func (s Subject) ProcessTitle() string { return s.Process.Definition().Title() }
 
-// CaseName is the key, or else the end of the id: ids made at the same time begin alike.
-func (s Subject) CaseName() string { return cmp.Or(s.CaseKey, "#"+s.Case[max(len(s.Case)-8, 0):]) }
+// CaseName names the case among those of its process.
+func (s Subject) CaseName() string { return projection.CaseName(s.Case, s.CaseKey) }
 
 // CaseTitle names the case among those of all processes.
 func (s Subject) CaseTitle() string { return s.ProcessTitle() + " · " + s.CaseName() }

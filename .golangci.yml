@@ -96,6 +96,7 @@ linters:
             - github.com/backstitch-bpm/backstitch/internal/caselog
             - github.com/backstitch-bpm/backstitch/internal/accounts
             - github.com/backstitch-bpm/backstitch/internal/jobs
+            - github.com/backstitch-bpm/backstitch/internal/repeats
             - github.com/backstitch-bpm/backstitch/internal/store
           deny: *not-below
         batches-and-webhooks:
@@ -219,6 +220,7 @@ linters:
             - "${base-path}/internal/jobs/**"
             - "${base-path}/internal/lists/**"
             - "${base-path}/internal/metrics/**"
+            - "${base-path}/internal/repeats/**"
             - "!$test"
           list-mode: lax
           allow:

@@ -1,6 +1,7 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { defineConfig } from "@playwright/test";
+import { postgresURL } from "./e2e/postgres.js";
 
 const chromium = (process.env.PATH ?? "")
   .split(delimiter)
@@ -8,12 +9,18 @@ const chromium = (process.env.PATH ?? "")
   .find((path) => existsSync(path));
 if (!chromium) throw new Error("The browser tests need chromium on PATH.");
 
+// The demo keeps to a store of its own. Every other test runs on both databases.
+const onTheDemo = readdirSync("e2e").filter(
+  (name) => name.endsWith(".spec.js") && readFileSync(join("e2e", name), "utf8").includes('command: "demo"'),
+);
+
 export default defineConfig({
   testDir: "e2e",
   globalSetup: "./e2e/build.js",
   fullyParallel: true,
   forbidOnly: Boolean(process.env.CI),
   timeout: 90_000,
+  projects: [{ name: "sqlite" }, ...(postgresURL ? [{ name: "postgres", testIgnore: onTheDemo }] : [])],
   reporter: "list",
   use: {
     screenshot: "only-on-failure",

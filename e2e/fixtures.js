@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
+import { newSchema } from "./postgres.js";
 
 export { expect };
 
@@ -13,10 +14,13 @@ export { expect };
  * @property {string} url Its address, with no final slash.
  * @property {string} link The one-time link that it printed.
  * @property {string} folder Its working folder.
+ * @property {Record<string, string>} store The variables by which another command finds its store.
  *
  * @typedef {{ command: "serve" | "demo", variables: Record<string, string>, server: Server }} Fixtures
  * @typedef {import("@playwright/test").Page} Page
  */
+
+const isOnPostgres = () => base.info().project.name === "postgres";
 
 /**
  * Gives each test a server of its own, and fails the test if a page breaks the
@@ -29,21 +33,25 @@ export const test = base.extend({
   variables: [{}, { option: true }],
 
   server: async ({ command, variables }, use) => {
+    const schema = isOnPostgres() ? newSchema() : undefined;
+    /** @type {Record<string, string>} */
+    const store = schema ? { BACKSTITCH_DATABASE_URL: schema.url } : {};
     const folder = await mkdtemp(join(tmpdir(), "backstitch-e2e-"));
     const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("BACKSTITCH_")));
     const child = spawn(process.env.E2E_BINARY ?? "", [command, "--listen", "127.0.0.1:0"], {
       cwd: folder,
-      env: { ...env, ...variables },
+      env: { ...env, ...store, ...variables },
       stdio: ["ignore", "pipe", "inherit"],
     });
     const exited = once(child, "exit");
     try {
       const link = await printedLink(child);
-      await use({ url: new URL(link).origin, link, folder });
+      await use({ url: new URL(link).origin, link, folder, store });
     } finally {
       child.kill("SIGKILL"); // draining would wait for the browser's spare connections
       await exited;
       await rm(folder, { recursive: true });
+      schema?.drop();
     }
   },
 
@@ -83,6 +91,7 @@ function printedLink(child) {
  * @param {Page} page
  */
 export async function expectAccessible(page) {
+  if (isOnPostgres()) return; // the same page is checked on SQLite, and axe is slow
   const viewport = page.viewportSize() ?? { width: 1280, height: 720 };
   const violations = async () => {
     const results = await new AxeBuilder({ page }).setLegacyMode().analyze();

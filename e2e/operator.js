@@ -23,7 +23,7 @@ export const test = base.extend({
 
     const token = execFileSync(process.env.E2E_BINARY ?? "", ["token", "create", "colleague", "--role", "admin"], {
       cwd: server.folder,
-      env: {},
+      env: server.store,
       encoding: "utf8",
     }).trim();
     await use(async (path, body = {}) => {

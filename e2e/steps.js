@@ -57,15 +57,16 @@ export async function doTask(page, title, values = {}) {
 }
 
 /**
- * Delays every answer to a page by 300 ms, as a far-off server would.
+ * Delays every answer to a page, as a far-off server would.
  * @param {Page} page
+ * @param {number} latency In milliseconds.
  */
-export async function slowNetwork(page) {
+export async function slowNetwork(page, latency = 300) {
   const browser = await page.context().newCDPSession(page);
   await browser.send("Network.enable");
   await browser.send("Network.emulateNetworkConditions", {
     offline: false,
-    latency: 300,
+    latency,
     downloadThroughput: -1,
     uploadThroughput: -1,
   });

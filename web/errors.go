@@ -27,7 +27,7 @@ func answerError(log *slog.Logger, page func(echo.Context, error) error) echo.HT
 			return
 		}
 		refusal := problems.Explain(r.Context(), log, err, "route", c.Path())
-		if path := r.URL.Path; path == "/api" || path == metricsPath || strings.HasPrefix(path, "/api/") {
+		if isForPrograms(r) {
 			err = problems.Write(c.Response(), problems.From(refusal))
 		} else {
 			if r.Context().Err() != nil { // a page would not render, and a client that was too slow may still listen
@@ -39,6 +39,12 @@ func answerError(log *slog.Logger, page func(echo.Context, error) error) echo.HT
 			log.WarnContext(r.Context(), "error not sent", "route", c.Path(), "error", err)
 		}
 	}
+}
+
+// isForPrograms tells a request to the API or for the metrics from one for a page.
+func isForPrograms(r *http.Request) bool {
+	path := r.URL.Path
+	return path == "/api" || path == metricsPath || strings.HasPrefix(path, "/api/")
 }
 
 // adviseRetry gives every 503 a Retry-After, whoever sends it.

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -67,7 +68,12 @@ func (g *gate) admit(next echo.HandlerFunc) echo.HandlerFunc {
 
 // work answers a request within its time. A long download goes on for as long as its client reads.
 func (g *gate) work(c echo.Context, handle echo.HandlerFunc) {
-	ctx, cancel := context.WithCancelCause(c.Request().Context())
+	ctx := c.Request().Context()
+	if c.Request().Method == http.MethodPost && !isForPrograms(c.Request()) {
+		// A browser hangs up on the first request of a double click. The second one needs its answer.
+		ctx = context.WithoutCancel(ctx)
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	timer := time.AfterFunc(g.time, func() { cancel(problems.ErrTooSlow) })
 	defer timer.Stop()

@@ -14,6 +14,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/inbox"
 	"github.com/backstitch-bpm/backstitch/internal/intake"
 	"github.com/backstitch-bpm/backstitch/internal/jobs"
+	"github.com/backstitch-bpm/backstitch/internal/repeats"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/internal/webhooks"
 )
@@ -40,6 +41,7 @@ type Services struct {
 	History     *history.Service
 	Inbox       *inbox.Service
 	Intake      *intake.Service
+	Repeats     *repeats.Service
 	Webhooks    *webhooks.Service
 }
 
@@ -61,6 +63,7 @@ func New(s *store.Store, cfg Config) *Services {
 		History:     history.New(s, log),
 		Inbox:       inbox.New(s, log),
 		Intake:      intake.New(s, catalog, log),
+		Repeats:     repeats.New(s),
 		Webhooks:    webhooks.New(s, log.Receipts(), cfg.Webhooks),
 	}
 }

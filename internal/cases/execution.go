@@ -50,6 +50,8 @@ type Execution struct {
 	ProvisionalOutputs []string `json:"-"`
 	// NotBy is an activity that the caller did, because of which someone else must confirm this one.
 	NotBy string `json:"-"`
+	// Erased says that its case is, which a worker cannot ask of the case itself.
+	Erased bool `json:"-"`
 
 	Compensation *Compensation `json:"compensation,omitempty"`
 
@@ -125,7 +127,7 @@ func showExecution(c *casefile.Case, actor accounts.Actor, e *casefile.Execution
 		ID: e.Number, Ref: refTo(c), Activity: e.Node(), State: e.State,
 		Assignee: e.Assignee, EngineExecution: e.EngineID,
 		Inputs: e.Inputs, Outputs: e.Results(), EffectKey: c.EffectKey(e),
-		Skipped: e.Skipped, Confirmed: e.Confirmed != nil,
+		Skipped: e.Skipped, Confirmed: e.Confirmed != nil, Erased: !c.ErasedAt.IsZero(),
 		StartedAt: e.StartedAt, EndedAt: shape.Optional(e.EndedAt),
 	}
 	shown.ProvisionalInputs, shown.ProvisionalOutputs = c.ProvisionalIn(e)

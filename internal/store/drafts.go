@@ -19,11 +19,26 @@ type Draft struct {
 // Drafts keeps what people have typed and not yet sent.
 type Drafts struct{ db *database }
 
-// Save stores a draft in place of any earlier one.
-func (s *Drafts) Save(ctx context.Context, d Draft) error {
-	return s.db.write(ctx, func(tx *gorm.DB) error {
-		return tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&d).Error
+// Add stores a draft, and reports whether there was none.
+func (s *Drafts) Add(ctx context.Context, d Draft) (added bool, err error) {
+	err = s.db.write(ctx, func(tx *gorm.DB) error {
+		result := tx.Clauses(clause.OnConflict{DoNothing: true}).Create(&d)
+		added = result.RowsAffected == 1
+		return result.Error
 	})
+	return added, err
+}
+
+// Replace stores a draft in place of one that has the form was, and reports whether there was such a one.
+func (s *Drafts) Replace(ctx context.Context, d Draft, was string) (replaced bool, err error) {
+	const replace = `UPDATE drafts SET form = ?, saved_at = ?
+		WHERE case_id = ? AND execution = ? AND user_name = ? AND form = ?`
+	err = s.db.write(ctx, func(tx *gorm.DB) error {
+		result := tx.Exec(replace, d.Form, d.SavedAt, d.CaseID, d.Execution, d.UserName, was)
+		replaced = result.RowsAffected == 1
+		return result.Error
+	})
+	return replaced, err
 }
 
 // Get returns a draft, or [ErrNotFound].
@@ -33,10 +48,10 @@ func (s *Drafts) Get(ctx context.Context, userName, caseID string, execution int
 	return d, translate(err)
 }
 
-// List lists a user's drafts, latest first, without their forms.
-func (s *Drafts) List(ctx context.Context, userName string, limit int) ([]Draft, error) {
+// List lists a user's drafts in a case, or in all if caseID is empty. They are latest first, and have no forms.
+func (s *Drafts) List(ctx context.Context, userName, caseID string, limit int) ([]Draft, error) {
 	var list []Draft
-	err := s.db.read(ctx).Omit("form").Where("user_name = ?", userName).
+	err := s.db.read(ctx).Omit("form").Where("user_name = ?", userName).Scopes(equal("case_id", caseID)).
 		Order("saved_at DESC").Limit(limit).Find(&list).Error
 	return list, err
 }

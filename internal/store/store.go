@@ -58,6 +58,7 @@ type Store struct {
 	Sessions   *Sessions
 	Tokens     *Tokens
 	Drafts     *Drafts
+	SentForms  *SentForms
 
 	db *database
 	// listener is where River learns of new jobs on PostgreSQL. It connects only if jobs are worked.
@@ -93,6 +94,7 @@ func newStore(db *database) *Store {
 		Sessions:   &Sessions{db: db},
 		Tokens:     &Tokens{db: db},
 		Drafts:     &Drafts{db: db},
+		SentForms:  &SentForms{db: db},
 
 		db: db,
 	}

@@ -62,7 +62,9 @@ func (c client) saveDraft(path, text string) {
 	user, err := c.Accounts.CreateUser(c.t.Context(), accounts.NewUser{Name: fmt.Sprint("clerk", tokens.Add(1)), Role: accounts.Worker, Passwordless: true})
 	if err == nil {
 		key := accounts.DraftKey{Case: strings.TrimPrefix(path, "/cases/"), Execution: 1}
-		err = c.Accounts.SaveDraft(c.t.Context(), accounts.Actor{Name: user.Name}, key, url.Values{"receipt": {text}})
+		err = c.Accounts.ChangeDraft(c.t.Context(), accounts.Actor{Name: user.Name}, key, func(url.Values) (url.Values, error) {
+			return url.Values{"receipt": {text}}, nil
+		})
 	}
 	if err != nil {
 		c.t.Fatal(err)

@@ -127,10 +127,11 @@ func TestANewPasswordLeavesItsUserSignedInWhateverFails(t *testing.T) {
 // TestNoFormEscapesTheFaults takes the routes from the router, so a new one cannot be left out.
 func TestNoFormEscapesTheFaults(t *testing.T) {
 	sameAsTheAPI := []string{"cases", "batches", "definitions", "resources", "webhooks"}
+	changeNothing := []string{"readings"}
 	eachSite(t, func(t *testing.T, s *site) {
 		s.useProvider("")
 		for _, r := range slices.DeleteFunc(s.routes(), isAPI) {
-			if r.Method == http.MethodPost && accountCommands[r.Method+r.Path] == nil && !slices.Contains(sameAsTheAPI, strings.Split(r.Path, "/")[1]) {
+			if r.Method == http.MethodPost && accountCommands[r.Method+r.Path] == nil && !slices.Contains(slices.Concat(sameAsTheAPI, changeNothing), strings.Split(r.Path, "/")[1]) {
 				t.Errorf("accountCommands lacks %s%s", r.Method, r.Path)
 			}
 		}

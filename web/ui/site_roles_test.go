@@ -17,10 +17,10 @@ const public = "public"
 // pageAccess says who may use each page route, beside admins.
 var pageAccess = map[string]string{
 	public: `GET/sign-in POST/sign-in GET/sign-in/:secret POST/sign-out POST/resume GET/set-up/:secret POST/set-up/:secret
-		GET/oidc/start GET/oidc/callback GET/static/:file GET/healthz GET/readyz`,
+		GET/oidc/start GET/oidc/callback GET/static/:folder/:file GET/healthz GET/readyz`,
 
 	"viewer worker engine operator": `GET/ GET/password POST/password POST/oidc/connect GET/cases/:case/executions/:n
-		GET/notifications POST/cases/:case/notifications/:n/dismiss GET/resources`,
+		POST/readings GET/notifications POST/cases/:case/notifications/:n/dismiss GET/resources`,
 
 	"worker engine operator": `GET/tasks GET/cases/new POST/cases/new POST/cases/:case/executions POST/cases/:case/choices
 		POST/cases/:case/executions/:n POST/cases/:case/executions/:n/abort POST/cases/:case/executions/:n/release

@@ -6,8 +6,6 @@
 package ui
 
 import (
-	"net/http"
-
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/app"
@@ -17,6 +15,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/web/ui/batches"
 	"github.com/backstitch-bpm/backstitch/web/ui/cases"
 	"github.com/backstitch-bpm/backstitch/web/ui/definitions"
+	"github.com/backstitch-bpm/backstitch/web/ui/document"
 	"github.com/backstitch-bpm/backstitch/web/ui/incidents"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 	"github.com/backstitch-bpm/backstitch/web/ui/plans"
@@ -33,9 +32,9 @@ type Config struct {
 
 // Mount adds the pages to e, and returns the function that shows an error as a page.
 func Mount(e *echo.Echo, cfg Config) (errorPage func(echo.Context, error) error) {
-	e.Match([]string{http.MethodGet, http.MethodHead}, "/static/:file", assets.Serve)
+	assets.Mount(e)
 
-	visits := &kit.Visits{Accounts: cfg.Accounts}
+	visits := &kit.Visits{Accounts: cfg.Accounts, Repeats: cfg.Repeats}
 	if cfg.Provider != nil {
 		visits.Provider = cfg.Provider.Name
 	}
@@ -43,6 +42,7 @@ func Mount(e *echo.Echo, cfg Config) (errorPage func(echo.Context, error) error)
 	user := anyone.With(signin.Required)
 
 	user.Get("/", kit.Home)
+	document.Mount(user)
 	keepTask := work.Mount(user, cfg.Services)
 	signin.Mount(anyone, cfg.Services, cfg.Provider, keepTask)
 	cases.Mount(user, cfg.Services)

@@ -25,8 +25,33 @@ func Date(text string) (readings []string) {
 	text = strings.TrimSpace(dateSeparators.ReplaceAllString(text, " "))
 	text = strings.Replace(text, "sept ", "sep ", 1)
 	for _, layout := range dateLayouts {
-		if t, err := time.Parse(layout, text); err == nil && !slices.Contains(readings, t.Format(time.DateOnly)) {
-			readings = append(readings, t.Format(time.DateOnly))
+		if t, err := time.Parse(layout, text); err == nil {
+			readings = addReadings(readings, t, time.DateOnly)
+		}
+	}
+	return readings
+}
+
+// DateTime returns the readings of a time in RFC 3339. It has two only if its year is in doubt.
+func DateTime(text string) []string {
+	t, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		return nil
+	}
+	return addReadings(nil, t, time.RFC3339Nano)
+}
+
+// HasDoubtfulYear reports whether a year is more likely a slip. A browser's date control makes 0027 of a typed 27.
+func HasDoubtfulYear(t time.Time) bool { return t.Year() < 1000 }
+
+func addReadings(readings []string, t time.Time, layout string) []string {
+	meant := []time.Time{t}
+	if HasDoubtfulYear(t) {
+		meant = []time.Time{t.AddDate(2000-t.Year()/100*100, 0, 0), t}
+	}
+	for _, t := range meant {
+		if reading := t.Format(layout); !slices.Contains(readings, reading) {
+			readings = append(readings, reading)
 		}
 	}
 	return readings

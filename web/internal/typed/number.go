@@ -21,9 +21,9 @@ var (
 func tidy(text string) string { return strings.Join(strings.Fields(lookalikes.Replace(text)), " ") }
 
 // Decimal returns the readings of a number, each in the form -1300.50 and with
-// every digit that was typed. 1,300 has two: 1300 and 1.300.
+// every digit that was typed. 1,300 has two: 1300 and 1.300. A currency is dropped.
 func Decimal(text string) (readings []string) {
-	text, sign := spacedMark.ReplaceAllString(tidy(text), "$1"), ""
+	text, sign := spacedMark.ReplaceAllString(withoutMoney(tidy(text)), "$1"), ""
 	if rest, negative := strings.CutPrefix(text, "-"); negative {
 		text, sign = rest, "-"
 	} else {
@@ -40,8 +40,12 @@ func Decimal(text string) (readings []string) {
 
 // Integer is [Decimal] for a whole number, where 1,000 can only be a thousand.
 func Integer(text string) []string {
-	readings := Decimal(text)
-	return readings[:min(len(readings), 1)]
+	for _, reading := range Decimal(text) {
+		if whole, fraction, _ := strings.Cut(reading, "."); strings.Trim(fraction, "0") == "" {
+			return []string{whole}
+		}
+	}
+	return nil
 }
 
 // withPoint reads an unsigned number whose decimal mark is point.

@@ -19,47 +19,44 @@ const Stylesheet = "backstitch.css"
 //go:embed static styles
 var embedded embed.FS
 
-// A static file's address holds a hash of its content, so browsers keep it for
-// good and still see every new release.
-var staticNames, staticContent = loadStatic()
+// files are served from a folder whose name is a hash of them all. So browsers keep them
+// for good and still see every new release, and one module imports another by its plain name.
+var files, folder = load()
 
-func loadStatic() (hashedNames map[string]string, byHashedName map[string][]byte) {
-	files := map[string][]byte{}
+func load() (byName map[string][]byte, hashed string) {
+	byName = map[string][]byte{}
+	hash := sha256.New()
 	err := fs.WalkDir(embedded, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
 		content, err := embedded.ReadFile(name)
+		hash.Write(content)
 		if path.Dir(name) == "styles" {
-			files[Stylesheet] = append(files[Stylesheet], content...)
+			byName[Stylesheet] = append(byName[Stylesheet], content...)
 		} else {
-			files[entry.Name()] = content
+			byName[entry.Name()] = content
 		}
 		return err
 	})
 	if err != nil {
 		panic(err) // the files are part of the program
 	}
-	hashedNames, byHashedName = map[string]string{}, map[string][]byte{}
-	for name, content := range files {
-		sum := sha256.Sum256(content)
-		hashed := fmt.Sprintf("%x-%s", sum[:6], name)
-		hashedNames[name], byHashedName[hashed] = hashed, content
-	}
-	return hashedNames, byHashedName
+	return byName, fmt.Sprintf("%x", hash.Sum(nil)[:6])
 }
 
-// Path returns the address of a file of the static folder.
-func Path(name string) string { return "/static/" + staticNames[name] }
+// Path returns the address of a file of the static folder, or of the [Stylesheet].
+func Path(name string) string { return "/static/" + folder + "/" + name }
 
-// Serve answers a request for the file that the parameter "file" names.
-func Serve(c echo.Context) error {
+// Mount adds the files' addresses.
+func Mount(e *echo.Echo) {
+	e.Match([]string{http.MethodGet, http.MethodHead}, "/static/:folder/:file", serve)
+}
+
+func serve(c echo.Context) error {
 	name := c.Param("file")
-	if hashed, ok := staticNames[name]; ok && path.Ext(name) == ".js" {
-		return c.Redirect(http.StatusFound, "/static/"+hashed) // a module imports another by its plain name
-	}
-	content, ok := staticContent[name]
-	if !ok {
+	content, found := files[name]
+	if !found || c.Param("folder") != folder {
 		return echo.ErrNotFound
 	}
 	c.Response().Header().Set("Cache-Control", "public, max-age=31536000, immutable")

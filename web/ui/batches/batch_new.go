@@ -2,7 +2,6 @@ package batches
 
 import (
 	"cmp"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
+	"github.com/backstitch-bpm/backstitch/web/internal/typed"
 	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
 	"github.com/backstitch-bpm/backstitch/web/ui/document"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
@@ -39,6 +39,14 @@ func (h *handler) showNewBatch(c echo.Context) error {
 			f.Set(name, t.UTC().Format(kit.LocalTime))
 		}
 	}
+	return h.showSelection(c, f)
+}
+
+// findCases shows the form again with all that was typed, since values do not belong in an address.
+func (h *handler) findCases(c echo.Context) error { return h.showSelection(c, kit.Posted(c)) }
+
+// showSelection shows the form with the number of cases that it selects.
+func (h *handler) showSelection(c echo.Context, f kit.Form) error {
 	d, err := h.draftBatch(c, f)
 	if err != nil {
 		return err
@@ -53,17 +61,6 @@ func (h *handler) showNewBatch(c echo.Context) error {
 		}
 	}
 	return kit.Show(c, newBatchPage(d, f))
-}
-
-// selectForBatch puts the selection in the address, and leaves a document's values out of it.
-func selectForBatch(c echo.Context) error {
-	query := url.Values{}
-	for _, name := range []string{"by", "definition", "activity", "code", "since", "from", "until", "reason", "remedy", "to"} {
-		if text := kit.Posted(c).Get(name); text != "" {
-			query.Set(name, text)
-		}
-	}
-	return kit.Redirect(c, "/batches/new?"+query.Encode())
 }
 
 func (h *handler) proposeBatch(c echo.Context) error {
@@ -148,11 +145,12 @@ func incidentSelectionIn(f kit.Form) (batches.IncidentSelection, error) {
 func batchTime(f kit.Form, name string) (time.Time, error) {
 	text := strings.TrimSpace(f.Get(name))
 	for _, layout := range []string{time.RFC3339, time.DateOnly} {
-		if t, err := time.Parse(layout, kit.WithZone(text)); err == nil || text == "" {
+		if t, err := time.Parse(layout, kit.WithZone(text)); text == "" || (err == nil && !typed.HasDoubtfulYear(t)) {
 			return t, nil
 		}
 	}
-	return time.Time{}, problem.InField(problem.InvalidRequest, name, "Give a date and a time, such as 2027-03-01T09:30.")
+	return time.Time{}, problem.InField(problem.InvalidRequest, name,
+		"Give a date with its whole year and a time, such as 2027-03-01T09:30, not “%.40s”.", text)
 }
 
 func (d batchDraft) remedies() []kit.Option {

@@ -31,7 +31,7 @@ func Mount(user kit.Routes, s *app.Services) {
 	operator := user.For(accounts.Recover)
 	operator.Get("/batches/new", h.showNewBatch)
 	operator.Post("/batches/new", h.proposeBatch)
-	operator.Post("/batches/select", selectForBatch)
+	operator.PostRepeatable("/batches/select", h.findCases)
 	operator.Post("/batches/:batch", h.approveBatch)
 	operator.Post("/batches/:batch/reject", h.rejectBatch)
 	operator.Post("/batches/:batch/again", h.previewBatchAgain)

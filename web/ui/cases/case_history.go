@@ -3,7 +3,6 @@ package cases
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"slices"
 	"strconv"
 
@@ -44,20 +43,4 @@ func (h *handler) showDiff(c echo.Context) error {
 		return err
 	}
 	return kit.Show(c, diffPage(s, from, to, state))
-}
-
-func (h *handler) exportHistory(c echo.Context) error {
-	export, err := h.history.Export(c.Request().Context(), kit.Actor(c), kit.Param(c, "case"), c.QueryParam("format"))
-	if err != nil {
-		return err
-	}
-	c.Response().Header().Set(echo.HeaderContentType, export.ContentType)
-	c.Response().Header().Set(echo.HeaderContentDisposition, export.ContentDisposition)
-	if err = export.Write(c.Response()); err != nil && c.Response().Committed {
-		panic(http.ErrAbortHandler) // so that the browser cannot take a part for the whole
-	} else if err != nil {
-		c.Response().Header().Del(echo.HeaderContentType)
-		c.Response().Header().Del(echo.HeaderContentDisposition)
-	}
-	return err
 }

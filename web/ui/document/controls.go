@@ -48,14 +48,17 @@ func (e Editor) control(f kit.Form, fd versioning.Field) templ.Component {
 			options = append(options, kit.Option{Value: o, Label: o})
 		}
 		return kit.SelectField(f, c, options)
+	}
+	c.Attrs = e.askable(fd)
+	switch fd.Type {
 	case versioning.Integer:
-		c.Attrs = templ.Attributes{"inputmode": "numeric", "autocomplete": "off"}
+		c.Attrs["inputmode"] = "numeric"
 	case versioning.Decimal:
-		c.Attrs = templ.Attributes{"inputmode": "decimal", "autocomplete": "off"}
+		c.Attrs["inputmode"] = "decimal"
 	case versioning.Date:
-		c.Attrs = templ.Attributes{"data-date": true, "placeholder": "Such as 1 March 2027", "autocomplete": "off"}
+		c.Attrs["data-date"], c.Attrs["placeholder"] = true, "Such as 1 March 2027"
 	case versioning.DateTime:
-		c.Type, c.Label, c.Attrs = "datetime-local", c.Label+" (UTC)", templ.Attributes{"step": "1"}
+		c.Type, c.Label, c.Attrs["step"] = "datetime-local", c.Label+" (UTC)", "1"
 	}
 	return kit.InputField(f, c)
 }

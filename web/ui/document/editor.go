@@ -130,7 +130,9 @@ func typedJSON(t versioning.Type, typed string) (json.RawMessage, error) {
 		return json.Marshal(kit.PlainLines(trimmed)) // plain words need no quotes
 	case t == versioning.JSON, t == versioning.Boolean:
 		return json.RawMessage(trimmed), nil
-	case t == versioning.Text, t == versioning.Choice:
+	case t == versioning.Text: // without JavaScript, Enter at the end of a line still adds a break
+		return json.Marshal(strings.TrimRight(kit.PlainLines(typed), "\n"))
+	case t == versioning.Choice:
 		return json.Marshal(kit.PlainLines(typed))
 	case t == versioning.DateTime:
 		return json.Marshal(kit.WithZone(trimmed))

@@ -27,22 +27,27 @@ func (e Editor) readings(f kit.Form, fd versioning.Field) []string {
 		return typed.Integer(text)
 	case fd.Type == versioning.Date:
 		return typed.Date(text)
+	case fd.Type == versioning.DateTime:
+		return typed.DateTime(kit.WithZone(text))
 	default:
 		return nil
 	}
 }
 
 // meant returns a control's text in the form that the service reads, or false if
-// its writer has yet to choose a reading. Text with no reading is left for the service to refuse.
+// its writer has yet to choose a reading. Text that will be refused stays as it was typed, to be quoted.
 func (e Editor) meant(f kit.Form, fd versioning.Field) (string, bool) {
-	switch readings, chosen := e.readings(f, fd), f.Get(ReadingName(fd.Key)); len(readings) {
-	case 0:
-		return f.Get(ValueName(fd.Key)), true
-	case 1:
-		return readings[0], true
-	default:
-		return chosen, slices.Contains(readings, chosen)
+	readings, reading := e.readings(f, fd), f.Get(ReadingName(fd.Key))
+	if len(readings) == 1 {
+		reading = readings[0]
 	}
+	if len(readings) > 1 && !slices.Contains(readings, reading) {
+		return "", false
+	}
+	if _, err := fd.Parse(reading); err != nil || len(readings) == 0 {
+		return f.Get(ValueName(fd.Key)), true
+	}
+	return reading, true
 }
 
 // doubts refuses a form with ambiguous values whose readings have not been chosen.
@@ -54,7 +59,8 @@ func (e Editor) doubts(f kit.Form) error {
 	}
 	for _, fd := range shown {
 		if _, settled := e.meant(f, fd); !settled {
-			message := fmt.Sprintf("“%s” can be read in two ways. Choose the one that you mean.", fd.Title())
+			message := fmt.Sprintf("“%s” in “%s” can be read in two ways. Choose the one that you mean.",
+				strings.TrimSpace(f.Get(ValueName(fd.Key))), fd.Title())
 			refusal.Causes = append(refusal.Causes, problem.Cause{Field: ValueName(fd.Key), Message: message})
 			refusal.Message = strings.TrimSpace(refusal.Message + " " + message)
 		}
@@ -65,7 +71,7 @@ func (e Editor) doubts(f kit.Form) error {
 	return &refusal
 }
 
-// readingOptions words each reading so that it is not ambiguous in its turn. It is nil unless there are two.
+// readingOptions words each reading so that it is not ambiguous in its turn. It is nil unless there are several.
 func (e Editor) readingOptions(f kit.Form, fd versioning.Field) (options []kit.Option) {
 	readings := e.readings(f, fd)
 	if len(readings) < 2 {
@@ -74,11 +80,20 @@ func (e Editor) readingOptions(f kit.Form, fd versioning.Field) (options []kit.O
 	for _, reading := range readings {
 		o := kit.Option{Value: reading, Label: reading, Help: "A whole number: the mark groups the thousands."}
 		if day, err := time.Parse(time.DateOnly, reading); err == nil {
-			o.Label, o.Help = day.Format("2 January 2006"), "A "+day.Weekday().String()+"."
+			o.Label, o.Help = day.Format("2 January 2006"), whichDay(day)
+		} else if moment, err := time.Parse(time.RFC3339, reading); err == nil {
+			o.Label, o.Help = moment.Format("2 January 2006, 15:04"), whichDay(moment)
 		} else if whole, fraction, found := strings.Cut(reading, "."); found {
 			o.Label, o.Help = whole+" point "+fraction, "The mark is a decimal point."
 		}
 		options = append(options, o)
 	}
 	return options
+}
+
+func whichDay(t time.Time) string {
+	if typed.HasDoubtfulYear(t) {
+		return fmt.Sprintf("The year %d, over a thousand years ago.", t.Year())
+	}
+	return "A " + t.Weekday().String() + "."
 }

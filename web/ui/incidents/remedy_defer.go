@@ -60,9 +60,11 @@ func deadlineIn(f kit.Form, now time.Time) (time.Time, error) {
 	}
 	deadline, err := time.Parse(time.RFC3339, kit.WithZone(typed))
 	if err != nil {
-		return deadline, problem.InField(problem.InvalidRequest, "deadline", "The deadline must be a date and a time, such as 2027-03-01T09:00.")
+		return deadline, problem.InField(problem.InvalidRequest, "deadline",
+			"The deadline must be a date and a time, such as 2027-03-01T09:00, not “%.40s”.", typed)
 	} else if !deadline.After(now) {
-		return deadline, problem.InField(problem.InvalidRequest, "deadline", "That deadline has passed. It is now %s.", kit.ReadableTime(now))
+		return deadline, problem.InField(problem.InvalidRequest, "deadline",
+			"That deadline, %s, has passed. It is now %s.", kit.ReadableTime(deadline), kit.ReadableTime(now))
 	}
 	return deadline, nil
 }

@@ -104,7 +104,3 @@ func RenameCauses(err error, rename func(field string) string) error {
 
 // PlainLines undoes the CRLF that browsers send for each line break.
 var PlainLines = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace
-
-// Keeper stores a form that was posted to action, and returns the address at which
-// it is offered again. That is empty if it has no place for such a form.
-type Keeper func(c echo.Context, action string, values url.Values) (path string, err error)

@@ -15,17 +15,19 @@ import (
 // other address, so those still get a 404 or 405.
 type Routes struct {
 	echo   *echo.Echo
+	visits *Visits
 	guards []echo.MiddlewareFunc
 }
 
 // Routes returns routes that anyone may use.
 func (vs *Visits) Routes(e *echo.Echo) Routes {
-	return Routes{echo: e, guards: []echo.MiddlewareFunc{vs.identify}}
+	return Routes{echo: e, visits: vs, guards: []echo.MiddlewareFunc{vs.identify, vs.onceAcrossSignOut}}
 }
 
 // With returns routes that have one more guard.
 func (r Routes) With(guard echo.MiddlewareFunc) Routes {
-	return Routes{echo: r.echo, guards: append(slices.Clip(r.guards), guard)}
+	r.guards = append(slices.Clip(r.guards), guard)
+	return r
 }
 
 // For returns routes that refuse every role that lacks the permission.
@@ -43,8 +45,13 @@ func (r Routes) For(p accounts.Permission) Routes {
 // Get adds a page.
 func (r Routes) Get(path string, page echo.HandlerFunc) { r.echo.GET(path, page, r.guards...) }
 
-// Post runs action only for a form from one of our own pages.
+// Post runs action only for a form from one of our own pages. A repeat of that form gets the first answer.
 func (r Routes) Post(path string, action echo.HandlerFunc) {
+	r.PostRepeatable(path, r.visits.once(action))
+}
+
+// PostRepeatable is [Routes.Post] for an action that comes to the same however often it runs.
+func (r Routes) PostRepeatable(path string, action echo.HandlerFunc) {
 	r.echo.POST(path, action, r.With(checkForm).guards...)
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 )
 
-// ParseForm reads a posted form, with any files in it. It does nothing the second time.
-func ParseForm(r *http.Request) error {
+// parseForm reads a posted form, with any files in it. It does nothing the second time.
+func parseForm(r *http.Request) error {
 	const inMemory = 16 << 20 // more than a request may hold, so nothing goes to disk
 	if r.MultipartForm != nil {
 		return nil

@@ -10,6 +10,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/internal/repeats"
 )
 
 // SessionCookie holds the secret of a sign-in.
@@ -18,6 +19,8 @@ const SessionCookie = "backstitch_session"
 const (
 	csrfCookie  = "backstitch_csrf"
 	flashCookie = "backstitch_flash"
+	// sentCookie names the page whose form was last acted on, so that keep.js can forget its text.
+	sentCookie = "backstitch_sent"
 )
 
 // Visit is what every page knows about its request.
@@ -26,7 +29,9 @@ type Visit struct {
 	Actor accounts.Actor
 	Path  string
 	csrf  string
-	flash string
+	// page is the token for [PageField], and sent is the value of sentCookie.
+	page, sent string
+	flash      string
 	// flashTone is set with flash.
 	flashTone Tone
 	// Provider is what the OpenID Connect provider is called, if there is one.
@@ -47,6 +52,7 @@ func Actor(c echo.Context) accounts.Actor { return VisitOf(c.Request().Context()
 // Visits finds out who sends each request.
 type Visits struct {
 	Accounts *accounts.Service
+	Repeats  *repeats.Service
 	// Provider is what the OpenID Connect provider is called, if there is one.
 	Provider string
 }
@@ -55,7 +61,10 @@ type Visits struct {
 func (vs *Visits) identify(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		r := c.Request()
-		v := Visit{Path: r.URL.Path, csrf: Cookie(c, csrfCookie), Provider: vs.Provider}
+		v := Visit{
+			Path: r.URL.Path, Provider: vs.Provider,
+			csrf: Cookie(c, csrfCookie), page: rand.Text(), sent: Cookie(c, sentCookie),
+		}
 		if v.csrf == "" {
 			v.csrf = rand.Text()
 			SetCookie(c, csrfCookie, v.csrf)

@@ -26,10 +26,10 @@ func Mount(anyone kit.Routes, s *app.Services, provider *sso.Provider, keepTask 
 	}
 
 	anyone.Get("/sign-in", h.showSignIn)
-	anyone.Post("/sign-in", h.signIn)
+	anyone.PostRepeatable("/sign-in", h.signIn)
 	anyone.Get("/sign-in/:secret", h.signInByLink)
-	anyone.Post("/resume", h.resume)
-	anyone.Post("/sign-out", h.signOut)
+	anyone.PostRepeatable("/resume", h.resume)
+	anyone.PostRepeatable("/sign-out", h.signOut)
 	anyone.Get("/set-up/:secret", h.showSetUp)
 	anyone.Post("/set-up/:secret", h.setUp)
 

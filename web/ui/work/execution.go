@@ -38,7 +38,7 @@ func (h *handler) showExecution(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	f, drafted, err := h.withDraft(c, t)
+	saved, err := h.loadForm(c, t)
 	if err != nil {
 		return err
 	}
@@ -49,12 +49,12 @@ func (h *handler) showExecution(c echo.Context) error {
 				return err
 			}
 		}
-		return kit.Show(c, executionPage(t, state, f, drafted))
+		return kit.Show(c, executionPage(t, state, saved))
 	}
 	if t, err = h.withEarlier(c, t); err != nil {
 		return err
 	}
-	return kit.Show(c, taskPage(t, f, drafted))
+	return kit.Show(c, taskPage(t, saved))
 }
 
 // refuseTask shows the form again with all that was typed, whatever has become of the task.
@@ -63,13 +63,10 @@ func (h *handler) refuseTask(c echo.Context, t task, refusal error) error {
 		return refusal
 	}
 	t, err := h.withEarlier(c, t)
-	if err == nil {
-		err = h.keepDraft(c, kit.Actor(c), t, kit.Posted(c))
-	}
 	if err != nil {
 		return err
 	}
-	return kit.Refuse(c, refusal, func(f kit.Form) templ.Component { return taskPage(t, f, false) })
+	return kit.Refuse(c, refusal, func(f kit.Form) templ.Component { return taskPage(t, savedForm{Form: f}) })
 }
 
 func (t task) isOpenTo(a accounts.Actor) bool {

@@ -14,13 +14,16 @@ func (h *handler) abort(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := h.keepAsShown(c, t); err != nil {
+		return h.refuseTask(c, t, err)
+	}
 	f := kit.Posted(c)
 	in, err := h.cases.Abort(c.Request().Context(), kit.Actor(c), t.Case, t.Run.ID,
 		cases.Failure{Report: caseview.ReportOf(f), EffectUnknown: f.Has("effect_unknown")})
 	if err != nil {
 		return h.refuseTask(c, t, err)
 	}
-	if err := h.accounts.DiscardDraftsFor(c.Request().Context(), t.draftKey()); err != nil {
+	if err := h.leaveDraft(c, t); err != nil {
 		return err
 	}
 	if kit.Actor(c).May(accounts.ReadCases) {

@@ -13,6 +13,9 @@ func (h *handler) commit(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := h.keepAsShown(c, t); err != nil {
+		return h.refuseTask(c, t, err)
+	}
 	outputs, err := t.editor().Input(kit.Posted(c))
 	if err != nil {
 		return h.refuseTask(c, t, err)

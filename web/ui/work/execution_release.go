@@ -12,14 +12,21 @@ func (h *handler) release(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, err := h.cases.Release(c.Request().Context(), kit.Actor(c), t.Case, t.Run.ID); err != nil {
-		if problem.From(err) != nil && !kit.Posted(c).Has("reason") { // sent from a list, with no form to keep as the draft
-			kit.FlashWarning(c, "%.300s", problem.From(err).Message)
-			return kit.Redirect(c, t.Address())
-		}
+	hasForm := kit.Posted(c).Has("reason") // a list has only the button
+	if hasForm {
+		err = h.keepAsShown(c, t)
+	}
+	if err == nil {
+		_, err = h.cases.Release(c.Request().Context(), kit.Actor(c), t.Case, t.Run.ID)
+	}
+	if refusal := problem.From(err); refusal != nil && !hasForm {
+		kit.FlashWarning(c, "%.300s", refusal.Message)
+		return kit.Redirect(c, t.Address())
+	}
+	if err != nil {
 		return h.refuseTask(c, t, err)
 	}
-	if err := h.accounts.DiscardDraft(c.Request().Context(), kit.Actor(c), t.draftKey()); err != nil {
+	if err := h.leaveDraft(c, t); err != nil {
 		return err
 	}
 	kit.Flash(c, "Released %.100s, for anyone in its group to claim.", t.Activity.Title())

@@ -20,7 +20,7 @@ import (
 )
 
 // executionPage is the record of an execution that the visitor cannot work on.
-func executionPage(t task, state cases.Case, draft kit.Form, drafted bool) templ.Component {
+func executionPage(t task, state cases.Case, saved savedForm) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -109,7 +109,7 @@ func executionPage(t task, state cases.Case, draft kit.Form, drafted bool) templ
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			} else if drafted {
+			} else if saved.isDraft && !saved.isLeft {
 				templ_7745c5c3_Var5 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -141,8 +141,8 @@ func executionPage(t task, state cases.Case, draft kit.Form, drafted bool) templ
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if drafted {
-				templ_7745c5c3_Err = leftDraft(t, draft).Render(ctx, templ_7745c5c3_Buffer)
+			if saved.isDraft {
+				templ_7745c5c3_Err = leftDraft(t, saved.Form).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -36,7 +36,7 @@ func Mount(user kit.Routes, s *app.Services) kit.Keeper {
 	worker.Post("/cases/:case/executions", h.startTask)
 	worker.Post("/cases/:case/choices", h.choose)
 	worker.Post("/cases/:case/executions/:n", h.commit)
-	worker.Post("/cases/:case/executions/:n/draft", h.saveDraft)
+	worker.PostRepeatable("/cases/:case/executions/:n/draft", h.saveDraft)
 	worker.Post("/cases/:case/executions/:n/draft/discard", h.discardDraft)
 	worker.Post("/cases/:case/executions/:n/abort", h.abort)
 	worker.Post("/cases/:case/executions/:n/release", h.release)

@@ -37,7 +37,7 @@ func (h *handler) showTasks(c echo.Context) error {
 	w.started, errs[0] = h.load.Tasks(c, "started", cases.TaskFilter{Filter: lists.Filter{Status: "started", Assignee: me.Name}})
 	w.ready, errs[1] = h.load.Tasks(c, "after", cases.TaskFilter{Filter: lists.Filter{Status: "ready"}, Mine: true, Group: w.group})
 	w.choices, errs[2] = h.load.Tasks(c, "choices", cases.TaskFilter{Kind: cases.ChoiceTask, Mine: true, Group: w.group})
-	w.cancelled, errs[3] = h.cancelledDrafts(c)
+	w.cancelled, errs[3] = h.interruptedTasks(c)
 	w.deferred, errs[4] = h.load.Tasks(c, "deferred", cases.TaskFilter{Kind: cases.ConfirmationTask, Mine: true, Group: w.group})
 	w.barred, errs[5] = h.load.Tasks(c, "barred", cases.TaskFilter{Kind: cases.BarredTask, Mine: true, Group: w.group})
 	w.notifications, errs[6] = h.load.NewestNotifications(c)

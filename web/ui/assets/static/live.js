@@ -44,6 +44,15 @@ function update(part, fresh) {
   views().forEach((view, i) => view.scrollTo(scrolled[i]));
 }
 
+/**
+ * Gives fresh forms this page's token, so that both halves of a double click are still the same form.
+ * @param {Document} fresh
+ */
+function keepPageToken(fresh) {
+  const token = document.querySelector('[name="_page"]')?.getAttribute("value") ?? "";
+  for (const field of fresh.querySelectorAll('[name="_page"]')) field.setAttribute("value", token);
+}
+
 /** @param {string} text */
 function say(text) {
   if (state.textContent !== text) state.textContent = text;
@@ -64,6 +73,7 @@ async function poll() {
     return true;
   }
   say("Live");
+  keepPageToken(page);
   let behind = false;
   for (const part of document.querySelectorAll("[data-live]")) {
     const fresh = page.getElementById(part.id) ?? page.createElement("div");

@@ -1,47 +1,98 @@
-// Saves a task's form as a draft while it is typed, and shows the totals that the
-// server computes from it. Text that the server has yet to take waits in the tab's storage.
+// Saves a task's form as a draft while it is typed, and shows the totals that the server computes
+// from it. Until the server has the text, keep.js holds it in the tab.
 
-/** @typedef {{ open: boolean, totals: { key: string, text: string }[] | null }} Answer */
+/**
+ * @typedef {{ name: string, label: string, theirs: string[] }} Conflict
+ *
+ * @typedef {object} Receipt
+ * @property {boolean} saved
+ * @property {string} warning
+ * @property {{ key: string, text: string }[] | null} totals
+ * @property {string} revision
+ * @property {Record<string, string[]> | null} updates
+ * @property {Conflict[] | null} conflicts
+ */
+
+import { fill } from "./fill.js";
 
 const pause = 250;
 const retryPause = 5000;
 
 const page = /** @type {HTMLElement} */ (document.querySelector("[data-task]"));
 const form = /** @type {HTMLFormElement} */ (page.querySelector("form"));
+const revision = /** @type {HTMLInputElement} */ (form.querySelector('[name="_revision"]'));
 const state = /** @type {HTMLElement} */ (page.querySelector("[data-draft-state]"));
 const alerts = /** @type {HTMLElement} */ (page.querySelector("[data-task-alert]"));
 
 const fields = () => new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, String(value)]));
-const storageKey = `draft ${fields().get("_writer")} ${page.dataset.task}`;
 
 let timer = 0;
 let edits = 0;
 let sending = Promise.resolve();
 let leaving = false;
 
-/**
- * Uses the tab's storage, which may be full or switched off.
- * @param {(storage: Storage) => string | null | void} use
- */
-function stored(use) {
-  try {
-    return use(sessionStorage);
-  } catch {
-    return null;
-  }
-}
-
 /** @param {string} text */
 function warn(text) {
   if (alerts.textContent !== text) alerts.textContent = text;
 }
 
-/** @param {Answer["totals"]} totals */
+/** @param {Receipt["totals"]} totals */
 function showTotals(totals) {
   for (const cell of page.querySelectorAll("[data-total]")) {
     const text = totals?.find(({ key }) => key === cell.getAttribute("data-total"))?.text ?? "—";
     if (cell.textContent !== text) cell.textContent = text;
   }
+}
+
+/**
+ * Takes in the newer answers of another tab. From then on, this page knows the stored draft.
+ * @param {Receipt} receipt
+ */
+function catchUp(receipt) {
+  fill(form, receipt.updates ?? {});
+  revision.value = receipt.revision;
+}
+
+/**
+ * Shows the other tab's answers beside this one's, and saves nothing until one of the two is chosen.
+ * @param {Receipt} receipt
+ * @param {Conflict[]} conflicts
+ */
+function askAbout(receipt, conflicts) {
+  /** @type {(label: string, values: Record<string, string[]>) => HTMLButtonElement} */
+  const choice = (label, values) => {
+    const button = Object.assign(document.createElement("button"), { type: "button", className: "button" });
+    button.textContent = label;
+    button.dataset.tone = "neutral";
+    button.addEventListener("click", () => {
+      catchUp(receipt);
+      fill(form, values);
+      warn("");
+      edited();
+    });
+    return button;
+  };
+  const buttons = Object.assign(document.createElement("div"), { className: "actions" });
+  buttons.append(
+    choice("Keep mine", {}),
+    choice("Use the other tab’s", Object.fromEntries(conflicts.map(({ name, theirs }) => [name, theirs]))),
+  );
+  const lines = conflicts.map(({ label, theirs }) => {
+    const answer = theirs.join(", ") ? `“${theirs.join(", ")}”` : "nothing";
+    return Object.assign(document.createElement("p"), { textContent: `Another tab has saved ${answer} for “${label}”.` });
+  });
+  alerts.replaceChildren(...lines, buttons);
+}
+
+/** @param {Receipt} receipt */
+function show(receipt) {
+  showTotals(receipt.totals);
+  state.textContent = receipt.saved ? "Draft saved." : "Not saved.";
+  if (receipt.conflicts) return askAbout(receipt, receipt.conflicts);
+  warn(receipt.warning);
+  if (!receipt.saved) return;
+  catchUp(receipt);
+  form.dispatchEvent(new Event("saved"));
 }
 
 async function save() {
@@ -60,13 +111,8 @@ async function save() {
       return warn("Your sign-in has expired. Your text is safe: when you submit it, you will be asked to sign in first.");
     }
     if (!response.ok) throw new Error(response.statusText);
-    /** @type {Answer} */
-    const answer = await response.json();
-    if (sent !== edits) return;
-    stored((storage) => storage.removeItem(storageKey));
-    showTotals(answer.totals);
-    state.textContent = "Draft saved.";
-    warn(answer.open ? "" : "This task was cancelled or ended while you had it open. What you typed is still here.");
+    const receipt = await response.json();
+    if (sent === edits) show(receipt);
   } catch {
     showTotals(null);
     state.textContent = "Not saved yet. Your text is kept in this tab.";
@@ -86,26 +132,10 @@ function saveAfter(wait) {
 function edited() {
   edits += 1;
   leaving = false;
-  stored((storage) => storage.setItem(storageKey, fields().toString()));
   state.textContent = "Saving…";
   saveAfter(pause);
 }
 
-/** @param {URLSearchParams} unsaved */
-function restore(unsaved) {
-  for (const element of form.querySelectorAll("input:not([type=hidden]), select, textarea")) {
-    const control = /** @type {HTMLInputElement} */ (element);
-    if (control.type === "checkbox" || control.type === "radio") control.checked = unsaved.has(control.name, control.value);
-    else control.value = unsaved.get(control.name) ?? control.value;
-  }
-  edited();
-}
-
+form.toggleAttribute("data-saves-itself", true);
 form.addEventListener("input", edited);
-form.addEventListener("submit", () => {
-  leaving = true;
-  stored((storage) => storage.removeItem(storageKey));
-});
-
-const unsaved = stored((storage) => storage.getItem(storageKey));
-if (unsaved) restore(new URLSearchParams(unsaved));
+form.addEventListener("submit", () => (leaving = true));

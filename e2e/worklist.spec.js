@@ -71,8 +71,11 @@ for (const javaScriptEnabled of [true, false]) {
 
       await invoice("/incidents", { reason: "The wrong supplier.", suspects: ["supplier"] });
       await invoice("/incidents/1/plans", { remedy: "correct", fields: { supplier: "Ink Works" } });
-      await invoice("/plans/1/approve");
+      await invoice("/plans/1/approve", { message: "Same amounts, new supplier." });
       await page.reload();
+      const returned = page.getByRole("listitem").filter({ hasText: "Sent back" });
+      await expect(returned).toContainText(/Same amounts, new supplier.*Ink Works/s);
+      await check();
       await startTask(page, "Enter amounts");
       await expect(page.getByText("This task relied on")).toBeVisible();
       await expect(page.getByText(/Ink Works\s*Before:\s*Paper Mill/)).toBeVisible();

@@ -41,6 +41,9 @@ type Task struct {
 	RedoOf        *int   `json:"redo_of,omitempty" doc:"The execution that it does again, if a plan sent it back."`
 	RedoMessage   string `json:"redo_message,omitempty" doc:"The approver's note for whoever does it again."`
 	RedoMessageBy string `json:"redo_message_by,omitempty"`
+	// These are for the worklist of someone who may do the task.
+	OwnReport    string       `json:"-"`
+	InputChanges InputChanges `json:"-"`
 }
 
 // TaskFilter narrows the list of tasks.
@@ -88,7 +91,8 @@ func (s *Service) Tasks(ctx context.Context, actor accounts.Actor, f TaskFilter)
 		return page, err
 	}
 	tasks := page.Items
-	return page, cmp.Or(s.sayWhatTheyWaitFor(ctx, tasks), s.sayWhatBars(ctx, actor, tasks), s.sayWhichReturn(ctx, tasks))
+	return page, cmp.Or(s.sayWhatTheyWaitFor(ctx, tasks), s.sayWhatBars(ctx, actor, tasks),
+		s.sayWhichReturn(ctx, actor, tasks))
 }
 
 // Choices returns the branches of a case that the actor may see and that no activity leads into.

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/internal/store/storetest"
 )
@@ -34,7 +35,7 @@ func (b *browser) twice(path string, pairs ...string) page {
 
 func (s *site) wantCases(want int) {
 	s.t.Helper()
-	all, err := s.Cases.Cases(s.t.Context(), boss, lists.Filter{})
+	all, err := s.Cases.Cases(s.t.Context(), boss, cases.CaseFilter{})
 	s.check(err)
 	if len(all.Items) != want {
 		s.t.Errorf("there are %d cases, want %d", len(all.Items), want)

@@ -28,6 +28,8 @@ type Editor struct {
 	Earlier            versioning.Values
 	EarlierProvisional []string
 	ReuseAction        string
+	// EarlierSuspects names those of them that may have caused the problem, which are shown but not offered.
+	EarlierSuspects []string
 }
 
 // ValueName keeps a document's keys apart from the names of a form's other controls.

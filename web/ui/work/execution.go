@@ -83,6 +83,7 @@ func (t task) editor() document.Editor {
 	e := document.Editor{Fields: t.StoredFields(t.Activity.Writes), Given: t.Run.Inputs, WritesAll: t.Activity.Writes != nil, Provisional: t.Run.ProvisionalInputs}
 	if t.earlier != nil {
 		e.Earlier, e.EarlierProvisional, e.ReuseAction = t.earlier.Outputs, t.earlier.ProvisionalOutputs, t.Address()+"/draft"
+		e.EarlierSuspects = t.Run.RedoSuspects
 	}
 	return e
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 	"github.com/backstitch-bpm/backstitch/web/ui/document"
@@ -37,7 +38,11 @@ func (t task) whyBack() string {
 }
 
 // changedInputs lists what the task reads that differs from the earlier attempt.
-func (t task) changedInputs() []versioning.Change {
+func (t task) changedInputs() cases.InputChanges {
 	read := document.FieldKeys(t.Fields(t.Activity.Reads))
-	return versioning.Diff(t.earlier.Inputs.Only(read), t.Run.Inputs.Only(read))
+	return cases.InputChanges{
+		Changes:           versioning.Diff(t.earlier.Inputs.Only(read), t.Run.Inputs.Only(read)),
+		ProvisionalBefore: t.earlier.ProvisionalInputs,
+		ProvisionalAfter:  t.Run.ProvisionalInputs,
+	}
 }

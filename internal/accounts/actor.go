@@ -30,6 +30,7 @@ const (
 	ReadCases           Permission = "read cases"
 	ReadDefinitions     Permission = "read definitions"
 	StartCases          Permission = "start cases"
+	GiveAnyStartValue   Permission = "give the answers of later tasks as start values"
 	DoTasks             Permission = "do tasks"
 	DoAnyTask           Permission = "do the tasks of other groups"
 	SendEvents          Permission = "send events"
@@ -42,6 +43,7 @@ var granted = map[Permission][]Role{
 	ReadCases:           {Viewer, Engine, Operator, Admin},
 	ReadDefinitions:     Roles(),
 	StartCases:          {Worker, Engine, Operator, Admin},
+	GiveAnyStartValue:   {Engine, Operator, Admin},
 	DoTasks:             {Worker, Engine, Operator, Admin},
 	DoAnyTask:           {Engine, Admin},
 	SendEvents:          {Engine, Admin},

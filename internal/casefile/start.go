@@ -74,9 +74,11 @@ func (c *Case) RefuseIfFull() error {
 func (c *Case) RecordStart(started *ActivityStarted) (*Execution, error) {
 	started.Execution = len(c.Executions) + 1
 	started.Effect = started.Execution
+	started.StartValues = c.Run.NextStartValues(started.Activity)
 	if earlier := c.vacancies.next(c.Run.NextPlace(started.Activity)); earlier != nil {
 		started.Follows = earlier.Number
-		if earlier.asksTheSame(c.Run.NextInputs(started.Activity), &c.Plans) {
+		// A start value that only the new one shows is no reason for a second effect.
+		if earlier.asksTheSame(c.Run.NextInputs(started.Activity, earlier.StartValues()), &c.Plans) {
 			started.Effect = earlier.effect
 		}
 		if earlier.SentBackBy == nil { // the choices that it made still stand, and are now this one's
@@ -124,6 +126,8 @@ type ActivityStarted struct {
 	Follows int `json:"follows,omitempty"`
 	// Effect is the execution whose effect key it has.
 	Effect int `json:"effect"`
+	// StartValues are the fields that it reads because it shows their start values.
+	StartValues []string `json:"start_values,omitempty"`
 
 	// Assignee is whom a rule started it for.
 	Assignee string `json:"assignee,omitempty"`
@@ -163,6 +167,7 @@ func (f *ActivityStarted) Apply(c *Case, e Event) error {
 	} else if x.Step, err = c.Run.Start(f.Activity, chose); err != nil {
 		return err
 	}
+	c.Run.ShowStartValues(x.Step, f.StartValues)
 	if f.Echoes {
 		x.Echo(repeated.Step)
 	}

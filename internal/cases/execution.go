@@ -28,6 +28,7 @@ type Execution struct {
 	Inputs      versioning.Values `json:"inputs"`
 	Outputs     versioning.Values `json:"outputs" doc:"As they were committed, whatever happened later."`
 	Corrections versioning.Values `json:"corrections,omitempty" doc:"Values that a plan put in the place of outputs."`
+	StartValues []string          `json:"start_values,omitempty" doc:"The inputs that it has only because it writes them, and they were given at the start."`
 	EffectKey   string            `json:"effect_key" doc:"The same across retries of an abort. Give it to whatever has the effect, as its idempotency key."`
 
 	RedoOf        *int     `json:"redo_of" doc:"The execution that this one does again."`
@@ -127,7 +128,8 @@ func showExecution(c *casefile.Case, actor accounts.Actor, e *casefile.Execution
 		ID: e.Number, Ref: refTo(c), Activity: e.Node(), State: e.State,
 		Assignee: e.Assignee, EngineExecution: e.EngineID,
 		Inputs: e.Inputs, Outputs: e.Results(), EffectKey: c.EffectKey(e),
-		Skipped: e.Skipped, Confirmed: e.Confirmed != nil, Erased: !c.ErasedAt.IsZero(),
+		StartValues: e.StartValues(),
+		Skipped:     e.Skipped, Confirmed: e.Confirmed != nil, Erased: !c.ErasedAt.IsZero(),
 		StartedAt: e.StartedAt, EndedAt: shape.Optional(e.EndedAt),
 	}
 	shown.ProvisionalInputs, shown.ProvisionalOutputs = c.ProvisionalIn(e)

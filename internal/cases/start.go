@@ -18,7 +18,7 @@ type NewCase struct {
 	Definition        string         `json:"definition"`
 	DefinitionVersion int            `json:"definition_version,omitempty" doc:"The latest if left out."`
 	Key               string         `json:"key,omitempty" doc:"Your own name for the case, unique within its definition."`
-	Fields            casefile.Input `json:"fields,omitempty" doc:"The start values."`
+	Fields            casefile.Input `json:"fields,omitempty" doc:"The start values. A worker may give only those that nothing writes, or a first task of theirs does."`
 }
 
 // StartCase starts a case that the server drives.
@@ -52,7 +52,10 @@ func (s *Service) startCase(
 	}
 	started, err := caselog.Create(ctx, s.log, actor.Name, id, p, func(c *casefile.Case) (Case, error) {
 		err := rules.Of(c).Within(chain, func() error { return c.Begin(identity, req.Fields) })
-		return caseAfter(c, actor, err)
+		if err != nil {
+			return Case{}, err
+		}
+		return caseAfter(c, actor, requireOwnStartValues(c, actor))
 	})
 	if errors.Is(err, store.ErrDuplicate) {
 		return Case{}, problem.InField(problem.AlreadyExists, "key",

@@ -119,7 +119,7 @@ func (a *access) readsOf(s *Step) []string {
 	case s.node.ReadsAnything():
 		return a.fields
 	default:
-		return s.node.Reads
+		return readsWith(s.node, s.startValues)
 	}
 }
 

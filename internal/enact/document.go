@@ -36,10 +36,15 @@ func (r *Run) LastWriter(field string) *Step {
 // NextPlace returns the place of an execution of the activity that started now.
 func (r *Run) NextPlace(activity string) recovery.Place { return r.nextToken(activity).place() }
 
-// NextInputs returns what an execution of the activity would read if it started now.
-func (r *Run) NextInputs(activity string) versioning.Values {
+// NextInputs returns what an execution of the activity would read if it started now and showed some start values.
+func (r *Run) NextInputs(activity string, startValues []string) versioning.Values {
 	t := r.nextToken(activity)
-	return r.written.inputsAfter(r.kept.dueAt(t.At, t.under), t.At)
+	due := r.kept.dueAt(t.At, t.under)
+	inputs := r.written.inputsAfter(due, t.At)
+	if len(startValues) == 0 {
+		return inputs
+	}
+	return merged(inputs, r.written.after(due).Only(startValues))
 }
 
 // nextToken returns the token that rests at an activity, or else one that is under no decision, as a stray's is.

@@ -65,7 +65,7 @@ func (r *Run) suppose(n *process.Node) *Step {
 	s := &Step{
 		ID: len(r.steps), Kind: recovery.Execution, State: recovery.Started, node: n,
 		Compensates:   r.lastUncompensated(n.Activity.Compensates),
-		reportedReads: append([]string{}, r.access.readsAt(n)...),
+		reportedReads: append([]string{}, slices.Concat(r.access.readsAt(n), r.NextStartValues(n.Key))...),
 	}
 	if n.ReadsAnything() { // until it has reported its own reads, whatever earlier executions did
 		s.reportedReads = slices.Clone(r.access.fields)

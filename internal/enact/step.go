@@ -33,6 +33,7 @@ type Step struct {
 	node          *process.Node
 	sources       sources
 	reportedReads []string // nil unless an engine has said; the node then knows
+	startValues   []string // see [Run.NextStartValues]
 	stepsAtCommit int      // how many steps the run had when this one committed
 	pin           *pin
 	stray         bool

@@ -32,8 +32,8 @@ func TestPrefilledValuesSurviveOrAreCleared(t *testing.T) {
 		r, b := s.begin(s.defineClaim(), claimValues), s.signedIn(accounts.Worker, "clerks")
 		form := b.startTask(r, "enter")
 		p := b.get(form)
-		p.is(http.StatusOK, `value="2027-03-01T01:30:00"`, "Seen (UTC)", `value="3"`, `inputmode="decimal"`)
-		p.lacks("For managers", "Private remark", "77.70")
+		p.is(http.StatusOK, `value="2027-03-01T01:30:00"`, "Seen (UTC)", `value="3"`, `inputmode="decimal"`, `value="77.70"`)
+		p.lacks("For managers", "Private remark")
 
 		b.post(form, "value.story", "\r\nOne\r\ntwo", "value.amount", "5", "value.items", "",
 			"value.seen", "2027-03-01T01:30", "value.extra", "{\r\n  \"n\": 9007199254740993\r\n}").goesTo("/tasks")

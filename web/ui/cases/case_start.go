@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"net/url"
 	"slices"
 	"strings"
 
@@ -8,8 +9,10 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
-	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/internal/definitions"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/versioning"
 	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
 	"github.com/backstitch-bpm/backstitch/web/ui/document"
@@ -19,38 +22,45 @@ import (
 // newCase is a version of a process, about to be started.
 type newCase struct {
 	caseview.Subject
+	// editor has the fields that the visitor may give.
 	editor document.Editor
+	// written are the fields that a task or a rule will fill in, so that they need no start value.
+	written map[string]bool
 }
 
-func (h *handler) loadNewCase(c echo.Context, f kit.Form) (newCase, error) {
-	p, version, err := h.catalog.Process(c.Request().Context(), f.Get("definition"), kit.Number(f.Get("version")))
+func newCasePath(definition string) string {
+	return "/cases/new?definition=" + url.QueryEscape(definition)
+}
+
+func (h *handler) loadNewCase(c echo.Context, key string, version int) (newCase, error) {
+	p, version, err := h.catalog.Process(c.Request().Context(), key, version)
 	if err != nil {
 		return newCase{}, err
 	}
-	s := caseview.Subject{Ref: cases.Ref{Definition: f.Get("definition"), DefinitionVersion: version}, Process: p}
-	return newCase{s, document.Editor{Fields: s.StoredFields(nil)}}, nil
+	s := caseview.Subject{Ref: cases.Ref{Definition: key, DefinitionVersion: version}, Process: p}
+	allowed := cases.StartFields(p, kit.Actor(c))
+	fields := kit.Where(s.AllFields(), func(f versioning.Field) bool { return slices.Contains(allowed, f.Key) })
+	return newCase{s, document.Editor{Fields: fields}, p.WrittenFields()}, definitions.RefuseEngineOnly(p)
 }
 
-// isWritten reports whether a task will fill in the field, so that it needs no start value.
-func (n newCase) isWritten(f versioning.Field) bool {
-	return slices.ContainsFunc(n.Process.Definition().Activities, func(a process.Activity) bool {
-		return slices.Contains(a.Writes, f.Key)
-	})
-}
+func (n newCase) isWritten(f versioning.Field) bool { return n.written[f.Key] }
 
 func (h *handler) showNewCase(c echo.Context) error {
-	f := kit.Queried(c)
-	if f.Get("definition") == "" {
-		processes, err := h.load.ProcessOptions(c)
+	key := c.QueryParam("definition")
+	if key == "" {
+		all, err := h.load.Processes(c)
 		if err != nil {
 			return err
 		}
-		if len(processes) != 1 {
-			return kit.Show(c, chooseProcessPage(processes))
+		runnable := kit.Where(all, func(choice caseview.ProcessChoice) bool {
+			return definitions.RefuseEngineOnly(choice.Process) == nil
+		})
+		if len(runnable) != 1 {
+			return kit.Show(c, chooseProcessPage(runnable, len(all)-len(runnable)))
 		}
-		f.Set("definition", processes[0].Value)
+		key = runnable[0].Value
 	}
-	n, err := h.loadNewCase(c, f)
+	n, err := h.loadNewCase(c, key, kit.Number(c.QueryParam("version")))
 	if err != nil {
 		return err
 	}
@@ -59,21 +69,22 @@ func (h *handler) showNewCase(c echo.Context) error {
 
 func (h *handler) startCase(c echo.Context) error {
 	f := kit.Posted(c)
-	n, err := h.loadNewCase(c, f)
+	n, err := h.loadNewCase(c, c.FormValue("definition"), kit.Number(f.Get("version")))
 	if err != nil {
 		return err
 	}
-	fields, err := n.editor.Input(f)
+	page := func(f kit.Form) templ.Component { return newCasePage(n, f) }
+	// Every field is read, so that one which the visitor has lost the right to give is refused and not dropped.
+	fields, err := document.Editor{Fields: n.StoredFields(nil)}.Input(f)
 	if err != nil {
-		return kit.Refuse(c, err, func(f kit.Form) templ.Component { return newCasePage(n, f) })
+		return kit.Refuse(c, err, page)
 	}
 	started, err := h.cases.StartCase(c.Request().Context(), kit.Actor(c), cases.NewCase{
-		Definition: n.Ref.Definition, DefinitionVersion: n.DefinitionVersion, Key: strings.TrimSpace(f.Get("key")), Fields: fields,
+		Definition: n.Ref.Definition, DefinitionVersion: n.DefinitionVersion,
+		Key: strings.TrimSpace(f.Get("key")), Fields: fields,
 	})
 	if err != nil {
-		// The document may have a field named key, which is not to blame for the case's own.
-		invalid := n.editor.Only(func(fd versioning.Field) bool { _, err := fd.Decode(fields[fd.Key]); return err != nil })
-		return kit.Refuse(c, invalid.Blame(err), func(f kit.Form) templ.Component { return newCasePage(n, f) })
+		return kit.Refuse(c, n.blame(err, fields), page)
 	}
 	n.Ref = caseview.RefOf(started.CaseSummary)
 	kit.Flash(c, "Started the case %s.", n.CaseName())
@@ -81,4 +92,21 @@ func (h *handler) startCase(c echo.Context) error {
 		return kit.Redirect(c, n.Path())
 	}
 	return kit.Redirect(c, "/tasks")
+}
+
+// blame points the causes of a refusal at their controls, where the form has them.
+// The document may have a field named key, which is not to blame for the case's own.
+func (n newCase) blame(err error, given casefile.Input) error {
+	_, keyErr := n.Field("key").Decode(given["key"])
+	isKeyFieldAtFault := given["key"] != nil && (keyErr != nil || problem.Is(err, problem.NotWritable))
+	return kit.RenameCauses(err, func(key string) string {
+		switch {
+		case key == "key" && !isKeyFieldAtFault:
+			return key
+		case slices.Contains(document.FieldKeys(n.editor.Fields), key):
+			return document.ValueName(key)
+		default:
+			return ""
+		}
+	})
 }

@@ -2,6 +2,7 @@ package caseview
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/labstack/echo/v4"
 
@@ -14,7 +15,8 @@ import (
 // Execution is an execution with its activity.
 type Execution struct {
 	Subject
-	Run      cases.Execution
+	Run cases.Execution
+	// Activity also reads the start values that the execution showed.
 	Activity process.Activity
 }
 
@@ -29,8 +31,9 @@ func (l *Loader) Execution(c echo.Context, id string, n int) (Execution, error) 
 		return Execution{}, err
 	}
 	// An engine may run an activity that the definition lacks.
-	activity := cmp.Or(s.Activity(run.Activity), &process.Activity{Key: run.Activity})
-	return Execution{Subject: s, Run: run, Activity: *activity}, nil
+	activity := *cmp.Or(s.Activity(run.Activity), &process.Activity{Key: run.Activity})
+	activity.Reads = append(slices.Clip(activity.Reads), run.StartValues...)
+	return Execution{Subject: s, Run: run, Activity: activity}, nil
 }
 
 // Address is that of the execution's page.

@@ -46,18 +46,3 @@ func FilterOf(c echo.Context) lists.Filter {
 		Key: strings.TrimSpace(c.QueryParam("key")), Code: strings.TrimSpace(c.QueryParam("code")),
 	}
 }
-
-// ProcessOptions offers every process by its title.
-func (l *Loader) ProcessOptions(c echo.Context) ([]kit.Option, error) {
-	var options []kit.Option
-	for at := (lists.Paging{}); ; {
-		page, err := l.definitions.List(c.Request().Context(), kit.Actor(c), at)
-		for _, d := range page.Items {
-			options = append(options, kit.Option{Value: d.Key, Label: d.Name})
-		}
-		if err != nil || page.Next == nil {
-			return options, err
-		}
-		at.After = *page.Next
-	}
-}

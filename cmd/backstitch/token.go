@@ -31,6 +31,11 @@ func (c *tokenCreateCmd) Run(ctx context.Context, out streams) error {
 		if err != nil {
 			return err
 		}
+		for _, group := range c.Group {
+			if accounts.GroupsIn(group) != nil {
+				fmt.Fprintf(out.stderr, "warning: %q is the name of one group; repeat --group to give several\n", group)
+			}
+		}
 		_, err = fmt.Fprintln(out.stdout, secret)
 		return err
 	})

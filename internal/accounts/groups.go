@@ -3,6 +3,7 @@ package accounts
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/backstitch-bpm/backstitch/internal/store"
 )
@@ -21,4 +22,19 @@ func (s *Service) SetMember(ctx context.Context, name, group string, member bool
 		row.Groups, err = checkAccess(Role(row.Role), groups)
 		return err
 	})
+}
+
+// GroupsIn returns the groups that a name with a comma or a semicolon may have been meant as, and nil for any other.
+// One group may have such a name, so only whoever typed it knows.
+func GroupsIn(name string) (groups []string) {
+	const separators = ",;，、"
+	if !strings.ContainsAny(name, separators) {
+		return nil
+	}
+	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+		if group := strings.TrimSpace(part); group != "" {
+			groups = append(groups, group)
+		}
+	}
+	return groups
 }

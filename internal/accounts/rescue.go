@@ -14,7 +14,11 @@ func (s *Service) Rescue(ctx context.Context, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	err = s.changeUser(ctx, name, func(row *store.User) { row.Role, row.DisabledAt = string(Admin), store.Time{} })
+	err = s.changeUser(ctx, name, func(row *store.User) error {
+		row.Role = string(Admin)
+		row.DisabledAt = store.Time{}
+		return nil
+	})
 	if err != nil {
 		return "", err
 	}

@@ -3,6 +3,7 @@ package accounts
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -96,14 +97,21 @@ func (s *Service) userRow(ctx context.Context, name string) (row store.User, err
 	return row, err
 }
 
-// SetAccess replaces a user's role and groups, also in their open sessions. It
-// refuses to demote the last admin.
-func (s *Service) SetAccess(ctx context.Context, name string, role Role, groups []string) error {
+// SetAccess replaces a user's role and groups, also in their open sessions. It refuses
+// if those are no longer as the caller read them, and it refuses to demote the last admin.
+func (s *Service) SetAccess(ctx context.Context, was User, role Role, groups []string) error {
 	groups, err := checkAccess(role, groups)
 	if err != nil {
 		return err
 	}
-	return s.changeUser(ctx, name, func(row *store.User) { row.Role, row.Groups = string(role), groups })
+	return s.changeUser(ctx, was.Name, func(row *store.User) error {
+		if Role(row.Role) != was.Role || !slices.Equal(row.Groups, was.Groups) {
+			return problem.New(problem.Changed, "the role or groups of %s have just been changed: save again", row.Name)
+		}
+		row.Role = string(role)
+		row.Groups = groups
+		return nil
+	})
 }
 
 // SetPassword replaces a user's password and ends their sessions and links.
@@ -112,7 +120,10 @@ func (s *Service) SetPassword(ctx context.Context, name, password string) error 
 	if err != nil {
 		return err
 	}
-	return s.changeUser(ctx, name, func(row *store.User) { row.PasswordHash = hash })
+	return s.changeUser(ctx, name, func(row *store.User) error {
+		row.PasswordHash = hash
+		return nil
+	})
 }
 
 // SetDisabled locks a user out, ending their sessions and links, or lets them
@@ -122,22 +133,40 @@ func (s *Service) SetDisabled(ctx context.Context, name string, disabled bool) e
 	if disabled {
 		since = s.now()
 	}
-	return s.changeUser(ctx, name, func(row *store.User) { row.DisabledAt = since })
+	return s.changeUser(ctx, name, func(row *store.User) error {
+		row.DisabledAt = since
+		return nil
+	})
 }
 
-func (s *Service) changeUser(ctx context.Context, name string, change func(*store.User)) error {
+// RefuseLastAdmin returns the refusal that disabling or demoting a user would get, if nobody else is an admin.
+func (s *Service) RefuseLastAdmin(ctx context.Context, name string) error {
+	rows, err := s.store.Users.List(ctx)
+	if err != nil || slices.ContainsFunc(rows, func(row store.User) bool { return row.Name != name && administers(row) }) {
+		return err
+	}
+	return lastAdmin(name)
+}
+
+func (s *Service) changeUser(ctx context.Context, name string, change func(*store.User) error) error {
 	found, err := s.userRow(ctx, name)
 	if err != nil {
 		return err
 	}
-	administers := func(row *store.User) bool { return Role(row.Role) == Admin && row.DisabledAt.IsZero() }
 	return s.store.Users.Change(ctx, found.Name, func(row *store.User, peers int64) error {
-		wasLastAdmin := administers(row) && peers == 0
-		change(row)
-		if wasLastAdmin && !administers(row) {
-			return problem.New(problem.InvalidRequest,
-				"%s is the last admin: make someone else an admin first", row.Name)
+		wasLastAdmin := administers(*row) && peers == 0
+		if err := change(row); err != nil {
+			return err
+		}
+		if wasLastAdmin && !administers(*row) {
+			return lastAdmin(row.Name)
 		}
 		return nil
 	})
+}
+
+func administers(row store.User) bool { return Role(row.Role) == Admin && row.DisabledAt.IsZero() }
+
+func lastAdmin(name string) error {
+	return problem.New(problem.InvalidRequest, "%s is the last admin: make someone else an admin first", name)
 }

@@ -52,7 +52,8 @@ func TestWhatEndsASession(t *testing.T) {
 		} {
 			f.addUser(name, Worker)
 			session := f.secret(f.SignIn(ctx, name, password))
-			f.ok(f.SetAccess(ctx, name, Operator, nil))
+			f.ok(f.SetAccess(ctx, withRole(name, Worker), Operator, nil))
+			f.refused(problem.Changed, f.SetAccess(ctx, withRole(name, Worker), Viewer, nil))
 			if actor, err := f.Session(ctx, session); err != nil || actor.ID != "user:"+name || actor.Role != Operator {
 				t.Errorf("before %s: %+v, %v", name, actor, err)
 			}
@@ -61,6 +62,8 @@ func TestWhatEndsASession(t *testing.T) {
 		}
 	})
 }
+
+func withRole(name string, role Role) User { return User{Actor: Actor{Name: name, Role: role}} }
 
 func TestOneAdminRemains(t *testing.T) {
 	each(t, func(t *testing.T, f *fixture) {
@@ -72,7 +75,7 @@ func TestOneAdminRemains(t *testing.T) {
 			if i%2 == 0 {
 				return f.SetDisabled(t.Context(), names[i], true)
 			}
-			return f.SetAccess(t.Context(), names[i], Viewer, nil)
+			return f.SetAccess(t.Context(), withRole(names[i], Admin), Viewer, nil)
 		})
 		if removed != 3 {
 			t.Errorf("%d of 4 admins were removed", removed)

@@ -81,18 +81,20 @@ func (s *Service) Tasks(ctx context.Context, actor accounts.Actor, f TaskFilter)
 		query.Groups = []string{f.Group}
 		query.Member = ""
 	}
-	page, err = lists.Stored(ctx, f.Paging, query, s.store.Tasks.List, func(t store.Task) Task {
-		return Task{
-			Ref: RefOf(t.Ref), Kind: TaskKind(t.Kind), Activity: t.Node, Group: t.Group,
-			Since: t.Since.Time, Execution: t.Execution, Assignee: t.Assignee,
-		}
-	})
+	page, err = lists.Stored(ctx, f.Paging, query, s.store.Tasks.List, showTask)
 	if err != nil {
 		return page, err
 	}
 	tasks := page.Items
 	return page, cmp.Or(s.sayWhatTheyWaitFor(ctx, tasks), s.sayWhatBars(ctx, actor, tasks),
 		s.sayWhichReturn(ctx, actor, tasks))
+}
+
+func showTask(t store.Task) Task {
+	return Task{
+		Ref: RefOf(t.Ref), Kind: TaskKind(t.Kind), Activity: t.Node, Group: t.Group,
+		Since: t.Since.Time, Execution: t.Execution, Assignee: t.Assignee,
+	}
 }
 
 // Choices returns the branches of a case that the actor may see and that no activity leads into.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -49,6 +50,37 @@ func (s *Resources) Put(ctx context.Context, key string, capacity *int, availabl
 			WHERE key = ?`
 		return tx.Exec(change, capacity, available, key).Error
 	})
+}
+
+// Replace stores a resource if it still is as it was, or still is missing if was is nil.
+// Otherwise it returns [ErrConflict].
+func (s *Resources) Replace(ctx context.Context, was *Resource, r Resource) error {
+	err := s.db.write(ctx, func(tx *gorm.DB) error {
+		if was == nil {
+			const add = "INSERT INTO resources (key, capacity, available) VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
+			return affected(tx.Exec(add, r.Key, r.Capacity, r.Available))
+		}
+		const change = "UPDATE resources SET capacity = ?, available = ? WHERE key = ? AND capacity = ? AND available = ?"
+		return affected(tx.Exec(change, r.Capacity, r.Available, r.Key, was.Capacity, was.Available))
+	})
+	if errors.Is(err, ErrNotFound) {
+		return ErrConflict
+	}
+	return err
+}
+
+// Holders lists the tasks that have a unit of a resource, oldest first. It heeds a filter's groups, member and limit.
+func (s *Resources) Holders(ctx context.Context, key string, f Filter) (rows []Task, err error) {
+	query := s.db.read(ctx).Table("holds").Select("tasks.*").
+		Joins("CROSS JOIN tasks"). // which makes SQLite start from the holds
+		Where("tasks.case_id = holds.case_id AND tasks.execution = holds.execution").
+		Where("resource = ? AND kind = ?", key, ActivityTask).
+		Order("since, tasks.case_id, tasks.execution").Limit(f.Limit)
+	if f.Groups != nil {
+		query = query.Where("(group_name IN ? OR assignee = ?)", f.Groups, f.Member)
+	}
+	err = query.Scan(&rows).Error
+	return rows, err
 }
 
 // moveHolds returns [ErrConflict] if a unit that the command took for free is not.

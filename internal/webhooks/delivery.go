@@ -21,6 +21,8 @@ type Delivery struct {
 	ID            string     `json:"id" doc:"The id of the CloudEvent, and its webhook-id header."`
 	Webhook       string     `json:"webhook"`
 	Case          string     `json:"case"`
+	CaseKey       string     `json:"case_key"`
+	Definition    string     `json:"definition"`
 	Type          string     `json:"type"`
 	Status        string     `json:"status" enum:"pending,retrying,failed,delivered"`
 	Attempts      int        `json:"attempts" doc:"Since it was queued or last resent."`
@@ -75,7 +77,8 @@ func (s *Service) Resend(ctx context.Context, actor accounts.Actor, id string) (
 
 func showDelivery(d store.Delivery) Delivery {
 	return Delivery{
-		ID: d.ID, Webhook: d.WebhookID, Case: d.CaseID, Type: typePrefix + d.Type, Status: d.Status,
+		ID: d.ID, Webhook: d.WebhookID, Case: d.CaseID, CaseKey: d.CaseKey, Definition: d.Definition,
+		Type: typePrefix + d.Type, Status: d.Status,
 		Attempts: d.Attempts, LastError: shape.Optional(d.LastError), CreatedAt: d.CreatedAt.Time,
 		LastAttemptAt: shape.Optional(d.LastAttemptAt.Time), NextAttemptAt: shape.Optional(d.NextAttemptAt.Time),
 	}

@@ -57,7 +57,7 @@ func TestProcessesAreOfferedByNameAndToldApart(t *testing.T) {
 		}
 		offers("/cases/new", `definition=\w">([^<]+)`, "claim (c), Claim (d), Échange, Zoo visit")
 		for _, path := range []string{"/cases", "/incidents", "/dashboard", "/batches/new"} {
-			offers(path, `<option value="\w"[^>]*>([^<]+)`, "claim (c), Claim (d), Échange, Remote, Zoo visit")
+			offers(path, `<option value="[a-e]"[^>]*>([^<]+)`, "claim (c), Claim (d), Échange, Remote, Zoo visit")
 		}
 		b.get("/cases/new?definition=e").is(http.StatusUnprocessableEntity, "Only an engine can run Remote")
 	})

@@ -39,7 +39,7 @@ func Mount(e *echo.Echo, cfg Config) (errorPage func(echo.Context, error) error)
 		visits.Provider = cfg.Provider.Name
 	}
 	anyone := visits.Routes(e)
-	user := anyone.With(signin.Required)
+	user := anyone.With(signin.Required).With(admin.WebhookAlert(cfg.Webhooks))
 
 	user.Get("/", kit.Home)
 	document.Mount(user)

@@ -22,7 +22,8 @@ var roleOptions = []kit.Option{
 	{Value: string(accounts.Admin), Label: "Admin", Help: "Does everything, including managing accounts."},
 }
 
-func accessFields(f kit.Form) templ.Component {
+// accessFields takes the groups that the account has already.
+func accessFields(f kit.Form, held []string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -47,6 +48,12 @@ func accessFields(f kit.Form) templ.Component {
 			Help: "One on each line, spelled as in the definitions. A group’s tasks are offered only to its members."}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
+		}
+		for _, line := range doubtfulGroups(f, held) {
+			templ_7745c5c3_Err = kit.RadioField(f, kit.Field{Name: readingName(line), Label: "What is meant by “" + line + "”?"}, readingsOf(line)).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 		}
 		return nil
 	})

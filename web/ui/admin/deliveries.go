@@ -1,8 +1,11 @@
 package admin
 
 import (
+	"cmp"
+
 	"github.com/labstack/echo/v4"
 
+	"github.com/backstitch-bpm/backstitch/internal/projection"
 	"github.com/backstitch-bpm/backstitch/internal/webhooks"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 )
@@ -16,7 +19,7 @@ var deliveryWords = map[string]kit.StatusWord{
 
 type deliveryList struct {
 	kit.Paged[webhooks.Delivery]
-	receivers []kit.Option
+	receivers, processes []kit.Option
 }
 
 func (h *handler) showDeliveries(c echo.Context) error {
@@ -35,6 +38,9 @@ func (h *handler) showDeliveries(c echo.Context) error {
 	for _, w := range receivers {
 		list.receivers = append(list.receivers, kit.Option{Value: w.ID, Label: w.URL})
 	}
+	if list.processes, err = h.load.ProcessOptions(c); err != nil {
+		return err
+	}
 	return kit.Show(c, deliveriesPage(list, f))
 }
 
@@ -49,12 +55,20 @@ func (h *handler) resendDelivery(c echo.Context) error {
 }
 
 func (l deliveryList) receiver(d webhooks.Delivery) string {
-	for _, o := range l.receivers {
-		if o.Value == d.Webhook {
+	return cmp.Or(labelOf(l.receivers, d.Webhook), "a removed webhook")
+}
+
+func (l deliveryList) caseTitle(d webhooks.Delivery) string {
+	return labelOf(l.processes, d.Definition) + " · " + projection.CaseName(d.Case, d.CaseKey)
+}
+
+func labelOf(options []kit.Option, value string) string {
+	for _, o := range options {
+		if o.Value == value {
 			return o.Label
 		}
 	}
-	return "a removed webhook"
+	return ""
 }
 
 func deliveryStatuses() []kit.Option {

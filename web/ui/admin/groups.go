@@ -17,16 +17,16 @@ type workGroup struct {
 	name       string
 	users      []accounts.User
 	tokens     []string
-	activities []groupActivity
+	activities []namedActivity
 }
 
-type groupActivity struct{ definition, process, title string }
+type namedActivity struct{ definition, process, title string }
 
 func (h *handler) showGroups(c echo.Context) error {
 	ctx := c.Request().Context()
 	users, errUsers := h.accounts.Users(ctx)
 	tokens, errTokens := h.accounts.Tokens(ctx)
-	processes, errProcesses := h.load.ProcessOptions(c)
+	processes, errProcesses := h.load.Processes(c)
 	if err := cmp.Or(errUsers, errTokens, errProcesses); err != nil {
 		return err
 	}
@@ -48,13 +48,9 @@ func (h *handler) showGroups(c echo.Context) error {
 			named(name).tokens = append(named(name).tokens, token.Name)
 		}
 	}
-	for _, o := range processes {
-		p, _, err := h.catalog.Process(ctx, o.Value, 0)
-		if err != nil {
-			return err
-		}
-		for _, a := range p.Definition().Activities {
-			named(a.Group).activities = append(named(a.Group).activities, groupActivity{o.Value, o.Label, a.Title()})
+	for _, p := range processes {
+		for _, a := range p.Process.Definition().Activities {
+			named(a.Group).activities = append(named(a.Group).activities, namedActivity{p.Value, p.Label, a.Title()})
 		}
 	}
 	delete(groups, "")

@@ -5,7 +5,6 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/app"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
-	"github.com/backstitch-bpm/backstitch/internal/definitions"
 	"github.com/backstitch-bpm/backstitch/internal/webhooks"
 	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
@@ -14,7 +13,6 @@ import (
 type handler struct {
 	accounts *accounts.Service
 	cases    *cases.Service
-	catalog  *definitions.Catalog
 	webhooks *webhooks.Service
 	load     *caseview.Loader
 }
@@ -24,7 +22,6 @@ func Mount(user kit.Routes, s *app.Services) {
 	h := &handler{
 		accounts: s.Accounts,
 		cases:    s.Cases,
-		catalog:  s.Catalog,
 		webhooks: s.Webhooks,
 		load:     caseview.NewLoader(s),
 	}

@@ -18,7 +18,10 @@ func (h *handler) showNewToken(c echo.Context) error {
 func (h *handler) createToken(c echo.Context) error {
 	f := kit.Posted(c)
 	name := strings.TrimSpace(f.Get("name"))
-	role, groups := access(f)
+	role, groups, err := access(f, nil)
+	if err != nil {
+		return kit.Refuse(c, err, newTokenPage)
+	}
 	secret, err := h.accounts.CreateToken(c.Request().Context(), name, role, groups)
 	if err != nil {
 		return kit.Refuse(c, err, newTokenPage)

@@ -68,7 +68,7 @@ func newTokenPage(f kit.Form) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = accessFields(f).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = accessFields(f, nil).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

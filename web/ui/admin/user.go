@@ -1,9 +1,10 @@
 package admin
 
 import (
+	"errors"
 	"maps"
+	"net/http"
 	"net/url"
-	"strings"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
@@ -28,18 +29,22 @@ func (h *handler) showUser(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return kit.Show(c, userPage(user, issuers, kit.Form{Values: accessValues(user)}))
+	return kit.Show(c, userPage(user, issuers, accessForm(user)))
 }
 
 // changeUser runs one of the user page's actions. done has a verb for the user's name.
-func (h *handler) changeUser(c echo.Context, done string, change func(name string) error) error {
+func (h *handler) changeUser(c echo.Context, done string, change func(accounts.User) error) error {
 	user, issuers, err := h.addressedUser(c)
 	if err != nil {
 		return err
 	}
-	if err := change(user.Name); err != nil {
+	err = change(user)
+	if question, asks := errors.AsType[*lockout](err); asks {
+		page := lockoutPage(question, user, c.Request().URL.EscapedPath(), kit.Posted(c))
+		return kit.Render(c, http.StatusConflict, page) // as a refusal, which leaves what was typed in the tab
+	} else if err != nil {
 		return kit.Refuse(c, err, func(f kit.Form) templ.Component {
-			values := accessValues(user) // for the forms that were not sent
+			values := accessForm(user).Values // for the forms that were not sent
 			maps.Copy(values, f.Values)
 			f.Values = values
 			return userPage(user, issuers, f)
@@ -53,41 +58,50 @@ func (h *handler) changeUser(c echo.Context, done string, change func(name strin
 }
 
 func (h *handler) setAccess(c echo.Context) error {
-	return h.changeUser(c, "Saved the role and groups of %s.", func(name string) error {
-		role, groups := access(kit.Posted(c))
-		return h.accounts.SetAccess(c.Request().Context(), name, role, groups)
+	return h.changeUser(c, "Saved the role and groups of %s.", func(user accounts.User) error {
+		f := kit.Posted(c)
+		if err := mergeAccess(f, user); err != nil {
+			return err
+		}
+		role, groups, err := access(f, user.Groups)
+		if err != nil {
+			return err
+		}
+		if role != accounts.Admin {
+			if err := h.askBeforeLeaving(c, user, ownDemotion); err != nil {
+				return err
+			}
+		}
+		return h.accounts.SetAccess(c.Request().Context(), user, role, groups)
 	})
 }
 
 func (h *handler) resetPassword(c echo.Context) error {
-	return h.changeUser(c, "Reset the password of %s, who must sign in again.", func(name string) error {
-		return h.accounts.SetPassword(c.Request().Context(), name, kit.Posted(c).Get("password"))
+	return h.changeUser(c, "Reset the password of %s, who must sign in again.", func(user accounts.User) error {
+		return h.accounts.SetPassword(c.Request().Context(), user.Name, kit.Posted(c).Get("password"))
 	})
 }
 
 func (h *handler) disableUser(c echo.Context) error {
-	return h.changeUser(c, "Disabled %s.", func(name string) error {
-		return h.accounts.SetDisabled(c.Request().Context(), name, true)
+	return h.changeUser(c, "Disabled %s.", func(user accounts.User) error {
+		if err := h.askBeforeLeaving(c, user, ownDisabling); err != nil {
+			return err
+		}
+		return h.accounts.SetDisabled(c.Request().Context(), user.Name, true)
 	})
 }
 
 func (h *handler) enableUser(c echo.Context) error {
-	return h.changeUser(c, "Enabled %s.", func(name string) error {
-		return h.accounts.SetDisabled(c.Request().Context(), name, false)
+	return h.changeUser(c, "Enabled %s.", func(user accounts.User) error {
+		return h.accounts.SetDisabled(c.Request().Context(), user.Name, false)
 	})
 }
 
-// access reads the controls of accessFields.
-func access(f kit.Form) (accounts.Role, []string) {
-	return accounts.Role(f.Get("role")), strings.Split(f.Get("groups"), "\n")
-}
-
-func accessValues(user accounts.User) url.Values {
-	return url.Values{"role": {string(user.Role)}, "groups": {strings.Join(user.Groups, "\n")}}
-}
-
 func (h *handler) disconnectUser(c echo.Context) error {
-	return h.changeUser(c, "Disconnected %s, who must sign in again.", func(name string) error {
-		return h.accounts.Disconnect(c.Request().Context(), name)
+	return h.changeUser(c, "Disconnected %s, who must sign in again.", func(user accounts.User) error {
+		if mustAsk(c, user) {
+			return ownDisconnection
+		}
+		return h.accounts.Disconnect(c.Request().Context(), user.Name)
 	})
 }

@@ -15,7 +15,10 @@ func (h *handler) showNewUser(c echo.Context) error {
 
 func (h *handler) createUser(c echo.Context) error {
 	f := kit.Posted(c)
-	role, groups := access(f)
+	role, groups, err := access(f, nil)
+	if err != nil {
+		return kit.Refuse(c, err, newUserPage)
+	}
 	user, err := h.accounts.CreateUser(c.Request().Context(),
 		accounts.NewUser{Name: f.Get("name"), Role: role, Groups: groups, Password: f.Get("password")})
 	if err != nil {

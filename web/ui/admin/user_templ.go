@@ -77,7 +77,7 @@ func newUserPage(f kit.Form) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = accessFields(f).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = accessFields(f, nil).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -210,7 +210,11 @@ func userPage(user accounts.User, issuers []string, f kit.Form) templ.Component 
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = accessFields(f).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = kit.Revision(f).Render(ctx, templ_7745c5c3_Buffer)
+					if templ_7745c5c3_Err != nil {
+						return templ_7745c5c3_Err
+					}
+					templ_7745c5c3_Err = accessFields(f, user.Groups).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

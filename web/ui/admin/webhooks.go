@@ -31,7 +31,11 @@ func (h *handler) showWebhooks(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return kit.Show(c, webhooksPage(list))
+	troubles, err := h.webhooks.Troubles(c.Request().Context(), kit.Actor(c))
+	if err != nil {
+		return err
+	}
+	return kit.Show(c, webhooksPage(list, troubles))
 }
 
 func (*handler) showNewWebhook(c echo.Context) error { return kit.Show(c, newWebhookPage(kit.Form{})) }

@@ -60,7 +60,7 @@ test("the page follows the recovery, and then is its record", async ({ page, pos
   const hotel = await start(post, path, "book_hotel");
   await expect(fates).toHaveText(["Compensated", "Undone", "Redone", "Redone", "In progress", "Ready"], soon);
   await expect(page.locator("[data-node^=book_] .tag")).toHaveText(["Keep", "Running", "Ready"]);
-  await expect(page.getByRole("progressbar", { name: "Tasks redone" })).toHaveAttribute("value", "2");
+  await expect(page.getByRole("progressbar", { name: "Tasks to do again" })).toHaveAttribute("value", "2");
   await expectAccessible(page);
 
   await post(`${hotel}/commit`, { outputs: { hotel: "Harbour View", hotel_fees: "350" } });

@@ -59,5 +59,6 @@ func (q *inquiry) badFieldsOf(s *Step) []string {
 		fields = append(fields, bad.Field)
 	}
 	fields = append(fields, q.storedBehind(q.suspects)...)
-	return slices.DeleteFunc(slices.Clone(s.MayWrite), func(field string) bool { return !slices.Contains(fields, field) })
+	isSound := func(field string) bool { return !slices.Contains(fields, field) }
+	return slices.DeleteFunc(slices.Clone(s.MayWrite), isSound)
 }

@@ -3,6 +3,7 @@ package batches
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/cases"
@@ -38,7 +39,10 @@ type Batch struct {
 	ID     string `json:"id"`
 	Status string `json:"status" enum:"proposed,running,done,rejected"`
 	BatchRequest
-	FourEyes bool `json:"four_eyes" doc:"Someone other than the proposer must approve it."`
+	FourEyes bool     `json:"four_eyes" doc:"Someone other than the proposer and the givers must approve it."`
+	GivenBy  string   `json:"given_by,omitempty" doc:"Who gave the fields."`
+	Givers   []string `json:"givers,omitempty" doc:"Everyone who gave one of those values, here or earlier, for a case that needs four eyes."`
+	Replaces string   `json:"replaces,omitempty" doc:"The batch whose selection this one previews again."`
 
 	Total  int            `json:"total" doc:"How many cases were selected."`
 	Counts map[Result]int `json:"counts" doc:"How many have each result."`
@@ -53,6 +57,11 @@ type Batch struct {
 
 // Name is the end of the id, by which the history of each case refers to the batch.
 func (b Batch) Name() string { return "Batch " + b.ID[len(b.ID)-8:] }
+
+// Bars reports whether four eyes keep a person from approving the batch.
+func (b Batch) Bars(person string) bool {
+	return b.FourEyes && (b.ProposedBy == person || slices.Contains(b.Givers, person))
+}
 
 // BatchOutcome is what a batch does with a case.
 type BatchOutcome struct {
@@ -82,8 +91,14 @@ func showBatch(row store.Batch, groups []store.BatchGroup) (Batch, error) {
 	b := Batch{
 		ID: row.ID, Status: row.Status, FourEyes: row.FourEyes, Counts: map[Result]int{}, Groups: []BatchGroup{},
 		ProposedBy: row.ProposedBy, ProposedAt: row.ProposedAt.Time, DecidedBy: row.DecidedBy, Note: row.Note,
+		Replaces: row.Replaces,
 	}
-	err := json.Unmarshal([]byte(row.Request), &b.BatchRequest)
+	errRequest := json.Unmarshal([]byte(row.Request), &b.BatchRequest)
+	errGivers := json.Unmarshal([]byte(row.Givers), &b.Givers)
+	err := errors.Join(errRequest, errGivers)
+	if len(b.Fields) > 0 {
+		b.GivenBy = row.GivenBy
+	}
 	if !row.DecidedAt.IsZero() {
 		b.DecidedAt = &row.DecidedAt.Time
 	}

@@ -16,6 +16,10 @@ func (s *Service) Approve(ctx context.Context, actor accounts.Actor, id, note st
 		case b.FourEyes && b.ProposedBy == actor.Name:
 			return problem.New(problem.OwnPlan,
 				"This process needs four eyes: someone other than %s must approve the batch.", b.ProposedBy)
+		case b.Bars(actor.Name):
+			return problem.New(problem.OwnPlan,
+				"This process needs four eyes: %s gave a value in the batch, so someone else must approve it.",
+				actor.Name)
 		case b.Counts[Ready] == 0:
 			return problem.New(problem.PlanBlocked, "The remedy can be applied to none of these cases.")
 		default:

@@ -10,6 +10,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/projection"
 	"github.com/backstitch-bpm/backstitch/internal/store"
@@ -37,6 +38,30 @@ func (s *Service) Propose(ctx context.Context, actor accounts.Actor, req BatchRe
 	if err := req.check(); err != nil {
 		return Batch{}, err
 	}
+	return s.propose(ctx, req, store.Batch{ProposedBy: actor.Name, GivenBy: actor.Name})
+}
+
+// ProposeAgain previews the request of a decided batch on the cases that it selects now. Its values keep their giver.
+func (s *Service) ProposeAgain(ctx context.Context, actor accounts.Actor, id string) (Batch, error) {
+	row, err := s.find(ctx, actor, accounts.Recover, id)
+	if err != nil {
+		return Batch{}, err
+	}
+	if row.Status == store.BatchProposed {
+		return Batch{}, problem.New(problem.NotReady, "The batch awaits a decision. Approve or reject it first.")
+	}
+	old, err := showBatch(row, nil)
+	if err != nil {
+		return Batch{}, err
+	}
+	if err := old.check(); err != nil { // an erasure may have taken its values
+		return Batch{}, err
+	}
+	return s.propose(ctx, old.BatchRequest, store.Batch{ProposedBy: actor.Name, GivenBy: row.GivenBy, Replaces: row.ID})
+}
+
+// propose takes a row that says where the batch comes from, and fills in the rest.
+func (s *Service) propose(ctx context.Context, req BatchRequest, row store.Batch) (Batch, error) {
 	id, errID := uuid.NewV7()
 	request, errRequest := json.Marshal(req)
 	if errRequest != nil {
@@ -50,26 +75,13 @@ func (s *Service) Propose(ctx context.Context, actor accounts.Actor, req BatchRe
 		return Batch{}, problem.New(problem.InvalidRequest, "No case matches the selection.")
 	}
 
-	row := store.Batch{
-		ID: id.String(), Status: store.BatchProposed, Request: string(request),
-		ProposedBy: actor.Name, ProposedAt: s.log.Now(),
-	}
-	items := make([]store.BatchCase, len(found))
-	for i, m := range found {
-		c, err := s.log.Copy(ctx, m.Case)
-		if err != nil {
-			return Batch{}, err
-		}
-		// The approver is left nameless, so that four eyes do not stop the preview.
-		t := &treatment{BatchRequest: req, incidents: m.Incidents, proposer: actor.Name, now: row.ProposedAt.Time}
-		if items[i], err = preview(c, t); err != nil {
-			return Batch{}, err
-		}
-		items[i].BatchID = row.ID
-		items[i].Number = i + 1
-		if items[i].Status == store.BatchCaseReady && c.Process.Definition().Approval == process.FourEyes {
-			row.FourEyes = true
-		}
+	row.ID = id.String()
+	row.Status = store.BatchProposed
+	row.Request = string(request)
+	row.ProposedAt = s.log.Now()
+	items, err := s.previewAll(ctx, req, &row, found)
+	if err != nil {
+		return Batch{}, err
 	}
 
 	batch, err := showBatch(row, grouped(items))
@@ -81,6 +93,44 @@ func (s *Service) Propose(ctx context.Context, actor accounts.Actor, req BatchRe
 		return Batch{}, err
 	}
 	return batch, s.store.Batches.Add(ctx, row, items, receipt)
+}
+
+// previewAll previews a batch on each of its cases, and notes in its row whom four eyes keep from approving it.
+func (s *Service) previewAll(
+	ctx context.Context, req BatchRequest, row *store.Batch, found []match,
+) ([]store.BatchCase, error) {
+	items := make([]store.BatchCase, len(found))
+	givers := []string{}
+	for i, m := range found {
+		c, err := s.log.Copy(ctx, m.Case)
+		if err != nil {
+			return nil, err
+		}
+		suggestions, err := cases.Suggestions(ctx, s.store, m.Case, row.ID, req.Fields)
+		if err != nil {
+			return nil, err
+		}
+		// The approver is left nameless, so that four eyes do not stop the preview.
+		t := &treatment{
+			BatchRequest: req, incidents: m.Incidents, proposer: row.ProposedBy, giver: row.GivenBy,
+			suggestions: suggestions, now: row.ProposedAt.Time,
+		}
+		if items[i], err = preview(c, t); err != nil {
+			return nil, err
+		}
+		items[i].BatchID = row.ID
+		items[i].Number = i + 1
+		if items[i].Status == store.BatchCaseReady && c.Process.Definition().Approval == process.FourEyes {
+			row.FourEyes = true
+			for _, plan := range t.plans {
+				givers = append(givers, plan.Givers.People()...)
+			}
+		}
+	}
+	slices.Sort(givers)
+	text, err := json.Marshal(slices.Compact(givers))
+	row.Givers = string(text)
+	return items, err
 }
 
 // preview uses up the copy c.

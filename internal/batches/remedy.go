@@ -22,6 +22,9 @@ type treatment struct {
 	incidents                []int
 	proposer, approver, note string
 	now                      time.Time
+	// giver is who gave the values, and suggestions are those of the case's earlier batches.
+	giver       string
+	suggestions []casefile.Suggestion
 
 	// plans are those that it made. After a refusal the last may not have been applied.
 	plans []*casefile.Plan
@@ -99,7 +102,7 @@ func (t *treatment) suspectsOf(e *casefile.Execution) []string {
 
 // mend never accepts an irreversible effect: that takes a look at the case itself.
 func (t *treatment) mend(c *casefile.Case, incident int, point *casefile.Execution) error {
-	request := casefile.PlanRequest{Remedy: t.Remedy, Fields: t.Fields}
+	request := casefile.PlanRequest{Remedy: t.Remedy, Fields: t.Fields, GivenBy: t.giver, Suggestions: t.suggestions}
 	if t.Remedy == recovery.Rollback {
 		request.Point = point.Number
 	}

@@ -46,10 +46,26 @@ func (s *Service) Batches(
 	if err := actor.Require(accounts.ReadCases); err != nil {
 		return page, err
 	}
+	return s.list(ctx, p, s.store.Batches.List)
+}
+
+// Awaiting lists the batches that the actor could approve, newest first. A page may be short and still have a next.
+func (s *Service) Awaiting(ctx context.Context, actor accounts.Actor, p lists.Paging) (lists.Page[Batch], error) {
+	if !actor.May(accounts.Recover) {
+		return lists.Page[Batch]{}, nil
+	}
+	page, err := s.list(ctx, p, s.store.Batches.Proposed)
+	page.Items = slices.DeleteFunc(page.Items, func(b Batch) bool { return b.Bars(actor.Name) || b.Counts[Ready] == 0 })
+	return page, err
+}
+
+func (s *Service) list(
+	ctx context.Context, p lists.Paging, read func(ctx context.Context, before string, limit int) ([]store.Batch, error),
+) (page lists.Page[Batch], err error) {
 	if p.After != "" && uuid.Validate(p.After) != nil {
 		return page, lists.ErrBadCursor
 	}
-	rows, err := s.store.Batches.List(ctx, p.After, p.Size()+1)
+	rows, err := read(ctx, p.After, p.Size()+1)
 	if err != nil {
 		return page, err
 	}

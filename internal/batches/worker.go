@@ -12,6 +12,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/caselog"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/jobs"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/store"
@@ -84,14 +85,18 @@ func (s *Service) apply(ctx context.Context, batch Batch, item store.BatchCase) 
 	if err := json.Unmarshal([]byte(item.Incidents), &incidents); err != nil {
 		return err
 	}
+	suggestions, err := cases.Suggestions(ctx, s.store, item.CaseID, batch.ID, batch.Fields)
+	if err != nil {
+		return err
+	}
 	// The approver's role was checked when they approved.
-	_, err := caselog.Command(ctx, s.log, batch.DecidedBy, item.CaseID, func(c *casefile.Case) (*appliedCase, error) {
+	_, err = caselog.Command(ctx, s.log, batch.DecidedBy, item.CaseID, func(c *casefile.Case) (*appliedCase, error) {
 		if c.Log.Seq() != item.Seq {
 			return nil, errStale
 		}
 		t := treatment{
 			BatchRequest: batch.BatchRequest, incidents: incidents,
-			proposer: batch.ProposedBy, approver: batch.DecidedBy,
+			proposer: batch.ProposedBy, approver: batch.DecidedBy, giver: batch.GivenBy, suggestions: suggestions,
 			note: strings.TrimSpace(batch.Name() + ". " + batch.Note), now: s.log.Now().Time,
 		}
 		if err := t.run(c); err != nil {

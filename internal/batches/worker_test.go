@@ -139,3 +139,22 @@ func TestAPlanThatDiffersFromItsPreviewIsNotApplied(t *testing.T) {
 		}
 	})
 }
+
+func TestABatchThatIsMadeAgainRecordsWhoGaveItsValues(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, cfg store.Config) {
+		ctx, s := t.Context(), open(t, cfg, nil)
+		request := approved(ctx, s, 1).BatchRequest
+		request.Remedy, request.Fields = recovery.Correct, casefile.Input{"weight": []byte("3")}
+		first := must(s.Propose(ctx, accounts.Actor{Name: "ann", Role: accounts.Operator}, request))
+		must(s.Reject(ctx, admin, first.ID, ""))
+		again := must(s.Approve(ctx, admin, must(s.ProposeAgain(ctx, admin, first.ID)).ID, ""))
+		if err := workToTheEnd(ctx, s, again); err != nil {
+			t.Fatal(err)
+		}
+		id := must(s.Cases(ctx, admin, again.ID, CaseFilter{})).Items[0].Case
+		plan := must(s.cases.Plan(ctx, admin, id, 1))
+		if givers := plan.Givers.People(); plan.ProposedBy != "admin" || len(givers) != 1 || givers[0] != "ann" {
+			t.Errorf("%s proposed the values of %q, want admin and those of ann", plan.ProposedBy, givers)
+		}
+	})
+}

@@ -96,6 +96,7 @@ func (a *application) carryOut() error {
 			c.queueCompensation(a.executionOf(row), a.event)
 		}
 	}
+	c.beginCourse(plan)
 	return nil
 }
 
@@ -147,6 +148,7 @@ func (a *application) skip() {
 	c, plan := a.c, a.plan
 	x := c.ExecutionOf(a.incident.Step)
 	x.Skipped = true
+	x.SkippedBy = plan
 	c.Run.Commit(x.Step, plan.Fields, x.Acted || len(plan.Fields) > 0 || plan.Remedy == recovery.Defer)
 	if plan.Remedy == recovery.Defer {
 		c.Run.SetProvisional(x.Step, true)

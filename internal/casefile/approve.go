@@ -1,6 +1,7 @@
 package casefile
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/backstitch-bpm/backstitch/internal/problem"
@@ -33,18 +34,17 @@ func (c *Case) Approve(n int, a Approval) (*Plan, error) {
 }
 
 func (p *Plan) checkApproval(c *Case, a Approval) error {
-	behind := c.Engine.RefuseIfBehind()
+	behind, barred := c.Engine.RefuseIfBehind(), c.CheckFourEyes(p, c.Log.Stamp.Actor)
 	switch {
-	case p.Status == Rejected:
-		return problem.New(problem.PlanClosed, "Plan %d was rejected by %s.", p.Number, p.DecidedBy)
+	case !p.IsUndecided():
+		return p.errClosed()
 	case behind != nil:
 		return behind
 	case p.Status == Stale:
 		return problem.New(problem.PlanStale, "The case has changed since plan %d was made: %s. Make a new plan.",
 			p.Number, strings.Join(p.Overtaken, "; "))
-	case c.Process.Definition().Approval == process.FourEyes && p.ProposedBy == c.Log.Stamp.Actor:
-		return problem.New(problem.OwnPlan,
-			"This process needs four eyes: someone other than %s must approve plan %d.", p.ProposedBy, p.Number)
+	case barred != nil:
+		return barred
 	case !p.Feasible && (!a.AcceptIrreversible || strings.TrimSpace(a.Note) == ""):
 		return problem.New(problem.PlanBlocked,
 			"Plan %d would undo or interrupt %s, which is irreversible. Keep that, or accept it and give a note.",
@@ -56,14 +56,44 @@ func (p *Plan) checkApproval(c *Case, a Approval) error {
 	return check.Err()
 }
 
+// CheckFourEyes refuses whoever proposed a plan or gave one of its values, if the process needs four eyes.
+func (c *Case) CheckFourEyes(p *Plan, approver string) error {
+	switch {
+	case c.Process.Definition().Approval != process.FourEyes:
+		return nil
+	case p.ProposedBy == approver:
+		return problem.New(problem.OwnPlan,
+			"This process needs four eyes: someone other than %s must approve plan %d.", approver, p.Number)
+	case slices.Contains(p.Givers.People(), approver):
+		return problem.New(problem.OwnPlan,
+			"This process needs four eyes: %s gave a value in plan %d, so someone else must approve it.",
+			approver, p.Number)
+	default:
+		return nil
+	}
+}
+
+// errClosed says what has become of a plan that is decided.
+func (p *Plan) errClosed() error {
+	switch p.Status {
+	case Applied:
+		return problem.New(problem.PlanClosed, "Plan %d has been applied, by %s.", p.Number, p.DecidedBy)
+	case Replaced:
+		return problem.New(problem.PlanClosed,
+			"Plan %d was replaced with plan %d, by %s.", p.Number, p.ReplacedBy, p.DecidedBy)
+	default:
+		return problem.New(problem.PlanClosed, "Plan %d was rejected by %s.", p.Number, p.DecidedBy)
+	}
+}
+
 // Reject closes a plan and leaves its incident open. Rejecting it again changes nothing.
 func (c *Case) Reject(n int, note string) (*Plan, error) {
 	plan, err := c.Plans.Get(n)
 	if err != nil || plan.Status == Rejected {
 		return plan, err
 	}
-	if plan.Status == Applied {
-		return nil, problem.New(problem.PlanClosed, "Plan %d has been applied, by %s.", n, plan.DecidedBy)
+	if !plan.IsUndecided() {
+		return nil, plan.errClosed()
 	}
 	check := c.Checker()
 	check.neededNote("note", note, "say why the plan is rejected")

@@ -92,7 +92,7 @@ func (f *ActivityCommitted) Apply(c *Case, e Event) error {
 	}
 	c.Run.Commit(x.Step, e.Payload.Values, true)
 	x.EndedAt = e.OccurredAt
-	x.committedBy = cmp.Or(e.OnBehalfOf, e.Actor)
+	x.CommittedBy = e.Person()
 	x.Assignee = cmp.Or(e.OnBehalfOf, x.Assignee, e.Actor)
 	if len(e.Payload.Values) > 0 {
 		x.version = c.Versions.add(c.Run, e, Version{Execution: x.Number}, 0)

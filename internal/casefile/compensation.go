@@ -28,7 +28,19 @@ type Compensation struct {
 	By   string
 	At   time.Time
 	Note string
+	// Reports are all that have been made on it, oldest first.
+	Reports []CompensationReport
 }
+
+// CompensationReport is what someone said of a compensation.
+type CompensationReport struct {
+	Result Result    `json:"result" enum:"done,failed,retry,waived"`
+	By     string    `json:"by"`
+	At     time.Time `json:"at"`
+	Note   string    `json:"note,omitempty"`
+}
+
+func (c *Compensation) isSettled() bool { return c.Result == Done || c.Result == Waived }
 
 // Compensate records the result of the compensation that is due. Compensations
 // run one at a time, so that effects are undone in the reverse of their order.
@@ -55,7 +67,7 @@ func (c *Case) Compensate(n int, result Result, note string) error {
 			"%s (execution %d) must be compensated first.", c.Queue[0].Title(), c.Queue[0].Number)
 	case i < 0 && e.Compensation != nil:
 		return problem.New(problem.CompensationNotDue,
-			"The compensation of %s is already %s.", e.Title(), e.Compensation.Result)
+			"The compensation of %s is already %s, as %s reported.", e.Title(), e.Compensation.Result, e.Compensation.By)
 	case i < 0:
 		return problem.New(problem.CompensationNotDue,
 			"No compensation of %s (execution %d) has been asked for.", e.Title(), n)
@@ -88,6 +100,7 @@ func (f *CompensationReported) Apply(c *Case, e Event) error {
 	compensation := c.Queue[i].Compensation
 	*compensation = Compensation{
 		Result: f.Result, Attempt: compensation.Attempt, By: e.Actor, At: e.OccurredAt, Note: e.Payload.Note,
+		Reports: append(compensation.Reports, CompensationReport{f.Result, e.Person(), e.OccurredAt, e.Payload.Note}),
 	}
 	switch f.Result {
 	case Retry:

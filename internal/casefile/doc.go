@@ -26,5 +26,7 @@
 // safe because a plan remembers the revision of the trace that it was made from. Had
 // anything changed the trace between the first two events, [Case.Fold] would have marked it stale.
 //
+// What comes of each of the plan's rows is noted as it happens, in its [Course].
+//
 // The package is pure: it has no storage, clock or randomness.
 package casefile

@@ -1,6 +1,7 @@
 package casefile
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -21,6 +22,9 @@ type Stamp struct {
 	Actor, OnBehalfOf      string
 	OccurredAt, RecordedAt time.Time
 }
+
+// Person returns who acted: the actor, unless that is an engine which has named someone.
+func (s Stamp) Person() string { return cmp.Or(s.OnBehalfOf, s.Actor) }
 
 // Fact says what happened to which step. It records the outcome and not the
 // request, so that it folds alike whatever newer code would decide.
@@ -143,6 +147,7 @@ func (c *Case) Fold(e Event) error {
 	for _, plan := range waiting {
 		plan.noticeChange(c, e)
 	}
+	c.followCourses(e)
 	c.Engine.Folded(e)
 	c.Rules.Folded(e)
 	return nil

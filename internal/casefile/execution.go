@@ -16,6 +16,8 @@ type Execution struct {
 	*enact.Step
 	Assignee           string
 	StartedAt, EndedAt time.Time
+	// CommittedBy is who gave its outputs, which may be another than its assignee. It is empty if nobody did.
+	CommittedBy string
 	// EngineID is an engine's own id for it.
 	EngineID string
 
@@ -26,24 +28,26 @@ type Execution struct {
 	// SentBackBy is the plan that took it out of the trace, and SentBackFor that plan's reason.
 	SentBackBy  *Plan
 	SentBackFor string
-	// Skipped marks one that aborted and that a plan counted as committed.
-	Skipped bool
+	// Skipped marks one that aborted and that a plan counted as committed. SkippedBy is that plan.
+	Skipped   bool
+	SkippedBy *Plan
 	// Confirmed are the real outputs of one that was deferred, once they have come.
 	// They were due by Deadline, if that is set.
-	Confirmed versioning.Values
-	Deadline  time.Time
+	Confirmed   versioning.Values
+	ConfirmedIn Stamp
+	Deadline    time.Time
 	// Late are the outputs that came after it was interrupted or skipped. They are in no document.
 	Late versioning.Values
 	// Compensation is nil unless its effect has had to be undone.
 	Compensation *Compensation
 
-	effect      int   // the number of the first execution that had its effect key
-	lastMarks   marks // as it started, or as a plan sent it back
-	committedBy string
-	overdue     bool  // an incident has said that its deadline is past
-	chose       []int // the decisions that starting it made
-	version     int   // of the document, if it made one
-	vacatedAt   int   // the event by which it left its place
+	effect    int   // the number of the first execution that had its effect key
+	lastMarks marks // as it started, or as a plan sent it back
+	redo      *Redo // that it is an attempt at or, once a plan has sent it back, that is owed for it
+	overdue   bool  // an incident has said that its deadline is past
+	chose     []int // the decisions that starting it made
+	version   int   // of the document, if it made one
+	vacatedAt int   // the event by which it left its place
 }
 
 // Execution returns the execution with that number.

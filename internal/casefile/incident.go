@@ -62,6 +62,11 @@ type Incident struct {
 // IsOpen reports whether the incident is yet to be resolved.
 func (in *Incident) IsOpen() bool { return in.ResolvedAt.IsZero() }
 
+// AwaitsApproval reports whether one of its plans can be approved.
+func (in *Incident) AwaitsApproval() bool {
+	return slices.ContainsFunc(in.Plans, func(p *Plan) bool { return p.Status == Proposed })
+}
+
 // Is reports whether the server itself opened the incident with that code.
 func (in *Incident) Is(code ServerCode) bool { return in.ByServer && in.Code == string(code) }
 

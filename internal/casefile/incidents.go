@@ -18,7 +18,7 @@ func (ins *Incidents) Get(n int) (*Incident, error) { return numbered(ins.All, n
 func (ins *Incidents) undecidedPlans() (plans []*Plan) {
 	for _, in := range ins.Open {
 		for _, plan := range in.Plans {
-			if plan.isUndecided() {
+			if plan.IsUndecided() {
 				plans = append(plans, plan)
 			}
 		}

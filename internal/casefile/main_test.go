@@ -126,7 +126,7 @@ func outline(c *casefile.Case) []string {
 		lines = append(lines, fmt.Sprint(in.Code, in.ResolvedAt, in.Outcome))
 	}
 	for _, p := range c.Plans.All {
-		lines = append(lines, fmt.Sprint(p.Status, p.Undo, p.Redo, p.Keep))
+		lines = append(lines, fmt.Sprint(p.Status, p.Undo, p.Redo, p.Keep, p.Givers.People()))
 	}
 	return lines
 }
@@ -147,7 +147,7 @@ func describe(c *casefile.Case) []string {
 		lines = append(lines, fmt.Sprint(stored, c.Versions.History.Parents(n), c.Versions.All[n-1]))
 	}
 	for _, p := range c.Plans.All {
-		lines = append(lines, fmt.Sprint(p.Status, p.Changes, p.Undo, p.Redo, p.Keep))
+		lines = append(lines, fmt.Sprint(p.Status, p.Changes, p.Undo, p.Redo, p.Keep, recordOf(p)))
 	}
 	return lines
 }

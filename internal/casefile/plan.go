@@ -19,6 +19,7 @@ const (
 	Applied  PlanStatus = "applied"
 	Rejected PlanStatus = "rejected"
 	Stale    PlanStatus = "stale"
+	Replaced PlanStatus = "replaced" // by a plan that was made from it
 )
 
 // Plan is a remedy for an incident, worked out for one revision of the trace.
@@ -28,6 +29,8 @@ type Plan struct {
 	// Fields are the corrected values, or the outputs of a skipped execution.
 	Fields  versioning.Values
 	Changes []versioning.Change
+	// Failed is the activity whose abort it is for, or empty.
+	Failed string
 	// MeetsGuess says that it makes a guess, or was proposed while the case had one.
 	MeetsGuess bool
 	// ProposedIn and AppliedIn are the numbers of those events.
@@ -39,6 +42,10 @@ type Plan struct {
 	Note, Message string
 	// Resolved are the incidents that applying it resolved: its own, and any about work that it took back.
 	Resolved []*Incident
+	// ReplacedBy is the number of the plan that was made from it, or 0.
+	ReplacedBy int
+	// Course is nil until it is applied.
+	Course *Course
 	// Overtaken says what happened to the trace after a stale plan was made.
 	Overtaken []string
 
@@ -71,6 +78,11 @@ type Plans struct {
 	All []*Plan
 	// LastApplied is nil until one has been applied.
 	LastApplied *Plan
+
+	// underWay are the applied ones whose courses have not finished.
+	underWay []*Plan
+	// choosing says that a person has just made a choice, which a release may yet take back.
+	choosing bool
 }
 
 // Get returns the plan with that number.
@@ -88,7 +100,8 @@ func (p *Plan) OnlyRetries() bool {
 	return p.Remedy == recovery.Retry || (p.Remedy == recovery.Correct && len(p.Writers) == 0)
 }
 
-func (p *Plan) isUndecided() bool { return p.Status == Proposed || p.Status == Stale }
+// IsUndecided reports whether the plan is yet to be applied, rejected or replaced.
+func (p *Plan) IsUndecided() bool { return p.Status == Proposed || p.Status == Stale }
 
 func (p *Plan) decide(status PlanStatus, e Event) {
 	p.Status = status

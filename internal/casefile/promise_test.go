@@ -90,7 +90,7 @@ func (tw twin) besiege(t *testing.T) {
 func (tw twin) mustSee() []string {
 	list := []string{
 		"rollback", "retry", "correct", "skip", "cancel", "correction to the same value",
-		"stale plan", "plan approved later", "refold", "caller with a server's code",
+		"stale plan", "plan approved later", "refold", "caller with a server's code", "redo that failed",
 	}
 	add := func(applies bool, more ...string) {
 		if applies {
@@ -100,6 +100,7 @@ func (tw twin) mustSee() []string {
 	asks := tw.engine != onlyReports
 	add(asks, "defer", "right guess", "wrong guess")
 	add(asks && !tw.NoFlows, "late commit") // without flows, few tasks run at once
+	add(!tw.NoFlows, "redo that is not needed")
 	add(tw.Rules, "rules set again")
 	add(tw.Irreversible, "irreversible effect given up")
 	add(tw.Irreversible && !tw.NoFlows, "barred by a guess")

@@ -20,6 +20,11 @@ type PlanRequest struct {
 	Keep   []int
 	// Deadline is when a deferral must have been confirmed, or zero.
 	Deadline time.Time
+	// Replaces is an undecided plan of the same incident that this one is made from, or 0.
+	Replaces int
+	// GivenBy is who gave the values, if not the proposer. Suggestions are those that the case's batches have had.
+	GivenBy     string
+	Suggestions []Suggestion
 	// AnyValues is for a preview: see [recovery.Request].
 	AnyValues bool
 }
@@ -31,6 +36,7 @@ func (c *Case) Propose(incident int, req PlanRequest) (*Plan, error) {
 		return nil, err
 	}
 	proposal.Number = len(c.Plans.All) + 1
+	proposal.Givers = c.giversOf(req, payload.Values)
 	c.Emit(proposal, payload)
 	return c.Plans.Get(proposal.Number)
 }
@@ -54,6 +60,9 @@ func (c *Case) draft(incident int, req PlanRequest) (*Proposal, Payload, error) 
 	case !in.IsOpen():
 		return nil, Payload{}, problem.New(problem.IncidentClosed, "Incident %d is already resolved.", incident)
 	}
+	if err := c.checkReplaceable(req.Replaces, in); err != nil {
+		return nil, Payload{}, err
+	}
 	request, err := req.check(c, in)
 	if err != nil {
 		return nil, Payload{}, err
@@ -74,6 +83,7 @@ func (c *Case) draft(incident int, req PlanRequest) (*Proposal, Payload, error) 
 		Dropped:   outsideWrites(c.Run, plan.Dropped), Reworked: outsideWrites(c.Run, plan.Reworked),
 		Affected: plan.Affected, Cleared: plan.Reworked, Writers: plan.Writers, SetAgain: plan.SetAgain,
 		Stops: c.Run.OutsideWritesAfter(plan.Affected), Unwritten: request.Unwritten, Doubted: plan.Doubted,
+		Replaces: req.Replaces,
 	}
 	payload := Payload{Values: request.Fields, Before: versioning.Values{}, After: versioning.Values{}}
 	for _, change := range plan.Changes {
@@ -81,6 +91,21 @@ func (c *Case) draft(incident int, req PlanRequest) (*Proposal, Payload, error) 
 		payload.After[change.Field] = change.After
 	}
 	return proposal, payload, nil
+}
+
+func (c *Case) checkReplaceable(n int, in *Incident) error {
+	if n == 0 {
+		return nil
+	}
+	switch old, err := c.Plans.Get(n); {
+	case err != nil || old.Incident != in.Number:
+		return problem.InField(problem.InvalidRequest, "replaces",
+			"Incident %d has no plan %d to replace.", in.Number, n)
+	case !old.IsUndecided():
+		return old.errClosed()
+	default:
+		return nil
+	}
 }
 
 // check turns the request into one that names steps and has typed values.
@@ -174,6 +199,9 @@ type Proposal struct {
 	Redo      []PlanRow       `json:"redo"`
 	Keep      []PlanRow       `json:"keep"`
 	Interrupt []PlanRow       `json:"interrupt,omitempty"`
+	// Replaces is the plan that it was made from, and closes.
+	Replaces int    `json:"replaces,omitempty"`
+	Givers   Givers `json:"givers,omitempty"`
 	// Dropped are undone for good, and Reworked are worked out again.
 	Dropped  []OutsideWrite `json:"dropped,omitempty"`
 	Reworked []OutsideWrite `json:"reworked,omitempty"`
@@ -206,6 +234,20 @@ func (f *Proposal) Apply(c *Case, e Event) error {
 	plan.ProposedIn = e.Seq
 	plan.MeetsGuess = f.Remedy == recovery.Defer || len(c.Run.Deferred()) > 0
 	plan.revision = c.Run.Revision()
+	if in.IsAbort() && in.Step.Kind == recovery.Execution {
+		plan.Failed = in.Step.Node()
+	}
+	if plan.Givers == nil {
+		plan.Givers = c.inferGivers(e)
+	}
+	if f.Replaces != 0 {
+		old, err := c.Plans.Get(f.Replaces)
+		if err != nil {
+			return err
+		}
+		old.decide(Replaced, e)
+		old.ReplacedBy = f.Number
+	}
 	c.Plans.All = append(c.Plans.All, plan)
 	in.Plans = append(in.Plans, plan)
 	return nil

@@ -29,7 +29,7 @@ func (c *Case) ConflictingDuty(activity, person string) string {
 		}
 		e := c.ExecutionOf(s)
 		isThisOne := s.Node() == activity && (s.State == recovery.Started || s.Provisional)
-		if (e.Assignee == person || e.committedBy == person) && !isThisOne {
+		if e.involves(person) && !isThisOne {
 			return s.Node()
 		}
 	}
@@ -44,4 +44,8 @@ func (c *Case) CheckSeparation(activity, person string) error {
 	}
 	return problem.New(problem.SeparationOfDuties,
 		"%s did %s in this case, so someone else must do %s.", person, c.Process.Title(done), c.Process.Title(activity))
+}
+
+func (e *Execution) involves(person string) bool {
+	return e.Assignee == person || e.CommittedBy == person || e.ConfirmedIn.Person() == person
 }

@@ -134,14 +134,15 @@ func (s *siege) checkWaitingPlans() {
 		switch plan := s.c.Plans.All[p.plan-1]; plan.Status {
 		case casefile.Proposed:
 			fresh := must(s.c.Preview(plan.Incident, p.request))(s.t)
-			fresh.Number = plan.Number
+			fresh.Number, fresh.Givers = plan.Number, plan.Givers
 			asStored := func(p *casefile.Plan) string { return string(must(json.Marshal(p.Proposal))(s.t)) }
 			same(s.t, "a plan that can still be approved", asStored(plan), asStored(fresh))
 			same(s.t, "its changes", fmt.Sprint(plan.Changes), fmt.Sprint(fresh.Changes))
 			same(s.t, "the trace that it was made from", outlineOfTrace(s.c.Run.Trace()), outlineOfTrace(p.trace))
 			left = append(left, p)
 		case casefile.Stale:
-			if _, err := s.c.Approve(p.plan, casefile.Approval{Note: "accepted", AcceptIrreversible: true}); !problem.Is(err, problem.PlanStale) {
+			_, err := s.c.Approve(p.plan, casefile.Approval{Note: "accepted", AcceptIrreversible: true})
+			if !problem.Is(err, problem.PlanStale) {
 				s.t.Fatalf("approving a stale plan gave %v", err)
 			}
 			s.seen["stale plan"]++

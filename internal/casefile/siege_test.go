@@ -33,6 +33,7 @@ type siege struct {
 	operator operator
 	outside  outside
 	effects  effects
+	records  records
 }
 
 func newSiege(t *rapid.T, tw twin, seen map[string]int) *siege {
@@ -40,6 +41,7 @@ func newSiege(t *rapid.T, tw twin, seen map[string]int) *siege {
 		twin: tw, t: t, world: processtest.Draw(t, tw.Options), seen: seen,
 		trouble:  rapid.IntRange(1, 12).Draw(t, "trouble"),
 		operator: operator{accepted: map[int][]string{}, deferredAfter: map[int]int{}},
+		records:  records{},
 		outside:  outside{ranDuring: map[int][]int{}},
 		effects:  effects{standing: map[int]processtest.Call{}, released: map[int]release{}},
 	}
@@ -109,6 +111,7 @@ func (s *siege) afterMove() {
 	ok(s.t, s.c.Validate())
 	s.checkWaitingPlans()
 	s.checkGuesswork()
+	s.checkRecords()
 	s.wrong = slices.DeleteFunc(s.wrong, func(n int) bool {
 		return !s.execution(n).InTrace() || s.execution(n).Corrections != nil
 	})

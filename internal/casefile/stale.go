@@ -8,7 +8,7 @@ const maxOvertaken = 5
 // noticeChange makes a plan stale if an event has changed the trace. [Case.Fold] calls
 // it after every event, so no fact has to remember to.
 func (p *Plan) noticeChange(c *Case, e Event) {
-	if !p.isUndecided() || p.revision == c.Run.Revision() {
+	if !p.IsUndecided() || p.revision == c.Run.Revision() {
 		return
 	}
 	p.revision = c.Run.Revision()

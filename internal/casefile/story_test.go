@@ -116,7 +116,8 @@ func (s story) propose(req casefile.PlanRequest) (*casefile.Plan, error) {
 
 func (s story) apply(req casefile.PlanRequest) *casefile.Plan {
 	s.t.Helper()
-	return must(s.Approve(must(s.propose(req))(s.t).Number, casefile.Approval{Note: "seen", AcceptIrreversible: true}))(s.t)
+	plan := must(s.propose(req))(s.t)
+	return must(s.Approve(plan.Number, casefile.Approval{Note: "seen", AcceptIrreversible: true}))(s.t)
 }
 
 func rollback(point *casefile.Execution, keep ...int) casefile.PlanRequest {

@@ -45,6 +45,7 @@ func (e *Execution) follow(earlier *Execution, run *enact.Run) {
 		earlier.NextAttempt = e
 	}
 	e.RedoOf = earlier.lastAttempt()
+	e.takeOverRedo(earlier)
 	isRetriedByEngine := earlier.SentBackBy == nil && earlier.State != recovery.Cancelled
 	if isRetriedByEngine && earlier.Acted && !earlier.Compensated { // and so no plan has dealt with its effect
 		run.MarkActed(e.Step)

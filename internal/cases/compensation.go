@@ -2,6 +2,7 @@ package cases
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
@@ -10,11 +11,12 @@ import (
 
 // Compensation is the undoing of an execution's effect.
 type Compensation struct {
-	Result  casefile.Result `json:"result" enum:"pending,done,failed,waived"`
-	Attempt int             `json:"attempt"`
-	By      string          `json:"by" doc:"Who last reported on it, or whose plan asked for it."`
-	At      time.Time       `json:"at"`
-	Note    string          `json:"note,omitempty"`
+	Result  casefile.Result               `json:"result" enum:"pending,done,failed,waived"`
+	Attempt int                           `json:"attempt"`
+	By      string                        `json:"by" doc:"Who last reported on it, or whose plan asked for it."`
+	At      time.Time                     `json:"at"`
+	Note    string                        `json:"note,omitempty"`
+	Reports []casefile.CompensationReport `json:"reports,omitempty" doc:"All that have been made on it, oldest first."`
 }
 
 // Outcome reports on a compensation.
@@ -39,5 +41,5 @@ func showCompensation(c *casefile.Compensation) *Compensation {
 	if c == nil {
 		return nil
 	}
-	return &Compensation{c.Result, c.Attempt, c.By, c.At, c.Note}
+	return &Compensation{c.Result, c.Attempt, c.By, c.At, c.Note, slices.Clip(c.Reports)}
 }

@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -22,6 +23,7 @@ type Execution struct {
 	Activity        string         `json:"activity"`
 	State           recovery.State `json:"state" enum:"started,committed,aborted,undone,cancelled"`
 	Assignee        string         `json:"assignee"`
+	CommittedBy     string         `json:"committed_by,omitempty" doc:"Who gave its outputs, which may be another than its assignee."`
 	EngineExecution string         `json:"engine_execution,omitempty" doc:"The engine's own id for it."`
 	Deviations      []string       `json:"deviations,omitempty" doc:"How it strayed from the definition."`
 
@@ -44,6 +46,7 @@ type Execution struct {
 	Provisional       bool       `json:"provisional,omitempty" doc:"It was deferred: its outputs are a guess until it is confirmed."`
 	Unconfirmed       bool       `json:"unconfirmed,omitempty" doc:"It is provisional, and its real outputs have not come."`
 	Confirmed         bool       `json:"confirmed,omitempty" doc:"It was deferred, and its real outputs have come."`
+	ConfirmedBy       string     `json:"confirmed_by,omitempty"`
 	Deadline          *time.Time `json:"deadline,omitempty"`
 	ProvisionalFields []string   `json:"provisional_fields,omitempty" doc:"Those of its inputs and outputs that are a guess, or rest on one. Once it is sent back, those that did then."`
 	// These tell the two apart, for a field that it both read and wrote.
@@ -59,6 +62,9 @@ type Execution struct {
 	StartedAt time.Time  `json:"started_at"`
 	EndedAt   *time.Time `json:"ended_at"`
 }
+
+// DoneBy returns who gave the execution's real outputs or, if nobody has, its assignee.
+func (e Execution) DoneBy() string { return cmp.Or(e.CommittedBy, e.ConfirmedBy, e.Assignee) }
 
 // Start begins an execution of a ready activity, and assigns it to the actor.
 func (s *Service) Start(ctx context.Context, actor accounts.Actor, id, activity string) (Execution, error) {
@@ -126,10 +132,10 @@ func (s *Service) Executions(
 func showExecution(c *casefile.Case, actor accounts.Actor, e *casefile.Execution) Execution {
 	shown := Execution{
 		ID: e.Number, Ref: refTo(c), Activity: e.Node(), State: e.State,
-		Assignee: e.Assignee, EngineExecution: e.EngineID,
+		Assignee: e.Assignee, CommittedBy: e.CommittedBy, EngineExecution: e.EngineID,
 		Inputs: e.Inputs, Outputs: e.Results(), EffectKey: c.EffectKey(e),
-		StartValues: e.StartValues(),
-		Skipped:     e.Skipped, Confirmed: e.Confirmed != nil, Erased: !c.ErasedAt.IsZero(),
+		Skipped: e.Skipped, Confirmed: e.Confirmed != nil, ConfirmedBy: e.ConfirmedIn.Person(),
+		StartValues: e.StartValues(), Erased: c.IsErased(),
 		StartedAt: e.StartedAt, EndedAt: shape.Optional(e.EndedAt),
 	}
 	shown.ProvisionalInputs, shown.ProvisionalOutputs = c.ProvisionalIn(e)

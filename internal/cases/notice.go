@@ -62,7 +62,7 @@ func Notices(effect caselog.Effect) (all []store.Notice) {
 		case "incident.opened":
 			add(typ, func() any { return showIncident(c, reader, c.Incidents.All[i], "") })
 		case "plan.applied":
-			add(typ, func() any { return showPlan(c, c.Plans.All[i]) })
+			add(typ, func() any { return PlanOf(c, c.Plans.All[i]) })
 		case "recovery.ready":
 			add(typ, func() any { return showResumption(c) })
 		case "case.completed":

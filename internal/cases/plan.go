@@ -18,10 +18,11 @@ type Plan struct {
 	ID *int `json:"id" doc:"Null for a preview."`
 	Ref
 	Incident int                 `json:"incident"`
-	Status   casefile.PlanStatus `json:"status" enum:"proposed,applied,rejected,stale"`
+	Status   casefile.PlanStatus `json:"status" enum:"proposed,applied,rejected,stale,replaced"`
 	Remedy   recovery.Remedy     `json:"remedy"`
 	Point    *int                `json:"point"`
 	Fields   versioning.Values   `json:"fields,omitempty"`
+	Givers   casefile.Givers     `json:"givers,omitempty" doc:"Who gave each of the fields, the earliest first. Under four eyes none of them may approve."`
 	Deadline *time.Time          `json:"deadline,omitempty"`
 	Feasible bool                `json:"feasible" doc:"False if it undoes or interrupts something irreversible."`
 
@@ -34,6 +35,8 @@ type Plan struct {
 	Dropped  []casefile.OutsideWrite `json:"dropped_writes,omitempty" doc:"What a rule set from values that change, and that cannot be worked out again. It is undone for good."`
 	Reworked []casefile.OutsideWrite `json:"reworked_writes,omitempty" doc:"What timers, signals and other cases set from values that change. It is worked out again in its place."`
 
+	Replaces   *int       `json:"replaces,omitempty" doc:"The plan that it was made from."`
+	ReplacedBy *int       `json:"replaced_by,omitempty"`
 	Overtaken  []string   `json:"overtaken_by,omitempty" doc:"What happened after a stale plan was made."`
 	ProposedBy string     `json:"proposed_by,omitempty"`
 	ProposedAt *time.Time `json:"proposed_at,omitempty"`
@@ -50,10 +53,13 @@ type PlanRequest struct {
 	Fields   casefile.Input  `json:"fields,omitempty" doc:"The corrected values, or the outputs of a skipped or deferred execution."`
 	Keep     []int           `json:"keep,omitempty" doc:"Committed executions to pin."`
 	Deadline time.Time       `json:"deadline,omitzero" required:"false" doc:"For a deferral: an incident opens if it is not confirmed by then."`
+	Replaces int             `json:"replaces,omitempty" doc:"An undecided plan of the incident that this one closes. A value that stays keeps its givers."`
 }
 
 func (r PlanRequest) forCase() casefile.PlanRequest {
-	return casefile.PlanRequest{Remedy: r.Remedy, Point: r.Point, Fields: r.Fields, Keep: r.Keep, Deadline: r.Deadline}
+	return casefile.PlanRequest{
+		Remedy: r.Remedy, Point: r.Point, Fields: r.Fields, Keep: r.Keep, Deadline: r.Deadline, Replaces: r.Replaces,
+	}
 }
 
 // Approval approves a plan.
@@ -67,8 +73,17 @@ type Approval struct {
 func (s *Service) Propose(
 	ctx context.Context, actor accounts.Actor, id string, incident int, req PlanRequest,
 ) (Plan, error) {
-	return command(ctx, s, actor, accounts.Recover, id, withPlan(func(c *casefile.Case) (*casefile.Plan, error) {
-		return c.Propose(incident, req.forCase())
+	if err := actor.Require(accounts.Recover); err != nil {
+		return Plan{}, err
+	}
+	suggestions, err := Suggestions(ctx, s.store, id, "", req.Fields)
+	if err != nil {
+		return Plan{}, err
+	}
+	request := req.forCase()
+	request.Suggestions = suggestions
+	return caselog.Command(ctx, s.log, actor.Name, id, withPlan(func(c *casefile.Case) (*casefile.Plan, error) {
+		return c.Propose(incident, request)
 	}))
 }
 
@@ -108,7 +123,7 @@ func (s *Service) Plans(
 	ctx context.Context, actor accounts.Actor, id string, p lists.Paging,
 ) (lists.Page[Plan], error) {
 	return read(ctx, s, actor, id, func(c *casefile.Case) (lists.Page[Plan], error) {
-		return lists.Numbered(p, c.Plans.All, func(plan *casefile.Plan) Plan { return showPlan(c, plan) })
+		return lists.Numbered(p, c.Plans.All, func(plan *casefile.Plan) Plan { return PlanOf(c, plan) })
 	})
 }
 
@@ -119,14 +134,16 @@ func withPlan(get func(*casefile.Case) (*casefile.Plan, error)) func(*casefile.C
 		if err != nil {
 			return Plan{}, err
 		}
-		return showPlan(c, plan), nil
+		return PlanOf(c, plan), nil
 	}
 }
 
-func showPlan(c *casefile.Case, p *casefile.Plan) Plan {
+// PlanOf shows a plan.
+func PlanOf(c *casefile.Case, p *casefile.Plan) Plan {
 	return Plan{
 		ID: shape.Optional(p.Number), Ref: refTo(c), Incident: p.Incident, Status: p.Status,
 		Remedy: p.Remedy, Point: shape.Optional(p.Point), Fields: p.Fields,
+		Givers: p.Givers, Replaces: shape.Optional(p.Replaces), ReplacedBy: shape.Optional(p.ReplacedBy),
 		Deadline: shape.Optional(p.Deadline), Feasible: p.Feasible,
 		Changes: p.Changes, Undo: shape.List(p.Undo), Redo: shape.List(p.Redo),
 		Keep: shape.List(p.Keep), Interrupt: p.Interrupt,

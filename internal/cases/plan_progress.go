@@ -2,22 +2,38 @@ package cases
 
 import (
 	"context"
+	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
-	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/internal/shape"
 )
 
 // PlanProgress is a plan with what led to it and what has come of it, all as of one moment.
+// Once the plan is finished, rejected or replaced, only an erasure changes any of it.
 type PlanProgress struct {
-	Plan     Plan
-	Incident IncidentSummary
-	// Failed is the activity that aborted, or empty.
-	Failed string
-	// Compensations and Redone are by the execution of a row, once the plan is applied.
+	Plan Plan
+	// Cause is the reason of its incident, and Failed the activity that aborted, or empty.
+	Cause, Failed string
+	// MayApprove says that neither the caller's role nor four eyes keep them from approving it.
+	MayApprove bool
+
+	// The rest is empty until the plan is applied. Compensations are by execution, and Redos as the rows of Plan.Redo.
 	Compensations map[int]*Compensation
-	// Redone has the first redo that committed, or else the latest attempt.
-	Redone map[int]Execution
+	Redos         []Redo
+	AwaitsEngine  bool
+	FinishedAt    *time.Time
+}
+
+// Redo is how far the doing again of one execution has come.
+type Redo struct {
+	// Fate is empty until it is over.
+	Fate casefile.Fate
+	// Attempt is the execution that does it, or 0. LaterPlan is the plan that interrupted that, or 0.
+	Attempt, LaterPlan int
+	// By and At are of the event that settled it, or else of the start of the attempt.
+	By string
+	At time.Time
 }
 
 // PlanProgress returns plan n with its progress.
@@ -27,39 +43,40 @@ func (s *Service) PlanProgress(ctx context.Context, actor accounts.Actor, id str
 		if err != nil {
 			return PlanProgress{}, err
 		}
-		in := c.Incidents.All[plan.Incident-1]
-		progress := PlanProgress{Plan: showPlan(c, plan), Incident: summarizeIncident(c, in)}
-		if number := progress.Incident.Execution; number != nil {
-			if e := c.Executions[*number-1]; e.State == recovery.Aborted || e.Skipped {
-				progress.Failed = e.Node()
-			}
+		progress := PlanProgress{
+			Plan: PlanOf(c, plan), Cause: c.Incidents.All[plan.Incident-1].Reason, Failed: plan.Failed,
+			MayApprove: MayApprove(c, plan, actor),
 		}
-		if plan.Status == casefile.Applied {
-			progress.Redone = redoneFor(c, actor, plan)
+		if course := plan.Course; course != nil {
+			progress.Redos = shape.Map(course.Redos, showRedo)
+			progress.AwaitsEngine = c.AwaitsEngine(plan) && c.IsReadyToResume()
+			progress.FinishedAt = shape.Optional(course.FinishedAt)
 			progress.Compensations = map[int]*Compensation{}
-			for _, row := range plan.Undo {
-				progress.Compensations[row.Execution] = showCompensation(c.Executions[row.Execution-1].Compensation)
+			for execution, compensation := range course.Compensations {
+				progress.Compensations[execution] = showCompensation(compensation)
 			}
 		}
 		return progress, nil
 	})
 }
 
-func redoneFor(c *casefile.Case, actor accounts.Actor, plan *casefile.Plan) map[int]Execution {
-	redone := map[int]Execution{}
-	owed := map[*casefile.Execution]int{} // the row for which a redo of each execution counts
-	for _, row := range plan.Redo {
-		owed[c.Executions[row.Execution-1]] = row.Execution
+// MayApprove reports whether a plan awaits an approval that the actor may give.
+func MayApprove(c *casefile.Case, plan *casefile.Plan, actor accounts.Actor) bool {
+	return plan.Status == casefile.Proposed && actor.May(accounts.Recover) && c.CheckFourEyes(plan, actor.Name) == nil
+}
+
+func showRedo(r *casefile.Redo) Redo {
+	shown := Redo{Fate: r.Fate, By: r.By, At: r.At}
+	if r.Attempt == nil {
+		return shown
 	}
-	for _, e := range c.Executions {
-		row, counts := owed[e.RedoOf]
-		if !counts {
-			continue
-		}
-		redone[row] = showExecution(c, actor, e)
-		if e.State != recovery.Committed && e.State != recovery.Undone {
-			owed[e] = row
-		}
+	shown.Attempt = r.Attempt.Number
+	switch r.Fate {
+	case "":
+		shown.By, shown.At = r.Attempt.Assignee, r.Attempt.StartedAt
+	case casefile.SentBackAnew:
+		shown.LaterPlan = r.Attempt.SentBackBy.Number
+	default:
 	}
-	return redone
+	return shown
 }

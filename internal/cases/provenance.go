@@ -1,7 +1,6 @@
 package cases
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -29,12 +28,18 @@ type Provenance struct {
 	Field     string           `json:"field"`
 	Value     versioning.Value `json:"value"`
 	How       string           `json:"how" enum:"start,execution,correction,outside,formula"`
-	Author    string           `json:"author,omitempty"`
+	Author    string           `json:"author,omitempty" doc:"Who committed it, or who first gave it to a plan."`
 	Time      *time.Time       `json:"time,omitempty"`
 	Execution *int             `json:"execution" doc:"The execution that wrote it, or whose value was corrected."`
 	Activity  string           `json:"activity,omitempty"`
 	Plan      *int             `json:"plan" doc:"The plan that corrected it, or that gave it to a skipped execution."`
 	From      []FieldRead      `json:"from" doc:"What its writer read, or its formula names."`
+
+	ApprovedBy   string     `json:"approved_by,omitempty" doc:"Who approved the plan."`
+	GuessedBy    string     `json:"guessed_by,omitempty" doc:"Who gave the guess that it is, or that its confirmation replaced."`
+	GuessedWrong bool       `json:"guessed_wrong,omitempty" doc:"The guess was another value."`
+	ConfirmedBy  string     `json:"confirmed_by,omitempty" doc:"Who confirmed a deferred execution with this value."`
+	ConfirmedAt  *time.Time `json:"confirmed_at,omitempty"`
 }
 
 // FieldRead is a field as the writer of another found it.
@@ -75,9 +80,13 @@ func provenanceOf(c *casefile.Case, document versioning.Values, key string) Prov
 	}
 	if plan := planThatGave(c, writer, key); plan != nil {
 		p.How = ByCorrection
-		p.Author = plan.ProposedBy
+		p.Author = plan.Givers[key][0]
+		p.ApprovedBy = plan.DecidedBy
 		p.Time = new(plan.DecidedAt)
 		p.Plan = new(plan.Number)
+		if writer.Kind == recovery.Execution {
+			p.addGuess(c.ExecutionOf(writer), plan)
+		}
 		return p
 	}
 	p.From = fieldsRead(writer.Inputs.Keys(), writer.Inputs, writer.Source)
@@ -85,7 +94,7 @@ func provenanceOf(c *casefile.Case, document versioning.Values, key string) Prov
 	case recovery.Execution:
 		e := c.ExecutionOf(writer)
 		p.How = ByExecution
-		p.Author = e.Assignee
+		p.Author = e.CommittedBy
 		p.Time = new(e.EndedAt)
 	case recovery.Origin:
 		p.How = ByStart
@@ -96,10 +105,26 @@ func provenanceOf(c *casefile.Case, document versioning.Values, key string) Prov
 	default:
 		stamp := c.Versions.WriteStamps[writer.ID]
 		p.How = ByOutside
-		p.Author = cmp.Or(stamp.OnBehalfOf, stamp.Actor)
+		p.Author = stamp.Person()
 		p.Time = new(stamp.OccurredAt)
 	}
 	return p
+}
+
+// addGuess names who guessed and who confirmed, if e was deferred and the plan gave its guess or its real value.
+func (p *Provenance) addGuess(e *casefile.Execution, plan *casefile.Plan) {
+	confirmed, isAmongReal := e.Confirmed[p.Field]
+	isConfirmed := isAmongReal && confirmed.Equal(p.Value)
+	if isConfirmed {
+		p.ConfirmedBy = e.ConfirmedIn.Person()
+		p.ConfirmedAt = new(e.ConfirmedIn.OccurredAt)
+	}
+	if deferral := e.SkippedBy; (isConfirmed || plan == deferral) && deferral.Remedy == recovery.Defer {
+		if givers := deferral.Givers[p.Field]; len(givers) > 0 {
+			p.GuessedBy = givers[0]
+			p.GuessedWrong = !deferral.Fields[p.Field].Equal(p.Value)
+		}
+	}
 }
 
 func fieldsRead(keys []string, values versioning.Values, writer func(string) *enact.Step) []FieldRead {

@@ -20,6 +20,13 @@ func scopeUnder(decision *Step) *recovery.Scope {
 	return decision.branch.scope
 }
 
+func roundsUnder(decision *Step) int {
+	if decision == nil {
+		return 0
+	}
+	return decision.branch.rounds
+}
+
 // nextRound returns the key of the first gateway that must send control round on its way
 // from one scope into another. It is empty if control has made all the rounds of the other.
 func nextRound(from, to *recovery.Scope) (gateway string) {
@@ -44,6 +51,7 @@ func (all scopes) placeUnder(s, decision *Step) {
 	}
 	s.branch.depth = depthOf(decision) + 1
 	s.branch.scope = scopeUnder(decision)
+	s.branch.rounds = roundsUnder(decision)
 	if !slices.ContainsFunc(s.branch.flows, func(e *process.Edge) bool { return e.Returns }) {
 		return
 	}
@@ -52,6 +60,7 @@ func (all scopes) placeUnder(s, decision *Step) {
 		all[round] = new(round)
 	}
 	s.branch.scope = all[round]
+	s.branch.rounds++
 }
 
 // depthOf counts a decision, which may be nil, and those that it is under.

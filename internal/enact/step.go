@@ -58,9 +58,11 @@ type branch struct {
 	flows []*process.Edge
 	// chosenBy is the execution that was started to take it.
 	chosenBy *Step
-	// depth counts the decision and those that it is under, and scope is that of the steps under it.
+	// depth counts the decision and those that it is under.
 	depth int
-	scope *recovery.Scope
+	// scope is that of the steps under it, and rounds the length of that.
+	scope  *recovery.Scope
+	rounds int
 }
 
 // Node returns the key of the step's activity or gateway.

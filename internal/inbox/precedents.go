@@ -20,11 +20,8 @@ import (
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
-const (
-	// Only a definition's latest precedents are compared, so that the cost has a bound.
-	precedentsCompared = 2000
-	maxAnnotationBytes = 4 << 10
-)
+// Only a definition's latest precedents are compared, so that the cost has a bound.
+const precedentsCompared = 2000
 
 // Precedent is a resolved incident: what was done, and whether it worked.
 type Precedent struct {
@@ -41,6 +38,7 @@ type Precedent struct {
 	Annotation  string `json:"annotation,omitempty"`
 	AnnotatedBy string `json:"annotated_by,omitempty"`
 	Retired     bool   `json:"retired"`
+	RetiredBy   string `json:"retired_by,omitempty"`
 }
 
 // NearPrecedent is a precedent as it compares with one incident.
@@ -57,12 +55,6 @@ type Difference struct {
 	Incident  versioning.Value `json:"incident"`
 	Precedent versioning.Value `json:"precedent"`
 	Distance  float64          `json:"distance"`
-}
-
-// Annotation changes what operators say of a precedent. What is left out stays as it is.
-type Annotation struct {
-	Annotation *string `json:"annotation,omitempty"`
-	Retired    *bool   `json:"retired,omitempty" doc:"A retired precedent is offered no more."`
 }
 
 // Precedents lists the precedents of an incident's definition, nearest first, and newest first among equals.
@@ -151,31 +143,6 @@ func (s *Service) Precedent(ctx context.Context, actor accounts.Actor, id string
 	return showPrecedent(row), err
 }
 
-// Annotate changes a precedent's annotation, or retires it, or brings it back.
-func (s *Service) Annotate(
-	ctx context.Context, actor accounts.Actor, id string, n int, a Annotation,
-) (Precedent, error) {
-	row, err := s.precedent(ctx, actor, accounts.Recover, id, n)
-	if err != nil {
-		return Precedent{}, err
-	}
-	if a.Annotation != nil {
-		if len(*a.Annotation) > maxAnnotationBytes || !store.IsText(*a.Annotation) {
-			return Precedent{}, problem.InField(problem.InvalidRequest, "annotation",
-				"The annotation must be text of at most 4 KB.")
-		}
-		row.Annotation = *a.Annotation
-	}
-	if a.Retired != nil {
-		row.RetiredAt = store.Time{}
-		if *a.Retired {
-			row.RetiredAt = s.log.Now()
-		}
-	}
-	row.AnnotatedBy = actor.Name
-	return showPrecedent(row), s.store.Precedents.Annotate(ctx, row)
-}
-
 func (s *Service) precedent(
 	ctx context.Context, actor accounts.Actor, need accounts.Permission, id string, n int,
 ) (none store.Precedent, err error) {
@@ -198,6 +165,6 @@ func showPrecedent(p store.Precedent) Precedent {
 		Ref: cases.RefOf(p.Ref), Incident: p.Incident, Activity: p.Activity, Code: p.Code,
 		Remedy: shape.Optional(recovery.Remedy(p.Remedy)), PointActivity: shape.Optional(p.PointActivity), Note: p.Note,
 		Outcome: casefile.Outcome(p.Outcome), ResolvedAt: p.ResolvedAt.Time,
-		Annotation: p.Annotation, AnnotatedBy: p.AnnotatedBy, Retired: !p.RetiredAt.IsZero(),
+		Annotation: p.Annotation, AnnotatedBy: p.AnnotatedBy, Retired: !p.RetiredAt.IsZero(), RetiredBy: p.RetiredBy,
 	}
 }

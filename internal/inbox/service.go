@@ -1,6 +1,6 @@
 // Package inbox is what waits for an operator across all cases: the search and the groups
-// of incidents, their precedents, the dashboard, and the notifications that rules send.
-// It reads the list tables, and folds a case only to compare one incident with its precedents.
+// of incidents, their precedents, the plans to approve, the dashboard, and the notifications that rules send.
+// It reads the list tables, and folds a case only to show its plans or to compare an incident with its precedents.
 package inbox
 
 import (

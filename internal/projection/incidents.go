@@ -1,6 +1,8 @@
 package projection
 
 import (
+	"slices"
+
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/recovery"
@@ -19,6 +21,12 @@ func (incidentTable) update(change *store.Change, d diff) {
 
 func (incidentTable) verify(s store.Snapshot) (check, error) {
 	return checkRows(s, func(c *casefile.Case, stored []store.Incident) []string {
+		for i, row := range stored { // a migration may have marked it for a plan that was stale
+			in, err := c.Incidents.Get(row.Number)
+			if err == nil && row.AwaitsApproval && in.IsOpen() && planStandingOf(in).isUndecided {
+				stored[i].AwaitsApproval = in.AwaitsApproval()
+			}
+		}
 		return compare(stored, incidentRows(c, c.Incidents.All), func(in store.Incident) any { return in.Number })
 	})
 }
@@ -41,6 +49,7 @@ func IncidentRow(c *casefile.Case, in *casefile.Incident) store.Incident {
 	row := store.Incident{
 		Ref: Ref(c), Number: in.Number, Status: store.IncidentOpen, Code: in.Code, ByServer: in.ByServer,
 		Reason: string(reason[:min(len(reason), listedReasonRunes)]), OpenedAt: store.At(in.OpenedAt),
+		AwaitsApproval: in.AwaitsApproval(),
 	}
 	if !in.IsOpen() {
 		row.Status = store.IncidentResolved
@@ -59,4 +68,18 @@ func IncidentRow(c *casefile.Case, in *casefile.Incident) store.Incident {
 		row.Activity = in.Blamed.Node()
 	}
 	return row
+}
+
+// planStanding is as much of an incident's plans as its row depends on.
+type planStanding struct{ isUndecided, awaitsApproval bool }
+
+func planStandingOf(in *casefile.Incident) planStanding {
+	return planStanding{slices.ContainsFunc(in.Plans, (*casefile.Plan).IsUndecided), in.AwaitsApproval()}
+}
+
+func planStandings(incidents []*casefile.Incident) (standings []planStanding) {
+	for _, in := range incidents {
+		standings = append(standings, planStandingOf(in))
+	}
+	return standings
 }

@@ -24,6 +24,7 @@ func (precedentTable) verify(s store.Snapshot) (check, error) {
 		for i := range stored { // the log does not have what operators said
 			stored[i].Annotation = ""
 			stored[i].AnnotatedBy = ""
+			stored[i].RetiredBy = ""
 			stored[i].RetiredAt = store.Time{}
 		}
 		return compare(stored, precedentRows(c, c.Incidents.All), func(p store.Precedent) any { return p.Incident })

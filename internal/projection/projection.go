@@ -52,6 +52,8 @@ type Baseline struct {
 	holds  []store.Hold
 	// open are the open incidents, and watched the resolved ones whose outcome is pending.
 	open, watched []*casefile.Incident
+	// plans has, for each of the open ones, how its plans stood.
+	plans []planStanding
 	// These count what only ever grows.
 	incidents, firings, notifications, versions int
 
@@ -69,6 +71,7 @@ func BaselineOf(c *casefile.Case) Baseline {
 		tasks:         taskRows(c),
 		holds:         holdRows(c),
 		open:          slices.Clone(c.Incidents.Open),
+		plans:         planStandings(c.Incidents.Open),
 		watched:       slices.Clone(c.Incidents.Watched),
 		incidents:     len(c.Incidents.All),
 		firings:       len(rules.Of(c).Firings),
@@ -83,15 +86,20 @@ type diff struct {
 	was Baseline
 	c   *casefile.Case
 	now store.Time
-	// incidents are those that the command opened or resolved.
+	// incidents are those that the command opened or resolved, or whose plans it changed.
 	incidents []*casefile.Incident
 }
 
 // ChangeTo returns the writes that bring every table, and the job queue, from the baseline
 // up to the case. It reuses the baseline's memory, so it may be called only once.
 func (was Baseline) ChangeTo(c *casefile.Case, now store.Time) *store.Change {
-	resolved := slices.DeleteFunc(was.open, (*casefile.Incident).IsOpen)
-	d := diff{was: was, c: c, now: now, incidents: append(resolved, c.Incidents.All[was.incidents:]...)}
+	var changed []*casefile.Incident
+	for i, in := range was.open {
+		if !in.IsOpen() || planStandingOf(in) != was.plans[i] {
+			changed = append(changed, in)
+		}
+	}
+	d := diff{was: was, c: c, now: now, incidents: append(changed, c.Incidents.All[was.incidents:]...)}
 	change := &store.Change{CaseID: c.ID}
 	for _, t := range tables {
 		t.update(change, d)

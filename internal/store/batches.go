@@ -18,11 +18,12 @@ const BatchCaseReady = "ready"
 
 // Batch is one remedy for many cases.
 type Batch struct {
-	ID, Status, Request   string
-	FourEyes              bool
-	ProposedBy, DecidedBy string
-	ProposedAt, DecidedAt Time
-	Note                  string
+	ID, Status, Request       string
+	FourEyes                  bool
+	ProposedBy, DecidedBy     string
+	ProposedAt, DecidedAt     Time
+	Note                      string
+	Replaces, GivenBy, Givers string
 }
 
 // BatchCase is what a batch does with one case.
@@ -89,12 +90,37 @@ func (s *Batches) Get(ctx context.Context, id string) (b Batch, err error) {
 
 // List lists the batches whose ids are below before, or all if that is empty, newest first.
 func (s *Batches) List(ctx context.Context, before string, limit int) (rows []Batch, err error) {
-	query := s.db.read(ctx).Order("id DESC").Limit(limit)
-	if before != "" {
-		query = query.Where("id < ?", before)
-	}
-	err = query.Find(&rows).Error
+	err = s.db.read(ctx).Scopes(olderThan(before)).Order("id DESC").Limit(limit).Find(&rows).Error
 	return rows, err
+}
+
+// Proposed lists the batches that await a decision, like [Batches.List].
+func (s *Batches) Proposed(ctx context.Context, before string, limit int) (rows []Batch, err error) {
+	err = s.db.read(ctx).Where("status = 'proposed'").Scopes(olderThan(before)).
+		Order("id DESC").Limit(limit).Find(&rows).Error
+	return rows, err
+}
+
+// UnappliedBatch is a batch that selected a case when that had Seq events, and has not changed it.
+type UnappliedBatch struct {
+	Request, GivenBy string
+	Seq              int
+}
+
+// Unapplied lists those of a case whose ids are below before, or all if that is empty, oldest first.
+func (s *Batches) Unapplied(ctx context.Context, caseID, before string) (rows []UnappliedBatch, err error) {
+	err = s.db.read(ctx).Table("batch_cases").Joins("JOIN batches ON id = batch_id").Select("request, given_by, seq").
+		Where("case_id = ? AND plan = 0", caseID).Scopes(olderThan(before)).Order("id").Find(&rows).Error
+	return rows, err
+}
+
+func olderThan(id string) func(*gorm.DB) *gorm.DB {
+	return func(query *gorm.DB) *gorm.DB {
+		if id == "" {
+			return query
+		}
+		return query.Where("id < ?", id)
+	}
 }
 
 // Cases lists a batch's cases after the given number. An empty status means any.

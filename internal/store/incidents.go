@@ -25,6 +25,8 @@ type Incident struct {
 	OpenedAt, ResolvedAt Time
 	// Kept and Redone count the executions of the plan that was made for it and resolved it.
 	Kept, Redone int
+	// AwaitsApproval is set if one of its plans can be approved. A migration may have set it for a stale plan.
+	AwaitsApproval bool
 }
 
 // Position returns the row's place in its list.
@@ -54,6 +56,13 @@ func (s *Incidents) EachSince(ctx context.Context, definition string, since Time
 		visit(in)
 		return nil
 	})
+}
+
+// AwaitingApproval lists the incidents that are so marked, newest first. Of the filter it takes only the page.
+func (s *Incidents) AwaitingApproval(ctx context.Context, f Filter) (rows []Incident, err error) {
+	err = s.db.read(ctx).Where("awaits_approval").Scopes(newestFirst("opened_at", f.After)).
+		Limit(f.Limit).Find(&rows).Error
+	return rows, err
 }
 
 // CasesWithRedo returns those of the cases in which a plan has sent work back.

@@ -19,6 +19,7 @@ type Precedent struct {
 
 	// These are an operator's, and are not in the log.
 	Annotation, AnnotatedBy string
+	RetiredBy               string
 	RetiredAt               Time
 }
 
@@ -38,11 +39,13 @@ func (s *Precedents) OfCase(ctx context.Context, caseID string) (rows []Preceden
 	return rows, err
 }
 
-// Annotate stores an operator's part of a precedent.
-func (s *Precedents) Annotate(ctx context.Context, p Precedent) error {
+// Annotate changes an operator's part of a precedent from was to p.
+// It returns [ErrNotFound] if someone else has changed that part meanwhile.
+func (s *Precedents) Annotate(ctx context.Context, was, p Precedent) error {
 	return s.db.write(ctx, func(tx *gorm.DB) error {
-		const annotate = `UPDATE precedents SET annotation = ?, annotated_by = ?, retired_at = ?
-			WHERE case_id = ? AND incident = ?`
-		return affected(tx.Exec(annotate, p.Annotation, p.AnnotatedBy, p.RetiredAt, p.CaseID, p.Incident))
+		const annotate = `UPDATE precedents SET annotation = ?, annotated_by = ?, retired_by = ?, retired_at = ?
+			WHERE case_id = ? AND incident = ? AND annotation = ? AND annotated_by = ? AND (retired_at IS NULL) = ?`
+		return affected(tx.Exec(annotate, p.Annotation, p.AnnotatedBy, p.RetiredBy, p.RetiredAt,
+			p.CaseID, p.Incident, was.Annotation, was.AnnotatedBy, was.RetiredAt.IsZero()))
 	})
 }

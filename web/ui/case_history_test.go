@@ -49,7 +49,7 @@ func TestTheDashboardFollowsFromTheLog(t *testing.T) {
 		viewer := s.signedIn(accounts.Viewer)
 		viewer.get("/dashboard").is(http.StatusOK, "No incidents in this period")
 		s.check(demo.LoadOrders(t.Context(), s.Store, accounts.Actor{Name: "admin", Role: accounts.Admin}))
-		viewer.get("/dashboard?days=30").is(http.StatusOK, "18 resolved", "35 min", "Nine in ten within 95 min", "41 tasks not done twice")
+		viewer.get("/dashboard?days=30").is(http.StatusOK, "18 resolved", "35 min", "Nine in ten within 1 h 35 min", "41 tasks not done twice")
 		viewer.get("/dashboard?days=0").is(http.StatusUnprocessableEntity)
 		_, err := s.CaseLog.Verify(t.Context(), func(id, what string) { t.Errorf("case %s: %s", id, what) })
 		s.check(err)

@@ -1,6 +1,7 @@
 package ui_test
 
 import (
+	"html"
 	"net/http"
 	"regexp"
 	"strings"
@@ -9,6 +10,8 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/demo"
+	"github.com/backstitch-bpm/backstitch/internal/inbox"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
@@ -48,9 +51,33 @@ func TestAPrecedentIsAnnotatedAndRetired(t *testing.T) {
 		long := strings.Repeat("a", 5000)
 		b.post(resolved+"/annotation", "annotation", long).is(http.StatusUnprocessableEntity, `id="field-annotation-fault"`, long)
 		b.post(resolved+"/annotation", "annotation", "Ring first", "retired", "true").goesTo(resolved)
-		b.get(resolved).is(http.StatusOK, "It is retired", "Ring first")
+		b.get(resolved).is(http.StatusOK, "It was retired by operator", "Ring first")
 		b.get(open).lacks("Corrected Amusement")
 		b.post(resolved+"/annotation", "annotation", "Write first", "retired", "false").goesTo(resolved)
 		b.get(open).is(http.StatusOK, "Corrected Amusement", "Write first")
+	})
+}
+
+func TestAStalePageKeepsAnothersAnnotation(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		r, ann, bob := s.haltedTrip(), s.operator("ann"), s.operator("bob")
+		r.apply(1, cases.PlanRequest{Remedy: recovery.Retry})
+		incident := r.path + "/incidents/1"
+		revisionOf := func(p page) string { return html.UnescapeString(revisionInput.FindStringSubmatch(p.html)[1]) }
+		blank := revisionOf(bob.get(incident))
+		ann.post(incident+"/annotation", "_revision", blank, "annotation", "Ring first").goesTo(incident)
+
+		bob.post(incident+"/annotation", "_revision", blank, "annotation", "", "retired", "true").goesTo(incident)
+		bob.get(incident).is(http.StatusOK, "retired by bob", "Ring first", "annotation is by ann")
+
+		clash := bob.post(incident+"/annotation", "_revision", blank, "annotation", "Write first")
+		clash.is(http.StatusConflict, "“Ring first”", "Write first")
+		bob.post(incident+"/annotation", "_revision", revisionOf(clash), "annotation", "Write first").goesTo(incident)
+		ann.get(incident).is(http.StatusOK, "Write first", "annotation is by bob")
+
+		late := inbox.Annotation{Annotation: new("Wait"), Replaces: new("Ring first")}
+		if _, err := s.Inbox.Annotate(t.Context(), boss, r.id, 1, late); !problem.Is(err, problem.Changed) {
+			t.Errorf("replacing an annotation that has changed gave %v", err)
+		}
 	})
 }

@@ -45,7 +45,7 @@ func TestCorrectAndSkip(t *testing.T) {
 		b.post(incident+"/skip", "value.ticket_fees", "free").is(http.StatusUnprocessableEntity, `value="free"`)
 		b.post(incident+"/skip", "value.ticket_fees", "0.00").goesTo(r.path + "/plans/2")
 		b.post(r.path + "/plans/2").goesTo(r.path + "/plans/2")
-		b.get(r.path+"/plans/2").is(http.StatusOK, "What happens next", "Audit trip")
+		b.get(r.path+"/plans/2").is(http.StatusOK, "Audit record", "operator gave the value")
 		b.get(r.path+"/plans/1").is(http.StatusOK, "no new plan is needed")
 		b.get(incident).is(http.StatusOK, "resolved by", r.path+"/plans/2")
 	})
@@ -70,7 +70,8 @@ func TestIrreversibleStaleAndFourEyes(t *testing.T) {
 		approver.post(plan(1), "note", "My grounds", "acknowledge", "1").is(http.StatusConflict, "which is irreversible")
 		approver.post(plan(1)+"/reject").is(http.StatusUnprocessableEntity, `id="field-note-fault"`)
 		proposer.post(plan(1)+"/again", "keep", "2").goesTo(plan(2))
-		approver.post(plan(1)+"/reject", "note", "Pinned instead").goesTo(r.path + "/incidents/1")
+		approver.post(plan(1)+"/reject", "note", "Pinned instead").
+			is(http.StatusConflict, "replaced with plan 2", "Pinned instead")
 
 		_, err := s.Cases.Commit(s.t.Context(), boss, r.id, filing, nil)
 		s.check(err)
@@ -87,7 +88,8 @@ func TestSettlingCompensations(t *testing.T) {
 		r.rollBack(1)
 		list := "/compensations?case=" + r.id
 		settle := func(execution, result, note string) page {
-			return b.post(r.path+"/executions/"+execution+"/compensation", "result", result, "note."+r.id+"."+execution, note)
+			return b.post(r.path+"/executions/"+execution+"/compensation?case="+r.id,
+				"result", result, "note."+r.id+"."+execution, note)
 		}
 		b.get("/compensations").is(http.StatusOK, "Undo Book hotel", "Park Gate", "Disneyland", r.id+"-7", "Queued behind it: Book flight")
 		settle("6", "done", "Too early").is(http.StatusConflict, "must be compensated first", "Too early")
@@ -98,5 +100,18 @@ func TestSettlingCompensations(t *testing.T) {
 		settle("7", "waived", "Not refundable").goesTo(list)
 		settle("6", "done", "").goesTo(r.path)
 		b.get(list).is(http.StatusOK, "Nothing to undo")
+	})
+}
+
+func TestSettlingFromTheListLeadsBackToIt(t *testing.T) {
+	eachSite(t, func(_ *testing.T, s *site) {
+		r, other, b := s.haltedTrip(), s.haltedTrip(), s.signedIn(accounts.Operator)
+		r.rollBack(4)
+		other.rollBack(4)
+		action, note := r.path+"/executions/7/compensation", "note."+r.id+".7"
+		b.get("/compensations").is(http.StatusOK, `action="`+action+`"`)
+		b.post(action, "result", "done").goesTo("/compensations")
+		b.post(action, "result", "done", note, "Me too").
+			is(http.StatusConflict, "as operator reported", "Me too", other.path)
 	})
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
-const returnedOrder = `{key: returned, fields: [{key: sku, type: text}, {key: remark, type: text}, {key: bin, type: text}],
+const returnedOrder = `{key: returned,
+  fields: [{key: sku, type: text}, {key: remark, type: text}, {key: bin, type: text}],
   activities: [{key: take, reads: [], writes: [sku, remark]}, {key: pick, reads: [sku], writes: [bin]}],
   flows: [{from: start, to: take}, {from: take, to: pick}, {from: pick, to: end}]}`
 
@@ -43,7 +44,8 @@ func TestAReturnedTaskKnowsWhatItsWorkerMayBeTold(t *testing.T) {
 
 		r.do("take", `{"sku": "A1", "remark": "Urgent"}`)
 		listed(`["new" "" ""]`)
-		_, err := s.Cases.Abort(ctx, picker, r.id, start(picker, "pick").ID, cases.Failure{Report: cases.Report{Reason: "No A1"}})
+		failure := cases.Failure{Report: cases.Report{Reason: "No A1"}}
+		_, err := s.Cases.Abort(ctx, picker, r.id, start(picker, "pick").ID, failure)
 		s.check(err)
 		_, err = s.Cases.Propose(ctx, boss, r.id, 1, cases.PlanRequest{Remedy: recovery.Rollback, Point: 1})
 		s.check(err)
@@ -57,7 +59,8 @@ func TestAReturnedTaskKnowsWhatItsWorkerMayBeTold(t *testing.T) {
 		listed(`["1" "Offer B2" "operator"]`)
 		take := start(taker, "take")
 		listed(`["1" "Offer B2" "operator"]`)
-		same(`["Offer B2" "operator" ["sku"] ""]`, take.RedoMessage, take.RedoMessageBy, take.RedoSuspects, take.OwnReport)
+		same(`["Offer B2" "operator" ["sku"] ""]`,
+			take.RedoMessage, take.RedoMessageBy, take.RedoSuspects, take.OwnReport)
 
 		_, err = s.Cases.Commit(ctx, taker, r.id, take.ID, s.input(`{"sku": "B2"}`))
 		s.check(err)

@@ -36,7 +36,7 @@ var pageAccess = map[string]string{
 	"operator": `GET/cases/:case/report POST/cases/:case/report POST/cases/:case/incidents/:n GET/cases/:case/incidents/:n/rollback
 		GET/cases/:case/incidents/:n/correct POST/cases/:case/incidents/:n/correct
 		GET/cases/:case/incidents/:n/skip POST/cases/:case/incidents/:n/skip GET/cases/:case/incidents/:n/defer POST/cases/:case/incidents/:n/defer
-		POST/cases/:case/incidents/:n/annotation POST/resources
+		POST/cases/:case/incidents/:n/annotation GET/approvals POST/resources
 		POST/cases/:case/plans/:n POST/cases/:case/plans/:n/reject POST/cases/:case/plans/:n/again
 		GET/batches/new POST/batches/new POST/batches/select POST/batches/:batch POST/batches/:batch/reject POST/batches/:batch/again`,
 

@@ -1,9 +1,12 @@
 package batches
 
 import (
+	"context"
+
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/batches"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/lists"
@@ -74,22 +77,24 @@ func (h *handler) showBatch(c echo.Context) error {
 	return kit.Show(c, batchPage(r, kit.Form{}))
 }
 
-func (h *handler) approveBatch(c echo.Context) error {
-	batch, err := h.batches.Approve(c.Request().Context(), kit.Actor(c), kit.Param(c, "batch"), kit.PlainLines(kit.Posted(c).Get("note")))
-	return h.afterBatch(c, batch, err)
-}
+func (h *handler) approveBatch(c echo.Context) error { return h.decideBatch(c, h.batches.Approve) }
 
-func (h *handler) rejectBatch(c echo.Context) error {
-	batch, err := h.batches.Reject(c.Request().Context(), kit.Actor(c), kit.Param(c, "batch"), kit.PlainLines(kit.Posted(c).Get("note")))
-	return h.afterBatch(c, batch, err)
-}
+func (h *handler) rejectBatch(c echo.Context) error { return h.decideBatch(c, h.batches.Reject) }
 
-// previewBatchAgain makes a new batch of the same request, which selects the cases as they are now.
-func (h *handler) previewBatchAgain(c echo.Context) error {
-	batch, err := h.batches.Batch(c.Request().Context(), kit.Actor(c), kit.Param(c, "batch"))
+func (h *handler) decideBatch(
+	c echo.Context, decide func(ctx context.Context, actor accounts.Actor, id, note string) (batches.Batch, error),
+) error {
+	note := kit.PlainLines(kit.Posted(c).Get("note"))
+	batch, err := decide(c.Request().Context(), kit.Actor(c), kit.Param(c, "batch"), note)
 	if err == nil {
-		batch, err = h.batches.Propose(c.Request().Context(), kit.Actor(c), batch.BatchRequest)
+		recorded := caseview.Verdict{By: batch.DecidedBy, Note: batch.Note, Rejects: batch.Status == batches.Rejected}
+		err = recorded.RefuseUnlessBy(kit.Actor(c), note, "")
 	}
+	return h.afterBatch(c, batch, err)
+}
+
+func (h *handler) previewBatchAgain(c echo.Context) error {
+	batch, err := h.batches.ProposeAgain(c.Request().Context(), kit.Actor(c), kit.Param(c, "batch"))
 	return h.afterBatch(c, batch, err)
 }
 

@@ -70,6 +70,8 @@ var tellings = map[string]telling{
 	"plan.applied":    {"{who} approved plan {plan}, and it was applied.", kit.Accent},
 	"recovery.ready":  {"Nothing was left to undo for plan {plan}, so the case could go on.", ""},
 
+	"plan.proposed replaces": {"{who} proposed plan {plan} in place of plan {replaces}, to {remedy}.", kit.Accent},
+
 	"plan.applied accepted_irreversible": {"{who} approved plan {plan}, and accepted that an effect cannot be undone.", kit.Warning},
 	"compensation.reported":              {"{who} {result} undoing {task}.", kit.Warning},
 

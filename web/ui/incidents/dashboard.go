@@ -114,16 +114,31 @@ func keptText(p inbox.Period) string {
 
 // recoveryText is empty if no incident was resolved.
 func recoveryText(p inbox.Period, percentile int) string {
-	switch d := p.TimeToRecover(percentile); {
-	case len(p.Recoveries) == 0:
+	if len(p.Recoveries) == 0 {
 		return ""
-	case d < time.Minute:
-		return fmt.Sprintf("%d s", int(d.Seconds()))
-	case d < 3*time.Hour:
-		return fmt.Sprintf("%d min", int(d.Minutes()))
-	case d < 72*time.Hour:
-		return fmt.Sprintf("%.1f h", d.Hours())
-	default:
-		return fmt.Sprintf("%.1f days", d.Hours()/24)
+	}
+	return atMost(p.TimeToRecover(percentile))
+}
+
+// atMost writes a time in its two largest units. It rounds up, so that "within" is true of it.
+func atMost(d time.Duration) string {
+	units := []struct {
+		size time.Duration
+		name string
+	}{{time.Second, "s"}, {time.Minute, "min"}, {time.Hour, "h"}, {24 * time.Hour, "d"}}
+	for i := 1; ; i++ {
+		small, large := units[i-1], units[i]
+		d = (d + small.size - 1).Truncate(small.size)
+		if i+1 < len(units) && d >= units[i+1].size {
+			continue
+		}
+		switch whole, rest := d/large.size, d%large.size/small.size; {
+		case whole == 0:
+			return fmt.Sprintf("%d %s", rest, small.name)
+		case rest == 0:
+			return fmt.Sprintf("%d %s", whole, large.name)
+		default:
+			return fmt.Sprintf("%d %s %d %s", whole, large.name, rest, small.name)
+		}
 	}
 }

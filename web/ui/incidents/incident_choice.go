@@ -33,6 +33,8 @@ type outlook struct {
 	refused string
 	// beta is the one that the address asks for, or empty.
 	beta string
+	// cancellation is the plan that a cancel would make.
+	cancellation cases.Plan
 
 	// An open incident has precedents, and a resolved one is one.
 	precedents  []precedent
@@ -62,6 +64,13 @@ func (h *handler) loadOutlook(c echo.Context, d diagnosis, f kit.Form) (o outloo
 	o = outlook{diagnosis: d, chosen: wayOut{recovery.Remedy(f.Get("remedy")), kit.Number(f.Get("point")), f.Get("field")}}
 	if err := h.loadPrecedents(c, &o); err != nil || !d.isOpen() {
 		return o, err
+	}
+	if d.state.Status != casefile.Cancelled {
+		cancel := cases.PlanRequest{Remedy: recovery.Cancel}
+		o.cancellation, err = h.cases.Explore(c.Request().Context(), kit.Actor(c), d.Case, d.incident.ID, cancel)
+		if err != nil && problem.From(err) == nil {
+			return o, err
+		}
 	}
 	if o.chosen.remedy == "" {
 		o.chosen = wayOut{remedy: recovery.Retry}
@@ -110,7 +119,8 @@ func (o outlook) previewTitle() string {
 	return o.PlanTitle(o.plan)
 }
 
-func (d diagnosis) alternatives() (list []alternative) {
+func (o outlook) alternatives() (list []alternative) {
+	d := o.diagnosis
 	for _, a := range d.incident.Alternatives {
 		item := alternative{wayOut{remedy: a.Remedy}, "Try again", a.Reason, a.Feasible}
 		if a.Remedy == recovery.Correct {
@@ -131,5 +141,15 @@ func (d diagnosis) alternatives() (list []alternative) {
 		text = "Go on with a guess, and confirm the real result later."
 		list = append(list, alternative{wayOut{remedy: recovery.Defer}, "Defer the failed task", text, true})
 	}
-	return append(list, alternative{wayOut{remedy: recovery.Cancel}, "Cancel the case", "Undo everything and end the case for good.", true})
+	return append(list, o.cancelAlternative())
+}
+
+func (o outlook) cancelAlternative() alternative {
+	const text = "Undo everything and end the case for good."
+	a := alternative{wayOut{remedy: recovery.Cancel}, "Cancel the case", text, true}
+	if rows := caseview.IrreversibleRows(o.cancellation); len(rows) > 0 {
+		a.feasible = false
+		a.text += " " + o.RowTitles(rows) + " cannot be taken back."
+	}
+	return a
 }

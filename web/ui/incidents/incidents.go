@@ -15,6 +15,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/inbox"
+	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
@@ -34,6 +35,7 @@ type inboxView struct {
 	processes []kit.Option
 
 	notifications caseview.NotificationList
+	approvals     approvals
 }
 
 type inboxGroup struct {
@@ -68,6 +70,10 @@ func (h *handler) showIncidents(c echo.Context) (err error) {
 		return err
 	}
 	if box.notifications, err = h.load.NewestNotifications(c); err != nil {
+		return err
+	}
+	newest := lists.Paging{Limit: shownApprovals}
+	if box.approvals, err = h.loadApprovals(c, newest, newest); err != nil {
 		return err
 	}
 	err = h.loadInbox(c, &box)

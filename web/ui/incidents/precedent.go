@@ -67,24 +67,6 @@ func (h *handler) loadPrecedent(c echo.Context, near inbox.NearPrecedent) (p pre
 	return p, err
 }
 
-// annotate saves a precedent's annotation, and retires it or brings it back if that button was pressed.
-func (h *handler) annotate(c echo.Context) error {
-	id, n := caseview.Numbered(c)
-	f := kit.Posted(c)
-	change, done := inbox.Annotation{Annotation: new(kit.PlainLines(f.Get("annotation")))}, "The annotation was saved."
-	if retire, err := strconv.ParseBool(f.Get("retired")); err == nil {
-		if change.Retired, done = &retire, "This precedent is offered again."; retire {
-			done = "This precedent is retired, and is offered no more."
-		}
-	}
-	p, err := h.inbox.Annotate(c.Request().Context(), kit.Actor(c), id, n, change)
-	if err != nil {
-		return h.refuseIncident(c, err)
-	}
-	kit.Flash(c, "%s", done)
-	return kit.Redirect(c, caseview.Subject{Ref: p.Ref}.PathTo("incidents", n))
-}
-
 func (p precedent) address() string { return p.PathTo("incidents", p.near.Incident) }
 
 func (p precedent) remedy() recovery.Remedy { return *cmp.Or(p.near.Remedy, new(recovery.Remedy)) }

@@ -420,7 +420,7 @@ func rollbackPage(d diagnosis, executions kit.Paged[cases.Execution]) templ.Comp
 							}
 							return nil
 						})
-						templ_7745c5c3_Err = remedy(d.Title(e.Activity), fmt.Sprintf("Execution %d, by %s", e.ID, e.Assignee)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var18), templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = remedy(d.Title(e.Activity), fmt.Sprintf("Execution %d, by %s", e.ID, e.DoneBy())).Render(templ.WithChildren(ctx, templ_7745c5c3_Var18), templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

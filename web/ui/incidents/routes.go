@@ -4,6 +4,7 @@ package incidents
 import (
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/app"
+	"github.com/backstitch-bpm/backstitch/internal/batches"
 	"github.com/backstitch-bpm/backstitch/internal/caselog"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/inbox"
@@ -12,6 +13,7 @@ import (
 )
 
 type handler struct {
+	batches *batches.Service
 	caseLog *caselog.Log
 	cases   *cases.Service
 	inbox   *inbox.Service
@@ -21,6 +23,7 @@ type handler struct {
 // Mount adds the pages.
 func Mount(user kit.Routes, s *app.Services) {
 	h := &handler{
+		batches: s.Batches,
 		caseLog: s.CaseLog,
 		cases:   s.Cases,
 		inbox:   s.Inbox,
@@ -33,6 +36,7 @@ func Mount(user kit.Routes, s *app.Services) {
 	reader.Get("/cases/:case/incidents/:n", h.showIncident)
 
 	operator := user.For(accounts.Recover)
+	operator.Get(approvalsPath, h.showApprovals)
 	operator.Post("/cases/:case/incidents/:n", h.propose)
 	operator.Get("/cases/:case/incidents/:n/rollback", h.showRollback)
 	operator.Get("/cases/:case/incidents/:n/correct", h.showCorrect)

@@ -12,6 +12,17 @@ const PageSize = 50
 // Pager holds the addresses that a list leads on to. Either may be empty.
 type Pager struct{ First, Next string }
 
+// At gives the links a path, for a list that is shown in answer to a form as well.
+func (p Pager) At(path string) Pager {
+	if p.First != "" {
+		p.First = path + p.First
+	}
+	if p.Next != "" {
+		p.Next = path + p.Next
+	}
+	return p
+}
+
 // Paged is one page of a list.
 type Paged[T any] struct {
 	Items []T

@@ -34,6 +34,7 @@ var statusWords = map[string]StatusWord{
 	"applied":      {"Applied", Success},
 	"rejected":     {"Rejected", Neutral},
 	"stale":        {"Out of date", Warning},
+	"replaced":     {"Replaced", Neutral},
 }
 
 // StatusOf words the status of a case, an execution, an incident or a plan.

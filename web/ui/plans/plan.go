@@ -99,6 +99,24 @@ func (r review) incidentIsOpen() bool { return slices.Contains(r.State.OpenIncid
 
 func (r review) needsFourEyes() bool { return r.Process.Definition().Approval == process.FourEyes }
 
-func (r review) mayApprove(a accounts.Actor) bool {
-	return r.plan.Status == casefile.Proposed && a.May(accounts.Recover) && (!r.needsFourEyes() || r.plan.ProposedBy != a.Name)
+// otherGivers returns who gave the plan's values, but for the visitor.
+func (r review) otherGivers(visitor accounts.Actor) []string {
+	return kit.Where(r.plan.Givers.People(), func(name string) bool { return name != visitor.Name })
+}
+
+// barred names the people whom four eyes keep from approving.
+func (r review) barred() string {
+	names := r.plan.ProposedBy + ", who proposed the plan,"
+	if givers := r.otherGivers(accounts.Actor{Name: r.plan.ProposedBy}); len(givers) > 0 {
+		names += " and " + kit.InWords(givers) + ", who gave its values,"
+	}
+	return names
+}
+
+// repeatedBy is the end of a sentence on who gave a value. It names those who gave it after the first.
+func (r review) repeatedBy(field string) string {
+	if later := r.plan.Givers[field][1:]; len(later) > 0 {
+		return "and " + kit.InWords(later) + " proposed it again"
+	}
+	return ""
 }

@@ -2,11 +2,10 @@ package plans
 
 import (
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
-	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/web/internal/diagram"
 	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
@@ -21,85 +20,116 @@ type planAction struct {
 	fate fate
 }
 
-// fate is what has come of an action.
+// fate is what has come of an action. Only one that is not settled depends on the present state of the case.
 type fate struct {
 	kit.StatusWord
-	settled  bool
-	by, note string
-	at       time.Time
-	// redo is the execution that did it again, or 0.
-	redo int
-	// mark shows a redo that is under way or done on the diagram.
+	settled bool
+	// isSetback marks one that a reader of the record must not overlook.
+	isSetback bool
+	redo      cases.Redo
+	reports   []casefile.CompensationReport
+	// mark shows a redo that is under way or over on the diagram.
 	mark diagram.Mark
 }
 
-// runOrder lists the actions as they happen: running tasks stop, results are undone last first, and then the redo begins.
+func pending(tone kit.Tone, label string) fate {
+	return fate{StatusWord: kit.StatusWord{Label: label, Tone: tone}}
+}
+
+func settled(tone kit.Tone, label string) fate {
+	f := pending(tone, label)
+	f.settled = true
+	f.isSetback = tone == kit.Warning || tone == kit.Danger
+	return f
+}
+
+func (f fate) marked(mark diagram.Mark) fate {
+	f.mark = mark
+	return f
+}
+
+var redoFates = map[casefile.Fate]fate{
+	casefile.Redone:       settled(kit.Success, "Redone").marked(diagram.Done),
+	casefile.FailedAgain:  settled(kit.Danger, "Failed").marked(diagram.Failed),
+	casefile.CutShort:     settled(kit.Warning, "Cut short"),
+	casefile.SentBackAnew: settled(kit.Warning, "Stopped by a later plan"),
+	casefile.NotNeeded:    settled(kit.Neutral, "Not needed"),
+	casefile.Abandoned:    settled(kit.Neutral, "Case cancelled"),
+}
+
+// runOrder lists the actions as they happen: running tasks stop, results are undone last first, and the redo begins.
 func (r review) runOrder() (actions []planAction) {
-	atOnce := func(word string) fate {
-		return fate{StatusWord: kit.StatusWord{Label: word, Tone: kit.Success}, settled: true}
-	}
-	add := func(row casefile.PlanRow, mark diagram.Mark, f fate) {
-		if r.plan.Status != casefile.Applied {
-			f = fate{}
+	add := func(row casefile.PlanRow, mark diagram.Mark, fateOf func() fate) {
+		action := planAction{PlanRow: row, mark: mark}
+		if r.plan.Status == casefile.Applied {
+			action.fate = fateOf()
 		}
-		actions = append(actions, planAction{row, mark, f})
+		actions = append(actions, action)
 	}
-	for _, row := range slices.Concat(r.plan.Interrupt, kit.Where(r.plan.Redo, func(row casefile.PlanRow) bool { return row.Interrupted })) {
-		add(row, "", atOnce("Stopped"))
+	for _, row := range slices.Concat(r.plan.Interrupt, r.plan.Redo) {
+		if row.Interrupted {
+			add(row, "", func() fate { return stopFate(row) })
+		}
 	}
 	for _, row := range r.plan.Undo {
-		if c := r.course.Compensations[row.Execution]; c != nil && row.Compensate {
-			add(row, diagram.Undo, r.compensationFate(row, *c))
-		} else {
-			add(row, diagram.Undo, atOnce("Undone"))
-		}
+		add(row, diagram.Undo, func() fate { return r.undoFate(row) })
 	}
-	for _, row := range r.plan.Redo {
-		add(row, diagram.Redo, r.redoFate(row))
+	for i, row := range r.plan.Redo {
+		add(row, diagram.Redo, func() fate { return r.redoFate(row, r.course.Redos[i]) })
 	}
 	return actions
 }
 
-func (r review) compensationFate(row casefile.PlanRow, c cases.Compensation) fate {
-	f := fate{by: c.By, at: c.At, note: c.Note}
-	switch {
-	case c.Result == casefile.Done:
-		f.StatusWord, f.settled = kit.StatusWord{Label: "Compensated", Tone: kit.Success}, true
-	case c.Result == casefile.Waived:
-		f.StatusWord, f.settled = kit.StatusWord{Label: "Compensation waived", Tone: kit.Warning}, true
-	case c.Result == casefile.Failed:
-		f.StatusWord = kit.StatusWord{Label: "Compensation failed", Tone: kit.Danger}
-	case slices.Index(r.State.PendingCompensations, row.Execution) == 0:
-		return fate{StatusWord: kit.StatusWord{Label: "Compensation due", Tone: kit.Warning}}
-	default:
-		return fate{StatusWord: kit.StatusWord{Label: "Compensation queued", Tone: kit.Neutral}}
+func stopFate(row casefile.PlanRow) fate {
+	if row.Irreversible {
+		return settled(kit.Warning, "Stopped, but may have taken effect")
 	}
+	return settled(kit.Success, "Stopped")
+}
+
+func (r review) undoFate(row casefile.PlanRow) fate {
+	switch {
+	case row.Irreversible:
+		return settled(kit.Danger, "Effect not taken back")
+	case !row.Compensate:
+		return settled(kit.Success, "Undone")
+	}
+	compensation := r.course.Compensations[row.Execution]
+	f := r.compensationFate(row, compensation.Result)
+	f.reports = compensation.Reports
 	return f
 }
 
-func (r review) redoFate(row casefile.PlanRow) fate {
-	e := r.course.Redone[row.Execution]
-	f := fate{by: e.Assignee, at: e.StartedAt, redo: e.ID}
-	if e.EndedAt != nil {
-		f.at = *e.EndedAt
-	}
+func (r review) compensationFate(row casefile.PlanRow, result casefile.Result) fate {
 	switch {
-	case e.State == recovery.Committed || e.State == recovery.Undone:
-		f.StatusWord, f.settled, f.mark = kit.StatusWord{Label: "Redone", Tone: kit.Success}, true, diagram.Done
-	case r.State.Status == casefile.Completed:
-		return fate{StatusWord: kit.StatusWord{Label: "Not needed", Tone: kit.Neutral}, settled: true}
-	case r.State.Status == casefile.Cancelled:
-		return fate{StatusWord: kit.StatusWord{Label: "Case cancelled", Tone: kit.Neutral}, settled: true}
-	case e.State == recovery.Started:
-		f.StatusWord, f.mark = kit.StatusWord{Label: "In progress", Tone: kit.Accent}, diagram.Running
-	case slices.Contains(r.State.Ready, row.Activity):
-		return fate{StatusWord: kit.StatusWord{Label: "Ready", Tone: kit.Accent}, mark: diagram.Ready}
-	case e.State == recovery.Aborted:
-		f.StatusWord, f.mark = kit.StatusWord{Label: "Failed", Tone: kit.Danger}, diagram.Failed
-	case r.State.Status == casefile.Resuming:
-		return fate{StatusWord: kit.StatusWord{Label: "Waiting for the engine", Tone: kit.Warning}}
+	case result == casefile.Done:
+		return settled(kit.Success, "Compensated")
+	case result == casefile.Waived:
+		return settled(kit.Warning, "Compensation waived")
+	case result == casefile.Failed:
+		return pending(kit.Danger, "Compensation failed")
+	case slices.Index(r.State.PendingCompensations, row.Execution) == 0:
+		return pending(kit.Warning, "Compensation due")
 	default:
-		return fate{StatusWord: kit.StatusWord{Label: "Waiting", Tone: kit.Neutral}}
+		return pending(kit.Neutral, "Compensation queued")
+	}
+}
+
+func (r review) redoFate(row casefile.PlanRow, redo cases.Redo) (f fate) {
+	switch {
+	case redo.Fate != "":
+		f = redoFates[redo.Fate]
+	case redo.Attempt != 0:
+		f = pending(kit.Accent, "In progress").marked(diagram.Running)
+	case slices.Contains(r.State.Ready, row.Activity):
+		f = pending(kit.Accent, "Ready").marked(diagram.Ready)
+	case r.State.Status == casefile.Resuming:
+		f = pending(kit.Warning, "Waiting for the engine")
+	default:
+		f = pending(kit.Neutral, "Waiting")
+	}
+	if redo.Attempt != 0 { // without one, nobody did anything to this task
+		f.redo = redo
 	}
 	return f
 }
@@ -110,14 +140,20 @@ func (r review) settled(match func(planAction) bool) (done, all int) {
 	return len(kit.Where(actions, func(a planAction) bool { return a.fate.settled })), len(actions)
 }
 
-func (r review) awaitsEngine() bool {
-	return r.State.Resume != nil && r.State.Resume.Plan == *r.plan.ID
+// setbacks sums up the actions that did not simply go through, but for the irreversible ones, which were accepted.
+func (r review) setbacks() string {
+	var phrases []string
+	for _, a := range r.actions {
+		if a.fate.isSetback && (!a.Irreversible || a.mark == diagram.Redo) {
+			phrases = append(phrases, r.Title(a.Activity)+": "+strings.ToLower(a.fate.Label))
+		}
+	}
+	return kit.FewTitles(phrases, func(phrase string) string { return phrase })
 }
 
 // isUnderWay reports whether the plan is applied and some of it is still to do.
 func (r review) isUnderWay() bool {
-	done, all := r.settled(func(planAction) bool { return true })
-	return r.plan.Status == casefile.Applied && (done < all || r.awaitsEngine())
+	return r.plan.Status == casefile.Applied && r.course.FinishedAt == nil
 }
 
 // marks shows the plan, and while it is under way how far the redo has come.

@@ -9,7 +9,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 )
 
-// proposeAgain makes a plan's remedy anew for the case as it is now, with any further pins.
+// proposeAgain replaces a plan with its remedy made anew for the case as it is now, with any further pins.
 func (h *handler) proposeAgain(c echo.Context) error {
 	id, n := caseview.Numbered(c)
 	plan, err := h.cases.Plan(c.Request().Context(), kit.Actor(c), id, n)
@@ -24,6 +24,7 @@ func (h *handler) proposeAgain(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	req.Replaces = n
 	again, err := h.cases.Propose(c.Request().Context(), kit.Actor(c), id, plan.Incident, req)
 	if err != nil {
 		return h.refusePlan(c, err)

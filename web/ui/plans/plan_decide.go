@@ -1,6 +1,7 @@
 package plans
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,10 +25,14 @@ func (h *handler) approve(c echo.Context) error {
 	unacknowledged := slices.ContainsFunc(caseview.IrreversibleRows(plan), func(row casefile.PlanRow) bool {
 		return !slices.Contains(f.Values["acknowledge"], strconv.Itoa(row.Execution))
 	})
-	plan, err = h.cases.Approve(c.Request().Context(), kit.Actor(c), id, n, cases.Approval{
+	approval := cases.Approval{
 		Note: kit.PlainLines(f.Get("note")), Message: strings.TrimSpace(kit.PlainLines(f.Get("message"))),
 		AcceptIrreversible: !plan.Feasible && !unacknowledged,
-	})
+	}
+	plan, err = h.cases.Approve(c.Request().Context(), kit.Actor(c), id, n, approval)
+	if err == nil {
+		err = verdictOn(plan).RefuseUnlessBy(kit.Actor(c), approval.Note, approval.Message)
+	}
 	if err != nil {
 		return h.refusePlan(c, err)
 	}
@@ -36,12 +41,34 @@ func (h *handler) approve(c echo.Context) error {
 
 func (h *handler) reject(c echo.Context) error {
 	id, n := caseview.Numbered(c)
-	plan, err := h.cases.Reject(c.Request().Context(), kit.Actor(c), id, n, kit.PlainLines(kit.Posted(c).Get("note")))
+	note := kit.PlainLines(kit.Posted(c).Get("note"))
+	plan, err := h.cases.Reject(c.Request().Context(), kit.Actor(c), id, n, note)
+	if err == nil {
+		err = verdictOn(plan).RefuseUnlessBy(kit.Actor(c), note, "")
+	}
 	if err != nil {
 		return h.refusePlan(c, err)
 	}
 	kit.Flash(c, "Rejected plan %d.", n)
 	return kit.Redirect(c, caseview.Subject{Ref: plan.Ref}.PathTo("incidents", plan.Incident))
+}
+
+func verdictOn(p cases.Plan) caseview.Verdict {
+	return caseview.Verdict{By: p.DecidedBy, Note: p.Note, Message: p.Message, Rejects: p.Status == casefile.Rejected}
+}
+
+// closure says why a plan can no longer be decided.
+func closure(p cases.Plan) string {
+	switch p.Status {
+	case casefile.Applied:
+		return p.DecidedBy + " has approved this plan."
+	case casefile.Rejected:
+		return p.DecidedBy + " has rejected this plan."
+	case casefile.Replaced:
+		return fmt.Sprintf("%s has replaced this plan with plan %d.", p.DecidedBy, *p.ReplacedBy)
+	default:
+		return "This plan has gone out of date."
+	}
 }
 
 // approvalLabel names what pressing the button does.

@@ -1,7 +1,7 @@
 package work
 
 import (
-	"net/url"
+	"slices"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
@@ -25,19 +25,25 @@ func (h *handler) compensate(c echo.Context) error {
 	outcome := cases.Outcome{Result: casefile.Result(f.Get("result")), Note: kit.PlainLines(f.Get(noteName(id, n)))}
 	state, refusal := h.cases.Compensate(c.Request().Context(), kit.Actor(c), id, n, outcome)
 	if refusal != nil {
-		list, err := h.loadCompensations(c, id)
-		if err != nil {
-			return err
-		}
-		if len(list.Items) > 0 && list.Items[0].Run.ID == n {
-			outcome.Note = "" // its control is on the page, and holds it
-		}
-		refusal = kit.RenameCauses(refusal, func(string) string { return noteName(id, n) })
-		return kit.Refuse(c, refusal, func(f kit.Form) templ.Component { return compensationsPage(list, f, outcome.Note) })
+		return h.refuseCompensation(c, refusal, outcome.Note)
 	}
 	kit.Flash(c, "%s", compensationFlashes[outcome.Result])
-	if len(state.PendingCompensations) > 0 {
-		return kit.Redirect(c, "/compensations?case="+url.QueryEscape(id))
+	if c.QueryParam("case") != "" && len(state.PendingCompensations) == 0 { // the list of that one case is done
+		return kit.Redirect(c, caseview.Subject{Ref: caseview.RefOf(state.CaseSummary)}.Path())
 	}
-	return kit.Redirect(c, caseview.Subject{Ref: caseview.RefOf(state.CaseSummary)}.Path())
+	return kit.Redirect(c, compensationsPath+listQuery(c))
+}
+
+// refuseCompensation shows the list that the form was on, with its note in the form or, if that has gone, above it.
+func (h *handler) refuseCompensation(c echo.Context, refusal error, note string) error {
+	id, n := caseview.Numbered(c)
+	list, err := h.loadCompensations(c)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(list.Items, func(d due) bool { return d.Case == id && d.Run.ID == n }) {
+		note = ""
+	}
+	refusal = kit.RenameCauses(refusal, func(string) string { return noteName(id, n) })
+	return kit.Refuse(c, refusal, func(f kit.Form) templ.Component { return compensationsPage(list, f, note) })
 }

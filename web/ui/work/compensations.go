@@ -2,6 +2,7 @@ package work
 
 import (
 	"fmt"
+	"net/url"
 
 	"github.com/labstack/echo/v4"
 
@@ -9,6 +10,8 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 )
+
+const compensationsPath = "/compensations"
 
 // A due compensation names this many of those that wait behind it.
 const shownQueue = 5
@@ -19,28 +22,45 @@ type due struct {
 	// behind are the titles of the first of the queued executions that wait for it.
 	behind []string
 	queued int
+	// action is where its form goes.
+	action string
 }
 
 func (h *handler) showCompensations(c echo.Context) error {
-	list, err := h.loadCompensations(c, c.QueryParam("case"))
+	list, err := h.loadCompensations(c)
 	if err != nil {
 		return err
 	}
 	return kit.Show(c, compensationsPage(list, kit.Form{}, ""))
 }
 
-// loadCompensations lists those of one case, or of all if id is empty.
-func (h *handler) loadCompensations(c echo.Context, id string) (kit.Paged[due], error) {
-	tasks, err := h.load.Tasks(c, "after", cases.TaskFilter{Filter: lists.Filter{Case: id}, Kind: cases.CompensationTask})
+// listQuery says which list a page shows: that of one case or of all, and where in it. Its forms lead back there.
+func listQuery(c echo.Context) string {
+	query := url.Values{}
+	for _, name := range []string{"case", "after"} {
+		if value := c.QueryParam(name); value != "" {
+			query.Set(name, value)
+		}
+	}
+	if len(query) == 0 {
+		return ""
+	}
+	return "?" + query.Encode()
+}
+
+func (h *handler) loadCompensations(c echo.Context) (kit.Paged[due], error) {
+	filter := cases.TaskFilter{Filter: lists.Filter{Case: c.QueryParam("case")}, Kind: cases.CompensationTask}
+	tasks, err := h.load.Tasks(c, "after", filter)
 	if err != nil {
 		return kit.Paged[due]{}, err
 	}
-	list := kit.Paged[due]{Pager: tasks.Pager}
+	list := kit.Paged[due]{Pager: tasks.Pager.At(compensationsPath)}
 	for _, t := range tasks.Items {
 		d, err := h.loadDue(c, t.Case, t.Item.Execution)
 		if err != nil {
 			return list, err
 		}
+		d.action = d.Address() + "/compensation" + listQuery(c)
 		list.Items = append(list.Items, d)
 	}
 	return list, nil

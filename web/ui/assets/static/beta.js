@@ -1,4 +1,5 @@
-// Re-ranks the candidates of an incident while β is moved or typed.
+// Re-ranks the candidates of an incident while β is moved or typed. The preview follows the best of
+// them, unless the operator has chosen a remedy.
 
 import { parseBeta, rank } from "./score.js";
 
@@ -39,7 +40,7 @@ function show(text) {
   const x = left + Math.min(Number(text) / Number(slider.max), 1) * width;
   chart.querySelector(".cursor")?.setAttribute("transform", `translate(${x} 0)`);
   if (ranked.some(({ row }, i) => list.children[i] !== row)) list.append(...ranked.map(({ row }) => row));
-  crown(ranked[0].row);
+  if (crown(ranked[0].row) && !form.elements.namedItem("remedy")) followLeader(text);
   for (const link of document.querySelectorAll("a[data-preview]")) {
     link.setAttribute("href", withBeta(link.getAttribute("href") ?? "", text));
   }
@@ -48,12 +49,49 @@ function show(text) {
 /**
  * Moves the badge of the best choice, and tells a screen reader.
  * @param {HTMLElement} row
+ * @returns {boolean} Whether the badge has moved.
  */
 function crown(row) {
   const badge = document.getElementById("best");
-  if (!badge || row.contains(badge)) return;
+  if (!badge || row.contains(badge)) return false;
   row.querySelector("h3")?.append(" ", badge);
   document.getElementById("leader")?.replaceChildren(`${row.querySelector("a")?.textContent} now leads.`);
+  return true;
+}
+
+/** The request for the preview of the latest leader. */
+let loading = new AbortController();
+
+/**
+ * Replaces the preview with the one that the server gives for a β. Until it has come, nothing can be proposed.
+ * @param {string} beta
+ */
+async function followLeader(beta) {
+  loading.abort();
+  loading = new AbortController();
+  const { signal } = loading;
+  const preview = /** @type {HTMLElement} */ (document.getElementById("preview"));
+  preview.setAttribute("aria-busy", "true");
+  preview.querySelector("form button")?.setAttribute("disabled", "");
+  try {
+    const response = await fetch(withBeta(form.action, beta), { headers: { "Backstitch-Poll": "1" }, signal });
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    const fresh = page.getElementById("preview");
+    if (!fresh) throw new Error("The incident is resolved, or the sign-in has ended.");
+    preview.replaceWith(fresh);
+    markPreviewed(page.querySelector(".ranking li:has([aria-current])")?.getAttribute("data-distance"));
+  } catch {
+    if (!signal.aborted) form.requestSubmit(); // the page that comes says what is wrong
+  }
+}
+
+/** @param {string | null | undefined} distance That of the candidate in the preview. */
+function markPreviewed(distance) {
+  for (const { row } of candidates) {
+    const link = row.querySelector("a[data-preview]");
+    if (row.dataset.distance === distance) link?.setAttribute("aria-current", "true");
+    else link?.removeAttribute("aria-current");
+  }
 }
 
 /**
@@ -72,6 +110,10 @@ slider.addEventListener("input", () => show((typed.value = slider.value)));
 typed.addEventListener("input", () => {
   if (parseBeta(typed.value.trim())) slider.value = typed.value.trim();
   show(typed.value.trim());
+});
+typed.addEventListener("change", () => {
+  const beta = typed.value.trim();
+  if (parseBeta(beta)) history.replaceState(null, "", withBeta(location.href, beta));
 });
 was.disabled = true; // the typed value now follows the slider, so it always counts
 

@@ -1,0 +1,188 @@
+package casefile
+
+import (
+	"slices"
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/recovery"
+)
+
+// Only this many of a plan's waiting redos are looked at after an event, so that a long plan makes no event slow.
+const redosLookedAt = 32
+
+// Course is what has come of an applied plan. Each part of it is settled once, by the event that decides
+// it, and is then left alone. So a course that has finished is a record, whatever becomes of the case.
+//
+// Say that a retry fails again, and a second plan retries it with success. The first
+// plan's redo has [FailedAgain], for good. Only the second plan's has been [Redone].
+type Course struct {
+	// Compensations are those that the plan asked for, by execution.
+	Compensations map[int]*Compensation
+	// Redos has one for each row of the plan's Redo.
+	Redos []*Redo
+	// FinishedAt is zero until all of those are settled, and any engine has gone on.
+	FinishedAt time.Time
+
+	// waiting are the redos that had no fate when they were last looked at, and running those that have begun.
+	waiting, running []*Redo
+	// owed are the compensations from the first that is not settled.
+	owed []*Compensation
+}
+
+// HasFinished reports whether nothing of the plan is left to happen.
+func (course *Course) HasFinished() bool { return !course.FinishedAt.IsZero() }
+
+// Fate is how a redo ended.
+type Fate string
+
+// The fates.
+const (
+	Redone       Fate = "redone"
+	FailedAgain  Fate = "failed"
+	CutShort     Fate = "cut_short"  // by a boundary event
+	SentBackAnew Fate = "sent_back"  // a later plan interrupted it
+	NotNeeded    Fate = "not_needed" // control went another way
+	Abandoned    Fate = "abandoned"  // the case was cancelled
+)
+
+// Redo is the doing again of one execution.
+type Redo struct {
+	// Fate is empty until it is known.
+	Fate Fate
+	// Attempt is the execution that does it again or that met the fate, and otherwise nil.
+	Attempt *Execution
+	// By and At are of the event that settled it.
+	By string
+	At time.Time
+
+	of     *Execution
+	course *Course
+}
+
+// beginCourse follows the application of a plan.
+func (c *Case) beginCourse(plan *Plan) {
+	course := &Course{Compensations: map[int]*Compensation{}}
+	for _, row := range plan.Undo {
+		if row.Compensate {
+			compensation := c.Executions[row.Execution-1].Compensation
+			course.Compensations[row.Execution] = compensation
+			course.owed = append(course.owed, compensation)
+		}
+	}
+	for _, row := range plan.Redo {
+		x := c.Executions[row.Execution-1]
+		x.redo = &Redo{of: x, course: course}
+		course.Redos = append(course.Redos, x.redo)
+	}
+	course.waiting = slices.Clone(course.Redos)
+	plan.Course = course
+	c.Plans.underWay = append(c.Plans.underWay, plan)
+}
+
+// takeOverRedo makes e the attempt at the redo, if any, for which the execution that it follows left its place.
+func (e *Execution) takeOverRedo(earlier *Execution) {
+	if r := earlier.redo; r != nil && r.Fate == "" {
+		e.redo = r
+		r.Attempt = e
+		r.course.running = append(r.course.running, r)
+	}
+}
+
+// followCourses settles what an event has decided. [Case.Fold] calls it after every event.
+func (c *Case) followCourses(e Event) {
+	c.Plans.noteChoosing(c, e)
+	for _, plan := range c.Plans.underWay {
+		course := plan.Course
+		course.followAttempts(e)
+		course.followControl(c, e)
+		for len(course.owed) > 0 && course.owed[0].isSettled() {
+			course.owed = course.owed[1:]
+		}
+		if len(course.waiting)+len(course.owed) == 0 && !c.AwaitsEngine(plan) {
+			course.FinishedAt = e.OccurredAt
+		}
+	}
+	c.Plans.underWay = slices.DeleteFunc(c.Plans.underWay, func(p *Plan) bool { return p.Course.HasFinished() })
+}
+
+// AwaitsEngine reports whether an engine is yet to go on after a plan.
+func (c *Case) AwaitsEngine(plan *Plan) bool {
+	return c.Driver == Engine && c.Recovery != nil && c.Recovery.Plan == plan && !c.Recovery.Begun
+}
+
+// followAttempts settles the redos whose attempts have ended.
+// After a release or an engine's retry, one waits again.
+func (course *Course) followAttempts(e Event) {
+	for _, r := range course.running {
+		if fate := fateOf(r.Attempt, e); fate != "" {
+			r.settle(fate, e)
+		} else if !r.Attempt.InTrace() {
+			r.Attempt = nil
+		}
+	}
+	course.running = slices.DeleteFunc(course.running, func(r *Redo) bool { return r.Fate != "" || r.Attempt == nil })
+}
+
+func fateOf(x *Execution, e Event) Fate {
+	abort, isAbort := e.Fact.(*ActivityAborted)
+	switch {
+	case x.Skipped, isAbort && abort.Execution == x.Number && !abort.WillRetry:
+		return FailedAgain
+	case x.SentBackBy != nil && x.SentBackBy.Remedy == recovery.Cancel:
+		return Abandoned
+	case x.SentBackBy != nil:
+		return SentBackAnew
+	case x.State != recovery.Committed:
+		return ""
+	case x.CommittedBy == "":
+		return CutShort
+	default:
+		return Redone
+	}
+}
+
+// followControl settles the redos that control can no longer come to.
+func (course *Course) followControl(c *Case, e Event) {
+	isCertain := !c.Plans.choosing && c.Plans.LastApplied.Remedy != recovery.Cancel && !c.mayTakeBackChoice()
+	var left []*Redo
+	next := 0
+	for ; next < len(course.waiting) && len(left) < redosLookedAt; next++ {
+		switch r := course.waiting[next]; {
+		case r.Fate != "":
+		case c.Ending.Cancelled:
+			r.settle(Abandoned, e)
+		case c.Ending.Completed, isCertain && r.Attempt == nil && !c.Run.MayComeTo(r.of.Step):
+			r.settle(NotNeeded, e)
+		default:
+			left = append(left, r)
+		}
+	}
+	course.waiting = course.waiting[next-len(left):]
+	copy(course.waiting, left)
+}
+
+func (r *Redo) settle(fate Fate, e Event) {
+	r.Fate = fate
+	r.By = e.Person()
+	r.At = e.OccurredAt
+}
+
+// mayTakeBackChoice reports whether releasing a task could open again the branches that starting it closed.
+func (c *Case) mayTakeBackChoice() bool {
+	for _, s := range c.Run.Running() {
+		if len(c.ExecutionOf(s).chose) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// noteChoosing marks the events between a person's choice and the start that it may belong to.
+func (ps *Plans) noteChoosing(c *Case, e Event) {
+	switch f := e.Fact.(type) {
+	case *DecisionMade:
+		ps.choosing = ps.choosing || (c.Driver == Server && c.Process.Node(f.Gateway).WaitsForChoice())
+	case *ActivityStarted, *ActivityCommitted, *PlanApplied:
+		ps.choosing = false
+	}
+}

@@ -43,6 +43,7 @@ func TestTokenCommands(t *testing.T) {
 		expectRun(t, "token list", 0, `orders +worker +a,b +\S+ +active`, "^$")
 		expectRun(t, "token revoke orders", 0, "^$", "^$")
 		expectRun(t, "token list", 0, "revoked", "^$")
+		expectRun(t, "token create pair --role worker --group a,b", 0, `^bst_\w+\n$`, "name of one group")
 		expectRun(t, "token revoke other", 1, "^$", "no token named")
 	})
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"strings"
-
-	"gorm.io/gorm"
 )
 
 // Case is a row of the list of cases.
@@ -26,7 +24,11 @@ type Cases struct{ db *database }
 // List lists cases, newest first. An activity or assignee matches the cases
 // with such a task, and a code those that have had such an incident.
 func (s *Cases) List(ctx context.Context, f Filter) (rows []Case, err error) {
-	query := s.db.list(ctx, f, "started_at").Scopes(equal("status", f.Status)).Order("started_at DESC, case_id DESC")
+	query, err := s.atStep(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	query = query.Scopes(equal("status", f.Status)).Order("started_at DESC, case_id DESC")
 	if f.Activity != "" || f.Assignee != "" {
 		withTask := s.db.read(ctx).Table("tasks").Select("case_id").
 			Scopes(equal("node", f.Activity), equal("assignee", f.Assignee))
@@ -35,9 +37,6 @@ func (s *Cases) List(ctx context.Context, f Filter) (rows []Case, err error) {
 	if f.Code != "" {
 		withIncident := s.db.read(ctx).Table("incidents").Select("case_id").Scopes(withCode(f.Code))
 		query = query.Where("case_id IN (?)", withIncident)
-	}
-	if f.Step != "" {
-		query = query.Where("case_id IN (SELECT case_id FROM (?) AS steps)", s.steps(ctx, f, nil))
 	}
 	for _, part := range f.NameParts {
 		query = query.Where(`folded_name LIKE ? ESCAPE '\'`, "%"+likeEscaper.Replace(part)+"%")
@@ -50,40 +49,6 @@ func (s *Cases) List(ctx context.Context, f Filter) (rows []Case, err error) {
 }
 
 var likeEscaper = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
-
-// Steps returns the steps that each of some cases is at, by the case's id.
-func (s *Cases) Steps(ctx context.Context, ids []string) (map[string][]string, error) {
-	if len(ids) == 0 {
-		return nil, nil
-	}
-	var rows []struct{ CaseID, Node string }
-	err := s.db.read(ctx).Table("(?) AS steps", s.steps(ctx, Filter{}, ids)).Order("node").Scan(&rows).Error
-	steps := map[string][]string{}
-	for _, row := range rows {
-		steps[row.CaseID] = append(steps[row.CaseID], row.Node)
-	}
-	return steps, err
-}
-
-// steps selects each case_id with every node at which it has a task or an open incident.
-// It heeds the filter's definition and step. Nil ids are all of them.
-func (s *Cases) steps(ctx context.Context, f Filter, ids []string) *gorm.DB {
-	from := func(table, node string) *gorm.DB {
-		query := s.db.read(ctx).Table(table).Select("case_id, "+node+" AS node").
-			Scopes(equal("definition", f.Definition), equal(node, f.Step))
-		if ids != nil {
-			return query.Where("case_id IN ?", ids)
-		}
-		return query
-	}
-	incidents := from("incidents", "activity").Where("activity <> ''")
-	if ids == nil {
-		incidents = incidents.Where("status = ?", IncidentOpen)
-	} else { // which means the same, and keeps SQLite from walking the index of all open incidents
-		incidents = incidents.Where("resolved_at IS NULL")
-	}
-	return s.db.read(ctx).Raw("? UNION ?", from("tasks", "node"), incidents)
-}
 
 // Find returns the id of the case with that key, or "", and the definition's latest
 // version, or 0. One round trip thus serves an engine's event, whether or not it begins a case.

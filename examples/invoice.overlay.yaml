@@ -4,3 +4,4 @@ activities:
   pay: {reads: [amount, centre], writes: [], effect: irreversible}
 fields:
   signed: {type: boolean, label: Signed}
+listed: [amount, centre]

@@ -110,6 +110,7 @@ func (f *File) Import(key string, overlay Overlay) (Imported, error) {
 	b.settleSplits()
 	b.trimEnds()
 	def := b.definition(key)
+	def.Listed = b.listed(overlay)
 	p, err := process.Compile(def)
 	if err != nil {
 		return Imported{}, err

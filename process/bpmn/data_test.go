@@ -94,3 +94,20 @@ func TestOverlay(t *testing.T) {
 		t.Errorf("an unknown type gives %v", err)
 	}
 }
+
+func TestAnOverlayListsFields(t *testing.T) {
+	source := model(tasks+when("a", "b", "${x}"), "s a", "b e")
+	file, err := Read([]byte(source))
+	if err != nil {
+		t.Fatal(err)
+	}
+	shares, err := file.Share(Overlay{Listed: []string{"gone", "x"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	i := imported(t, source, shares[file.Keys()[0]])
+	expect(t, i, "stale_overlay")
+	if got := i.Definition().Listed; !slices.Equal(got, []string{"x"}) {
+		t.Errorf("the listed fields are %q", got)
+	}
+}

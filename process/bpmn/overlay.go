@@ -15,6 +15,8 @@ import (
 type Overlay struct {
 	Activities map[string]ActivityOverlay `json:"activities,omitempty"`
 	Fields     map[string]FieldOverlay    `json:"fields,omitempty"`
+	// Listed are the fields that the list of cases shows.
+	Listed []string `json:"listed,omitempty"`
 }
 
 // ActivityOverlay replaces what was inferred. A set that it gives is complete; a nil one is left as it was.
@@ -75,12 +77,13 @@ func ParseOverlay(data []byte) (Overlay, error) {
 func (f *File) Share(o Overlay) (map[string]Overlay, error) {
 	shares := map[string]Overlay{}
 	strayActivities, strayFields := maps.Clone(o.Activities), maps.Clone(o.Fields)
+	strayListed := slices.Clone(o.Listed)
 	for _, key := range f.keys {
 		b, err := f.build(key)
 		if err != nil {
 			return nil, err
 		}
-		share := Overlay{map[string]ActivityOverlay{}, map[string]FieldOverlay{}}
+		share := Overlay{Activities: map[string]ActivityOverlay{}, Fields: map[string]FieldOverlay{}}
 		for _, n := range b.nodes {
 			if entry, found := o.Activities[n.key]; found && n.activity != nil {
 				share.Activities[n.key] = entry
@@ -94,10 +97,15 @@ func (f *File) Share(o Overlay) (map[string]Overlay, error) {
 				delete(strayFields, field.Key)
 			}
 		}
+		share.Listed = slices.DeleteFunc(slices.Clone(o.Listed), func(name string) bool { return !b.fields.has(name) })
+		strayListed = slices.DeleteFunc(strayListed, b.fields.has)
 		shares[key] = share
 	}
-	maps.Copy(shares[f.keys[0]].Activities, strayActivities)
-	maps.Copy(shares[f.keys[0]].Fields, strayFields)
+	first := shares[f.keys[0]]
+	first.Listed = append(first.Listed, strayListed...)
+	shares[f.keys[0]] = first
+	maps.Copy(first.Activities, strayActivities)
+	maps.Copy(first.Fields, strayFields)
 	return shares, nil
 }
 
@@ -144,4 +152,16 @@ func (b *builder) apply(o Overlay) {
 			f.Options = entry.Options
 		}
 	}
+}
+
+// listed returns those of an overlay's listed fields that the process has, and warns of the others.
+func (b *builder) listed(o Overlay) (keys []string) {
+	for _, key := range o.Listed {
+		if b.fields.has(key) {
+			keys = append(keys, key)
+		} else {
+			b.warn("stale_overlay", b.root, "the overlay lists %.200q, which is not a field of the process", key)
+		}
+	}
+	return keys
 }

@@ -38,7 +38,7 @@ func TestAWorkerCannotGiveOthersAnswersAtTheStart(t *testing.T) {
 }
 
 func TestAWorkerCannotAnswerForAFirstTaskThatIsPassedOver(t *testing.T) {
-	each(t, func(t *testing.T, admin client) {
+	each(t, func(_ *testing.T, admin client) {
 		admin.ok("POST /definitions", `
 key: loan
 fields: [{key: papers, type: text}, {key: score, type: integer}]

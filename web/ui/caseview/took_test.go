@@ -1,11 +1,10 @@
-package caseview_test
+package caseview
 
 import (
 	"testing"
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/cases"
-	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
 )
 
 func TestTook(t *testing.T) {
@@ -19,7 +18,7 @@ func TestTook(t *testing.T) {
 		24*time.Hour - time.Second: "1 d 0 h",
 		50 * time.Hour:             "2 d 2 h",
 	} {
-		if got := caseview.Took(cases.Execution{StartedAt: start, EndedAt: new(start.Add(d))}); got != want {
+		if got := Took(cases.Execution{StartedAt: start, EndedAt: new(start.Add(d))}); got != want {
 			t.Errorf("%v reads %q, want %q", d, got, want)
 		}
 	}

@@ -33,6 +33,7 @@ func (t overlayTable) form() kit.Form {
 
 func (t overlayTable) overlayIn(f kit.Form) bpmn.Overlay {
 	o := bpmn.Overlay{Activities: map[string]bpmn.ActivityOverlay{}, Fields: map[string]bpmn.FieldOverlay{}}
+	o.Listed = t.Overlay.Listed // the form has no control for it
 	for _, a := range t.activities {
 		entry := bpmn.ActivityOverlay{
 			Reads:  setIn(f, "reads."+a.Key, a.Reads, t.Seen[a.Key].Reads),

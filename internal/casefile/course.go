@@ -2,8 +2,10 @@ package casefile
 
 import (
 	"slices"
+	"sync"
 	"time"
 
+	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
@@ -143,7 +145,7 @@ func fateOf(x *Execution, e Event) Fate {
 
 // followControl settles the redos that control can no longer come to.
 func (course *Course) followControl(c *Case, e Event) {
-	isCertain := !c.Plans.choosing && c.Plans.LastApplied.Remedy != recovery.Cancel && !c.mayTakeBackChoice()
+	isCertain := sync.OnceValue(c.isControlCertain)
 	var left []*Redo
 	next := 0
 	for ; next < len(course.waiting) && len(left) < redosLookedAt; next++ {
@@ -151,7 +153,7 @@ func (course *Course) followControl(c *Case, e Event) {
 		case r.Fate != "":
 		case c.Ending.Cancelled:
 			r.settle(Abandoned, e)
-		case c.Ending.Completed, isCertain && r.Attempt == nil && !c.Run.MayComeTo(r.of.Step):
+		case c.Ending.Completed, r.Attempt == nil && !c.Run.MayComeTo(r.of.Step) && isCertain():
 			r.settle(NotNeeded, e)
 		default:
 			left = append(left, r)
@@ -167,14 +169,12 @@ func (r *Redo) settle(fate Fate, e Event) {
 	r.At = e.OccurredAt
 }
 
-// mayTakeBackChoice reports whether releasing a task could open again the branches that starting it closed.
-func (c *Case) mayTakeBackChoice() bool {
-	for _, s := range c.Run.Running() {
-		if len(c.ExecutionOf(s).chose) > 0 {
-			return true
-		}
-	}
-	return false
+// isControlCertain is false while releasing a task could open again the branches
+// that starting it closed, and between a cancel's plan and the end of the case.
+func (c *Case) isControlCertain() bool {
+	hasChosen := func(s *enact.Step) bool { return len(c.ExecutionOf(s).chose) > 0 }
+	isCancelling := c.Plans.LastApplied.Remedy == recovery.Cancel
+	return !c.Plans.choosing && !isCancelling && !slices.ContainsFunc(c.Run.Running(), hasChosen)
 }
 
 // noteChoosing marks the events between a person's choice and the start that it may belong to.

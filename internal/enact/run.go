@@ -96,8 +96,13 @@ func (r *Run) Running() []*Step { return r.unfinished(recovery.Started) }
 func (r *Run) Failed() []*Step { return r.unfinished(recovery.Aborted) }
 
 func (r *Run) unfinished(state recovery.State) []*Step {
-	steps := append(r.tokens.holders(), r.kept.unreached()...)
-	return slices.DeleteFunc(steps, func(s *Step) bool { return s.State != state })
+	steps := slices.DeleteFunc(r.tokens.holders(), func(s *Step) bool { return s.State != state })
+	for _, s := range r.kept.order {
+		if s.State == state && !s.reached && !s.isVacancy() {
+			steps = append(steps, s)
+		}
+	}
+	return steps
 }
 
 // add adds a started step that holds token i, and reads its inputs.

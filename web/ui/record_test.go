@@ -52,6 +52,7 @@ func TestAFinishedPlansPageNeverChanges(t *testing.T) {
 		r.compensate(7, casefile.Done, "Reached them")
 		r.do("book_hotel", `{"hotel": "Harbour View", "hotel_fees": "350"}`)
 		finished(3, "Compensated", "Reported as failed by boss", "No answer", "Reached them")
+		b.get(r.path+"/executions/7").is(http.StatusOK, "No answer", "Reached them")
 
 		r.report()
 		r.apply(4, cases.PlanRequest{Remedy: recovery.Cancel})

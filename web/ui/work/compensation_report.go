@@ -27,7 +27,11 @@ func (h *handler) compensate(c echo.Context) error {
 	if refusal != nil {
 		return h.refuseCompensation(c, refusal, outcome.Note)
 	}
-	kit.Flash(c, "%s", compensationFlashes[outcome.Result])
+	if outcome.Result == casefile.Failed {
+		kit.FlashWarning(c, "%s", compensationFlashes[outcome.Result])
+	} else {
+		kit.Flash(c, "%s", compensationFlashes[outcome.Result])
+	}
 	if c.QueryParam("case") != "" && len(state.PendingCompensations) == 0 { // the list of that one case is done
 		return kit.Redirect(c, caseview.Subject{Ref: caseview.RefOf(state.CaseSummary)}.Path())
 	}

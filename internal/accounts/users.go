@@ -142,7 +142,8 @@ func (s *Service) SetDisabled(ctx context.Context, name string, disabled bool) e
 // RefuseLastAdmin returns the refusal that disabling or demoting a user would get, if nobody else is an admin.
 func (s *Service) RefuseLastAdmin(ctx context.Context, name string) error {
 	rows, err := s.store.Users.List(ctx)
-	if err != nil || slices.ContainsFunc(rows, func(row store.User) bool { return row.Name != name && administers(row) }) {
+	isOtherAdmin := func(row store.User) bool { return row.Name != name && administers(row) }
+	if err != nil || slices.ContainsFunc(rows, isOtherAdmin) {
 		return err
 	}
 	return lastAdmin(name)

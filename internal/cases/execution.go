@@ -30,7 +30,7 @@ type Execution struct {
 	Inputs      versioning.Values `json:"inputs"`
 	Outputs     versioning.Values `json:"outputs" doc:"As they were committed, whatever happened later."`
 	Corrections versioning.Values `json:"corrections,omitempty" doc:"Values that a plan put in the place of outputs."`
-	StartValues []string          `json:"start_values,omitempty" doc:"The inputs that it has only because it writes them, and they were given at the start."`
+	StartValues []string          `json:"start_values,omitempty" doc:"The inputs that it has only as start values."`
 	EffectKey   string            `json:"effect_key" doc:"The same across retries of an abort. Give it to whatever has the effect, as its idempotency key."`
 
 	RedoOf        *int     `json:"redo_of" doc:"The execution that this one does again."`

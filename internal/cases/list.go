@@ -27,8 +27,8 @@ type CaseFilter struct {
 // ListedCase is a case in a list.
 type ListedCase struct {
 	CaseSummary
-	Steps       []string          `json:"steps" doc:"The activities and gateways at which it has a task or an open incident."`
-	Fields      versioning.Values `json:"fields" doc:"Those that its definition lists. A value is cut after 200 characters."`
+	Steps       []string          `json:"steps" doc:"The nodes at which it has a task or an open incident."`
+	Fields      versioning.Values `json:"fields" doc:"Those that its definition lists, cut after 200 characters."`
 	Provisional []string          `json:"provisional,omitempty" doc:"Those of them that are a guess, or rest on one."`
 }
 

@@ -18,7 +18,7 @@ type NewCase struct {
 	Definition        string         `json:"definition"`
 	DefinitionVersion int            `json:"definition_version,omitempty" doc:"The latest if left out."`
 	Key               string         `json:"key,omitempty" doc:"Your own name for the case, unique within its definition."`
-	Fields            casefile.Input `json:"fields,omitempty" doc:"The start values. A worker may give only those that nothing writes, or a first task of theirs does."`
+	Fields            casefile.Input `json:"fields,omitempty" doc:"The start values. A worker may give only some."`
 }
 
 // StartCase starts a case that the server drives.

@@ -36,7 +36,8 @@ var (
 		"case_id, seq, type, actor, on_behalf_of, occurred_at, recorded_at, fact, payload", ErrConflict)
 	engineAnswersTable = newDirectTable("hooks", "digest, case_id, answer", ErrEventAnswered)
 	casesTable         = newDirectTable("cases",
-		"case_id, case_key, definition, definition_version, driver, status, started_at, folded_name, listed", ErrDuplicate)
+		"case_id, case_key, definition, definition_version, driver, status, started_at, folded_name, listed",
+		ErrDuplicate)
 )
 
 // newRows are rows for one table. Each value is a string or an int64.

@@ -121,7 +121,8 @@ func TestStartingACase(t *testing.T) {
 		b.get("/cases/new").is(http.StatusOK, "Book a trip", "Settle a claim")
 		b.get("/cases/new?definition=nothing").is(http.StatusNotFound)
 		b.post("/cases/new", "definition", "travel", "key", "T1", "value.date", "soon").
-			is(http.StatusUnprocessableEntity, `href="#field-value.date"`, `value="soon"`, `value="T1"`, `class="fold" open`)
+			is(http.StatusUnprocessableEntity, `href="#field-value.date"`, `value="soon"`, `value="T1"`,
+				`class="fold" open`)
 		b.post("/cases/new", "definition", "travel", "key", "T1").goesTo("/tasks")
 		b.post("/cases/new", "definition", "travel", "key", "T1").is(http.StatusConflict, `href="#field-key"`)
 		b.get("/tasks").is(http.StatusOK, "Choose date", "Book a trip · T1")

@@ -32,7 +32,8 @@ func TestPrefilledValuesSurviveOrAreCleared(t *testing.T) {
 		r, b := s.begin(s.defineClaim(), claimValues), s.signedIn(accounts.Worker, "clerks")
 		form := b.startTask(r, "enter")
 		p := b.get(form)
-		p.is(http.StatusOK, `value="2027-03-01T01:30:00"`, "Seen (UTC)", `value="3"`, `inputmode="decimal"`, `value="77.70"`)
+		p.is(http.StatusOK, `value="2027-03-01T01:30:00"`, "Seen (UTC)", `value="3"`, `inputmode="decimal"`)
+		p.is(http.StatusOK, `value="77.70"`) // a start value of a field that it only writes
 		p.lacks("For managers", "Private remark")
 
 		b.post(form, "value.story", "\r\nOne\r\ntwo", "value.amount", "5", "value.items", "",

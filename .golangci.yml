@@ -54,6 +54,7 @@ linters:
           list-mode: lax
           allow:
             - github.com/backstitch-bpm/backstitch/web/ui/document
+            - github.com/backstitch-bpm/backstitch/web/ui/drawing
             - github.com/backstitch-bpm/backstitch/web/ui/kit
           deny:
             - { pkg: github.com/backstitch-bpm/backstitch/web/ui, desc: an area imports no other area; what they share goes below them }

@@ -34,7 +34,8 @@ func (c *compiler) compileFlows() {
 // compileFlow adds an edge even for a faulty flow, so that edges and flows keep the same indexes.
 func (c *compiler) compileFlow(path string, f Flow) {
 	e := &Edge{
-		Name: f.Name, From: c.flowEnd(path, "from", f.From), To: c.flowEnd(path, "to", f.To), Fallback: f.Default,
+		Name: versioning.PlainLabel(f.Name), Fallback: f.Default,
+		From: c.flowEnd(path, "from", f.From), To: c.flowEnd(path, "to", f.To),
 	}
 	c.addEdge(e)
 	c.compileCondition(path, f, e.From)

@@ -1,6 +1,10 @@
 package process
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
 
 func (c *compiler) compileNodes() {
 	c.addNode(&Node{Key: Start, Title: "Start", path: "flows"})
@@ -17,7 +21,8 @@ func (c *compiler) compileNodes() {
 	for i, g := range c.def.Gateways {
 		path := itemPath("gateways", i)
 		checkOneOf(&c.findingList, path+".type", "gateway type", g.Type, Exclusive, Parallel, Inclusive)
-		c.declareNode("a gateway", &Node{Key: g.Key, Title: cmp.Or(g.Name, g.Key), path: path, Gateway: g.Type})
+		title := cmp.Or(versioning.PlainLabel(g.Name), g.Key)
+		c.declareNode("a gateway", &Node{Key: g.Key, Title: title, path: path, Gateway: g.Type})
 	}
 	for _, n := range c.nodes {
 		c.nodeKeys = append(c.nodeKeys, n.Key)

@@ -47,7 +47,7 @@ type Definition struct {
 }
 
 // Title is what people call the process.
-func (d Definition) Title() string { return cmp.Or(d.Name, d.Key) }
+func (d Definition) Title() string { return cmp.Or(versioning.PlainLabel(d.Name), d.Key) }
 
 // Approval says who may approve a plan.
 type Approval string
@@ -99,7 +99,7 @@ type Activity struct {
 }
 
 // Title is what people call the activity.
-func (a Activity) Title() string { return cmp.Or(a.Name, a.Key) }
+func (a Activity) Title() string { return cmp.Or(versioning.PlainLabel(a.Name), a.Key) }
 
 // HasEffect reports whether the activity acts on the world outside the document.
 func (a Activity) HasEffect() bool { return a.Effect == Compensable || a.Effect == Irreversible }

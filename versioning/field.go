@@ -27,7 +27,7 @@ type Field struct {
 }
 
 // Title is what people call the field.
-func (f Field) Title() string { return cmp.Or(f.Label, f.Key) }
+func (f Field) Title() string { return cmp.Or(PlainLabel(f.Label), f.Key) }
 
 // IsDerived reports whether the field has a formula.
 func (f Field) IsDerived() bool { return f.Formula != "" }

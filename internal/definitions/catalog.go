@@ -11,6 +11,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/process/bpmn"
 )
 
 const cachedProcesses = 256
@@ -20,6 +21,7 @@ const cachedProcesses = 256
 type Catalog struct {
 	stored   *store.Definitions
 	compiled *lru.Cache[versionKey, *process.Process]
+	drawn    *lru.Cache[drawingKey, []bpmn.Sheet]
 }
 
 type versionKey struct {
@@ -29,9 +31,10 @@ type versionKey struct {
 
 // NewCatalog returns a catalog of the store's definitions.
 func NewCatalog(s *store.Store) *Catalog {
-	// It fails only for a size below 1.
+	// These fail only for a size below 1.
 	compiled, _ := lru.New[versionKey, *process.Process](cachedProcesses)
-	return &Catalog{stored: s.Definitions, compiled: compiled}
+	drawn, _ := lru.New[drawingKey, []bpmn.Sheet](cachedDrawings)
+	return &Catalog{stored: s.Definitions, compiled: compiled, drawn: drawn}
 }
 
 // Process returns a compiled version of a process, or its latest if version is 0, and that version's number.

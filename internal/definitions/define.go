@@ -19,31 +19,76 @@ type DefinitionVersion struct {
 	Warnings process.Findings `json:"warnings"`
 }
 
-// Define stores a definition, in YAML or JSON, as the latest version of its
+// Define is [Service.DefineOn] the zero terms.
+func (s *Service) Define(ctx context.Context, actor accounts.Actor, source []byte) (DefinitionVersion, error) {
+	return s.DefineOn(ctx, actor, source, Terms{})
+}
+
+// DefineOn stores a definition, in YAML or JSON, as the latest version of its
 // process. If the latest has the same content already, that is returned.
-func (s *Service) Define(ctx context.Context, actor accounts.Actor, source []byte) (d DefinitionVersion, err error) {
+func (s *Service) DefineOn(
+	ctx context.Context, actor accounts.Actor, source []byte, terms Terms,
+) (answer DefinitionVersion, err error) {
 	if err := actor.Require(accounts.Administer); err != nil {
+		return answer, err
+	}
+	d, err := compile(source)
+	if err != nil {
+		return answer, invalidDefinition(err)
+	}
+	err = untilStored(func() (err error) {
+		answer, err = s.define(ctx, actor, d, terms)
+		return err
+	})
+	return answer, err
+}
+
+func (s *Service) define(
+	ctx context.Context, actor accounts.Actor, d DefinitionVersion, terms Terms,
+) (DefinitionVersion, error) {
+	latest, err := s.latest(ctx, d.Key)
+	if err != nil {
 		return d, err
 	}
-	if d, err = compile(source); err != nil {
-		return d, invalidDefinition(err)
+	r, err := replacing(latest, d.Definition)
+	if err != nil {
+		return d, err
 	}
+	if !terms.allow(r) {
+		return d, &ReplaceError{[]Replacement{r}}
+	}
+	d.Warnings = append(d.Warnings, terms.warnings(r)...)
+	row, err := s.rowAfter(latest, actor, d)
+	if err != nil {
+		return d, err
+	}
+	missing, err := s.missingDefinitions(ctx, d.Definition)
+	d.Warnings = append(d.Warnings, missing...)
+	d.Version = latest.Version
+	if err != nil || row.Source == latest.Source {
+		return d, err
+	}
+	d.Version = row.Version
+	receipt, err := s.log.Receipts().For(ctx, "", d)
+	if err != nil {
+		return d, err
+	}
+	err = s.store.Definitions.Add(ctx, row, receipt)
+	if err == nil {
+		caselog.MarkAnswered(ctx)
+	}
+	return d, err
+}
+
+// untilStored repeats an attempt for as long as another change gets in before it.
+func untilStored(attempt func() error) error {
 	for range caselog.MaxAttempts {
-		row, err := s.nextVersion(ctx, actor, &d)
-		if err != nil || row == nil {
-			return d, err
-		}
-		receipt, err := s.log.Receipts().For(ctx, "", d)
-		if err != nil {
-			return d, err
-		}
-		err = s.store.Definitions.Add(ctx, *row, receipt)
+		err := attempt()
 		if !errors.Is(err, store.ErrConflict) {
-			caselog.MarkAnswered(ctx)
-			return d, err
+			return err
 		}
 	}
-	return d, problem.New(problem.Unavailable, "Too many others are changing this definition. Try again.")
+	return problem.New(problem.Unavailable, "Too many others are changing this definition. Try again.")
 }
 
 // compile returns a checked definition with its warnings, and no version number yet.
@@ -63,26 +108,23 @@ func compile(source []byte) (DefinitionVersion, error) {
 	return DefinitionVersion{Definition: p.Definition(), Warnings: findings.Warnings()}, nil
 }
 
-// nextVersion numbers d, and returns its row unless the latest version has the same content.
-func (s *Service) nextVersion(
-	ctx context.Context, actor accounts.Actor, d *DefinitionVersion,
-) (*store.Definition, error) {
+// latest returns a row with the version 0 if the key is free.
+func (s *Service) latest(ctx context.Context, key string) (store.Definition, error) {
+	row, err := s.store.Definitions.Get(ctx, key, 0)
+	if errors.Is(err, store.ErrNotFound) {
+		return store.Definition{}, nil
+	}
+	return row, err
+}
+
+// rowAfter returns the row that would make d the next version.
+func (s *Service) rowAfter(
+	latest store.Definition, actor accounts.Actor, d DefinitionVersion,
+) (store.Definition, error) {
 	source, errSource := json.Marshal(d.Definition)
 	warnings, errWarnings := json.Marshal(d.Warnings)
-	if err := errors.Join(errSource, errWarnings); err != nil {
-		return nil, err
-	}
-	latest, err := s.store.Definitions.Get(ctx, d.Key, 0)
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
-		return nil, err
-	}
-	if latest.Source == string(source) {
-		d.Version = latest.Version
-		return nil, nil
-	}
-	d.Version = latest.Version + 1
-	return &store.Definition{
-		Key: d.Key, Version: d.Version, Name: store.Storable(d.Title()),
+	return store.Definition{
+		Key: d.Key, Version: latest.Version + 1, Name: store.Storable(d.Title()),
 		Source: string(source), Warnings: string(warnings), CreatedBy: actor.Name, CreatedAt: s.log.Now(),
-	}, nil
+	}, errors.Join(errSource, errWarnings)
 }

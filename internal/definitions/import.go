@@ -3,15 +3,8 @@ package definitions
 import (
 	"bytes"
 	"context"
-	"encoding/json"
-	"errors"
-	"slices"
-	"strings"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
-	"github.com/backstitch-bpm/backstitch/internal/caselog"
-	"github.com/backstitch-bpm/backstitch/internal/problem"
-	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/process/bpmn"
 )
 
@@ -20,99 +13,95 @@ type Imported struct {
 	Items []DefinitionVersion `json:"items"`
 }
 
-// Import stores each process of a BPMN file as the latest version of its
+// Import is [Service.ImportOn] the zero terms.
+func (s *Service) Import(ctx context.Context, actor accounts.Actor, source, overlay []byte) (Imported, error) {
+	return s.ImportOn(ctx, actor, source, overlay, Terms{})
+}
+
+// ImportOn stores each process of a BPMN file as the latest version of its
 // definition, or none of them. An overlay, in YAML or JSON, replaces the stored
 // ones. If it is empty, those are applied.
-func (s *Service) Import(ctx context.Context, actor accounts.Actor, source, overlay []byte) (Imported, error) {
+func (s *Service) ImportOn(
+	ctx context.Context, actor accounts.Actor, source, overlay []byte, terms Terms,
+) (answer Imported, err error) {
 	if err := actor.Require(accounts.Administer); err != nil {
-		return Imported{}, err
+		return answer, err
 	}
 	file, err := bpmn.Read(source)
 	if err != nil {
-		return Imported{}, invalidDefinition(err)
+		return answer, invalidDefinition(err)
 	}
-	var overlays map[string]bpmn.Overlay
-	if len(bytes.TrimSpace(overlay)) > 0 {
-		whole, err := parseOverlay(overlay)
-		if err != nil {
-			return Imported{}, err
-		}
-		if overlays, err = file.Share(whole); err != nil {
-			return Imported{}, invalidDefinition(err)
-		}
+	given, err := shareOverlay(file, overlay)
+	if err != nil {
+		return answer, err
 	}
-	var answer Imported
-	in := importing{source, file, file.Keys(), overlays}
-	err = s.storeImport(ctx, actor, in, func(items []DefinitionVersion) any {
-		answer.Items = items
-		return answer
+	err = untilStored(func() error {
+		in := s.beginImport(actor, source, file)
+		var refused []Replacement
+		for _, key := range file.Keys() {
+			was, err := s.standing(ctx, key)
+			if err != nil {
+				return err
+			}
+			next, r, err := in.propose(key, was, given, terms)
+			if err != nil {
+				return err
+			}
+			if !terms.allow(r) {
+				refused = append(refused, r)
+			}
+			if err := in.add(ctx, was, next); err != nil {
+				return err
+			}
+		}
+		if len(refused) > 0 {
+			return &ReplaceError{refused}
+		}
+		answer.Items = in.items
+		return in.commit(ctx, answer)
 	})
 	return answer, err
 }
 
-// importing is some processes of a file, with the overlays that are to replace the stored ones.
-type importing struct {
-	source   []byte
-	file     *bpmn.File
-	keys     []string
-	overlays map[string]bpmn.Overlay
-}
-
-// storeImport stores the imports and the versions that they give, all or none.
-// It calls answer for what to remember under an idempotency key.
-func (s *Service) storeImport(
-	ctx context.Context, actor accounts.Actor, in importing, answer func([]DefinitionVersion) any,
-) error {
-	for range caselog.MaxAttempts {
-		var items []DefinitionVersion
-		var imports []store.Import
-		var versions []store.Definition
-		for _, key := range in.keys {
-			item, kept, err := s.importOne(ctx, in, key)
-			if err != nil {
-				return err
-			}
-			row, err := s.nextVersion(ctx, actor, &item)
-			if err != nil {
-				return err
-			}
-			items = append(items, item)
-			imports = append(imports, kept)
-			if row != nil {
-				versions = append(versions, *row)
-			}
-		}
-		receipt, err := s.log.Receipts().For(ctx, "", answer(items))
-		if err != nil {
-			return err
-		}
-		// In key order, so that two imports cannot each wait for a row that the other holds.
-		slices.SortFunc(imports, func(a, b store.Import) int { return strings.Compare(a.Key, b.Key) })
-		err = s.store.Definitions.AddImports(ctx, imports, versions, receipt)
-		if !errors.Is(err, store.ErrConflict) {
-			caselog.MarkAnswered(ctx)
-			return err
-		}
+// shareOverlay divides an overlay among a file's processes, by key. It returns nil for an empty text.
+func shareOverlay(file *bpmn.File, text []byte) (map[string]bpmn.Overlay, error) {
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, nil
 	}
-	return problem.New(problem.Unavailable, "Too many others are changing these definitions. Try again.")
-}
-
-// importOne makes one process of the file, with its stored overlay unless another is given.
-func (s *Service) importOne(
-	ctx context.Context, in importing, key string,
-) (d DefinitionVersion, kept store.Import, err error) {
-	overlay, given := in.overlays[key]
-	if !given {
-		_, overlay, err = s.storedImport(ctx, key)
-		if err != nil && !problem.Is(err, problem.NotFound) {
-			return d, kept, err
-		}
-	}
-	imported, err := in.file.Import(key, overlay)
+	whole, err := parseOverlay(text)
 	if err != nil {
-		return d, kept, invalidDefinition(err)
+		return nil, err
 	}
-	text, err := json.Marshal(overlay)
-	return DefinitionVersion{Definition: imported.Definition(), Warnings: imported.Warnings},
-		store.Import{Key: key, File: in.source, Overlay: string(text)}, err
+	shares, err := file.Share(whole)
+	return shares, invalidDefinition(err)
+}
+
+// propose makes one process of the file, with its stored overlay unless another is given, and says what it replaces.
+func (in *importing) propose(
+	key string, was standing, given map[string]bpmn.Overlay, terms Terms,
+) (next made, r Replacement, err error) {
+	overlay, isGiven := given[key]
+	if !isGiven {
+		overlay = was.overlay
+	}
+	if next, err = in.make(key, overlay); err != nil {
+		return next, r, err
+	}
+	if r, err = replacing(was.latest, next.Definition); err != nil {
+		return next, r, err
+	}
+	if !isGiven && !overlay.IsEmpty() && !bytes.Equal(was.source, in.change.File.Content) {
+		_, itsOwn, err := was.reopen()
+		if err != nil {
+			return next, r, err
+		}
+		if !related(itsOwn.Definition(), next.Definition) {
+			r.Overlay = &overlay
+		}
+	}
+	if r.Overlay != nil && terms.StoredOverlay == DropOverlay {
+		next, err = in.make(key, bpmn.Overlay{})
+	}
+	next.Warnings = append(next.Warnings, terms.warnings(r)...)
+	return next, r, err
 }

@@ -4,35 +4,25 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
-	"github.com/backstitch-bpm/backstitch/internal/casefile"
-	"github.com/backstitch-bpm/backstitch/internal/caselog"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
-	"github.com/backstitch-bpm/backstitch/internal/shape"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/process/bpmn"
-	"github.com/backstitch-bpm/backstitch/recovery"
 )
-
-// sampledCases bounds the recent cases in which reads and writes are looked for.
-const sampledCases = 50
 
 // OverlayState is an imported definition's overlay, and what there is to go on in writing it.
 type OverlayState struct {
-	Overlay bpmn.Overlay    `json:"overlay"`
-	Seen    map[string]Seen `json:"seen" doc:"By activity, from the 50 latest cases."`
+	Overlay  bpmn.Overlay    `json:"overlay"`
+	Revision int             `json:"revision" doc:"Each import and each change to the overlay raises it."`
+	Seen     map[string]Seen `json:"seen" doc:"By activity, from the 50 latest cases."`
 	// Inferred is what the file gives with no overlay.
 	Inferred process.Definition `json:"-"`
-}
-
-// Seen is what an activity's executions have used. Reads is nil unless an engine reported some.
-type Seen struct {
-	Executions int      `json:"executions"`
-	Reads      []string `json:"reads,omitzero"`
-	Writes     []string `json:"writes"`
+	// Warnings are those of the file with the overlay.
+	Warnings process.Findings `json:"-"`
+	// Superseded is nil, or else the refusal that any change gets since the latest version did not come from the file.
+	Superseded error `json:"-"`
 }
 
 // Overlay returns the overlay of an imported definition.
@@ -40,63 +30,97 @@ func (s *Service) Overlay(ctx context.Context, actor accounts.Actor, key string)
 	if err := actor.Require(accounts.Administer); err != nil {
 		return state, err
 	}
-	in, err := s.reopen(ctx, key)
+	was, err := s.lastImport(ctx, key)
 	if err != nil {
 		return state, err
 	}
-	plain, err := in.file.Import(key, bpmn.Overlay{})
+	file, imported, err := was.reopen()
+	if err != nil {
+		return state, err
+	}
+	plain, err := file.Import(key, bpmn.Overlay{})
 	if err != nil {
 		return state, invalidDefinition(err)
 	}
 	seen, err := s.seen(ctx, key)
-	return OverlayState{in.overlays[key], seen, plain.Definition()}, err
+	return OverlayState{
+		Overlay: was.overlay, Revision: was.revision, Seen: seen,
+		Inferred: plain.Definition(), Warnings: imported.Warnings, Superseded: was.refuseSuperseded(imported),
+	}, err
 }
 
-// SetOverlay replaces a definition's overlay, and applies it to the file that was last imported.
+// SetOverlay replaces a definition's overlay, and applies it to the file of its latest version.
+// Unless revision is 0, it must be that of the stored overlay.
 func (s *Service) SetOverlay(
-	ctx context.Context, actor accounts.Actor, key string, overlay []byte,
-) (d DefinitionVersion, err error) {
+	ctx context.Context, actor accounts.Actor, key string, text []byte, revision int,
+) (answer DefinitionVersion, err error) {
 	if err := actor.Require(accounts.Administer); err != nil {
-		return d, err
+		return answer, err
 	}
-	in, err := s.reopen(ctx, key)
-	if err != nil {
-		return d, err
-	}
-	if in.overlays[key], err = parseOverlay(overlay); err != nil {
-		return d, err
-	}
-	err = s.storeImport(ctx, actor, in, func(items []DefinitionVersion) any {
-		d = items[0]
-		return d
+	err = untilStored(func() (err error) {
+		answer, err = s.setOverlay(ctx, actor, key, text, revision)
+		return err
 	})
-	return d, err
+	return answer, err
 }
 
-// reopen returns the last import of a definition, ready to be made again.
-func (s *Service) reopen(ctx context.Context, key string) (importing, error) {
-	source, overlay, err := s.storedImport(ctx, key)
+func (s *Service) setOverlay(
+	ctx context.Context, actor accounts.Actor, key string, text []byte, revision int,
+) (none DefinitionVersion, err error) {
+	was, err := s.lastImport(ctx, key)
 	if err != nil {
-		return importing{}, err
+		return none, err
 	}
-	file, err := bpmn.Read(source)
-	return importing{source, file, []string{key}, map[string]bpmn.Overlay{key: overlay}}, err
+	if revision != 0 && revision != was.revision {
+		return none, problem.New(problem.Changed,
+			"The overlay or its file has changed since revision %d. It is at revision %d.", revision, was.revision)
+	}
+	overlay, err := parseOverlay(text)
+	if err != nil {
+		return none, err
+	}
+	file, imported, err := was.reopen()
+	if err != nil {
+		return none, err
+	}
+	if err := was.refuseSuperseded(imported); err != nil {
+		return none, err
+	}
+	in := s.beginImport(actor, was.source, file)
+	next, err := in.make(key, overlay)
+	if err != nil {
+		return none, err
+	}
+	if err := in.add(ctx, was, next); err != nil {
+		return none, err
+	}
+	return in.items[0], in.commit(ctx, in.items[0])
 }
 
-func (s *Service) storedImport(ctx context.Context, key string) (source []byte, overlay bpmn.Overlay, err error) {
-	var row store.Import
-	err = store.ErrNotFound
+// lastImport refuses a key that has never been imported.
+func (s *Service) lastImport(ctx context.Context, key string) (was standing, err error) {
 	if store.IsText(key) {
-		row, err = s.store.Definitions.Import(ctx, key)
+		was, err = s.standing(ctx, key)
 	}
-	if errors.Is(err, store.ErrNotFound) {
-		return nil, overlay, problem.New(problem.NotFound,
+	if err == nil && was.revision == 0 {
+		err = problem.New(problem.NotFound,
 			"No definition %.80q has been imported from BPMN, so it has no overlay.", key)
-	} else if err != nil {
-		return nil, overlay, err
 	}
-	err = json.Unmarshal([]byte(row.Overlay), &overlay)
-	return row.File, overlay, err
+	return was, err
+}
+
+// refuseSuperseded returns a refusal if a definition was uploaded after the last import, since applying an overlay
+// would bring the older file back. A version that has no file came from the import only if that gives it exactly.
+func (was standing) refuseSuperseded(imported bpmn.Imported) error {
+	if was.latest.FileDigest != "" {
+		return nil
+	}
+	source, err := json.Marshal(imported.Definition())
+	if err != nil || string(source) == was.latest.Source {
+		return err
+	}
+	return problem.New(problem.Changed, "Version %d did not come from the BPMN file that this overlay belongs to, "+
+		"so the overlay cannot be changed. To go back to that file, import it again.", was.latest.Version)
 }
 
 func parseOverlay(text []byte) (bpmn.Overlay, error) {
@@ -109,47 +133,4 @@ func parseOverlay(text []byte) (bpmn.Overlay, error) {
 		findings[i].Message = "in the overlay, " + findings[i].Message
 	}
 	return overlay, invalidDefinition(findings)
-}
-
-// seen sums up what each activity has read and written in the latest cases of a definition.
-func (s *Service) seen(ctx context.Context, key string) (map[string]Seen, error) {
-	rows, err := s.store.Cases.List(ctx, store.Filter{Definition: key, Limit: sampledCases})
-	if err != nil {
-		return nil, err
-	}
-	seen := map[string]Seen{}
-	for _, row := range rows {
-		_, err := caselog.Read(ctx, s.log, row.CaseID, func(c *casefile.Case) (struct{}, error) {
-			addSeen(seen, c)
-			return struct{}{}, nil
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return seen, nil
-}
-
-func addSeen(seen map[string]Seen, c *casefile.Case) {
-	for _, e := range c.Executions {
-		if e.State != recovery.Committed && e.State != recovery.Undone {
-			continue
-		}
-		earlier := seen[e.Node()]
-		seen[e.Node()] = Seen{
-			Executions: earlier.Executions + 1,
-			Reads:      union(earlier.Reads, e.ReportedReads()),
-			Writes:     union(shape.List(earlier.Writes), e.Outputs.Keys()),
-		}
-	}
-}
-
-// union is nil only if a and b both are.
-func union(a, b []string) []string {
-	if b == nil {
-		return a
-	}
-	both := append(append([]string{}, a...), b...)
-	slices.Sort(both)
-	return slices.Compact(both)
 }

@@ -27,7 +27,13 @@ func (s *Service) Definition(
 	if err := actor.Require(accounts.ReadDefinitions); err != nil {
 		return DefinitionVersion{}, err
 	}
-	return s.catalog.load(ctx, key, version)
+	d, err := s.catalog.load(ctx, key, version)
+	if err != nil {
+		return d, err
+	}
+	missing, err := s.missingDefinitions(ctx, d.Definition)
+	d.Warnings = append(d.Warnings, missing...)
+	return d, err
 }
 
 // List lists the latest version of each process, by key.

@@ -6,7 +6,7 @@ import (
 	"gorm.io/gorm"
 )
 
-// Definition is one version of a process. It never changes.
+// Definition is one version of a process. It never changes, but may get the file that it lacked.
 type Definition struct {
 	Key       string
 	Version   int
@@ -15,6 +15,8 @@ type Definition struct {
 	Warnings  string
 	CreatedBy string
 	CreatedAt Time
+	// FileDigest names the [File] that the version was imported from. It is empty if none is kept.
+	FileDigest string
 }
 
 // Definitions keeps the versions of each process, and the BPMN files that they came from.

@@ -18,7 +18,7 @@ const (
 )
 
 func restoreTable(tx *gorm.DB, table archive.Table, r *archive.Reader) error {
-	types, err := columnTypes(tx, table)
+	types, err := columnTypes(tx, table, r.Schema)
 	if err != nil {
 		return err
 	}
@@ -49,8 +49,9 @@ func restoreTable(tx *gorm.DB, table archive.Table, r *archive.Reader) error {
 
 // columnTypes returns the database's type for each of an export's columns. Having found
 // their names in the database is what makes them safe to put in a statement.
-func columnTypes(tx *gorm.DB, table archive.Table) ([]string, error) {
-	rows, err := tx.Raw("SELECT * FROM " + table.Name + " LIMIT 0").Rows()
+func columnTypes(tx *gorm.DB, table archive.Table, schema int) ([]string, error) {
+	// The comment keeps PostgreSQL from reusing a statement that it prepared for another schema's columns.
+	rows, err := tx.Raw(fmt.Sprintf("SELECT * FROM %s /* schema %d */ LIMIT 0", table.Name, schema)).Rows()
 	if err != nil {
 		return nil, err
 	}

@@ -38,6 +38,7 @@ func FuzzImport(f *testing.F) {
 	for _, test := range structures {
 		f.Add(test.source)
 	}
+	f.Add(drawnTrip)
 	for contents := range accesses {
 		f.Add(model(contents))
 	}
@@ -68,4 +69,20 @@ func mustImport(t *testing.T, file *File, key string) {
 	}
 	checkRoundTrip(t, i.Definition())
 	enact.NewRun(i.Process, nil, false).Offers()
+
+	sheets, err := file.Sheets(key)
+	if err != nil {
+		t.Fatal(err)
+	}
+	drawn := map[string]bool{}
+	for _, sheet := range sheets {
+		for _, shape := range sheet.Shapes {
+			drawn[shape.Key] = true
+		}
+	}
+	for _, a := range i.Definition().Activities {
+		if !drawn[a.Key] {
+			t.Fatalf("the activity %q is on no sheet", a.Key)
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package bpmn
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 
 // plane is one drawing in a file. Its shapes and edges are by the id of what they show.
 type plane struct {
+	el    *element // its BPMNPlane
 	boxes map[string]process.Box
 	lines map[string][]process.Point
 }
@@ -19,15 +21,15 @@ const planeGap = 80
 
 func readPlanes(root *element) (planes []*plane) {
 	for _, diagram := range root.all("BPMNDiagram") {
-		p := &plane{map[string]process.Box{}, map[string][]process.Point{}}
+		p := &plane{
+			el:    cmp.Or(diagram.first("BPMNPlane"), diagram),
+			boxes: map[string]process.Box{}, lines: map[string][]process.Point{},
+		}
 		diagram.walk(func(e *element) bool {
 			ref := e.attr("bpmnElement")
 			for _, id := range []string{ref, ref[strings.IndexAny(ref, ":#")+1:]} {
-				if bounds := e.first("Bounds"); e.name == "BPMNShape" && bounds != nil && id != "" {
-					p.boxes[id] = process.Box{
-						X: pixels(bounds, "x"), Y: pixels(bounds, "y"),
-						Width: max(pixels(bounds, "width"), 0), Height: max(pixels(bounds, "height"), 0),
-					}
+				if box := boxOf(e); e.name == "BPMNShape" && box != nil && id != "" {
+					p.boxes[id] = *box
 				} else if e.name == "BPMNEdge" && id != "" {
 					p.lines[id] = waypoints(e)
 				}

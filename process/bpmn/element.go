@@ -50,6 +50,13 @@ func (e *element) isFalse(attr string) bool {
 	return strings.EqualFold(e.attr(attr), "false") || e.attr(attr) == "0"
 }
 
+func (e *element) localName() string {
+	if e == nil {
+		return ""
+	}
+	return e.name
+}
+
 func (e *element) id() string { return e.attr("id") }
 
 // label is the element's name on one line.

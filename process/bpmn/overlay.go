@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/process/internal/spell"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
@@ -18,6 +19,9 @@ type Overlay struct {
 	// Listed are the fields that the list of cases shows.
 	Listed []string `json:"listed,omitempty"`
 }
+
+// IsEmpty reports whether the overlay says nothing.
+func (o Overlay) IsEmpty() bool { return len(o.Activities)+len(o.Fields) == 0 }
 
 // ActivityOverlay replaces what was inferred. A set that it gives is complete; a nil one is left as it was.
 type ActivityOverlay struct {
@@ -109,7 +113,35 @@ func (f *File) Share(o Overlay) (map[string]Overlay, error) {
 	return shares, nil
 }
 
+// warnOfNewFields reports the names in an overlay's reads and writes that neither the file nor its
+// own fields have. One that is misspelt would hide a dependence, and a recovery would redo too little.
+func (b *builder) warnOfNewFields(o Overlay) {
+	const mostHints = 100
+	known := slices.Sorted(maps.Keys(o.Fields))
+	for _, f := range b.fields.list {
+		known = append(known, f.Key)
+	}
+	warned := map[string]bool{}
+	for _, n := range b.nodes {
+		entry := o.Activities[n.key]
+		for _, name := range slices.Concat(entry.Reads, entry.Writes) {
+			_, declared := o.Fields[name]
+			if n.activity == nil || declared || b.fields.has(name) || warned[name] {
+				continue
+			}
+			warned[name] = true
+			hint := ""
+			if len(warned) <= mostHints {
+				hint = spell.Hint(name, known)
+			}
+			b.warn("unknown_field", n.el, "the overlay names %q for %q, but the file has no such field%s",
+				name, n.el.title(), cmp.Or(hint, "; if it is a new one, give it a type or a label"))
+		}
+	}
+}
+
 func (b *builder) apply(o Overlay) {
+	b.warnOfNewFields(o)
 	unused := maps.Clone(o.Activities)
 	for _, n := range b.nodes {
 		entry, found := o.Activities[n.key]

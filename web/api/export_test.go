@@ -204,9 +204,18 @@ func TestAnImportIsWholeOrNotAtAll(t *testing.T) {
 	each(t, func(t *testing.T, admin client) {
 		path := admin.halted(shop, "down")
 		file, all := admin.export(), func(*archive.Table) bool { return true }
+		laterColumns := map[string][]string{
+			"batches":     {"replaces", "given_by", "givers"},
+			"cases":       {"folded_name", "listed"},
+			"definitions": {"file_digest"},
+			"imports":     {"revision"},
+			"incidents":   {"by_server", "awaits_approval"},
+			"precedents":  {"retired_by"},
+		}
 		columnsOf9 := func(table *archive.Table) bool {
-			table.Columns = slices.DeleteFunc(table.Columns, func(column string) bool { return column == "by_server" })
-			return true
+			isLater := func(column string) bool { return slices.Contains(laterColumns[table.Name], column) }
+			table.Columns = slices.DeleteFunc(table.Columns, isLater)
+			return table.Name != "sent_forms" && table.Name != "bpmn_files"
 		}
 		asVersion9 := func(table *archive.Table) bool {
 			return columnsOf9(table) && table.Name != "resources" && table.Name != "holds"

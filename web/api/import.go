@@ -18,13 +18,16 @@ type (
 	importRequest struct {
 		ContentType string `header:"Content-Type" doc:"Any. With multipart/form-data, send the parts file and overlay."`
 		RawBody     []byte `contentType:"application/xml"`
+
+		Stored definitions.OverlayChoice `query:"stored_overlay" enum:"keep,drop" doc:"If it is another process's."`
 	}
 	overlayRequest struct {
 		Key string `path:"key"`
 	}
 	setOverlayRequest struct {
-		Key     string `path:"key"`
-		RawBody []byte `contentType:"application/yaml"`
+		Key      string `path:"key"`
+		Revision int    `query:"revision" minimum:"0" doc:"If given, the stored overlay must still have it."`
+		RawBody  []byte `contentType:"application/yaml"`
 	}
 )
 
@@ -36,7 +39,7 @@ func (a *api) importRoutes() {
 			if err != nil {
 				return definitions.Imported{}, err
 			}
-			return a.Definitions.Import(ctx, actor, file, overlay)
+			return a.Definitions.ImportOn(ctx, actor, file, overlay, definitions.Terms{StoredOverlay: in.Stored})
 		})
 	handle(a, route{id: "getOverlay", path: "GET /definitions/{key}/overlay", need: accounts.Administer,
 		summary: "Get an imported definition's overlay, and the reads and writes seen in its cases"},
@@ -46,7 +49,7 @@ func (a *api) importRoutes() {
 	handle(a, route{id: "setOverlay", path: "PUT /definitions/{key}/overlay", need: accounts.Administer,
 		summary: "Replace an imported definition's overlay, and apply it"},
 		func(ctx context.Context, actor accounts.Actor, in *setOverlayRequest) (definitions.DefinitionVersion, error) {
-			return a.Definitions.SetOverlay(ctx, actor, in.Key, in.RawBody)
+			return a.Definitions.SetOverlay(ctx, actor, in.Key, in.RawBody, in.Revision)
 		})
 }
 

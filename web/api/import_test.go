@@ -109,3 +109,27 @@ func TestEngineDrivesWhatCannotRunHere(t *testing.T) {
 		}
 	})
 }
+
+func TestAnotherProcessInheritsNoOverlayUnasked(t *testing.T) {
+	each(t, func(t *testing.T, admin client) {
+		file := func(name string) string {
+			return fmt.Sprintf(`<definitions><process id="Process_1"><task id="Task_1" name=%q/></process></definitions>`, name)
+		}
+		const irreversible = `activities: {Task_1: {effect: irreversible}}`
+		admin.ok("POST /definitions/import", file("Pay"))
+		admin.ok("POST /definitions/import", file("Refund")).has(t, "items.0.warnings.*.code", `["replaced_process"]`)
+
+		admin.ok("PUT /definitions/Process_1/overlay", irreversible)
+		admin.refused("409 already_exists", "POST /definitions/import", file("Greet"))
+		admin.refused("422 invalid_request", "POST /definitions/import?stored_overlay=maybe", file("Greet"))
+		admin.ok("POST /definitions/import?stored_overlay=keep", file("Repay")).
+			has(t, "items.0.version", "4", "items.0.activities.0.effect", "irreversible")
+		admin.ok("POST /definitions/import?stored_overlay=drop", file("Greet")).has(t, "items.0.activities.0.effect", "null")
+		admin.ok("GET /definitions/Process_1/overlay", nil).has(t, "overlay", "{}", "revision", "5")
+
+		admin.refused("409 changed", "PUT /definitions/Process_1/overlay?revision=4", irreversible)
+		admin.ok("PUT /definitions/Process_1/overlay?revision=5", irreversible).has(t, "version", "6")
+		admin.ok("POST /definitions", object{"key": "Process_1", "activities": []object{{"key": "a", "reads": []string{}, "writes": []string{}}}})
+		admin.refused("409 changed", "PUT /definitions/Process_1/overlay", "{}")
+	})
+}

@@ -17,8 +17,12 @@ func TestOnlyImpliedConstraintsAreLeftOut(t *testing.T) {
 		{From: "a", To: "d", Hard: true},
 		{From: "b", To: "d"},
 	})
-	const want = "[{a b  false} {b c  true} {a c  false} {c d  false} {start a  false} {d end  false}]"
-	if got := fmt.Sprint(flows); got != want {
+	var arrows []string
+	for _, f := range flows {
+		arrows = append(arrows, fmt.Sprint(f.From, ">", f.To, " ", f.Dashed))
+	}
+	const want = "[a>b false b>c true a>c false c>d false start>a false d>end false]"
+	if got := fmt.Sprint(arrows); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

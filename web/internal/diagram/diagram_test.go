@@ -10,16 +10,17 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/seeded"
 	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/process/bpmn"
 )
 
 func TestMain(m *testing.M) { seeded.Run(m, 100) }
 
 func overlap(a, b Box) bool {
-	return a.X < b.X+b.Width && b.X < a.X+a.Width && a.Y < b.Y+b.Height && b.Y < a.Y+a.Height
+	return a.X < right(b) && b.X < right(a) && a.Y < bottom(b) && b.Y < bottom(a)
 }
 
-func span(a, b Point) Box {
-	return Box{X: min(a.X, b.X), Y: min(a.Y, b.Y), Width: abs(a.X - b.X), Height: abs(a.Y - b.Y)}
+func node(key, title string, kind bpmn.Kind, box Box) Node {
+	return Node{Key: key, Title: title, Symbol: bpmn.Symbol{Kind: kind}, Captioned: true, Box: box}
 }
 
 // Any graph is fair: loops, flows to the same node, loose parts and long names.
@@ -28,8 +29,8 @@ func TestNothingIsDrawnOverAShape(t *testing.T) {
 		var g Graph
 		names := rapid.SampledFrom([]string{"", "Pay", strings.Repeat("A long name ", 9), strings.Repeat("審", 40)})
 		for i := range rapid.IntRange(1, 15).Draw(t, "nodes") {
-			kind := rapid.SampledFrom([]Kind{Activity, Exclusive, Event}).Draw(t, "kind")
-			g.Nodes = append(g.Nodes, Node{Key: fmt.Sprint(i), Title: names.Draw(t, "title"), Kind: kind, Captioned: true})
+			kind := rapid.SampledFrom([]bpmn.Kind{bpmn.Activity, bpmn.Exclusive, bpmn.Event}).Draw(t, "kind")
+			g.Nodes = append(g.Nodes, node(fmt.Sprint(i), names.Draw(t, "title"), kind, Box{}))
 		}
 		nodes := rapid.SampledFrom(g.Nodes)
 		for range rapid.IntRange(0, 25).Draw(t, "flows") {
@@ -62,7 +63,7 @@ func TestALargeGraphWithLongFlowsStaysBounded(t *testing.T) {
 	const size = 5000
 	var g Graph
 	for i := range size {
-		g.Nodes = append(g.Nodes, Node{Key: fmt.Sprint(i), Title: "Check", Kind: Activity})
+		g.Nodes = append(g.Nodes, node(fmt.Sprint(i), "Check", bpmn.Activity, Box{}))
 		g.Flows = append(g.Flows, Flow{From: fmt.Sprint(i), To: fmt.Sprint(i + 1)}, Flow{From: fmt.Sprint(i), To: "0", Label: "Again"})
 	}
 	points := 0
@@ -88,6 +89,12 @@ func TestTheAuthorsPlacementIsUsedIfItIsWhole(t *testing.T) {
 	if len(p.Shapes) != 2 || p.Shapes[1].Box != box || len(p.Lines) != 2 || !slices.Equal(p.Lines[0].Points, course) {
 		t.Errorf("got %+v", p)
 	}
+	def.Imported = true
+	def.Gateways = []process.Gateway{{Key: "start:first", Type: process.Exclusive}}
+	if !Of(def, nil).Placed {
+		t.Error("a gateway that the file only implies lost the placement")
+	}
+	def.Gateways = nil
 	delete(def.Diagram.Nodes, "pay")
 	if p := Draw(Of(def, nil)); len(p.Shapes) != 3 || len(p.Lines) != 3 {
 		t.Errorf("with a box missing, got %+v", p)
@@ -98,8 +105,8 @@ func TestWrap(t *testing.T) {
 	for text, want := range map[string]string{
 		"Book hotel":                    "Book hotel",
 		"choose_destination":            "choose_|destination",
-		"Send  the\nletter to the bank": "Send the|letter to th…",
-		"0123456789012345":              "01234567890|12345",
+		"Send  the\nletter to the bank": "Send the|letter to the…",
+		"0123456789012345":              "012345678901|2345",
 	} {
 		if got := strings.Join(wrap(text, 83, 2), "|"); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)

@@ -1,92 +1,58 @@
 // Package diagram works out the picture of a process: where its shapes, lines
 // and labels go. The pages turn a [Picture] into SVG.
+//
+// A [Graph] comes from a sheet of a BPMN file ([OfSheet]) or from a definition ([Of]).
+// [Draw] keeps the places that its author gave it, and lays it out if there are none.
 package diagram
 
-import (
-	"cmp"
-
-	"github.com/backstitch-bpm/backstitch/process"
-)
+import "github.com/backstitch-bpm/backstitch/process/bpmn"
 
 // Graph is what there is to draw.
 type Graph struct {
+	// Name tells the graph from the others of its process. It may be empty.
+	Name  string
 	Nodes []Node
 	Flows []Flow
-	// Placement is where the author drew it, or nil. Its lines are numbered as Flows are.
-	Placement *process.Diagram
+	// Placed marks a graph whose nodes have their boxes. One with an empty box is then left out.
+	Placed bool
 }
 
-// Node is an activity, a gateway or an event.
+// Node is an activity, a gateway, an event, or anything else that has a shape.
 type Node struct {
-	Key, Title string
-	Kind       Kind
-	// Captioned puts the title beside a gateway or an event. An activity always shows its own.
+	// Key tells the node from the others of its graph.
+	Key string
+	// Step is the key of the activity or gateway that the node stands for, if there is one.
+	Step string
+	// Hides are the activities in a collapsed subprocess.
+	Hides []string
+	// Host is the Key of the node that a boundary event is attached to.
+	Host  string
+	Title string
+	bpmn.Symbol
+	// Captioned has the title drawn. Every node has one, for the diagram in words.
 	Captioned bool
+
+	Box Box
+	// LabelBox is where the author put the title, or nil.
+	LabelBox *Box
 }
 
-// Kind decides a node's shape.
-type Kind string
-
-// The kinds of node.
-const (
-	Activity  Kind = "activity"
-	Exclusive Kind = "exclusive"
-	Parallel  Kind = "parallel"
-	Inclusive Kind = "inclusive"
-	Start     Kind = "start"
-	Event     Kind = "event"
-	End       Kind = "end"
-)
-
-// Flow is an arrow between two nodes. One that names no node is left out.
+// Flow is a line between two nodes. One that has neither its nodes nor a course is left out.
 type Flow struct {
 	From, To, Label string
+	Kind            bpmn.EdgeKind
 	// Dashed marks an order that is a matter of policy.
 	Dashed bool
+
+	// Course and LabelBox are where the author put the line and its label, or nil.
+	Course   []Point
+	LabelBox *Box
 }
 
-// Of returns the graph of a definition, with its flows labelled by name or else by guard.
-// One with no flows is drawn from its constraints.
-func Of(def process.Definition, constraints []process.Constraint) Graph {
-	g := Graph{Placement: def.Diagram, Nodes: []Node{{Key: process.Start, Title: "Start", Kind: Start}}}
-	if def.HasNoFlows() {
-		g.Flows = constraintFlows(def.Activities, constraints)
-	}
-	exits := map[string]int{}
-	for _, f := range def.Flows {
-		g.Flows = append(g.Flows, Flow{From: f.From, To: f.To, Label: cmp.Or(f.Name, f.When, f.Condition)})
-		exits[f.From]++
-	}
-	for _, a := range def.Activities {
-		g.Nodes = append(g.Nodes, Node{Key: a.Key, Title: a.Title(), Kind: Activity})
-	}
-	for _, gw := range def.Gateways {
-		decides := gw.Type != process.Parallel && exits[gw.Key] > 1
-		g.Nodes = append(g.Nodes, Node{
-			Key: gw.Key, Title: cmp.Or(gw.Name, gw.Key), Kind: kindOf(gw), Captioned: gw.Name != "" && (decides || gw.Event != ""),
-		})
-	}
-	g.Nodes = append(g.Nodes, Node{Key: process.End, Title: "End", Kind: End})
-	return g
-}
-
-func kindOf(gw process.Gateway) Kind {
-	switch gw.Event {
-	case "":
-		return Kind(gw.Type)
-	case process.StartEvent:
-		return Start
-	case process.EndEvent:
-		return End
-	default:
-		return Event
-	}
-}
-
-// Draw uses the author's placement if that has every activity and gateway, and lays the graph out otherwise.
+// Draw gives everything in the graph a place.
 func Draw(g Graph) Picture {
 	draw := layOut
-	if g.isPlaced() {
+	if g.Placed {
 		draw = asPlaced
 	}
 	p := draw(g)

@@ -124,7 +124,7 @@ func (r *route) thread(layers [][]*vertex) {
 	}
 	if r.Label != "" {
 		v := r.labelled()
-		v.text.Lines = wrap(r.Label, captionWidth, 2)
+		v.text = caption(r.Label, captionWidth)
 		v.width, v.height = v.text.width(), 2*v.text.height()
 	}
 }

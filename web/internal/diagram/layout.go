@@ -3,6 +3,8 @@ package diagram
 import (
 	"math"
 	"slices"
+
+	"github.com/backstitch-bpm/backstitch/process/bpmn"
 )
 
 // Sizes, in pixels.
@@ -21,25 +23,28 @@ const (
 // measure gives a node the room that its shape and title need.
 func measure(n *Node) *vertex {
 	v := &vertex{node: n}
-	if n.Kind != Activity {
+	if n.Kind != bpmn.Activity {
 		if n.Captioned {
-			v.text.Lines = wrap(n.Title, captionWidth/2+lead, 3)
+			v.text = caption(n.Title, captionWidth/2+lead)
 		}
 		v.width, v.height = max(v.size(), v.text.width()-columnGap), v.size()+2*v.text.height()
 		return v
 	}
 	v.width = activityWidth
-	if len(wrap(n.Title, v.width-textPadding, 3)) > 2 {
+	if len(wrap(n.Title, v.width-textPadding, 3)) > 2 || widestWord(n.Title) > v.width-textPadding {
 		v.width = wideActivity
 	}
-	v.text.Lines = wrap(n.Title, v.width-textPadding, 4)
+	v.text.Lines = wrap(n.Title, v.width-textPadding, mostLines)
 	v.height = max(activityHeight, v.text.height()+22)
+	if n.Icon != "" || len(n.Markers) > 0 {
+		v.height += iconSize + lead
+	}
 	return v
 }
 
 // size is the width and height of a gateway or an event.
 func (v *vertex) size() int {
-	if k := v.node.Kind; k == Start || k == Event || k == End {
+	if v.node.Kind.IsEvent() && v.node.Icon == "" {
 		return eventSize
 	}
 	return gatewaySize
@@ -96,11 +101,15 @@ func (cols columns) centre(v *vertex) Point {
 
 func (cols columns) shape(v *vertex) Shape {
 	c := cols.centre(v)
-	if v.node.Kind == Activity {
-		return Shape{Node: *v.node, Box: boxAround(c, v.width, v.height), Label: Text{Point{X: c.X, Y: c.Y + 2}, v.text.Lines}}
+	s := Shape{Node: *v.node}
+	if s.Kind == bpmn.Activity {
+		s.Box = boxAround(c, v.width, v.height)
+		s.Label = v.text.at(c.X, c.Y+2)
+	} else {
+		s.Box = boxAround(c, v.size(), v.size())
+		s.Label = v.text.at(c.X, c.Y-(v.size()+v.text.height())/2-3)
 	}
-	above := Point{X: c.X, Y: c.Y - (v.size()+v.text.height())/2 - 3}
-	return Shape{Node: *v.node, Box: boxAround(c, v.size(), v.size()), Label: Text{above, v.text.Lines}}
+	return s
 }
 
 // line runs level through each layer, and changes height only in the gaps, where there is no shape.
@@ -121,7 +130,7 @@ func (cols columns) line(r *route) Line {
 	l := Line{Flow: r.Flow, Curved: true, Points: slices.Compact(slices.Concat([]Point{start, out}, via, []Point{in, end}))}
 	if r.Label != "" && len(r.via) > 0 {
 		v := r.labelled()
-		l.Caption = Text{cols.centre(v), v.text.Lines}
+		l.Caption = Text{At: cols.centre(v), Lines: v.text.Lines}
 		l.Caption.At.Y -= v.text.height()/2 + 3
 	}
 	return l

@@ -1,5 +1,7 @@
 package diagram
 
+import "slices"
+
 // Mark says what has happened to an activity, or what a plan does with it. The zero Mark says nothing.
 type Mark string
 
@@ -19,6 +21,16 @@ const (
 
 // Marks are in the order of a legend.
 var Marks = []Mark{Failed, FailedRedo, UndoRedo, Undo, Redo, Keep, Done, Deferred, Running, Ready}
+
+// Gravest returns the mark of a subprocess whose activities have these marks.
+func Gravest(marks []Mark) Mark {
+	for _, mark := range []Mark{Failed, FailedRedo, Running, Ready, UndoRedo, Undo, Redo, Deferred, Keep, Done} {
+		if slices.Contains(marks, mark) {
+			return mark
+		}
+	}
+	return ""
+}
 
 // Look is how a mark is told from the others without colour.
 type Look struct {
@@ -52,4 +64,7 @@ var looks = map[Mark]Look{
 func (m Mark) Look() Look { return looks[m] }
 
 // TagWidth is the room that the mark's icon and word need.
-func (m Mark) TagWidth() int { return 28 + textWidth(m.Look().Word)*7/8 }
+func (m Mark) TagWidth() int { return 30 + textWidth(m.Look().Word)*7/8 }
+
+// PillWidth is the room that a short text needs in a pill on a shape's edge.
+func PillWidth(text string) int { return 14 + textWidth(text)*7/8 }

@@ -37,6 +37,7 @@ func (h *handler) showCase(c echo.Context) (err error) {
 	if r.Progress, err = h.load.Progress(c, kit.Param(c, "case")); err != nil {
 		return err
 	}
+	r.Subject = r.Showing(r.State.Fields)
 	var errs [7]error
 	var sources lists.Page[cases.Provenance]
 	r.overview, errs[0] = h.cases.Overview(c.Request().Context(), kit.Actor(c), r.Case)

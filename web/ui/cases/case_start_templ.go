@@ -216,7 +216,7 @@ func newCasePage(n newCase, f kit.Form) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = kit.PageHeader("Start a case: "+n.ProcessTitle(), n.Process.Definition().Description).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = kit.PageHeader("Start a case: "+n.ProcessTitle(), n.ProcessDescription()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

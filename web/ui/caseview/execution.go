@@ -33,6 +33,9 @@ func (l *Loader) Execution(c echo.Context, id string, n int) (Execution, error) 
 	// An engine may run an activity that the definition lacks.
 	activity := *cmp.Or(s.Activity(run.Activity), &process.Activity{Key: run.Activity})
 	activity.Reads = append(slices.Clip(activity.Reads), run.StartValues...)
+	s = s.Showing(run.Inputs)
+	activity.Name = s.label(activity.Name)
+	activity.Description = s.label(activity.Description)
 	return Execution{Subject: s, Run: run, Activity: activity}, nil
 }
 

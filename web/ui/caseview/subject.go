@@ -8,6 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/definitions"
 	"github.com/backstitch-bpm/backstitch/internal/projection"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/versioning"
@@ -18,12 +19,16 @@ import (
 type Subject struct {
 	cases.Ref
 	*process.Process
+
+	catalog *definitions.Catalog
+	// shown are the values for labels: see [Subject.Showing].
+	shown versioning.Values
 }
 
 // Subject adds its process to the reference of a case.
 func (l *Loader) Subject(c echo.Context, ref cases.Ref) (Subject, error) {
 	p, _, err := l.catalog.Process(c.Request().Context(), ref.Definition, ref.DefinitionVersion)
-	return Subject{ref, p}, err
+	return Subject{Ref: ref, Process: p, catalog: l.catalog}, err
 }
 
 // RefOf returns what identifies a case.
@@ -59,11 +64,12 @@ func (s Subject) PathTo(list string, n int) string { return fmt.Sprintf("%s/%s/%
 // Field returns a field, or a stand-in for one that the definition lacks.
 func (s Subject) Field(key string) versioning.Field {
 	f, _ := s.Schema().Field(key)
+	f.Label = s.label(f.Label)
 	return f
 }
 
 // AllFields returns the declared fields, in the definition's order.
-func (s Subject) AllFields() []versioning.Field { return s.Process.Definition().Fields }
+func (s Subject) AllFields() []versioning.Field { return s.labelled(s.Process.Definition().Fields) }
 
 // Fields returns the named fields in the definition's order. Nil names them all, as in a read or write set.
 func (s Subject) Fields(keys []string) []versioning.Field {

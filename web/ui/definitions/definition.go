@@ -8,6 +8,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/definitions"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/process/bpmn"
 	"github.com/backstitch-bpm/backstitch/versioning"
 	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
@@ -20,6 +21,8 @@ const matrixCells = 5000
 type definitionView struct {
 	definitions.DefinitionVersion
 	process  *process.Process
+	sheets   []bpmn.Sheet
+	steps    []definitions.StepCount
 	versions []definitions.DefinitionSummary
 	rules    []ruleRecord
 	// relations are those of the two activities that are compared, if any are.
@@ -37,6 +40,12 @@ func (h *handler) showDefinition(c echo.Context) (err error) {
 		return err
 	}
 	if d.process, _, err = h.catalog.Process(ctx, key, d.Version); err != nil {
+		return err
+	}
+	if d.sheets, err = h.catalog.Sheets(ctx, key, d.Version); err != nil {
+		return err
+	}
+	if d.steps, err = h.definitions.StepCounts(ctx, kit.Actor(c), key); err != nil {
 		return err
 	}
 	if d.versions, err = h.definitions.Versions(ctx, kit.Actor(c), key); err != nil {

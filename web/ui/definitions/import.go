@@ -8,6 +8,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/backstitch-bpm/backstitch/internal/definitions"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
@@ -17,15 +18,18 @@ func (*handler) showImport(c echo.Context) error { return kit.Show(c, importPage
 
 // importFile answers with the result and no redirect, since sending the same file again changes nothing.
 func (h *handler) importFile(c echo.Context) error {
-	file, errFile := kit.Uploaded(c, "file")
-	overlay, errOverlay := kit.Uploaded(c, "overlay")
+	file, errFile := postedFile(c, "file")
+	overlay, errOverlay := postedFile(c, "overlay")
 	if err := errors.Join(errFile, errOverlay); err != nil {
 		return err
 	}
 	if len(file) == 0 {
 		return kit.Refuse(c, problem.InField(problem.InvalidRequest, "file", "choose a BPMN file that is not empty"), importPage)
 	}
-	imported, err := h.definitions.Import(c.Request().Context(), kit.Actor(c), file, overlay)
+	imported, err := h.definitions.ImportOn(c.Request().Context(), kit.Actor(c), file, overlay, postedTerms(c))
+	if refusal, asks := errors.AsType[*definitions.ReplaceError](err); asks {
+		return askToReplace(c, refusal, map[string][]byte{"file": file, "overlay": overlay})
+	}
 	if err != nil {
 		return kit.Refuse(c, withLines(err), importPage)
 	}

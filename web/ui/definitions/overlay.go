@@ -2,11 +2,9 @@ package definitions
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"slices"
 
-	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/definitions"
@@ -20,24 +18,45 @@ type overlayTable struct {
 	definitions.OverlayState
 	activities []process.Activity
 	fields     []versioning.Field
+	// These are by key, for every row.
+	activityTitles map[string]string
+	hasField       map[string]bool
 }
 
 func (h *handler) loadOverlay(c echo.Context) (overlayTable, error) {
 	state, err := h.definitions.Overlay(c.Request().Context(), kit.Actor(c), kit.Param(c, "key"))
-	t := overlayTable{state, slices.Clone(state.Inferred.Activities), slices.Clone(state.Inferred.Fields)}
-	added := slices.Collect(maps.Keys(state.Overlay.Fields))
-	for _, key := range slices.Sorted(maps.Keys(state.Overlay.Activities)) {
-		if added = slices.Concat(added, state.Overlay.Activities[key].Reads, state.Overlay.Activities[key].Writes); t.isGone(key) {
-			t.activities = append(t.activities, process.Activity{Key: key})
-		}
+	t := overlayTable{OverlayState: state, activityTitles: map[string]string{}, hasField: map[string]bool{}}
+	for _, a := range state.Inferred.Activities {
+		t.addActivity(a)
 	}
-	slices.Sort(added)
-	for _, key := range slices.Compact(added) {
-		if !slices.ContainsFunc(t.fields, func(f versioning.Field) bool { return f.Key == key }) {
-			t.fields = append(t.fields, versioning.Field{Key: key})
-		}
+	for _, f := range state.Inferred.Fields {
+		t.addField(f)
+	}
+	named := slices.Collect(maps.Keys(state.Overlay.Fields))
+	for _, key := range slices.Sorted(maps.Keys(state.Overlay.Activities)) {
+		t.addActivity(process.Activity{Key: key})
+		named = append(named, state.Overlay.Activities[key].Reads...)
+		named = append(named, state.Overlay.Activities[key].Writes...)
+	}
+	slices.Sort(named)
+	for _, key := range named {
+		t.addField(versioning.Field{Key: key})
 	}
 	return t, err
+}
+
+func (t *overlayTable) addActivity(a process.Activity) {
+	if _, has := t.activityTitles[a.Key]; !has {
+		t.activityTitles[a.Key] = a.Title()
+		t.activities = append(t.activities, a)
+	}
+}
+
+func (t *overlayTable) addField(f versioning.Field) {
+	if !t.hasField[f.Key] {
+		t.hasField[f.Key] = true
+		t.fields = append(t.fields, f)
+	}
 }
 
 // isGone reports whether the file lacks an activity.
@@ -45,29 +64,19 @@ func (t overlayTable) isGone(key string) bool {
 	return !slices.ContainsFunc(t.Inferred.Activities, func(a process.Activity) bool { return a.Key == key })
 }
 
+// unmatched are the warnings about names in the overlay that match nothing.
+func (t overlayTable) unmatched() process.Findings {
+	return kit.Where(t.Warnings, func(w process.Finding) bool {
+		return w.Code == "unknown_field" || w.Code == "stale_overlay"
+	})
+}
+
 func (h *handler) showOverlay(c echo.Context) error {
 	t, err := h.loadOverlay(c)
 	if err != nil {
 		return err
 	}
-	return kit.Show(c, overlayPage(t, t.form()))
-}
-
-func (h *handler) saveOverlay(c echo.Context) error {
-	t, err := h.loadOverlay(c)
-	if err != nil {
-		return err
-	}
-	text, err := json.Marshal(t.overlayIn(kit.Posted(c)))
-	if err != nil {
-		return err
-	}
-	d, err := h.definitions.SetOverlay(c.Request().Context(), kit.Actor(c), t.Inferred.Key, text)
-	if err != nil {
-		return kit.Refuse(c, kit.RenameCauses(err, func(string) string { return "" }), func(f kit.Form) templ.Component { return overlayPage(t, f) })
-	}
-	kit.Flash(c, "Saved the overlay. New cases follow version %d.", d.Version)
-	return kit.Redirect(c, overlayPath(d.Key))
+	return kit.Show(c, overlayPage(t, kit.Stored(t.values())))
 }
 
 // inferredSet says what the file shows of an activity's reads or writes.

@@ -15,9 +15,9 @@ import (
 // noNames is how the empty set is typed. A blank leaves the set as the file has it.
 const noNames = "none"
 
-// form returns the controls as the stored overlay fills them.
-func (t overlayTable) form() kit.Form {
-	f := kit.Form{Values: url.Values{}}
+// values returns the controls as the stored overlay fills them.
+func (t overlayTable) values() url.Values {
+	f := url.Values{}
 	for key, a := range t.Overlay.Activities {
 		f.Set("reads."+key, joinNames(a.Reads))
 		f.Set("writes."+key, joinNames(a.Writes))

@@ -70,5 +70,9 @@ func Sentence(message string) string {
 		return ""
 	}
 	first, size := utf8.DecodeRuneInString(message)
-	return string(unicode.ToUpper(first)) + strings.TrimSuffix(message[size:], ".") + "."
+	sentence := string(unicode.ToUpper(first)) + message[size:]
+	if strings.HasSuffix(sentence, "?") {
+		return sentence
+	}
+	return strings.TrimSuffix(sentence, ".") + "."
 }

@@ -244,7 +244,7 @@ func planPage(r review, f kit.Form) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = drawing.Process(r.Process, r.marks()).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = r.Diagram(r.marks()).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -11,7 +11,8 @@ let paused = false;
  * @param {Element} fresh
  */
 function patch(part, fresh) {
-  if (part.isEqualNode(fresh) || part === document.activeElement) return;
+  // A diagram takes the focus to be moved, and must go on showing what happens.
+  if (part.isEqualNode(fresh) || (part === document.activeElement && !part.matches(".diagram-view"))) return;
   const held = [...part.children].find((child) => child.contains(document.activeElement));
   if (!held) {
     part.replaceChildren(...fresh.childNodes);

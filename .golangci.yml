@@ -51,6 +51,7 @@ linters:
             - "${base-path}/web/ui/caseview/**"
             - "${base-path}/web/ui/document/**"
             - "${base-path}/web/ui/drawing/**"
+            - "!$test"
           list-mode: lax
           allow:
             - github.com/backstitch-bpm/backstitch/web/ui/document

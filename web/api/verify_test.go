@@ -82,7 +82,7 @@ func TestVerifyCatchesEachKindOfDamageInEachTable(t *testing.T) {
 		}
 
 		notFromTheLog := strings.Fields(`actor_names users tokens sessions links identities definitions imports resources
-			webhooks deliveries receipts batches drafts signals`)
+			webhooks deliveries receipts batches drafts sent_forms signals`)
 		for table := range admin.ownTables() {
 			if !slices.Contains(notFromTheLog, table) && !slices.ContainsFunc(damages, func(d damage) bool { return d.table == table }) {
 				t.Errorf("say whether %s follows from the log", table)

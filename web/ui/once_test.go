@@ -9,7 +9,6 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/lists"
-	"github.com/backstitch-bpm/backstitch/internal/store/storetest"
 )
 
 // twice sends a form twice at the same time, and then once more. All three must get the same answer.
@@ -111,12 +110,9 @@ func TestAFormIsActedOnOnceWhateverFails(t *testing.T) {
 			trial.Run(func() { send() })
 			s.database.Exec("UPDATE sent_forms SET sent_at = 1") // whatever has no answer will get none
 
-			switch again := send(); {
-			case again.StatusCode == http.StatusSeeOther:
+			if again := send(); again.StatusCode == http.StatusSeeOther {
 				s.wantCases(2)
-			case trial.Fault == storetest.LostCommitAck:
-				again.is(http.StatusServiceUnavailable, "sent before")
-			default:
+			} else {
 				again.is(http.StatusServiceUnavailable, "sent before", "send it again")
 			}
 		}

@@ -56,7 +56,8 @@ func (h *handler) loadBatch(c echo.Context) (r batchRecord, err error) {
 	if r.Batch, err = h.batches.Batch(ctx, kit.Actor(c), kit.Param(c, "batch")); err != nil {
 		return r, err
 	}
-	groups, err := caseview.Entries(h.load, c, "", lists.Page[batches.BatchGroup]{Items: r.Groups[:min(len(r.Groups), shownOutcomes)]}, groupRef)
+	largest := lists.Page[batches.BatchGroup]{Items: r.Groups[:min(len(r.Groups), shownOutcomes)]}
+	groups, err := caseview.Entries(h.load, c, "", largest, groupRef)
 	if err != nil {
 		return r, err
 	}

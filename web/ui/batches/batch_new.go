@@ -105,7 +105,8 @@ func (h *handler) draftBatch(c echo.Context, f kit.Form) (d batchDraft, err erro
 		d.group = incidentsText(caseview.Subject{Process: p}, selection)
 	}
 	// An activity that the latest version lacks must not drop out of the form, which would widen the selection.
-	if key := f.Get("activity"); key != "" && !slices.ContainsFunc(d.activities, func(o kit.Option) bool { return o.Value == key }) {
+	key := f.Get("activity")
+	if key != "" && !slices.ContainsFunc(d.activities, func(o kit.Option) bool { return o.Value == key }) {
 		d.activities = append(d.activities, kit.Option{Value: key, Label: key})
 	}
 	return d, nil
@@ -118,7 +119,13 @@ func batchSelection(f kit.Form) (r batches.BatchRequest, err error) {
 	}
 	from, errFrom := batchTime(f, "from")
 	until, errUntil := batchTime(f, "until")
-	r.Committed = &batches.CommitSelection{Definition: f.Get("definition"), Activity: f.Get("activity"), From: from, Until: until, Reason: kit.PlainLines(f.Get("reason"))}
+	r.Committed = &batches.CommitSelection{
+		Definition: f.Get("definition"),
+		Activity:   f.Get("activity"),
+		From:       from,
+		Until:      until,
+		Reason:     kit.PlainLines(f.Get("reason")),
+	}
 	return r, cmp.Or(errFrom, errUntil)
 }
 
@@ -131,7 +138,12 @@ func isInboxGroup(f kit.Form) bool {
 
 func incidentSelectionIn(f kit.Form) (batches.IncidentSelection, error) {
 	since, errSince := batchTime(f, "since")
-	s := batches.IncidentSelection{Definition: f.Get("definition"), Activity: f.Get("activity"), Code: strings.TrimSpace(f.Get("code")), Since: since}
+	s := batches.IncidentSelection{
+		Definition: f.Get("definition"),
+		Activity:   f.Get("activity"),
+		Code:       strings.TrimSpace(f.Get("code")),
+		Since:      since,
+	}
 	if !isInboxGroup(f) {
 		return s, errSince
 	}
@@ -157,7 +169,11 @@ func (d batchDraft) remedies() []kit.Option {
 	correct := kit.Option{Value: "correct", Label: "Correct a value", Help: "Replace it in every case, and redo what read it."}
 	cancel := kit.Option{Value: "cancel", Label: "Cancel the cases", Help: "Undo everything in them. This is final."}
 	if d.byCommit {
-		return []kit.Option{{Value: "rollback", Label: "Do that task again", Help: "Undo its result and what depended on it. Keep the rest."}, correct, cancel}
+		return []kit.Option{
+			{Value: "rollback", Label: "Do that task again", Help: "Undo its result and what depended on it. Keep the rest."},
+			correct,
+			cancel,
+		}
 	}
 	return []kit.Option{
 		{Value: "retry", Label: "Try again", Help: "For an outage that is over. Nothing else is undone."},

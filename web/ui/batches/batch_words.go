@@ -121,7 +121,8 @@ func (b batchView) standing() string {
 	case b.Status == batches.Rejected:
 		return "The batch was rejected, and changed no case."
 	case b.Status == batches.Running:
-		return fmt.Sprintf("Working: %d of %s done. You can leave this page.", b.attempted()-ready, kit.Count(b.attempted(), "case"))
+		return fmt.Sprintf("Working: %d of %s done. You can leave this page.",
+			b.attempted()-ready, kit.Count(b.attempted(), "case"))
 	case b.Status == batches.Done && applied < b.Total:
 		return fmt.Sprintf("Applied to %d of %s. The rest were left as they were.", applied, kit.Count(b.Total, "case"))
 	case b.Status == batches.Done:

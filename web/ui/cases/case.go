@@ -59,7 +59,11 @@ func (h *handler) showCase(c echo.Context) (err error) {
 
 // marks show on the diagram how far the case has come.
 func (r caseRecord) marks() map[string]diagram.Mark {
-	byState := map[recovery.State]diagram.Mark{recovery.Committed: diagram.Done, recovery.Started: diagram.Running, recovery.Aborted: diagram.Failed}
+	byState := map[recovery.State]diagram.Mark{
+		recovery.Committed: diagram.Done,
+		recovery.Started:   diagram.Running,
+		recovery.Aborted:   diagram.Failed,
+	}
 	marks := map[string]diagram.Mark{}
 	for activity, state := range r.overview.States {
 		marks[activity] = byState[state]

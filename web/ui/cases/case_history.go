@@ -16,14 +16,16 @@ import (
 // latest loads the end of one of a case's numbered lists, newest first. Its
 // cursor is the number of the newest item to show.
 func latest[T any](
-	c echo.Context, cursor string, total, size int, list func(context.Context, accounts.Actor, string, lists.Paging) (lists.Page[T], error),
+	c echo.Context, cursor string, total, size int,
+	list func(context.Context, accounts.Actor, string, lists.Paging) (lists.Page[T], error),
 ) (kit.Paged[T], error) {
 	last := min(cmp.Or(max(kit.Number(c.QueryParam(cursor)), 0), total), total)
 	if last == 0 {
 		return kit.Paged[T]{}, nil
 	}
 	after := max(last-size, 0)
-	page, err := list(c.Request().Context(), kit.Actor(c), kit.Param(c, "case"), lists.Paging{After: strconv.Itoa(after), Limit: last - after})
+	paging := lists.Paging{After: strconv.Itoa(after), Limit: last - after}
+	page, err := list(c.Request().Context(), kit.Actor(c), kit.Param(c, "case"), paging)
 	slices.Reverse(page.Items)
 	var older *string
 	if after > 0 {

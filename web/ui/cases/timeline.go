@@ -162,7 +162,9 @@ func (s narrator) eventWords(e history.Event) map[string]string {
 	if due, err := time.Parse(time.RFC3339, words["due"]); err == nil {
 		words["due"] = kit.ReadableTime(due)
 	}
-	words["task"], words["gateway"], words["node"] = s.Title(words["activity"]), s.Title(words["gateway"]), s.Title(words["node"])
+	words["task"] = s.Title(words["activity"])
+	words["gateway"] = s.Title(words["gateway"])
+	words["node"] = s.Title(words["node"])
 
 	var values map[string]json.RawMessage
 	if words["fields"] = "nothing"; json.Unmarshal(e.Data["values"], &values) == nil {

@@ -27,7 +27,9 @@ func CaseList[T any](
 }
 
 // Entries gives each item of a list across cases its subject.
-func Entries[T any](l *Loader, c echo.Context, cursor string, page lists.Page[T], ref func(T) cases.Ref) (kit.Paged[Entry[T]], error) {
+func Entries[T any](
+	l *Loader, c echo.Context, cursor string, page lists.Page[T], ref func(T) cases.Ref,
+) (kit.Paged[Entry[T]], error) {
 	list := kit.Paged[Entry[T]]{Pager: kit.PagerOf(c, cursor, page.Next)}
 	for _, item := range page.Items {
 		s, err := l.Subject(c, ref(item))

@@ -53,7 +53,8 @@ func (s Subject) PlanCost(p cases.Plan) string {
 		text = "counts the failed task as done, and undoes nothing."
 	}
 	if rows := kit.Where(p.Undo, func(row casefile.PlanRow) bool { return row.Compensate }); len(rows) > 0 {
-		text += " " + s.RowTitles(rows) + " acted on the outside world, which must be reversed (" + kit.Count(len(rows), "compensation") + ")."
+		text += fmt.Sprintf(" %s acted on the outside world, which must be reversed (%s).",
+			s.RowTitles(rows), kit.Count(len(rows), "compensation"))
 	}
 	if rows := IrreversibleRows(p); len(rows) > 0 {
 		text += " " + s.RowTitles(rows) + " cannot be taken back."

@@ -29,7 +29,8 @@ func (l *Loader) Progress(c echo.Context, id string) (p Progress, err error) {
 		kinds = append(kinds, cases.ConfirmationTask, cases.BarredTask)
 	}
 	for _, kind := range kinds {
-		page, err := l.cases.Tasks(c.Request().Context(), kit.Actor(c), cases.TaskFilter{Filter: lists.Filter{Case: id}, Kind: kind})
+		filter := cases.TaskFilter{Filter: lists.Filter{Case: id}, Kind: kind}
+		page, err := l.cases.Tasks(c.Request().Context(), kit.Actor(c), filter)
 		if err != nil {
 			return p, err
 		}
@@ -41,7 +42,8 @@ func (l *Loader) Progress(c echo.Context, id string) (p Progress, err error) {
 // Summary says in a sentence or two what the case waits for.
 func (p Progress) Summary() string {
 	if p.State.MissingEvent != 0 {
-		return fmt.Sprintf("The engine's event number %d has not arrived. Later ones are held, and no plan can be approved until it does.", p.State.MissingEvent)
+		return fmt.Sprintf("The engine's event number %d has not arrived. "+
+			"Later ones are held, and no plan can be approved until it does.", p.State.MissingEvent)
 	}
 	switch p.State.Status {
 	case casefile.Halted:

@@ -38,10 +38,12 @@ func (e Editor) control(f kit.Form, fd versioning.Field) templ.Component {
 	case versioning.Text:
 		return kit.GrowingField(f, c)
 	case versioning.JSON:
-		c.Help, c.Attrs = strings.TrimSpace(c.Help+" Plain text, a number or JSON."), templ.Attributes{"class": "code", "spellcheck": "false"}
+		c.Help = strings.TrimSpace(c.Help + " Plain text, a number or JSON.")
+		c.Attrs = templ.Attributes{"class": "code", "spellcheck": "false"}
 		return kit.TextareaField(f, c)
 	case versioning.Boolean:
-		return kit.SelectField(f, c, []kit.Option{{Label: "Not answered"}, {Value: "true", Label: "Yes"}, {Value: "false", Label: "No"}})
+		options := []kit.Option{{Label: "Not answered"}, {Value: "true", Label: "Yes"}, {Value: "false", Label: "No"}}
+		return kit.SelectField(f, c, options)
 	case versioning.Choice:
 		options := []kit.Option{{Label: "Not chosen"}}
 		for _, o := range fd.Options {

@@ -16,7 +16,12 @@ import (
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 )
 
-var dashboardPeriods = []kit.Option{{Value: "7", Label: "Last 7 days"}, {Value: "14", Label: "Last 14 days"}, {Value: "30", Label: "Last 30 days"}, {Value: "90", Label: "Last 90 days"}}
+var dashboardPeriods = []kit.Option{
+	{Value: "7", Label: "Last 7 days"},
+	{Value: "14", Label: "Last 14 days"},
+	{Value: "30", Label: "Last 30 days"},
+	{Value: "90", Label: "Last 90 days"},
+}
 
 type dashboard struct {
 	inbox.Dashboard
@@ -28,10 +33,12 @@ func (h *handler) showDashboard(c echo.Context) (err error) {
 	var d dashboard
 	f := kit.Queried(c)
 	f.Set("days", cmp.Or(f.Get("days"), "14"))
-	if d.Dashboard, err = h.inbox.Dashboard(c.Request().Context(), kit.Actor(c), f.Get("definition"), kit.Number(f.Get("days"))); err != nil {
+	d.Dashboard, err = h.inbox.Dashboard(c.Request().Context(), kit.Actor(c), f.Get("definition"), kit.Number(f.Get("days")))
+	if err != nil {
 		return err
 	}
-	causes, err := caseview.Entries(h.load, c, "", lists.Page[inbox.IncidentCause]{Items: d.Causes}, func(cause inbox.IncidentCause) cases.Ref {
+	commonest := lists.Page[inbox.IncidentCause]{Items: d.Causes}
+	causes, err := caseview.Entries(h.load, c, "", commonest, func(cause inbox.IncidentCause) cases.Ref {
 		return cases.Ref{Definition: cause.Definition, DefinitionVersion: cause.DefinitionVersion}
 	})
 	if err != nil {
@@ -99,7 +106,10 @@ func (d dashboard) recoveryPlot() plot {
 }
 
 func (d dashboard) keptPlot() plot {
-	p := d.plot("Work kept", d.daily("Share kept", func(p inbox.Period) (float64, string) { return 100 * p.WorkKept(), keptText(p) }))
+	p := d.plot(
+		"Work kept",
+		d.daily("Share kept", func(p inbox.Period) (float64, string) { return 100 * p.WorkKept(), keptText(p) }),
+	)
 	p.step, p.steps, p.suffix = 25, 4, "%"
 	return p
 }

@@ -23,7 +23,12 @@ import (
 
 const shownGroups = 20
 
-var ageOptions = []kit.Option{{Label: "Any time"}, {Value: "1h", Label: "In the last hour"}, {Value: "24h", Label: "In the last day"}, {Value: "168h", Label: "In the last week"}}
+var ageOptions = []kit.Option{
+	{Label: "Any time"},
+	{Value: "1h", Label: "In the last hour"},
+	{Value: "24h", Label: "In the last day"},
+	{Value: "168h", Label: "In the last week"},
+}
 
 // inboxView is the groups that match a filter. If it selects one group, that has a page of all its incidents.
 type inboxView struct {
@@ -56,7 +61,10 @@ func incidentFilterOf(c echo.Context) (f inbox.IncidentFilter, err error) {
 		f.Since, err = time.Parse(time.RFC3339, since)
 	}
 	if err != nil {
-		return f, problem.New(problem.InvalidRequest, "The time in the address cannot be read. Write within=24h or since=2027-03-01T09:00:00Z.")
+		return f, problem.New(
+			problem.InvalidRequest,
+			"The time in the address cannot be read. Write within=24h or since=2027-03-01T09:00:00Z.",
+		)
 	}
 	return f, nil
 }

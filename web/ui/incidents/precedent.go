@@ -115,7 +115,8 @@ func outcomeOf(p inbox.Precedent) kit.StatusWord {
 // canReuse reports whether a precedent's remedy applies to this incident.
 func (d diagnosis) canReuse(p precedent) bool {
 	req := p.near.Reuse
-	return req != nil && (d.hasAborted() || !req.Remedy.Commits()) && (d.state.Status != casefile.Cancelled || req.Remedy == recovery.Retry)
+	return req != nil && (d.hasAborted() || !req.Remedy.Commits()) &&
+		(d.state.Status != casefile.Cancelled || req.Remedy == recovery.Retry)
 }
 
 // respect names what a difference is in. A field goes before the activity or code of the same name.

@@ -55,7 +55,11 @@ func (d diagnosis) correctEditor(doc versioning.Values) document.Editor {
 		a, _ := d.correction(f)
 		return f.IsCorrectable() || a.Feasible
 	}
-	return document.Editor{Fields: kit.Where(d.StoredFields(nil), correctable), Given: d.asSeen(doc), Provisional: d.provisional()}
+	return document.Editor{
+		Fields:      kit.Where(d.StoredFields(nil), correctable),
+		Given:       d.asSeen(doc),
+		Provisional: d.provisional(),
+	}
 }
 
 // correction returns the incident's alternative that corrects a field, if it has one.

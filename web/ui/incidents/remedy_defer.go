@@ -44,7 +44,8 @@ func (h *handler) deferTask(c echo.Context) error {
 	fields, errFields := d.deferEditor().Input(kit.Posted(c))
 	deadline, errDeadline := deadlineIn(kit.Posted(c), h.caseLog.Now().Time)
 	if err = cmp.Or(errFields, errDeadline); err == nil {
-		err = d.deferEditor().Blame(h.openPlan(c, d.incident.ID, cases.PlanRequest{Remedy: recovery.Defer, Fields: fields, Deadline: deadline}))
+		req := cases.PlanRequest{Remedy: recovery.Defer, Fields: fields, Deadline: deadline}
+		err = d.deferEditor().Blame(h.openPlan(c, d.incident.ID, req))
 	}
 	if err != nil {
 		return kit.Refuse(c, err, func(f kit.Form) templ.Component { return deferPage(d, f) })

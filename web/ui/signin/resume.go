@@ -40,7 +40,8 @@ func (h *handler) resume(c echo.Context) error {
 func (h *handler) signInWriter(c echo.Context, held kit.HeldForm) (accounts.Actor, error) {
 	ctx, f := c.Request().Context(), kit.Posted(c)
 	if held.Writer != "" && accounts.UserName(f.Get("name")) != held.Writer {
-		return accounts.Actor{}, problem.New(problem.Unauthenticated, "only %s, who filled in the form, can carry on with it", held.Writer)
+		return accounts.Actor{}, problem.New(problem.Unauthenticated,
+			"only %s, who filled in the form, can carry on with it", held.Writer)
 	}
 	if f.Get("password") == "" {
 		return accounts.Actor{}, problem.New(problem.Unauthenticated, "you are not signed in yet")

@@ -80,7 +80,12 @@ func (t task) belongsTo(a accounts.Actor) bool {
 }
 
 func (t task) editor() document.Editor {
-	e := document.Editor{Fields: t.StoredFields(t.Activity.Writes), Given: t.Run.Inputs, WritesAll: t.Activity.Writes != nil, Provisional: t.Run.ProvisionalInputs}
+	e := document.Editor{
+		Fields:      t.StoredFields(t.Activity.Writes),
+		Given:       t.Run.Inputs,
+		WritesAll:   t.Activity.Writes != nil,
+		Provisional: t.Run.ProvisionalInputs,
+	}
 	if t.earlier != nil {
 		e.Earlier, e.EarlierProvisional, e.ReuseAction = t.earlier.Outputs, t.earlier.ProvisionalOutputs, t.Address()+"/draft"
 		e.EarlierSuspects = t.Run.RedoSuspects
@@ -97,5 +102,6 @@ func (t task) readOnly() []versioning.Field {
 
 // isOver reports whether a refusal means that sending the form again is of no use.
 func isOver(f kit.Form) bool {
-	return f.Refusal != nil && slices.Contains([]problem.Code{problem.NotStarted, problem.CaseCancelled, problem.Forbidden}, f.Refusal.Code)
+	return f.Refusal != nil &&
+		slices.Contains([]problem.Code{problem.NotStarted, problem.CaseCancelled, problem.Forbidden}, f.Refusal.Code)
 }

@@ -46,7 +46,8 @@ func (h *handler) confirm(c echo.Context) error {
 	}
 	switch open := state.OpenIncidents; {
 	case t.Run.Provisional && len(open) > 0: // a wrong guess stays provisional until its incident is resolved
-		kit.FlashWarning(c, "The result of %.100s is not the provisional one. The case is halted until an operator has corrected it.", t.Activity.Title())
+		kit.FlashWarning(c, "The result of %.100s is not the provisional one. "+
+			"The case is halted until an operator has corrected it.", t.Activity.Title())
 		if kit.Actor(c).May(accounts.ReadCases) {
 			return h.goToCorrection(c, t.Subject, open[len(open)-1])
 		}

@@ -28,7 +28,8 @@ func (h *handler) dismiss(c echo.Context) error {
 		return err
 	}
 	kit.Flash(c, "Dismissed, for everyone in %.100s.", dismissed.To)
-	if back := kit.Posted(c).Get("back"); slices.Contains([]string{caseview.InboxPath, caseview.WorklistPath, caseview.AllNotificationsPath}, back) {
+	pages := []string{caseview.InboxPath, caseview.WorklistPath, caseview.AllNotificationsPath}
+	if back := kit.Posted(c).Get("back"); slices.Contains(pages, back) {
 		return kit.Redirect(c, back)
 	}
 	return kit.Redirect(c, caseview.NotificationsPath)

@@ -29,7 +29,8 @@ func (t task) whyBack() string {
 	case t.earlier.State == recovery.Aborted:
 		return "The last attempt could not be completed, so it is being tried again."
 	case strings.HasPrefix(reason, "It is the rollback point."):
-		return "A problem was found later in the case, and an operator chose to go back to this task so that it can be answered differently."
+		return "A problem was found later in the case, " +
+			"and an operator chose to go back to this task so that it can be answered differently."
 	case strings.HasPrefix(reason, "It read "):
 		return "An operator has mended a problem in the case. This task relied on " + strings.TrimPrefix(reason, "It read ")
 	default:

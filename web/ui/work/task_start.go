@@ -18,7 +18,8 @@ func (h *handler) startTask(c echo.Context) error {
 
 func (h *handler) choose(c echo.Context) error {
 	f := kit.Posted(c)
-	if _, err := h.cases.Choose(c.Request().Context(), kit.Actor(c), kit.Param(c, "case"), f.Get("gateway"), f.Get("to")); err != nil {
+	_, err := h.cases.Choose(c.Request().Context(), kit.Actor(c), kit.Param(c, "case"), f.Get("gateway"), f.Get("to"))
+	if err != nil {
 		return cannotTake(c, err)
 	}
 	kit.Flash(c, "Your choice was recorded.")

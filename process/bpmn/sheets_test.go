@@ -65,7 +65,9 @@ func sheetsOf(t *testing.T, source, key string) (lines []string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	add := func(parts ...any) { lines = append(lines, oneLine(strings.ReplaceAll(fmt.Sprintln(parts...), "[]", ""))) }
+	add := func(parts ...any) {
+		lines = append(lines, oneLine(strings.ReplaceAll(fmt.Sprintln(parts...), "[]", "")))
+	}
 	for _, sheet := range sheets {
 		add("#", sheet.Name, onlyIf(sheet.Unplaced, "unplaced"))
 		names := map[string]string{}

@@ -145,6 +145,7 @@ func TestTwoTabsOnAnOverlayOverwriteNothing(t *testing.T) {
 
 		s.importBPMN(holidays, "{}")
 		save(tabs[3], "reads.Task_1", "receipt").is(http.StatusConflict, "Reads of Task_1 cannot be “receipt”")
+		save(tabs[3], "reads.Task_2", "receipt").is(http.StatusConflict, "“Pay” became “Ask”", `value="receipt"`)
 		s.wantLatest("Holidays", 5)
 	})
 }

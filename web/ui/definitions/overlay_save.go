@@ -49,40 +49,63 @@ func (h *handler) saveOverlay(c echo.Context) error {
 	}
 }
 
-// merge brings a posted form up to date with the stored overlay. Besides a clash, it refuses what was
-// typed into a row that the table has lost, and quotes that, since the page no longer has a control for it.
+// titlePrefix begins the name of a hidden field that says what a row's activity was called.
+const titlePrefix = "_title."
+
+// merge brings a posted form up to date with the stored overlay. Besides a clash, it refuses
+// what was typed for a row that an import has since taken away or given to another activity.
 func (t overlayTable) merge(f kit.Form) error {
 	if !f.Has(kit.RevisionField) {
 		return nil
 	}
-	err := f.Merge(t.values(), t.controlTitle)
-	clash := problem.From(err)
+	stored := t.values()
+	err := f.Merge(stored, t.controlTitle)
 	if err != nil && !problem.Is(err, problem.Changed) {
 		return err
 	}
-	refusal := problem.New(problem.Changed, "This was changed elsewhere while you had it open.")
-	if clash != nil {
-		refusal.Causes = slices.DeleteFunc(clash.Causes, func(c problem.Cause) bool { return t.lacksRow(c.Field) })
+	var causes []problem.Cause
+	if clash := problem.From(err); clash != nil {
+		causes = slices.DeleteFunc(clash.Causes, func(c problem.Cause) bool { return t.lacksRow(c.Field) })
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Values)) {
-		if t.lacksRow(name) && strings.TrimSpace(f.Get(name)) != "" {
-			refusal.Causes = append(refusal.Causes, problem.Cause{Message: fmt.Sprintf(
-				"%s cannot be “%s”, since the process lost that row while you had this open",
-				t.controlTitle(name), f.Get(name))})
+		if cause, moved := t.movedRow(f, name); moved && f.Differs(name, stored) {
+			causes = append(causes, cause)
 		}
 	}
-	if len(refusal.Causes) == 0 {
+	if len(causes) == 0 {
 		return nil
 	}
-	return refusal
+	return &problem.Error{
+		Code: problem.Changed, Message: "This was changed elsewhere while you had it open.", Causes: causes,
+	}
+}
+
+// movedRow reports whether a control's row is no longer what the form showed.
+// The cause quotes what was typed if the page has no control left for it.
+func (t overlayTable) movedRow(f kit.Form, control string) (cause problem.Cause, moved bool) {
+	if t.lacksRow(control) {
+		cause.Message = fmt.Sprintf("%s cannot be “%s”, since the process lost that row while you had this open",
+			t.controlTitle(control), f.Get(control))
+		return cause, true
+	}
+	column, key, _ := strings.Cut(control, ".")
+	was, is := f.Get(titlePrefix+key), t.activityTitles[key]
+	cause.Field = control
+	cause.Message = fmt.Sprintf("“%s” became “%s” while you had this open. If your change is still right, save again",
+		was, is)
+	return cause, isOfActivity(column) && was != "" && was != is
+}
+
+func isOfActivity(column string) bool {
+	return column == "reads" || column == "writes" || column == "effect"
 }
 
 // lacksRow reports whether a control is one of the table's, in a row that it does not have.
 func (t overlayTable) lacksRow(control string) bool {
-	switch column, key, _ := strings.Cut(control, "."); column {
-	case "reads", "writes", "effect":
+	switch column, key, _ := strings.Cut(control, "."); {
+	case isOfActivity(column):
 		return t.activityTitles[key] == ""
-	case "type", "options", "label":
+	case column == "type", column == "options", column == "label":
 		return !t.hasField[key]
 	default:
 		return false
@@ -92,8 +115,7 @@ func (t overlayTable) lacksRow(control string) bool {
 // controlTitle is the label of a control, such as "Effect of Pay".
 func (t overlayTable) controlTitle(control string) string {
 	column, row, _ := strings.Cut(control, ".")
-	isOfActivity := column == "reads" || column == "writes" || column == "effect"
-	if title := t.activityTitles[row]; isOfActivity && title != "" {
+	if title := t.activityTitles[row]; isOfActivity(column) && title != "" {
 		row = title
 	}
 	return strings.TrimSuffix(kit.Sentence(column), ".") + " of " + row

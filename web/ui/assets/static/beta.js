@@ -78,7 +78,10 @@ async function followLeader(beta) {
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     const fresh = page.getElementById("preview");
     if (!fresh) throw new Error("The incident is resolved, or the sign-in has ended.");
+    const view = preview.querySelector(".diagram-view");
+    const scrolled = { left: view?.scrollLeft, top: view?.scrollTop };
     preview.replaceWith(fresh);
+    fresh.querySelector(".diagram-view")?.scrollTo(scrolled);
     markPreviewed(page.querySelector(".ranking li:has([aria-current])")?.getAttribute("data-distance"));
   } catch {
     if (!signal.aborted) form.requestSubmit(); // the page that comes says what is wrong

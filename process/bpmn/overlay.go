@@ -21,7 +21,7 @@ type Overlay struct {
 }
 
 // IsEmpty reports whether the overlay says nothing.
-func (o Overlay) IsEmpty() bool { return len(o.Activities)+len(o.Fields) == 0 }
+func (o Overlay) IsEmpty() bool { return len(o.Activities)+len(o.Fields)+len(o.Listed) == 0 }
 
 // ActivityOverlay replaces what was inferred. A set that it gives is complete; a nil one is left as it was.
 type ActivityOverlay struct {

@@ -14,6 +14,9 @@ const annasPassword = "correct horse battery"
 // populate puts rows in every table and an event of each type in the log. No job is worked.
 // The cases that are left unfinished have keys, by which [carryOn] finds them.
 func populate(t *testing.T, admin client) {
+	if _, err := admin.Repeats.Begin(t.Context(), []byte("a form")); err != nil {
+		t.Fatal(err)
+	}
 	t.Helper()
 	admin.subscribe()
 	populateAccounts(t, admin)

@@ -100,7 +100,7 @@ func TestANewPasswordIsRepeatedAlthoughItEndsTheSignIn(t *testing.T) {
 }
 
 func TestAFormIsActedOnOnceWhateverFails(t *testing.T) {
-	sabotaged(t, func(t *testing.T, s saboteur) {
+	sabotaged(t, func(_ *testing.T, s saboteur) {
 		s.invoice()
 		b := s.signedIn(accounts.Admin)
 		restoreRows := s.database.Save()

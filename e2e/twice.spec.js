@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect } from "./fixtures.js";
 import { start, test } from "./operator.js";
-import { expectPage, fill, slowNetwork } from "./steps.js";
+import { expectPage, fill, press, slowNetwork } from "./steps.js";
 
 /**
  * Clicks a button again while its first answer is on the way, and checks that the form did go twice.
@@ -66,3 +66,28 @@ for (const javaScriptEnabled of [true, false]) {
     });
   });
 }
+
+test("a form whose answer was lost comes back, and is not acted on again", async ({ page, post }) => {
+  await post("/definitions", readFileSync("web/ui/testdata/invoice.yaml", "utf8"));
+  const form = "/cases/new?definition=invoice";
+  await page.goto(form);
+  await fill(page, { Margin: "12" });
+  /** @param {import("@playwright/test").Route} route */
+  const loseTheAnswer = async (route) => {
+    const [url, headers] = [route.request().url(), await route.request().allHeaders()];
+    await fetch(url, { method: "POST", headers, body: route.request().postData(), redirect: "manual" });
+    await route.fulfill({ status: 502, body: "The connection was lost." });
+  };
+  await page.route(/\/cases\/new/, loseTheAnswer, { times: 1 });
+  await press(page, "Start the case");
+  await expect(page.getByText("The connection was lost.")).toBeVisible();
+
+  await page.goto("/cases");
+  await expect(page.getByRole("link", { name: /Pay an invoice/ })).toHaveCount(1);
+  await page.goto(form);
+  await expect(page.getByText("It may have arrived")).toBeVisible();
+  await press(page, "Start the case");
+  await expectPage(page, /^Pay an invoice/);
+  await page.goto("/cases");
+  await expect(page.getByRole("link", { name: /Pay an invoice/ })).toHaveCount(1);
+});

@@ -79,7 +79,7 @@ func testMetrics(t *testing.T, p servertest.Program) {
 const quoteEvents = `
 	CREATE FUNCTION quote_event() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM NEW.payload::integer; RETURN NEW; END $$;
 	CREATE TRIGGER quote BEFORE INSERT ON events FOR EACH ROW
-		WHEN (NEW.payload LIKE '%request%' OR NEW.payload LIKE '%job%' AND NEW.actor LIKE 'rule:%') EXECUTE FUNCTION quote_event()`
+		WHEN (NEW.payload LIKE '%request%' OR NEW.payload LIKE '%job%' AND NEW.type = 'notification.sent') EXECUTE FUNCTION quote_event()`
 
 // testLog sends a value down every path that logs. The search for it comes at the end, as for every server.
 func testLog(t *testing.T, p servertest.Program) {
@@ -90,6 +90,7 @@ func testLog(t *testing.T, p servertest.Program) {
 rules:
   - {key: copy, trigger: {modified: note}, do: [{set: {copy: note}}]}
   - {key: refused, trigger: {modified: note}, do: [{start_case: nowhere, key: note}]}
+  - {key: told, trigger: {modified: note}, do: [{notify: admin, message: note}]}
 `, nil)
 	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, confidential, http.StatusInternalServerError)

@@ -55,7 +55,7 @@ func (s *Service) Awaiting(ctx context.Context, actor accounts.Actor, p lists.Pa
 		return lists.Page[Batch]{}, nil
 	}
 	page, err := s.list(ctx, p, s.store.Batches.Proposed)
-	page.Items = slices.DeleteFunc(page.Items, func(b Batch) bool { return b.Bars(actor.Name) || b.Counts[Ready] == 0 })
+	page.Items = slices.DeleteFunc(page.Items, func(b Batch) bool { return b.Bars(actor.Name) })
 	return page, err
 }
 

@@ -29,7 +29,8 @@ func (c *Case) ConflictingDuty(activity, person string) string {
 		}
 		e := c.ExecutionOf(s)
 		isThisOne := s.Node() == activity && (s.State == recovery.Started || s.Provisional)
-		if e.involves(person) && !isThisOne {
+		gaveItsValues := len(e.StartValues()) > 0 && c.Versions.All[0].Author == person
+		if (e.involves(person) || gaveItsValues) && !isThisOne {
 			return s.Node()
 		}
 	}

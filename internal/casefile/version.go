@@ -10,7 +10,9 @@ import (
 // Version says where one version of the document came from.
 type Version struct {
 	Author string
-	Time   time.Time
+	// OnBehalfOf is the person whom an engine named, if it is the author.
+	OnBehalfOf string
+	Time       time.Time
 	// Execution and Plan are the numbers of what made it, or 0.
 	Execution, Plan int
 	// Provisional are the fields that rested on a guess at the time.
@@ -36,6 +38,7 @@ func (vs *Versions) stampWrite(write *enact.Step, e Event) {
 // add records the document as it now is, and returns the version's number.
 func (vs *Versions) add(run *enact.Run, e Event, v Version, secondParent int) int {
 	v.Author = e.Actor
+	v.OnBehalfOf = e.OnBehalfOf
 	v.Time = e.OccurredAt
 	v.Provisional = run.Guesswork().Fields
 	vs.All = append(vs.All, v)

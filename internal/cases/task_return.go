@@ -80,7 +80,21 @@ func inputChanges(c *casefile.Case, t *Task, earlier *casefile.Execution) (diff 
 	diff.ProvisionalBefore, _ = c.ProvisionalIn(earlier)
 	diff.Changes = versioning.Diff(earlier.Inputs, inputs)
 	if reads := earlier.Activity().Reads; reads != nil {
+		reads = slices.Concat(reads, earlier.StartValues())
 		diff.Changes = versioning.Diff(earlier.Inputs.Only(reads), inputs.Only(reads))
 	}
 	return diff
+}
+
+// WasAnsweredSince reports whether a later execution of the same activity than number n has committed.
+func (s *Service) WasAnsweredSince(ctx context.Context, actor accounts.Actor, id string, n int) (bool, error) {
+	if _, err := s.Execution(ctx, actor, id, n); err != nil { // which checks that they may see it
+		return false, err
+	}
+	return caselog.Read(ctx, s.log, id, func(c *casefile.Case) (bool, error) {
+		activity := c.Executions[n-1].Node()
+		return slices.ContainsFunc(c.Executions[n:], func(e *casefile.Execution) bool {
+			return e.Node() == activity && e.CommittedBy != ""
+		}), nil
+	})
 }

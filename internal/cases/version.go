@@ -20,7 +20,9 @@ type Version struct {
 	Fields      versioning.Values   `json:"fields"`
 	Changes     []versioning.Change `json:"changes" doc:"How it differs from the version before."`
 	Provisional []string            `json:"provisional,omitempty" doc:"The fields that rested on a guess at the time."`
-	Author      string              `json:"author"`
+	Author      string              `json:"author" doc:"Who made it. For a plan, that is who approved it."`
+	OnBehalfOf  string              `json:"on_behalf_of,omitempty" doc:"The person whom an engine named."`
+	GivenBy     []string            `json:"given_by,omitempty" doc:"Who gave the values that its plan set."`
 	Time        time.Time           `json:"time"`
 	Execution   *int                `json:"execution"`
 	Plan        *int                `json:"plan"`
@@ -57,9 +59,11 @@ func showVersions(c *casefile.Case, after, limit int) []Version {
 		fields := c.Process.Schema().Derive(stored)
 		if n > after {
 			v := c.Versions.All[n-1]
+			changes := versioning.Diff(before, fields)
 			shown = append(shown, Version{
-				Number: n, Parents: c.Versions.History.Parents(n), Fields: fields, Changes: versioning.Diff(before, fields),
-				Provisional: v.Provisional, Author: v.Author, Time: v.Time,
+				Number: n, Parents: c.Versions.History.Parents(n), Fields: fields, Changes: changes,
+				Provisional: v.Provisional, Time: v.Time,
+				Author: v.Author, OnBehalfOf: v.OnBehalfOf, GivenBy: giversOf(c, v, changes),
 				Execution: shape.Optional(v.Execution), Plan: shape.Optional(v.Plan),
 			})
 		}
@@ -69,6 +73,18 @@ func showVersions(c *casefile.Case, after, limit int) []Version {
 		}
 	}
 	return shown
+}
+
+// giversOf returns who gave those of a version's changes that its plan set.
+func giversOf(c *casefile.Case, v casefile.Version, changes []versioning.Change) []string {
+	if v.Plan == 0 {
+		return nil
+	}
+	givers := casefile.Givers{}
+	for _, change := range changes {
+		givers[change.Field] = c.Plans.All[v.Plan-1].Givers[change.Field]
+	}
+	return givers.People()
 }
 
 // Diff is how one version of a document differs from another.

@@ -1,6 +1,7 @@
 package definitions
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -20,16 +21,17 @@ import (
 type standing struct {
 	latest store.Definition
 	// These are of the last import. The revision is 0 if there has been none.
-	source   []byte
-	overlay  bpmn.Overlay
-	revision int
+	source      []byte
+	overlay     bpmn.Overlay
+	overlayText string
+	revision    int
 }
 
 func (s *Service) standing(ctx context.Context, key string) (was standing, err error) {
 	// The import is read first. If another lands between the two reads, its revision then shows the clash.
 	row, err := s.store.Definitions.Import(ctx, key)
 	if err == nil {
-		was.source, was.revision = row.File, row.Revision
+		was.source, was.overlayText, was.revision = row.File, row.Overlay, row.Revision
 		err = json.Unmarshal([]byte(row.Overlay), &was.overlay)
 	}
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
@@ -84,9 +86,6 @@ func (in *importing) add(ctx context.Context, was standing, next made) error {
 	if err != nil {
 		return err
 	}
-	in.change.Imports = append(in.change.Imports, store.Import{
-		Key: next.Key, File: in.change.File.Content, Overlay: string(overlay), Revision: was.revision + 1,
-	})
 	row, err := in.service.rowAfter(was.latest, in.actor, next.DefinitionVersion)
 	if err != nil {
 		return err
@@ -96,6 +95,12 @@ func (in *importing) add(ctx context.Context, was standing, next made) error {
 		if same, err = in.looksLike(ctx, was.latest); err != nil {
 			return err
 		}
+	}
+	isRepeat := same && bytes.Equal(was.source, in.change.File.Content) && was.overlayText == string(overlay)
+	if !isRepeat {
+		in.change.Imports = append(in.change.Imports, store.Import{
+			Key: next.Key, File: in.change.File.Content, Overlay: string(overlay), Revision: was.revision + 1,
+		})
 	}
 	next.Version = was.latest.Version
 	switch {

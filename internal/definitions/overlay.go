@@ -15,7 +15,7 @@ import (
 // OverlayState is an imported definition's overlay, and what there is to go on in writing it.
 type OverlayState struct {
 	Overlay  bpmn.Overlay    `json:"overlay"`
-	Revision int             `json:"revision" doc:"Each import and each change to the overlay raises it."`
+	Revision int             `json:"revision" doc:"Each change to the file or the overlay raises it."`
 	Seen     map[string]Seen `json:"seen" doc:"By activity, from the 50 latest cases."`
 	// Inferred is what the file gives with no overlay.
 	Inferred process.Definition `json:"-"`

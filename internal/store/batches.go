@@ -94,9 +94,11 @@ func (s *Batches) List(ctx context.Context, before string, limit int) (rows []Ba
 	return rows, err
 }
 
-// Proposed lists the batches that await a decision, like [Batches.List].
+// Proposed lists the batches that await a decision and could still change a case, like [Batches.List].
 func (s *Batches) Proposed(ctx context.Context, before string, limit int) (rows []Batch, err error) {
-	err = s.db.read(ctx).Where("status = 'proposed'").Scopes(olderThan(before)).
+	const hasUnchangedCase = `EXISTS (SELECT 1 FROM batch_cases AS c WHERE c.batch_id = batches.id AND c.status = 'ready'
+		AND NOT EXISTS (SELECT 1 FROM events AS e WHERE e.case_id = c.case_id AND e.seq > c.seq))`
+	err = s.db.read(ctx).Where("status = 'proposed'").Where(hasUnchangedCase).Scopes(olderThan(before)).
 		Order("id DESC").Limit(limit).Find(&rows).Error
 	return rows, err
 }

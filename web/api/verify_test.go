@@ -81,7 +81,7 @@ func TestVerifyCatchesEachKindOfDamageInEachTable(t *testing.T) {
 			raw.Exec("DELETE FROM " + d.table + "; INSERT INTO " + d.table + " SELECT * FROM sound; DROP TABLE sound")
 		}
 
-		notFromTheLog := strings.Fields(`actor_names users tokens sessions links identities definitions imports resources
+		notFromTheLog := strings.Fields(`actor_names users tokens sessions links identities definitions imports bpmn_files resources
 			webhooks deliveries receipts batches drafts sent_forms signals`)
 		for table := range admin.ownTables() {
 			if !slices.Contains(notFromTheLog, table) && !slices.ContainsFunc(damages, func(d damage) bool { return d.table == table }) {

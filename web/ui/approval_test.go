@@ -129,8 +129,8 @@ func TestTheInboxShowsWhatAwaitsMyApproval(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		r, ann, bob := s.doubtedClaim(), s.operator("ann"), s.operator("bob")
 		bob.get("/incidents").lacks("Awaiting your approval")
-		batch := s.correctAllAmounts("ann", "6")
 		r.correctAmount("ann", "7")
+		batch := s.correctAllAmounts("ann", "6")
 		for range 7 { // newer, and not bob's to approve
 			s.doubtedClaim().correctAmount("bob", "7")
 		}

@@ -110,3 +110,15 @@ func TestAFormIsHeldWhenAnotherUserHasSignedIn(t *testing.T) {
 		s.wantCases(1)
 	})
 }
+
+func TestADraftIsNotOfferedOnceSomeoneHasAnswered(t *testing.T) {
+	eachSite(t, func(_ *testing.T, s *site) {
+		r, b := s.invoice(), s.signedIn(accounts.Worker, "clerks")
+		b.openTab(b.startTask(r, "enter")).send("/release", "value.note", "Half done")
+		r.do("enter", `{"net": "70"}`)
+		r.report("net")
+		r.rollBack(3)
+		b.get(b.startTask(r, "enter")).lacks("Half done")
+		s.wantNoDrafts("worker")
+	})
+}

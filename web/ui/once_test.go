@@ -118,3 +118,26 @@ func TestAFormIsActedOnOnceWhateverFails(t *testing.T) {
 		}
 	})
 }
+
+func TestADraftBetweenTwoClicksMakesNoNewForm(t *testing.T) {
+	eachSite(t, func(_ *testing.T, s *site) {
+		b := s.signedIn(accounts.Worker, "clerks")
+		tab := b.openTab(b.startTask(s.invoice(), "enter"))
+		tab.send("", "value.net", "5").goesTo("/tasks")
+		tab.send("", "value.net", "5", "_revision", "value.net=saved").goesTo("/tasks")
+	})
+}
+
+func TestAHeldFormIsActedOnOnce(t *testing.T) {
+	eachSite(t, func(_ *testing.T, s *site) {
+		s.invoice()
+		b := s.signedIn(accounts.Worker)
+		b.expire()
+		held := b.post("/cases/new", "_writer", "worker", "_page", "PAGE", "definition", "invoice")
+		for range 2 {
+			offer := b.post("/resume", held.hiddenAnd("name", "worker", "password", password)...)
+			b.post("/cases/new", offer.hiddenAnd()...).goesTo("/tasks")
+		}
+		s.wantCases(2)
+	})
+}

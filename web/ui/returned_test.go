@@ -43,3 +43,12 @@ func TestTheAnswerThatFailedIsNotOfferedAgain(t *testing.T) {
 		form.lacks("Use it again: Net amount")
 	})
 }
+
+func TestTheWorklistShowsACorrectedStartValue(t *testing.T) {
+	eachSite(t, func(_ *testing.T, s *site) {
+		r := s.begin(s.defineFile("../../examples/order.yaml"), `{"address": "Old Street"}`)
+		r.fail("receive_order")
+		r.apply(1, cases.PlanRequest{Remedy: recovery.Correct, Fields: s.input(`{"address": "New Street"}`)})
+		s.signedIn(accounts.Worker, "sales").get("/tasks").is(http.StatusOK, "Sent back", "New Street", "Old Street")
+	})
+}

@@ -46,3 +46,17 @@ func TestSeparationIsShownFromTheOtherSideToo(t *testing.T) {
 		b.get("/tasks").lacks("Not for you")
 	})
 }
+
+func TestStartValuesDoNotGetRoundSeparation(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		s.defineFile("../../examples/order.yaml")
+		b := s.signedIn(accounts.Worker, "sales", "finance")
+		b.post("/cases/new", "definition", "order", "value.payment", "Card").goesTo("/tasks")
+		all, err := s.Cases.Cases(t.Context(), boss, cases.CaseFilter{})
+		s.check(err)
+		r := run{s, all.Items[0].ID, ""}
+		r.do("receive_order", `{"items": "Lamp", "payment": "Card", "address": "Leeds"}`)
+		b.get("/tasks").lacks("Claim: Check credit")
+		b.get("/tasks").is(http.StatusOK, "Not for you")
+	})
+}

@@ -3,6 +3,7 @@ package cases
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -43,4 +44,16 @@ func changedTitles(s caseview.Subject, changes []versioning.Change) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(titles, ", "), len(changes)-named)
 	}
 	return cmp.Or(strings.Join(titles, ", "), "Nothing")
+}
+
+// madeBy names the author of a version, and whoever gave its values if that was someone else.
+func madeBy(v cases.Version) string {
+	author := v.Author
+	if v.OnBehalfOf != "" {
+		author = v.OnBehalfOf + " (through " + v.Author + ")"
+	}
+	if len(v.GivenBy) == 0 || slices.Equal(v.GivenBy, []string{v.Author}) {
+		return author
+	}
+	return author + " (values by " + kit.InWords(v.GivenBy) + ")"
 }

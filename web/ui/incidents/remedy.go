@@ -5,6 +5,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
@@ -26,6 +27,9 @@ func (h *handler) refuseIncident(c echo.Context, refusal error) error {
 	d, err := h.loadDiagnosis(c, "")
 	if err != nil {
 		return err
+	}
+	if d.state.ErasedAt != nil {
+		refusal = problem.New(problem.CaseErased, "This case has been erased, so nothing was saved.")
 	}
 	o, err := h.loadOutlook(c, d, kit.Form{})
 	if err != nil {

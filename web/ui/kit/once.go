@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -84,7 +85,7 @@ func (vs *Visits) answerFirst(c echo.Context, form repeats.Form, action echo.Han
 	return err
 }
 
-// sentPages names the pages whose typed text has arrived. A form that was held has been on two.
+// sentPages names the pages whose typed text has arrived. A form that was sent anew has been on several.
 func sentPages(c echo.Context) string { return strings.Join(Posted(c).Values[PageField], ".") }
 
 func (vs *Visits) answerRepeat(c echo.Context, form repeats.Form) error {
@@ -116,6 +117,7 @@ func askAboutRepeat(c echo.Context) error {
 		return problem.New(problem.Unavailable,
 			"this form has been sent before, and it is not known what came of it: look first, then open its page again")
 	}
+	held.Values[PageField] = slices.Insert(held.Values[PageField], 0, rand.Text()) // which makes it another form
 	return Render(c, http.StatusServiceUnavailable, unknownOutcomePage(held))
 }
 
@@ -125,17 +127,19 @@ func identifyForm(c echo.Context) (repeats.Form, error) {
 	if r.PostForm.Get(PageField) == "" {
 		return nil, nil
 	}
+	content := maps.Clone(r.PostForm)
+	content.Del(RevisionField) // a draft that is saved between two clicks changes it
 	hash := sha256.New()
-	_, _ = fmt.Fprintf(hash, "%q %q", r.URL.RequestURI(), r.PostForm.Encode()) // a hash takes every write
+	_, _ = fmt.Fprintf(hash, "%q %q", r.URL.RequestURI(), content.Encode()) // a hash takes every write
 	if r.MultipartForm == nil {
 		return hash.Sum(nil), nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.MultipartForm.File)) {
-		content, err := Uploaded(c, name)
+		file, err := Uploaded(c, name)
 		if err != nil {
 			return nil, err
 		}
-		_, _ = fmt.Fprintf(hash, " %q %x", name, sha256.Sum256(content))
+		_, _ = fmt.Fprintf(hash, " %q %x", name, sha256.Sum256(file))
 	}
 	return hash.Sum(nil), nil
 }

@@ -36,8 +36,12 @@ type obstacle struct {
 	unpinnable string
 }
 
-func (h *handler) loadReview(c echo.Context) (r review, err error) {
+func (h *handler) loadReview(c echo.Context) (review, error) {
 	id, n := caseview.Numbered(c)
+	return h.reviewOf(c, id, n)
+}
+
+func (h *handler) reviewOf(c echo.Context, id string, n int) (r review, err error) {
 	if r.course, err = h.cases.PlanProgress(c.Request().Context(), kit.Actor(c), id, n); err != nil {
 		return r, err
 	}

@@ -1,6 +1,8 @@
 package plans
 
 import (
+	"net/url"
+
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
@@ -29,7 +31,15 @@ func (h *handler) proposeAgain(c echo.Context) error {
 	if err != nil {
 		return h.refusePlan(c, err)
 	}
-	return kit.Redirect(c, caseview.Subject{Ref: again.Ref}.PathTo("plans", *again.ID))
+	texts := url.Values{"note": {kit.Posted(c).Get("note")}, "message": {kit.Posted(c).Get("message")}}
+	if texts.Get("note")+texts.Get("message") == "" {
+		return kit.Redirect(c, caseview.Subject{Ref: again.Ref}.PathTo("plans", *again.ID))
+	}
+	r, err := h.reviewOf(c, id, *again.ID)
+	if err != nil {
+		return err
+	}
+	return kit.Show(c, planPage(r, kit.Form{Values: texts}))
 }
 
 // requestOf returns the request that made a plan, with more executions pinned.

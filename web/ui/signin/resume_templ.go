@@ -180,7 +180,7 @@ func resendPage(held kit.HeldForm) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = kit.Doorway("Signed in again", "Your form has not been sent yet, and nothing has changed.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = kit.Doorway("Signed in again", "Your form is ready to be sent. However often you send it, it is acted on once.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -48,11 +48,24 @@ func (h *handler) findEarlierDraft(c echo.Context, t task) (*earlierDraft, error
 		case err != nil:
 			return nil, err
 		case attempt.Run.Activity == t.Run.Activity && !attempt.isDone() && attempt.Run.State != recovery.Started:
-			draft, err := h.accounts.Draft(ctx, kit.Actor(c), key)
-			return t.carryOver(attempt, draft), err
+			return h.takeUp(c, t, attempt)
 		}
 	}
 	return nil, nil
+}
+
+// takeUp returns the draft of an attempt. It discards one that is older than somebody's answer to the task.
+func (h *handler) takeUp(c echo.Context, t, attempt task) (*earlierDraft, error) {
+	ctx, key := c.Request().Context(), attempt.draftKey()
+	isOutdated, err := h.cases.WasAnsweredSince(ctx, kit.Actor(c), key.Case, key.Execution)
+	if err != nil {
+		return nil, err
+	}
+	if isOutdated {
+		return nil, h.accounts.DiscardDraftsFor(ctx, key)
+	}
+	draft, err := h.accounts.Draft(ctx, kit.Actor(c), key)
+	return t.carryOver(attempt, draft), err
 }
 
 // carryOver takes only what was typed. A value that the earlier form came with may be the very one that a plan has corrected.

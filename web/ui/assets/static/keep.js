@@ -97,17 +97,21 @@ function restore(form) {
   const copy = read(keyOf(form));
   const restored = fill(form, copy?.values ?? {});
   if (restored.length === 0) return;
-  const revision = ownField(form, "_revision");
-  if (revision && copy?.revision !== undefined) revision.value = copy.revision;
+  if (copy?.revision !== undefined) ownField(form, "_revision")?.setAttribute("value", copy.revision);
+  // If only its answer was lost, the server then knows it for a repeat.
+  if (copy?.sentFrom) ownField(form, "_page")?.setAttribute("value", copy.sentFrom);
   for (const control of restored) {
     control.closest("details")?.setAttribute("open", "");
     control.dispatchEvent(new Event("input", { bubbles: true }));
   }
-  if (!form.hasAttribute("data-saves-itself")) form.prepend(restoredNote(keyOf(form)));
+  if (!form.hasAttribute("data-saves-itself")) form.prepend(restoredNote(keyOf(form), Boolean(copy?.sentFrom)));
 }
 
-/** @param {string} key */
-function restoredNote(key) {
+/**
+ * @param {string} key
+ * @param {boolean} wasSubmitted
+ */
+function restoredNote(key, wasSubmitted) {
   const discard = Object.assign(document.createElement("button"), { type: "button", className: "link" });
   discard.textContent = "Discard it";
   discard.addEventListener("click", () => {
@@ -115,7 +119,10 @@ function restoredNote(key) {
     location.reload();
   });
   const note = Object.assign(document.createElement("p"), { className: "restored", role: "status" });
-  note.append("What you typed here earlier is back. It has not been sent. ", discard);
+  const standing = wasSubmitted
+    ? "It may have arrived: sent again unchanged, it is not acted on twice."
+    : "It has not been sent.";
+  note.append(`What you typed here earlier is back. ${standing} `, discard);
   return note;
 }
 

@@ -112,7 +112,7 @@ async function save() {
     }
     if (!response.ok) throw new Error(response.statusText);
     const receipt = await response.json();
-    if (sent === edits) show(receipt);
+    if (sent === edits && !leaving) show(receipt);
   } catch {
     showTotals(null);
     state.textContent = "Not saved yet. Your text is kept in this tab.";

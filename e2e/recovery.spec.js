@@ -41,7 +41,7 @@ for (const javaScriptEnabled of [true, false]) {
 
       await doTask(page, "Choose amusement", { Amusement: "Sailing" });
       await doTask(page, "Confirm trip");
-      await expect(page.getByRole("heading", { level: 3 })).toHaveText(["Book hotel", "Book tickets"]);
+      await expect(page.getByRole("heading", { level: 3 })).toHaveText(["Book hotel Sent back", "Book tickets Sent back"]);
       await check();
       await doTask(page, "Book hotel", { Hotel: "Harbour View", "Hotel fees": "350.10" });
       await doTask(page, "Book tickets", { "Ticket fees": "80.20" });

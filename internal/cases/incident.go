@@ -117,11 +117,11 @@ func (s *Service) Incident(ctx context.Context, actor accounts.Actor, id string,
 	return read(ctx, s, actor, id, func(c *casefile.Case) (Incident, error) {
 		if beta != "" {
 			v, err := versioning.Parse(versioning.Decimal, beta)
-			beta = v.String()
-			if err != nil || !betaPattern.MatchString(beta) {
+			if err != nil || !betaPattern.MatchString(v.String()) {
 				return Incident{}, problem.InField(problem.InvalidRequest, "beta",
-					"Beta must be a number from 0 to 1000, with at most 30 decimals.")
+					"Beta must be a number from 0 to 1000, with at most 30 decimals, not “%.40s”.", beta)
 			}
+			beta = v.String()
 		}
 		in, err := c.Incidents.Get(n)
 		if err != nil {

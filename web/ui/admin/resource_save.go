@@ -77,7 +77,8 @@ func mergeResource(f kit.Form, stored *cases.Resource, isMadeFromIt bool) error 
 func (h *handler) replaceResource(c echo.Context, key string, stored *cases.Resource, f kit.Form) error {
 	capacity, err := strconv.Atoi(strings.TrimSpace(f.Get("capacity")))
 	if err != nil {
-		return problem.InField(problem.InvalidRequest, "capacity", "The capacity must be a whole number.")
+		return problem.InField(problem.InvalidRequest, "capacity",
+			"The capacity must be a whole number, not “%.40s”.", f.Get("capacity"))
 	}
 	typed := cases.Resource{Key: key, Capacity: capacity, Available: f.Get("available") == "true"}
 	return h.cases.ReplaceResource(c.Request().Context(), kit.Actor(c), stored, typed)

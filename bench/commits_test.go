@@ -40,7 +40,7 @@ func BenchmarkCommits(b *testing.B) {
 				defer e.server.Kill()
 				var plain, ours, ratios []float64
 				for round := range rounds {
-					plain, ours = append(plain, pgbench(b, baseline)), append(ours, e.commitsPerSecond(b))
+					plain, ours = append(plain, pgbench(b, baseline)), append(ours, e.commitsPerSecond(b, roundSeconds*time.Second))
 					ratios = append(ratios, ours[round]/plain[round])
 				}
 				b.ReportMetric(0, "ns/op")
@@ -98,7 +98,7 @@ func (e *engine) commit(slot int) string {
 }
 
 // commitsPerSecond writes its requests by hand, since the clients share the cores with the server.
-func (e *engine) commitsPerSecond(b *testing.B) float64 {
+func (e *engine) commitsPerSecond(b *testing.B, length time.Duration) float64 {
 	const request = "POST /api/v1/events HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer %s\r\n" +
 		"Content-Type: application/cloudevents+json\r\nContent-Length: %d\r\n\r\n%s"
 	before, began := e.events.Load(), time.Now()
@@ -108,7 +108,7 @@ func (e *engine) commitsPerSecond(b *testing.B) float64 {
 			return err
 		}
 		defer conn.Close()
-		for answers := bufio.NewReader(conn); err == nil && time.Since(began) < roundSeconds*time.Second; {
+		for answers := bufio.NewReader(conn); err == nil && time.Since(began) < length; {
 			event := e.commit(rand.N(len(e.slots)))
 			if _, err = fmt.Fprintf(conn, request, e.Token, len(event), event); err == nil {
 				err = expectOK(answers)

@@ -157,7 +157,8 @@ func (f *activityConfirmed) Apply(c *Case, e Event) error {
 	}
 	x.Confirmed = versioning.Values{}
 	maps.Copy(x.Confirmed, e.Payload.Values)
-	x.ConfirmedIn = e.Stamp
+	x.ConfirmedBy = e.Person()
+	x.ConfirmedAt = e.OccurredAt
 	x.Unwrite(f.Unwritten)
 	c.resolve(e, nil, func(in *Incident) bool { return in.Blamed == x.Step && in.Is(Overdue) })
 	c.Run.SetProvisional(x.Step, !f.AsGuessed) // a wrong guess stays one until its incident is resolved

@@ -34,7 +34,8 @@ type Execution struct {
 	// Confirmed are the real outputs of one that was deferred, once they have come.
 	// They were due by Deadline, if that is set.
 	Confirmed   versioning.Values
-	ConfirmedIn Stamp
+	ConfirmedBy string
+	ConfirmedAt time.Time
 	Deadline    time.Time
 	// Late are the outputs that came after it was interrupted or skipped. They are in no document.
 	Late versioning.Values

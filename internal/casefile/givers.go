@@ -75,7 +75,7 @@ func (c *Case) inferGivers(proposal Event) Givers {
 func (c *Case) earlierGivers(field string, v versioning.Value) (people []string) {
 	for _, in := range c.Incidents.Open {
 		if in.Is(GuessedWrong) && gives(in.Actual, field, v) {
-			people = append(people, c.ExecutionOf(in.Blamed).ConfirmedIn.Person())
+			people = append(people, c.ExecutionOf(in.Blamed).ConfirmedBy)
 		}
 		for _, plan := range in.Plans {
 			if gives(plan.Fields, field, v) {

@@ -48,5 +48,5 @@ func (c *Case) CheckSeparation(activity, person string) error {
 }
 
 func (e *Execution) involves(person string) bool {
-	return e.Assignee == person || e.CommittedBy == person || e.ConfirmedIn.Person() == person
+	return e.Assignee == person || e.CommittedBy == person || e.ConfirmedBy == person
 }

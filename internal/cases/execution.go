@@ -134,7 +134,7 @@ func showExecution(c *casefile.Case, actor accounts.Actor, e *casefile.Execution
 		ID: e.Number, Ref: refTo(c), Activity: e.Node(), State: e.State,
 		Assignee: e.Assignee, CommittedBy: e.CommittedBy, EngineExecution: e.EngineID,
 		Inputs: e.Inputs, Outputs: e.Results(), EffectKey: c.EffectKey(e),
-		Skipped: e.Skipped, Confirmed: e.Confirmed != nil, ConfirmedBy: e.ConfirmedIn.Person(),
+		Skipped: e.Skipped, Confirmed: e.Confirmed != nil, ConfirmedBy: e.ConfirmedBy,
 		StartValues: e.StartValues(), Erased: c.IsErased(),
 		StartedAt: e.StartedAt, EndedAt: shape.Optional(e.EndedAt),
 	}

@@ -116,8 +116,8 @@ func (p *Provenance) addGuess(e *casefile.Execution, plan *casefile.Plan) {
 	confirmed, isAmongReal := e.Confirmed[p.Field]
 	isConfirmed := isAmongReal && confirmed.Equal(p.Value)
 	if isConfirmed {
-		p.ConfirmedBy = e.ConfirmedIn.Person()
-		p.ConfirmedAt = new(e.ConfirmedIn.OccurredAt)
+		p.ConfirmedBy = e.ConfirmedBy
+		p.ConfirmedAt = new(e.ConfirmedAt)
 	}
 	if deferral := e.SkippedBy; (isConfirmed || plan == deferral) && deferral.Remedy == recovery.Defer {
 		if givers := deferral.Givers[p.Field]; len(givers) > 0 {

@@ -40,6 +40,7 @@ func Compile(def Definition) (*Process, error) {
 	c.compileHeader()
 	c.compileFields()
 	c.checkListed()
+	c.checkTransient()
 	c.compileNodes()
 	c.checkImportedParts()
 	c.compileConditions()

@@ -35,6 +35,8 @@ type Definition struct {
 	Rules []Rule `json:"rules,omitempty"`
 	// Similarity weighs fields, and "activity" and "code", when incidents are compared.
 	Similarity map[string]json.Number `json:"similarity,omitempty"`
+	// Transient are the codes of faults that pass by themselves. Nil means the usual ones, and empty none.
+	Transient []string `json:"transient,omitzero"`
 
 	// Imported marks a graph from another tool. Its faults are only warnings.
 	Imported bool `json:"imported,omitempty"`

@@ -105,6 +105,8 @@ func (s *scenario) play(header, body string) (answer string, isRequest bool) {
 		answer = s.propose(w)
 	case "diagnose":
 		answer = s.diagnose(w)
+	case "advise":
+		answer = s.advise(w)
 	case "guesswork":
 		answer = showGuesswork(s.trace, recovery.GuessworkIn(s.trace))
 	case "endangers":

@@ -114,10 +114,13 @@ func attempt[T any](
 	}
 
 	change := baseline.ChangeTo(c, now)
-	change.Notices = l.notices(Effect{
+	change.Notices, err = l.notices(ctx, l.store, Effect{
 		Case: c, Time: now, Events: events, Notifications: change.Notifications,
 		AsksCompensation: asksCompensation(c, wasDue),
 	})
+	if err != nil {
+		return answer, false, err
+	}
 	if attachment, ok := any(answer).(Attachment); ok {
 		attachment.AddTo(change)
 	}

@@ -36,8 +36,8 @@ const (
 type Config struct {
 	// Process returns the compiled version of a process that a case names.
 	Process func(ctx context.Context, key string, version int) (*process.Process, error)
-	// Notices returns what webhooks are told about a command.
-	Notices func(Effect) []store.Notice
+	// Notices returns what webhooks are told about a command. It is called before the command is stored.
+	Notices func(context.Context, *store.Store, Effect) ([]store.Notice, error)
 	// CacheBytes roughly bounds the memory of the cases that are kept. Zero means 32 MB.
 	CacheBytes int
 	// Now is the clock. Nil means [time.Now].
@@ -49,7 +49,7 @@ type Config struct {
 type Log struct {
 	store   *store.Store
 	process func(ctx context.Context, key string, version int) (*process.Process, error)
-	notices func(Effect) []store.Notice
+	notices func(context.Context, *store.Store, Effect) ([]store.Notice, error)
 	clock   func() time.Time
 	cache   *cache
 }

@@ -49,6 +49,7 @@ type Incident struct {
 	// Provisional names those of the values that it is compared by, as a precedent, that rested on a guess.
 	Provisional []string `json:"-"`
 
+	Advice       []Advice               `json:"advice" doc:"The remedies that suit it, best first. Empty if there is nothing to go on."`
 	Beta         json.Number            `json:"beta"`
 	Executions   int                    `json:"executions" doc:"How many executions the trace has."`
 	BadFields    []recovery.BadField    `json:"bad_fields"`
@@ -94,7 +95,7 @@ func (s *Service) Abort(ctx context.Context, actor accounts.Actor, id string, n 
 		if err != nil {
 			return Incident{}, err
 		}
-		return showIncident(c, actor, in, ""), nil
+		return s.advisedIncident(ctx, c, actor, in, "")
 	})
 }
 
@@ -105,7 +106,7 @@ func (s *Service) Report(ctx context.Context, actor accounts.Actor, id string, r
 		if err != nil {
 			return Incident{}, err
 		}
-		return showIncident(c, actor, in, ""), nil
+		return s.advisedIncident(ctx, c, actor, in, "")
 	})
 }
 
@@ -127,7 +128,7 @@ func (s *Service) Incident(ctx context.Context, actor accounts.Actor, id string,
 		if err != nil {
 			return Incident{}, err
 		}
-		return showIncident(c, actor, in, json.Number(beta)), nil
+		return s.advisedIncident(ctx, c, actor, in, json.Number(beta))
 	})
 }
 
@@ -156,8 +157,24 @@ func summarizeIncident(c *casefile.Case, in *casefile.Incident) IncidentSummary 
 	return IncidentSummaryOf(projection.IncidentRow(c, in))
 }
 
-// showIncident leaves the diagnosis out for a worker, since it is about the whole case.
-func showIncident(c *casefile.Case, actor accounts.Actor, in *casefile.Incident, beta json.Number) Incident {
+// advisedIncident is showIncident with the precedents that the store has.
+func (s *Service) advisedIncident(
+	ctx context.Context, c *casefile.Case, actor accounts.Actor, in *casefile.Incident, beta json.Number,
+) (Incident, error) {
+	if !actor.May(accounts.ReadCases) {
+		return showIncident(c, actor, in, beta, nil), nil
+	}
+	records, err := recordsFor(ctx, s.store, c, in)
+	if err != nil {
+		return Incident{}, err
+	}
+	return showIncident(c, actor, in, beta, records), nil
+}
+
+// showIncident leaves the diagnosis and the advice out for a worker, since they are about the whole case.
+func showIncident(
+	c *casefile.Case, actor accounts.Actor, in *casefile.Incident, beta json.Number, records []recovery.Record,
+) Incident {
 	shown := Incident{
 		IncidentSummary: summarizeIncident(c, in), OpenedBy: in.OpenedBy, Suspects: shape.List(in.Suspects),
 		Plans: shape.Map(in.Plans, func(p *casefile.Plan) int { return p.Number }),
@@ -168,9 +185,12 @@ func showIncident(c *casefile.Case, actor accounts.Actor, in *casefile.Incident,
 		shown.ResolvedBy = new(in.ResolvedBy.Number)
 	}
 	var diagnosis recovery.Diagnosis
+	var advice []recovery.Advice
 	if exact, ok := new(big.Rat).SetString(string(shown.Beta)); ok && actor.May(accounts.ReadCases) {
 		diagnosis = c.Diagnose(in, exact)
+		advice = c.Advise(in, diagnosis.Candidates, records)
 	}
+	shown.Advice = shape.Map(advice, showAdvice)
 	shown.Executions = diagnosis.Executions
 	shown.BadFields = shape.List(diagnosis.BadFields)
 	shown.Alternatives = shape.List(diagnosis.Alternatives)

@@ -1,6 +1,8 @@
 package cases
 
 import (
+	"context"
+
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/caselog"
@@ -49,7 +51,7 @@ var reader = accounts.Actor{Role: accounts.Viewer}
 
 // Notices returns what webhooks are told about a command. Each resource is as
 // the command left it, and is made only if a webhook wants it.
-func Notices(effect caselog.Effect) (all []store.Notice) {
+func Notices(ctx context.Context, s *store.Store, effect caselog.Effect) (all []store.Notice, err error) {
 	c := effect.Case
 	add := func(typ string, data func() any) {
 		all = append(all, store.Notice{Type: typ, Ref: projection.Ref(c), Time: effect.Time, Data: data})
@@ -60,7 +62,11 @@ func Notices(effect caselog.Effect) (all []store.Notice) {
 		case "activity.committed":
 			add(typ, func() any { return showExecution(c, reader, c.Executions[i]) })
 		case "incident.opened":
-			add(typ, func() any { return showIncident(c, reader, c.Incidents.All[i], "") })
+			records, err := recordsFor(ctx, s, c, c.Incidents.All[i]) // now, since a notice's data cannot use the store
+			if err != nil {
+				return nil, err
+			}
+			add(typ, func() any { return showIncident(c, reader, c.Incidents.All[i], "", records) })
 		case "plan.applied":
 			add(typ, func() any { return PlanOf(c, c.Plans.All[i]) })
 		case "recovery.ready":
@@ -75,7 +81,7 @@ func Notices(effect caselog.Effect) (all []store.Notice) {
 	if effect.AsksCompensation {
 		add("compensation.requested", func() any { return showCompensationRequest(c, c.Queue[0]) })
 	}
-	return all
+	return all, nil
 }
 
 func showCompensationRequest(c *casefile.Case, due *casefile.Execution) CompensationRequest {

@@ -20,9 +20,6 @@ import (
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
-// Only a definition's latest precedents are compared, so that the cost has a bound.
-const precedentsCompared = 2000
-
 // Precedent is a resolved incident: what was done, and whether it worked.
 type Precedent struct {
 	cases.Ref
@@ -71,7 +68,7 @@ func (s *Service) Precedents(
 	if err != nil {
 		return page, err
 	}
-	rows, err := s.store.Precedents.Latest(ctx, definition, precedentsCompared)
+	rows, err := s.store.Precedents.Latest(ctx, definition, cases.PrecedentsCompared)
 	if err != nil {
 		return page, err
 	}

@@ -33,6 +33,26 @@ func (s *Precedents) Latest(ctx context.Context, definition string, limit int) (
 	return rows, err
 }
 
+// OutcomeCount is how many precedents had one outcome after one remedy.
+type OutcomeCount struct {
+	Remedy, PointActivity, Outcome string
+	Precedents                     int
+}
+
+// Outcomes counts those of the precedents of [Precedents.Latest] that have an activity
+// and a code. The counts of one remedy and point are next to each other.
+func (s *Precedents) Outcomes(
+	ctx context.Context, definition, activity, code string, limit int,
+) (counts []OutcomeCount, err error) {
+	const query = `SELECT remedy, point_activity, outcome, COUNT(*) AS precedents
+		FROM (SELECT activity, code, remedy, point_activity, outcome FROM precedents
+			WHERE definition = ? AND retired_at IS NULL ORDER BY resolved_at DESC LIMIT ?) AS latest
+		WHERE activity = ? AND code = ?
+		GROUP BY remedy, point_activity, outcome ORDER BY remedy, point_activity`
+	err = s.db.read(ctx).Raw(query, definition, limit, activity, code).Scan(&counts).Error
+	return counts, err
+}
+
 // OfCase lists the precedents that one case has set.
 func (s *Precedents) OfCase(ctx context.Context, caseID string) (rows []Precedent, err error) {
 	err = s.db.read(ctx).Where("case_id = ?", caseID).Order("incident").Find(&rows).Error

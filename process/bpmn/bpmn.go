@@ -111,6 +111,7 @@ func (f *File) Import(key string, overlay Overlay) (Imported, error) {
 	b.trimEnds()
 	def := b.definition(key)
 	def.Listed = b.listed(overlay)
+	def.Transient = overlay.Transient
 	p, err := process.Compile(def)
 	if err != nil {
 		return Imported{}, err

@@ -101,12 +101,15 @@ func TestAnOverlayListsFields(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	shares, err := file.Share(Overlay{Listed: []string{"gone", "x"}})
+	shares, err := file.Share(Overlay{Listed: []string{"gone", "x"}, Transient: []string{"busy"}})
 	if err != nil {
 		t.Fatal(err)
 	}
 	i := imported(t, source, shares[file.Keys()[0]])
 	expect(t, i, "stale_overlay")
+	if !i.Definition().IsTransient("bank.busy") {
+		t.Error("the overlay's transient codes are lost")
+	}
 	if got := i.Definition().Listed; !slices.Equal(got, []string{"x"}) {
 		t.Errorf("the listed fields are %q", got)
 	}

@@ -18,10 +18,14 @@ type Overlay struct {
 	Fields     map[string]FieldOverlay    `json:"fields,omitempty"`
 	// Listed are the fields that the list of cases shows.
 	Listed []string `json:"listed,omitempty"`
+	// Transient are as in a definition, and hold for every process of the file.
+	Transient []string `json:"transient,omitzero"`
 }
 
 // IsEmpty reports whether the overlay says nothing.
-func (o Overlay) IsEmpty() bool { return len(o.Activities)+len(o.Fields)+len(o.Listed) == 0 }
+func (o Overlay) IsEmpty() bool {
+	return len(o.Activities)+len(o.Fields)+len(o.Listed) == 0 && o.Transient == nil
+}
 
 // ActivityOverlay replaces what was inferred. A set that it gives is complete; a nil one is left as it was.
 type ActivityOverlay struct {
@@ -103,6 +107,7 @@ func (f *File) Share(o Overlay) (map[string]Overlay, error) {
 		}
 		share.Listed = slices.DeleteFunc(slices.Clone(o.Listed), func(name string) bool { return !b.fields.has(name) })
 		strayListed = slices.DeleteFunc(strayListed, b.fields.has)
+		share.Transient = o.Transient
 		shares[key] = share
 	}
 	first := shares[f.keys[0]]

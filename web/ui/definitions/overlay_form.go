@@ -33,7 +33,9 @@ func (t overlayTable) values() url.Values {
 
 func (t overlayTable) overlayIn(f kit.Form) bpmn.Overlay {
 	o := bpmn.Overlay{Activities: map[string]bpmn.ActivityOverlay{}, Fields: map[string]bpmn.FieldOverlay{}}
-	o.Listed = t.Overlay.Listed // the form has no control for it
+	// The form has no controls for these.
+	o.Listed = t.Overlay.Listed
+	o.Transient = t.Overlay.Transient
 	for _, a := range t.activities {
 		entry := bpmn.ActivityOverlay{
 			Reads:  setIn(f, "reads."+a.Key, a.Reads, t.Seen[a.Key].Reads),

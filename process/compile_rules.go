@@ -134,6 +134,7 @@ func (c *compiler) compileAction(r *CompiledRule, path string, a Action) {
 		"reason abort report recover": a.Reason != "",
 		"code abort report recover":   a.Code != "",
 		"point recover":               a.Point != "",
+		"undo recover":                a.Undo != "",
 		"apply recover":               a.Apply,
 	})
 	c.ruleExpression(r, path+".message", a.Message, versioning.Text, true)
@@ -159,6 +160,9 @@ func (c *compiler) compileAction(r *CompiledRule, path string, a Action) {
 	case kind == "recover" && !slices.Contains(ruleRemedies, a.Recover):
 		c.fail("unknown_name", path+".recover",
 			"there is no remedy %s%s", quoted(a.Recover), c.hintOrList(a.Recover, ruleRemedies))
+	case a.Undo != "" && !slices.Contains(ruleTimings, a.Undo):
+		c.fail("unknown_name", path+".undo",
+			"there is no way to undo called %s%s", quoted(a.Undo), c.hintOrList(a.Undo, ruleTimings))
 	case (a.Recover == "rollback") != (a.Point != ""):
 		c.fail("invalid_action", path, "a rollback needs a point, and nothing else takes one")
 	case kind == "recover" && len(a.Fields) > 0 && !slices.Contains([]string{"correct", "skip", "defer"}, a.Recover):
@@ -174,7 +178,10 @@ func (c *compiler) compileAction(r *CompiledRule, path string, a Action) {
 	}
 }
 
-var ruleRemedies = []string{"best", "rollback", "retry", "correct", "skip", "defer", "cancel"}
+var (
+	ruleRemedies = []string{"best", "rollback", "retry", "correct", "skip", "defer", "cancel"}
+	ruleTimings  = []string{"now", "if_changed"}
+)
 
 func (c *compiler) compileWrites(r *CompiledRule, path string, writes map[string]string, ours bool) {
 	for _, key := range sortedKeys(writes) {

@@ -75,6 +75,8 @@ type Action struct {
 	Point string `json:"point,omitempty"`
 	// Within is how long a deferral may stay unconfirmed, such as 2d.
 	Within string `json:"within,omitempty"`
+	// Undo is "now" or "if_changed": when the plan undoes what it affects.
+	Undo string `json:"undo,omitempty"`
 	// Apply approves the plan too, if it is feasible and needs no second person.
 	Apply bool `json:"apply,omitempty"`
 }

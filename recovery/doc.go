@@ -32,5 +32,11 @@
 // candidate with it, and [GuessworkIn] and [Endangers] ask it what a wrong guess would reach.
 // So none of them can disagree with another.
 //
+// # Undoing only what changed
+//
+// The pass says what may come out otherwise. With [IfChanged], the plan above undoes none of that yet. It sets
+// steps 2 to 4 aside, and the interpreter judges each as control comes to it: if the amount is still large, all three
+// stand. Only what equal inputs cannot vouch for leaves at once, along with all that its [Ties] bring with it.
+//
 // The package is pure: it has no storage, clock or randomness.
 package recovery

@@ -21,9 +21,15 @@ func (s *Step) blocks() bool {
 		(s.State == Started && s.activity().Effect == process.Irreversible)
 }
 
+// mayNeedCompensation also holds for a running execution, which may commit after it is interrupted.
+func (s *Step) mayNeedCompensation() bool {
+	return s.standingEffect() == process.Compensable ||
+		(s.State == Started && s.activity().Effect == process.Compensable)
+}
+
 // needsUndo reports whether an affected execution leaves anything to take back.
 func (s *Step) needsUndo() bool {
 	activity := s.activity()
 	mayWrite := activity.Writes == nil || len(s.MayWrite) > 0
-	return (s.State == Committed && mayWrite) || (activity.HasEffect() && s.Acted)
+	return (s.hasCommitted() && mayWrite) || (activity.HasEffect() && s.Acted)
 }

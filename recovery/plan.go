@@ -12,15 +12,19 @@ import (
 type Plan struct {
 	// Affected are the steps that leave the trace, decisions included.
 	Affected []int
+	// SetAside are those that wait for control to judge them, including any that an earlier plan set aside.
+	SetAside []int
 	// Undo is last first, which is the order of the compensations. Redo and Keep are in trace order.
 	Undo, Redo, Keep []Row
+	// IfChanged are the executions that are still set aside after the approval, in trace order.
+	IfChanged []Row
 	// Interrupt are the running executions that a cancel stops. Any other remedy has them in Redo.
 	Interrupt []Row
 	// Reworked are the writes whose values leave the document, to be worked out again in their places.
 	Reworked []int
 	// Dropped are those among Affected that are writes which nothing makes again.
 	Dropped []int
-	// SetAgain are the kept steps, the origin among them, whose rules set their fields again.
+	// SetAgain are the steps that stay, the origin among them, whose rules set their fields again.
 	SetAgain []int
 	// Writers gives, for each field that a correction changes, the step whose value is replaced.
 	Writers map[string]int
@@ -29,6 +33,7 @@ type Plan struct {
 	Doubted []string
 	// Feasible is false if the plan undoes or interrupts something irreversible.
 	Feasible bool
+	Saving   Saving
 }
 
 // Row is what a plan does with one execution, and why.
@@ -36,9 +41,9 @@ type Row struct {
 	Execution *Step
 	Reason    string
 
-	// Compensate marks an undone execution whose effect must be compensated.
+	// Compensate marks an execution whose effect is compensated if it is undone.
 	Compensate bool
-	// Irreversible marks an execution that makes the plan infeasible.
+	// Irreversible marks an execution that makes the plan infeasible or, if it is only set aside, is at stake.
 	Irreversible bool
 	// Conditional marks a redo that comes only if its branch is taken again.
 	Conditional bool
@@ -54,7 +59,9 @@ type planner struct {
 	*pass
 	inquiry *inquiry
 	request Request
-	plan    Plan
+	// departures has the reason of each row that leaves at the approval.
+	departures map[int]string
+	plan       Plan
 }
 
 // Propose makes the plan for a remedy. Its only error is a [*Refusal].
@@ -69,18 +76,21 @@ func Propose(trace Trace, in Incident, req Request) (*Plan, error) {
 	}
 	w := q.whatIf(req)
 	p := &planner{pass: q.reach(pinned, w), inquiry: q, request: req}
+	p.findDepartures(w)
 	if refusal := p.checkOutcome(w); refusal != nil {
 		return nil, refusal
 	}
 
-	p.plan = Plan{Feasible: true, Writers: map[string]int{}}
+	p.plan = Plan{Feasible: true, Writers: map[string]int{}, Saving: p.saving()}
 	for _, c := range w.corrections {
 		p.plan.Writers[p.fields[c.field]] = p.rows[c.row].ID
 	}
 	for i, r := range p.rows {
 		switch {
-		case p.affected[i] == 0:
+		case !p.isInQuestion(i):
 			p.keep(i)
+		case !p.leaves(i):
+			p.setAside(i)
 		case r.Kind == Execution:
 			p.takeBackExecution(i)
 		default:
@@ -97,19 +107,23 @@ func Propose(trace Trace, in Incident, req Request) (*Plan, error) {
 
 func (p *planner) keep(i int) {
 	s := p.rows[i].Step
-	if p.setAgain[i] != 0 && p.request.Remedy != Cancel {
-		p.plan.SetAgain = append(p.plan.SetAgain, s.ID)
-	}
+	p.setRulesAgain(i)
 	if s.Kind == Execution && s.State != Aborted {
 		row := Row{Execution: s, Reason: p.whyKept(i), Pinned: p.pinned[i] || s.Pinned, Accepted: p.accepted(i)}
 		p.plan.Keep = append(p.plan.Keep, row)
 	}
 }
 
+func (p *planner) setRulesAgain(i int) {
+	if p.setAgain[i] != 0 && p.request.Remedy != Cancel {
+		p.plan.SetAgain = append(p.plan.SetAgain, p.rows[i].ID)
+	}
+}
+
 func (p *planner) takeBackExecution(i int) {
 	s := p.rows[i].Step
 	p.plan.Affected = append(p.plan.Affected, s.ID)
-	row := Row{Execution: s, Reason: p.whyAffected(i), Irreversible: s.blocks(), Interrupted: s.State == Started}
+	row := Row{Execution: s, Reason: p.departures[i], Irreversible: s.blocks(), Interrupted: s.State == Started}
 	if row.Irreversible {
 		p.plan.Feasible = false
 	}
@@ -121,7 +135,7 @@ func (p *planner) takeBackExecution(i int) {
 	}
 	switch {
 	case p.request.Remedy != Cancel:
-		row.Conditional = p.conditional[i] != 0
+		row.Conditional = p.isConditional(i)
 		p.plan.Redo = append(p.plan.Redo, row)
 	case row.Interrupted:
 		p.plan.Interrupt = append(p.plan.Interrupt, row)
@@ -146,11 +160,12 @@ func (p *planner) documentAfter() versioning.Values {
 	given := p.request.Fields
 	stored := versioning.Values{}
 	for i, r := range p.rows {
-		if p.affected[i] != 0 {
+		if p.isInQuestion(i) {
 			continue
 		}
 		earlier := stored.Only(p.request.Unwritten)
 		stored.Write(r.Wrote)
+		stored.Write(r.Withheld) // it is pinned
 		if p.request.Remedy.Commits() && r.Step == p.inquiry.aborted {
 			stored.Write(given)
 		}

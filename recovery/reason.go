@@ -127,5 +127,9 @@ func (p *pass) whyKept(i int) string {
 
 // accepted returns the fields that a pin, in this plan or an earlier one, lets differ for a kept row.
 func (p *pass) accepted(i int) []string {
-	return slices.Concat(p.rows[i].Accepted, p.keys(p.differing[i]))
+	r := &p.rows[i]
+	if r.State == SetAside { // the plan that put it in question knew which
+		return p.Schema.Stored(r.fieldsRead())
+	}
+	return slices.Concat(r.Accepted, p.keys(p.differing[i]))
 }

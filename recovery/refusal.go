@@ -39,6 +39,8 @@ func (q *inquiry) checkRequest(req Request) *Refusal {
 	case !slices.Contains([]Remedy{Rollback, Retry, Correct, Skip, Defer, Cancel}, remedy):
 		return refuse(invalidRemedy,
 			"There is no remedy %q. Choose rollback, retry, correct, skip, defer or cancel.", remedy)
+	case req.Undo != "" && req.Undo != Now && req.Undo != IfChanged:
+		return refuse(invalidRemedy, "There is no way to undo called %.80q. Choose now or if_changed.", req.Undo).in("undo")
 	case remedy == Rollback && (point == nil || point.Kind != Execution):
 		return refuse(invalidRemedy, "A rollback needs a point: the execution to go back to.")
 	case remedy == Rollback && !point.isPoint():
@@ -98,7 +100,7 @@ func (p *planner) checkOutcome(w whatIf) *Refusal {
 	q := p.inquiry
 	if len(w.corrections) > 0 { // a field that is given as it is would be lost just like one that changes
 		for _, field := range p.request.Fields.Keys() {
-			if writer := q.writer(field); p.affected[p.rowOf[writer.ID]] != 0 {
+			if writer := q.writer(field); p.mayLoseCorrectionAt(writer) {
 				return q.correctionLost(field, writer)
 			}
 		}
@@ -117,6 +119,13 @@ func (p *planner) checkOutcome(w whatIf) *Refusal {
 	return nil
 }
 
+// mayLoseCorrectionAt allows for one writer that is in question: a result that has proved wrong
+// while it was set aside. If it does not stand, the wrong value goes along with its correction.
+func (p *planner) mayLoseCorrectionAt(writer *Step) bool {
+	i := p.rowOf[writer.ID]
+	return p.leaves(i) || (p.isInQuestion(i) && writer != p.inquiry.blamed)
+}
+
 // checkPins refuses a pin that the new run could not honour. A cancel has no new run.
 func (p *planner) checkPins() *Refusal {
 	if p.request.Remedy == Cancel {
@@ -126,7 +135,7 @@ func (p *planner) checkPins() *Refusal {
 		i := p.rowOf[id]
 		r := p.rows[i]
 		// Every activity of a definition with no flows is behind a gate, and a payment there must still be pinnable.
-		if p.conditional[i] != 0 && !p.rows[r.under].Gate {
+		if (p.leaves(r.under) || (r.Stray && p.conditional[i] != 0)) && !p.rows[r.under].Gate {
 			return refuse(cannotKeep,
 				"Execution %d (%s) cannot be kept: it followed from a decision that is made again.",
 				r.Number, r.Title)
@@ -154,7 +163,7 @@ func (p *planner) settlesGuess() bool {
 		_, given := p.request.Fields[field]
 		return !given
 	}
-	return p.affected[row] != 0 || p.pinned[row] || !slices.ContainsFunc(p.inquiry.actual.Keys(), isLeftOut)
+	return p.leaves(row) || p.pinned[row] || !slices.ContainsFunc(p.inquiry.actual.Keys(), isLeftOut)
 }
 
 func (q *inquiry) notCorrectable(field string) *Refusal {
@@ -163,7 +172,10 @@ func (q *inquiry) notCorrectable(field string) *Refusal {
 }
 
 func (q *inquiry) correctionLost(field string, writer *Step) *Refusal {
-	const format = "%s came from %s, which this plan would redo, so the correction would be lost."
+	format := "%s came from %s, which this plan would redo, so the correction would be lost."
+	if writer.State == SetAside {
+		format = "%s came from %s, which is set aside and may be redone, so the correction could be lost."
+	}
 	return refuse(correctionOvertaken, format, q.label(field), writer.name()).in(field)
 }
 

@@ -37,6 +37,9 @@ type Request struct {
 	Unwritten []string
 	// Keep are committed executions to pin: they stand, whatever they read.
 	Keep []int
+	// Undo is [Now] if it is empty.
+	Undo      Timing
+	Rehearsal Rehearsal
 }
 
 // whatIf turns a request that has been checked into a change.

@@ -15,6 +15,8 @@ type Trace struct {
 	Steps []Step
 	// Conflicted are the stored fields that parallel arms race on.
 	Conflicted []string
+	// Former are steps that have left the trace, and that tie one which is set aside to another: see [Ties].
+	Former []Step
 }
 
 // Kind says what a step is.
@@ -44,6 +46,7 @@ const (
 	Started   State = "started"
 	Committed State = "committed"
 	Aborted   State = "aborted"
+	SetAside  State = "set_aside" // was committed; its effect stands, but its outputs are out of the document
 	Undone    State = "undone"    // was committed, and has left the trace
 	Cancelled State = "cancelled" // was started, and has left the trace
 )
@@ -97,6 +100,8 @@ type Step struct {
 	// Wrote is its outputs as corrected, and Corrected the fields that a plan replaced.
 	Wrote     versioning.Values
 	Corrected []string
+	// Withheld takes the place of Wrote while it is set aside.
+	Withheld versioning.Values
 	// MayWrite are the stored fields that may come out otherwise if it happens again. For a
 	// decision they are those of every activity before its branches meet, taken or not.
 	MayWrite []string
@@ -169,7 +174,9 @@ func (s *Step) activity() *process.Activity {
 var noActivity process.Activity
 
 // isPoint reports whether a case can be rolled back to s.
-func (s *Step) isPoint() bool { return s.Kind == Execution && s.State == Committed }
+func (s *Step) isPoint() bool { return s.Kind == Execution && s.hasCommitted() }
+
+func (s *Step) hasCommitted() bool { return s.State == Committed || s.State == SetAside }
 
 // document returns the stored fields as the steps leave them, and the formulas over them.
 func (t Trace) document() versioning.Values {
@@ -180,10 +187,15 @@ func (t Trace) document() versioning.Values {
 	return t.Schema.Derive(stored)
 }
 
-// lastWriter returns the last step that wrote a stored field, or else the origin.
+// lastWriter returns the last step that wrote a stored field, or else the last that withholds it, or else the origin.
 func (t Trace) lastWriter(field string) *Step {
-	for i := len(t.Steps) - 1; i > 0; i-- {
+	for i := range slices.Backward(t.Steps) {
 		if _, wrote := t.Steps[i].Wrote[field]; wrote {
+			return &t.Steps[i]
+		}
+	}
+	for i := range slices.Backward(t.Steps) {
+		if _, withholds := t.Steps[i].Withheld[field]; withholds {
 			return &t.Steps[i]
 		}
 	}

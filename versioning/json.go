@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -73,7 +73,23 @@ func sameJSON(a, b string) bool {
 			return false
 		}
 	}
-	return reflect.DeepEqual(trees[0], trees[1])
+	return sameTree(trees[0], trees[1])
+}
+
+func sameTree(a, b any) bool {
+	switch a := a.(type) {
+	case map[string]any:
+		b, isObject := b.(map[string]any)
+		return isObject && maps.EqualFunc(a, b, sameTree)
+	case []any:
+		b, isArray := b.([]any)
+		return isArray && slices.EqualFunc(a, b, sameTree)
+	case json.Number:
+		b, isNumber := b.(json.Number)
+		return isNumber && sameNumber(string(a), string(b))
+	default:
+		return a == b
+	}
 }
 
 // Restore reads back what [Value.MarshalJSON] wrote for a field of type t. It

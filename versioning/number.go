@@ -64,3 +64,13 @@ func trimFraction(decimal string) string {
 	}
 	return strings.TrimSuffix(strings.TrimRight(decimal, "0"), ".")
 }
+
+// sameNumber compares two numerals by value. One that is too long for a decimal equals only its own spelling.
+func sameNumber(a, b string) bool {
+	if a == b {
+		return true
+	}
+	x, errX := normalDecimal(a)
+	y, errY := normalDecimal(b)
+	return errX == nil && errY == nil && trimFraction(x) == trimFraction(y)
+}

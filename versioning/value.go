@@ -117,7 +117,7 @@ func (v Value) Type() Type { return v.typ }
 func (v Value) String() string { return v.text }
 
 // Equal reports whether v and w mean the same: 1300 equals 1300.00, an instant
-// equals itself in another zone, and the order of JSON keys does not count.
+// equals itself in another zone, and in JSON neither the order of keys nor the spelling of numbers counts.
 func (v Value) Equal(w Value) bool {
 	if v == w || v.typ != w.typ {
 		return v == w

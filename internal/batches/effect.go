@@ -13,12 +13,15 @@ import (
 type BatchEffect struct {
 	Undo         []string `json:"undo,omitempty"`
 	Redo         []string `json:"redo,omitempty"`
+	IfChanged    []string `json:"if_changed,omitempty" doc:"The activities that are set aside."`
+	AtStake      []string `json:"at_stake,omitempty" doc:"Those among them that are irreversible."`
 	Compensate   []string `json:"compensate,omitempty"`
 	Irreversible []string `json:"irreversible,omitempty" doc:"The activities that block it."`
 	Changes      []string `json:"changes,omitempty" doc:"The fields that change."`
 	Dropped      []string `json:"dropped_writes,omitempty" doc:"The fields in which what a rule set is undone for good, because it cannot be worked out again."`
 
 	RedoCount         int `json:"redo_count"`
+	IfChangedCount    int `json:"if_changed_count,omitempty"`
 	KeepCount         int `json:"keep_count"`
 	CompensationCount int `json:"compensation_count"`
 }
@@ -43,6 +46,10 @@ func effectOf(plans []*casefile.Plan) (e BatchEffect) {
 		for _, row := range slices.Concat(plan.Undo, plan.Redo, plan.Interrupt) {
 			add(&e.Irreversible, row.Activity, row.Irreversible)
 		}
+		for _, row := range plan.IfChanged {
+			add(&e.IfChanged, row.Activity, true)
+			add(&e.AtStake, row.Activity, row.Irreversible)
+		}
 		for _, change := range plan.Changes {
 			add(&e.Changes, change.Field, true)
 		}
@@ -53,6 +60,7 @@ func effectOf(plans []*casefile.Plan) (e BatchEffect) {
 		}
 		e.RedoCount += len(plan.Redo)
 		e.KeepCount = len(plan.Keep)
+		e.IfChangedCount = len(plan.IfChanged)
 	}
 	return e
 }
@@ -65,6 +73,9 @@ func digestOf(plans []*casefile.Plan) (string, error) {
 		parts = append(parts, plan.Incident, plan.Point, plan.Affected, plan.Writers, plan.Changes)
 		for _, row := range plan.Undo {
 			parts = append(parts, row.Execution, row.Compensate)
+		}
+		for _, id := range plan.SetAside {
+			parts = append(parts, id)
 		}
 	}
 	text, err := json.Marshal(parts)

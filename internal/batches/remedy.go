@@ -103,6 +103,9 @@ func (t *treatment) suspectsOf(e *casefile.Execution) []string {
 // mend never accepts an irreversible effect: that takes a look at the case itself.
 func (t *treatment) mend(c *casefile.Case, incident int, point *casefile.Execution) error {
 	request := casefile.PlanRequest{Remedy: t.Remedy, Fields: t.Fields, GivenBy: t.giver, Suggestions: t.suggestions}
+	if !t.OrNow || c.MaySetAside() {
+		request.Undo = t.Undo
+	}
 	if t.Remedy == recovery.Rollback {
 		request.Point = point.Number
 	}

@@ -32,6 +32,9 @@ type BatchRequest struct {
 	Remedy recovery.Remedy `json:"remedy" doc:"rollback, retry, correct, skip or cancel."`
 	To     string          `json:"to,omitempty" doc:"With incidents, the activity whose last execution a rollback goes back to."`
 	Fields casefile.Input  `json:"fields,omitempty" doc:"The corrected values, or the outputs of the skipped executions."`
+
+	Undo  recovery.Timing `json:"undo,omitempty" doc:"now or if_changed, as for a plan."`
+	OrNow bool            `json:"or_now,omitempty" doc:"With if_changed, a case whose engine cannot follow that gets now, and is not refused."`
 }
 
 // IncidentSelection matches open incidents. An empty field narrows nothing.
@@ -72,6 +75,10 @@ func (r BatchRequest) check() error {
 		return invalid("incidents", "Select cases either by incidents or by committed.")
 	case !slices.Contains(remedies, r.Remedy):
 		return misfit("remedy", "Choose a remedy: rollback, retry, correct, skip or cancel.")
+	case r.Undo != "" && r.Undo != recovery.Now && r.Undo != recovery.IfChanged:
+		return misfit("undo", "Choose when to undo: now or if_changed.")
+	case r.OrNow && r.Undo != recovery.IfChanged:
+		return misfit("or_now", "Only undo: if_changed takes or_now.")
 	case r.Committed != nil && (r.Remedy == recovery.Retry || r.Remedy == recovery.Skip):
 		return misfit("remedy", "Nothing failed in these cases, so there is nothing to retry or skip.")
 	case goesBack && r.To == "":

@@ -32,7 +32,7 @@ func (c *Case) Advance() {
 
 func (c *Case) decide(v enact.Verdict) {
 	decision := &DecisionMade{Gateway: v.Gateway, Flows: v.Flows}
-	c.Emit(decision, Payload{})
+	c.RecordDecision(decision)
 	switch title := c.Process.Title(v.Gateway); {
 	case v.Endless:
 		c.Raise(Finding{
@@ -54,7 +54,7 @@ func (c *Case) conclude() {
 		return
 	}
 	if c.Driver == Engine {
-		if c.Ending.awaitsConfirmation && len(c.Run.Deferred()) == 0 {
+		if c.Ending.isEngineDone && len(c.Run.Deferred()) == 0 {
 			c.Emit(&CaseCompleted{}, Payload{})
 		}
 		return
@@ -64,7 +64,11 @@ func (c *Case) conclude() {
 		c.Raise(Finding{Code: Deadlock, Reason: reason})
 		return
 	}
-	if !c.Run.Ended() || len(c.Run.Running()) > 0 || len(c.Run.Deferred()) > 0 {
+	if !c.Run.Ended() || len(c.Run.Running()) > 0 {
+		return
+	}
+	c.UndoSetAside(c.Run.Aside().Steps(), "The new run ended without coming to it.")
+	if len(c.Run.Deferred()) > 0 {
 		return
 	}
 	for _, s := range c.Run.Unreached() {
@@ -97,9 +101,20 @@ func (c *Case) Choose(gateway, to string) error {
 // choose returns nil only if the log has an error.
 func (c *Case) choose(choice enact.Choice) *enact.Step {
 	decision := &DecisionMade{Gateway: choice.Gateway, Flows: []string{choice.Flow}}
-	c.Emit(decision, Payload{})
+	c.RecordDecision(decision)
 	c.Advance()
 	return decision.step
+}
+
+// RecordDecision emits a decision, and undoes what was set aside on the branches that it no longer takes.
+func (c *Case) RecordDecision(decision *DecisionMade) {
+	c.Emit(decision, Payload{})
+	if c.Log.err != nil {
+		return
+	}
+	if stranded := c.Run.Aside().StrandedBy(decision.step); len(stranded) > 0 {
+		c.UndoSetAside(stranded, otherBranch(decision.step))
+	}
 }
 
 // DecisionMade records the way that control took at a gateway.

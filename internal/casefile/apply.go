@@ -1,7 +1,6 @@
 package casefile
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -43,12 +42,12 @@ type application struct {
 	event    Event
 	incident *Incident
 
-	affected, cleared, stops []*enact.Step
+	affected, setAside, cleared, stops []*enact.Step
 }
 
 // findSteps fails if the plan names anything that the case lacks.
 func (a *application) findSteps() (err error) {
-	for _, row := range append(a.plan.takenBack(), a.plan.Keep...) {
+	for _, row := range slices.Concat(a.plan.takenBack(), a.plan.Keep, a.plan.IfChanged) {
 		if _, err := a.c.Execution(row.Execution); err != nil {
 			return err
 		}
@@ -64,6 +63,9 @@ func (a *application) findSteps() (err error) {
 	if a.affected, err = a.c.Run.StepsWith(a.plan.Affected); err != nil {
 		return err
 	}
+	if a.setAside, err = a.c.Run.StepsWith(a.plan.SetAside); err != nil {
+		return err
+	}
 	if a.stops, err = a.c.Run.StepsWith(a.plan.Stops); err != nil {
 		return err
 	}
@@ -74,13 +76,12 @@ func (a *application) findSteps() (err error) {
 func (a *application) carryOut() error {
 	c, plan := a.c, a.plan
 	oldSteps := c.Run.Steps()
-	// A plan that only dismisses or skips leaves control where it is.
-	rewinds := len(a.affected) > 0 || len(plan.Writers) > 0
-	if rewinds {
-		a.sendBack()
-		if err := a.rewind(); err != nil {
-			return err
-		}
+	plan.Course = &Course{Compensations: map[int]*Compensation{}, Saved: plan.Saving}
+	rewinds := a.rewinds()
+	a.sendBack()
+	a.awaitVerdicts()
+	if err := a.changeTrace(rewinds); err != nil {
+		return err
 	}
 	if plan.Remedy.Commits() {
 		a.skip()
@@ -90,6 +91,9 @@ func (a *application) carryOut() error {
 	}
 
 	c.resolve(a.event, plan, a.resolves)
+	if in := a.incident; len(in.Changes) > 0 && in.Step.InTrace() && !in.Step.IsSetAside() {
+		in.Step.Accept(in.Changes)
+	}
 	c.Versions.addIfChanged(c.Run, a.event, Version{Plan: plan.Number}, a.versionBeforeUndo())
 	for _, row := range plan.Undo {
 		if row.Compensate {
@@ -100,34 +104,50 @@ func (a *application) carryOut() error {
 	return nil
 }
 
+// rewinds is false for a plan that only dismisses or skips, or undoes what was set aside. That leaves control where it is.
+func (a *application) rewinds() bool {
+	wasCounted := func(s *enact.Step) bool { return !s.IsSetAside() }
+	return len(a.plan.Writers) > 0 || slices.ContainsFunc(slices.Concat(a.affected, a.setAside), wasCounted)
+}
+
 // sendBack tells each execution that leaves the trace which plan took it out, and why.
 func (a *application) sendBack() {
 	guesswork := a.c.Run.Guesswork()
 	for _, row := range a.plan.takenBack() {
 		x := a.executionOf(row)
-		x.lastMarks = x.marksIn(guesswork)
-		x.SentBackBy = a.plan
-		x.SentBackFor = row.Reason
-		if x.State == recovery.Started {
-			x.EndedAt = a.event.OccurredAt
-		}
+		x.sendBack(a.plan, row.Reason, guesswork, a.event)
+		x.judge(Undone, row.Reason, nil, a.event)
 	}
 	for _, row := range slices.Backward(a.plan.Redo) {
 		a.c.vacancies.add(a.executionOf(row), a.event)
 	}
 }
 
-func (a *application) rewind() error {
+// awaitVerdicts begins a judgement of each execution that the plan is the first to set aside.
+func (a *application) awaitVerdicts() {
+	for _, s := range a.setAside {
+		if s.Kind == recovery.Execution && !s.IsSetAside() {
+			a.c.ExecutionOf(s).judgement = &Judgement{Verdict: Unjudged, plan: a.plan}
+		}
+	}
+}
+
+func (a *application) changeTrace(rewinds bool) error {
 	run := a.c.Run
+	for _, row := range a.plan.Keep {
+		if x := a.executionOf(row); row.Pinned && (rewinds || x.IsSetAside()) {
+			x.Pin(row.Accepted)
+			x.judge(Stands, row.Reason, nil, a.event)
+			run.Aside().Restore([]*enact.Step{x.Step})
+		}
+	}
+	if !rewinds {
+		return run.Aside().Undo(a.affected)
+	}
 	for field, id := range a.plan.Writers {
 		run.Step(id).Correct(versioning.Values{field: a.plan.Fields[field]})
 		if slices.Contains(a.plan.Unwritten, field) {
 			run.Step(id).Unwrite([]string{field})
-		}
-	}
-	for _, row := range a.plan.Keep {
-		if row.Pinned {
-			a.executionOf(row).Pin(row.Accepted)
 		}
 	}
 	for _, s := range a.cleared {
@@ -135,7 +155,7 @@ func (a *application) rewind() error {
 			return err
 		}
 	}
-	run.Rewind(a.affected)
+	run.Rewind(a.affected, a.setAside)
 	for _, s := range a.stops {
 		run.StopAt(s)
 	}
@@ -161,7 +181,7 @@ func (a *application) skip() {
 
 // resolves reports whether an open incident is over once the plan is applied.
 func (a *application) resolves(in *Incident) bool {
-	about := cmp.Or(in.Step, in.Blamed)
+	about := in.about()
 	isTakenBack := slices.Contains(a.affected, about) || slices.Contains(a.cleared, about)
 	return in == a.incident || a.plan.Remedy == recovery.Cancel || isTakenBack
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
@@ -25,12 +26,23 @@ func (c *Case) Approve(n int, a Approval) (*Plan, error) {
 	if err := plan.checkApproval(c, a); err != nil {
 		return nil, err
 	}
-	c.Emit(&PlanApplied{Plan: n, AcceptedIrreversible: !plan.Feasible}, Payload{Note: a.Note, Message: a.Message})
+	c.apply(plan, a)
+	return plan, nil
+}
+
+func (c *Case) apply(plan *Plan, a Approval) {
+	applied := &PlanApplied{Plan: plan.Number, AcceptedIrreversible: !plan.Feasible}
+	c.Emit(applied, Payload{Note: a.Note, Message: a.Message})
 	if plan.Remedy == recovery.Cancel {
 		c.Emit(&CaseCancelled{}, Payload{})
 	}
 	c.Advance()
-	return plan, nil
+	// A running execution cannot wait to be judged: it would go on with inputs that may be wrong.
+	unreached := slices.DeleteFunc(c.Run.Running(), func(s *enact.Step) bool { return !s.IsSetAside() })
+	if len(unreached) > 0 {
+		c.UndoSetAside(unreached, "It was running, and its inputs or its branch may change.")
+		c.Advance()
+	}
 }
 
 func (p *Plan) checkApproval(c *Case, a Approval) error {

@@ -63,10 +63,22 @@ type Case struct {
 	Recovery, LastReady *Recovery
 	Resources           Resources
 	vacancies           vacancies
+	// engineWaitsMidRun says that its engine asks before every activity, and takes compensations while it runs.
+	engineWaitsMidRun bool
+	rehearsal         *rehearsal
 
 	Log    Log
 	Engine EnginePart
 	Rules  RulesPart
+	Copier Copier
+}
+
+// Copier is the part that remembers a case's events, so that commands can be tried on a copy.
+type Copier interface {
+	// Folded is told of each event once its fact has been applied.
+	Folded(e Event)
+	// Copy returns a case that is the caller's own, with all the events that have been folded so far.
+	Copy() (*Case, error)
 }
 
 // EnginePart is what a case needs from the part that follows its engine.

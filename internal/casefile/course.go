@@ -22,6 +22,12 @@ type Course struct {
 	Compensations map[int]*Compensation
 	// Redos has one for each row of the plan's Redo.
 	Redos []*Redo
+	// Judgements has one for each row of its IfChanged. LateRedos are, by execution, for those that it was
+	// the first to set aside and that control then undid. Their compensations are among the others.
+	Judgements []*Judgement
+	LateRedos  map[int]*Redo
+	// Saved is what it has spared so far, against a rewind.
+	Saved recovery.Saving
 	// FinishedAt is zero until all of those are settled, and any engine has gone on.
 	FinishedAt time.Time
 
@@ -29,6 +35,8 @@ type Course struct {
 	waiting, running []*Redo
 	// owed are the compensations from the first that is not settled.
 	owed []*Compensation
+	// unjudged are the judgements from the first that has no verdict.
+	unjudged []*Judgement
 }
 
 // HasFinished reports whether nothing of the plan is left to happen.
@@ -63,7 +71,7 @@ type Redo struct {
 
 // beginCourse follows the application of a plan.
 func (c *Case) beginCourse(plan *Plan) {
-	course := &Course{Compensations: map[int]*Compensation{}}
+	course := plan.Course
 	for _, row := range plan.Undo {
 		if row.Compensate {
 			compensation := c.Executions[row.Execution-1].Compensation
@@ -77,8 +85,29 @@ func (c *Case) beginCourse(plan *Plan) {
 		course.Redos = append(course.Redos, x.redo)
 	}
 	course.waiting = slices.Clone(course.Redos)
-	plan.Course = course
+	for _, row := range plan.IfChanged {
+		course.Judgements = append(course.Judgements, c.Executions[row.Execution-1].judgement)
+	}
+	for _, id := range plan.SetAside { // with those that are to stand within the approval
+		if s := c.Run.Step(id); s.Kind == recovery.Execution {
+			course.unjudged = append(course.unjudged, c.ExecutionOf(s).judgement)
+		}
+	}
 	c.Plans.underWay = append(c.Plans.underWay, plan)
+}
+
+// addRedo is for an execution that was set aside and is undone, once any compensation of it is queued.
+func (course *Course) addRedo(x *Execution) {
+	if x.Compensation != nil {
+		course.Compensations[x.Number] = x.Compensation
+		course.owed = append(course.owed, x.Compensation)
+	}
+	if course.LateRedos == nil {
+		course.LateRedos = map[int]*Redo{}
+	}
+	x.redo = &Redo{of: x, course: course}
+	course.LateRedos[x.Number] = x.redo
+	course.waiting = append(course.waiting, x.redo)
 }
 
 // takeOverRedo makes e the attempt at the redo, if any, for which the execution that it follows left its place.
@@ -100,7 +129,10 @@ func (c *Case) followCourses(e Event) {
 		for len(course.owed) > 0 && course.owed[0].isSettled() {
 			course.owed = course.owed[1:]
 		}
-		if len(course.waiting)+len(course.owed) == 0 && !c.AwaitsEngine(plan) {
+		for len(course.unjudged) > 0 && course.unjudged[0].Verdict != Unjudged {
+			course.unjudged = course.unjudged[1:]
+		}
+		if len(course.waiting)+len(course.owed)+len(course.unjudged) == 0 && !c.AwaitsEngine(plan) {
 			course.FinishedAt = e.OccurredAt
 		}
 	}

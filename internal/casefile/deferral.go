@@ -42,7 +42,7 @@ func (c *Case) RecordConfirmation(e *Execution, outputs versioning.Values) error
 	maps.Copy(differing, outputs)
 	doc := c.Run.Document()
 	maps.DeleteFunc(differing, func(field string, v versioning.Value) bool {
-		guess, guessed := e.Writes()[field]
+		guess, guessed := e.Result()[field]
 		return guess.Equal(v) && (guessed || doc[field].IsNull())
 	})
 	confirmed := &activityConfirmed{About: e.About(), AsGuessed: len(differing) == 0}
@@ -64,6 +64,9 @@ func (c *Case) RecordConfirmation(e *Execution, outputs versioning.Values) error
 		return c.Log.err
 	}
 	req := PlanRequest{Remedy: recovery.Correct, Fields: Input{}}
+	if c.MaySetAside() {
+		req.Undo = recovery.IfChanged
+	}
 	for field, v := range differing {
 		req.Fields[field], _ = v.MarshalJSON() // a value cannot fail to marshal
 	}

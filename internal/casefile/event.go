@@ -39,7 +39,8 @@ type Fact interface {
 // apart from the fact, and no fact needs more than its [Payload.Outline] in order to fold.
 type Payload struct {
 	Values versioning.Values `json:"values,omitempty"`
-	// Before and After are the fields that a plan changes. For a rule, Before is what it sees as old.
+	// Before and After are the fields that a plan changes, or a step's inputs that have changed.
+	// For a rule, Before is what it sees as old.
 	Before versioning.Values `json:"before,omitempty"`
 	After  versioning.Values `json:"after,omitempty"`
 	Note   string            `json:"note,omitempty"`
@@ -54,6 +55,18 @@ type Payload struct {
 	// Assignment is how another case's rule worked out the values.
 	Assignment *process.Assignment `json:"assignment,omitempty"`
 }
+
+func payloadOf(changes []versioning.Change) Payload {
+	p := Payload{Before: versioning.Values{}, After: versioning.Values{}}
+	for _, change := range changes {
+		p.Before[change.Field] = change.Before
+		p.After[change.Field] = change.After
+	}
+	return p
+}
+
+// changes is the reverse of [payloadOf].
+func (p Payload) changes() []versioning.Change { return versioning.Diff(p.Before, p.After) }
 
 // TypedValue is a value that can be read back without a definition.
 type TypedValue struct {
@@ -97,7 +110,7 @@ func Facts() []Fact {
 		&CaseStarted{}, &CaseOpened{}, &CaseCompleted{}, &CompletionDeferred{}, &CaseCancelled{}, &CaseErased{},
 		&ActivityStarted{}, &activityAssigned{}, &ActivityCommitted{}, &ActivityAborted{}, &activityReleased{},
 		&ActivityEndedLate{}, &ActivityOvertaken{}, &AttemptSuperseded{}, &activityConfirmed{},
-		&DecisionMade{}, &StepsPassed{}, &FieldsChanged{}, &FieldsReworked{},
+		&DecisionMade{}, &StepsPassed{}, &StepsUndone{}, &FieldsChanged{}, &FieldsReworked{},
 		&IncidentOpened{}, &Proposal{}, &PlanApplied{}, &planRejected{}, &CompensationReported{}, &recoveryReady{},
 	}
 }
@@ -150,6 +163,7 @@ func (c *Case) Fold(e Event) error {
 	c.followCourses(e)
 	c.Engine.Folded(e)
 	c.Rules.Folded(e)
+	c.Copier.Folded(e)
 	return nil
 }
 

@@ -42,13 +42,14 @@ type Execution struct {
 	// Compensation is nil unless its effect has had to be undone.
 	Compensation *Compensation
 
-	effect    int   // the number of the first execution that had its effect key
-	lastMarks marks // as it started, or as a plan sent it back
-	redo      *Redo // that it is an attempt at or, once a plan has sent it back, that is owed for it
-	overdue   bool  // an incident has said that its deadline is past
-	chose     []int // the decisions that starting it made
-	version   int   // of the document, if it made one
-	vacatedAt int   // the event by which it left its place
+	effect    int        // the number of the first execution that had its effect key
+	lastMarks marks      // as it started, or as a plan sent it back
+	redo      *Redo      // that it is an attempt at or, once a plan has sent it back, that is owed for it
+	judgement *Judgement // of the last time that it was set aside
+	overdue   bool       // an incident has said that its deadline is past
+	chose     []int      // the decisions that starting it made
+	version   int        // of the document, if it made one
+	vacatedAt int        // the event by which it left its place
 }
 
 // Execution returns the execution with that number.
@@ -57,10 +58,11 @@ func (c *Case) Execution(n int) (*Execution, error) { return numbered(c.Executio
 // ExecutionOf returns the execution whose step that is.
 func (c *Case) ExecutionOf(s *enact.Step) *Execution { return c.Executions[s.Number-1] }
 
-// Standing returns the committed executions of an activity, in trace order.
+// Standing returns the executions of an activity that are committed or set aside, in trace order.
 func (c *Case) Standing(activity string) (executions []*Execution) {
 	for _, s := range c.Run.Steps() {
-		if s.Kind == recovery.Execution && s.State == recovery.Committed && s.Node() == activity {
+		hasCommitted := s.State == recovery.Committed || s.State == recovery.SetAside
+		if s.Kind == recovery.Execution && hasCommitted && s.Node() == activity {
 			executions = append(executions, c.ExecutionOf(s))
 		}
 	}
@@ -116,6 +118,16 @@ func (e *Execution) MayEndLate() bool {
 
 // Acts reports whether e has an effect, or undoes one.
 func (e *Execution) Acts() bool { return e.Activity().HasEffect() || e.Compensates != nil }
+
+// sendBack tells an execution that is about to leave the trace which plan takes it out, and why.
+func (e *Execution) sendBack(plan *Plan, reason string, guesswork recovery.Guesswork, by Event) {
+	e.lastMarks = e.marksIn(guesswork)
+	e.SentBackBy = plan
+	e.SentBackFor = reason
+	if e.State == recovery.Started {
+		e.EndedAt = by.OccurredAt
+	}
+}
 
 // About says which execution an event is about. The activity is there for those who read the log.
 type About struct {

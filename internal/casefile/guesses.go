@@ -24,6 +24,8 @@ func (c *Case) GuessesIn(e Event) (g Guesses) {
 		g.Values = withValues(c.Run.Guesswork().Fields, e.Payload.Values)
 	case *ActivityEndedLate:
 		_, g.Values = c.ProvisionalIn(c.Executions[f.Execution-1])
+	case *StepsUndone, *IncidentOpened:
+		g.After = withValues(c.Run.Guesswork().Fields, e.Payload.After)
 	case *Proposal:
 	default: // what a rule sees as old
 		if n := len(c.Versions.All); n > 1 {
@@ -40,13 +42,8 @@ func (c *Case) TryLastPlan() (Guesses, error) {
 	before := c.Run.Guesswork().Fields
 	stamp := Stamp{OccurredAt: plan.ProposedAt}
 	err := c.Fold(Event{Seq: c.Log.seq + 1, Stamp: stamp, Fact: &PlanApplied{Plan: plan.Number}})
-	after := c.Run.Guesswork().Fields
-	was, becomes := versioning.Values{}, versioning.Values{}
-	for _, change := range plan.Changes {
-		was[change.Field] = change.Before
-		becomes[change.Field] = change.After
-	}
-	return Guesses{withValues(after, plan.Fields), withValues(before, was), withValues(after, becomes)}, err
+	after, changes := c.Run.Guesswork().Fields, payloadOf(plan.Changes)
+	return Guesses{withValues(after, plan.Fields), withValues(before, changes.Before), withValues(after, changes.After)}, err
 }
 
 // marks say whether an execution rests on a guess, and which of its inputs do.

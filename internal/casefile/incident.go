@@ -1,6 +1,7 @@
 package casefile
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/big"
@@ -39,6 +40,8 @@ type Incident struct {
 	Suspects []string
 	Blamed   *enact.Step
 	Actual   versioning.Values
+	// Changes are those of the inputs of an irreversible execution that had been set aside.
+	Changes []versioning.Change
 
 	Code, Reason string
 	// ByServer says that the server opened it by itself, so that its code is a [ServerCode].
@@ -74,6 +77,9 @@ func (in *Incident) Is(code ServerCode) bool { return in.ByServer && in.Code == 
 func (in *Incident) IsAbort() bool {
 	return in.Step != nil && in.Step.State == recovery.Aborted && in.Step.InTrace()
 }
+
+// about returns the step whose undoing puts an end to the incident, or nil.
+func (in *Incident) about() *enact.Step { return cmp.Or(in.Step, in.Blamed) }
 
 func (in *Incident) record() recovery.Incident {
 	return recovery.Incident{Step: idOf(in.Step), Suspects: in.Suspects, Blamed: idOf(in.Blamed), Actual: in.Actual}
@@ -139,6 +145,7 @@ type Finding struct {
 	Step, Blamed *enact.Step
 	Suspects     []string
 	Actual       versioning.Values
+	Changes      []versioning.Change
 }
 
 // Raise opens an incident on each finding, and returns the last. That is nil if the log has an error.
@@ -147,7 +154,10 @@ func (c *Case) Raise(findings ...Finding) (last *Incident) {
 		opened := &IncidentOpened{
 			Step: idOf(f.Step), Code: string(f.Code), ByServer: true, Suspects: f.Suspects, Blamed: idOf(f.Blamed),
 		}
-		last, _ = c.open(opened, Payload{Values: f.Actual, Note: f.Reason}) // the log keeps the error
+		payload := payloadOf(f.Changes)
+		payload.Values = f.Actual
+		payload.Note = f.Reason
+		last, _ = c.open(opened, payload) // the log keeps the error
 	}
 	return last
 }
@@ -207,6 +217,7 @@ func (f *IncidentOpened) Apply(c *Case, e Event) error {
 	}
 	if f.Step != 0 {
 		in.Step = c.Run.Step(f.Step)
+		in.Changes = e.Payload.changes()
 	}
 	if f.Blamed != 0 {
 		in.Blamed = c.Run.Step(f.Blamed)

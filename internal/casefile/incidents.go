@@ -14,6 +14,11 @@ type Incidents struct {
 // Get returns the incident with that number.
 func (ins *Incidents) Get(n int) (*Incident, error) { return numbered(ins.All, n, "incident") }
 
+// wasFound reports whether an incident on the same step and with the same code is open.
+func (ins *Incidents) wasFound(f Finding) bool {
+	return slices.ContainsFunc(ins.Open, func(in *Incident) bool { return in.Step == f.Step && in.Is(f.Code) })
+}
+
 // undecidedPlans returns the plans for open incidents that are neither applied nor rejected.
 func (ins *Incidents) undecidedPlans() (plans []*Plan) {
 	for _, in := range ins.Open {

@@ -8,12 +8,16 @@ import (
 )
 
 // PassKeptSteps takes control through the kept steps that it can come to with no work in between.
+// Those that are set aside it passes if they stand, and else undoes.
 func (c *Case) PassKeptSteps() {
 	c.Rules.Settle()
-	for s := c.Run.NextKept(); s != nil && c.Log.err == nil; s = c.Run.NextKept() {
-		if c.Rules.Awaits(s) {
+	for s := c.nextKept(); s != nil && c.Log.err == nil; s = c.nextKept() {
+		switch objection := c.Run.Aside().Judge(s); {
+		case objection != nil:
+			c.uphold(objection)
+		case c.Rules.Awaits(s):
 			c.StopAt(s)
-		} else {
+		default:
 			c.passStretch()
 		}
 	}
@@ -26,12 +30,14 @@ func (c *Case) PassKeptSteps() {
 	}
 }
 
-// passStretch records, in one event, all the kept steps up to one at which there is something to work out.
+func (c *Case) nextKept() *enact.Step { return c.Run.NextKept(c.awaitsPerson()) }
+
+// passStretch records, in one event, all the kept steps up to one at which there is something to work out or undo.
 // Each must be passed before the next is known, which is harmless: the event passes them again.
 func (c *Case) passStretch() {
 	var passed StepsPassed
 	var doubts []Finding
-	for s := c.Run.NextKept(); s != nil && !c.Rules.Awaits(s); s = c.Run.NextKept() {
+	for s := c.nextKept(); s != nil && !c.Rules.Awaits(s) && c.Run.Aside().Judge(s) == nil; s = c.nextKept() {
 		doubts = append(doubts, c.Doubts(s)...)
 		passed.Steps = append(passed.Steps, s.ID)
 		if err := c.Run.Pass(s); err != nil {
@@ -56,6 +62,7 @@ func (c *Case) Doubts(s *enact.Step) (doubts []Finding) {
 		reason := fmt.Sprintf(
 			"%s was kept, but a value that it read has changed in a way that no plan foresaw.", s.Title())
 		doubts = append(doubts, Finding{Code: InputsChanged, Step: s, Suspects: drift, Reason: reason})
+		doubts = slices.DeleteFunc(doubts, c.Incidents.wasFound) // it has just returned from being set aside
 	}
 	if early := s.OvertakenBy(); early != nil {
 		reason := fmt.Sprintf("The engine came to %s before the fields from %s had been worked out again, "+
@@ -84,7 +91,8 @@ func (f *StepsPassed) Apply(c *Case, e Event) error {
 			return err
 		}
 	}
-	// Parallel arms that write one field may be passed in another order than before.
+	c.letStand(steps, "", e)
+	// Outputs that were set aside return, and arms that write one field may be passed in another order than before.
 	if plan := c.Plans.LastApplied; plan != nil {
 		c.Versions.addIfChanged(c.Run, e, Version{Plan: plan.Number}, 0)
 	}

@@ -10,8 +10,8 @@ import (
 // Ending says whether a case has ended. A plan can reopen one that has completed, but not one that is cancelled.
 type Ending struct {
 	Completed, Cancelled bool
-	// awaitsConfirmation says that its engine is done, and only a provisional value keeps it from completing.
-	awaitsConfirmation bool
+	// isEngineDone says that only a provisional value, or work that was set aside, keeps it from completing.
+	isEngineDone bool
 }
 
 // Begin starts a new case with its start values.
@@ -50,7 +50,12 @@ func (c *Case) stop(e Event) {
 	for _, s := range c.Run.Running() {
 		c.ExecutionOf(s).EndedAt = e.OccurredAt
 	}
+	returned := c.Run.Aside().Steps()
+	c.letStand(returned, "The engine cancelled the case, which undoes nothing.", e)
 	c.Run.Stop()
+	if len(returned) > 0 {
+		c.Versions.addIfChanged(c.Run, e, Version{}, 0)
+	}
 }
 
 // CaseStarted is the first event of every log.
@@ -74,13 +79,16 @@ func (f *CaseStarted) Apply(c *Case, e Event) error {
 type CaseOpened struct {
 	// Implied says that the engine began with something else, and may yet give start values.
 	Implied bool `json:"implied,omitempty"`
+	// IfChanged says that the engine can follow a plan that sets steps aside.
+	IfChanged bool `json:"if_changed,omitempty"`
 }
 
 // Type implements [Fact].
 func (*CaseOpened) Type() string { return "case.opened" }
 
 // Apply implements [Fact].
-func (*CaseOpened) Apply(c *Case, e Event) error {
+func (f *CaseOpened) Apply(c *Case, e Event) error {
+	c.engineWaitsMidRun = f.IfChanged
 	c.Run.SetStart(e.Payload.Values)
 	if len(c.Versions.All) == 0 || len(e.Payload.Values) > 0 {
 		c.Versions.add(c.Run, e, Version{}, 0)
@@ -97,14 +105,14 @@ func (*CaseCompleted) Type() string { return "case.completed" }
 // Apply implements [Fact].
 func (*CaseCompleted) Apply(c *Case, _ Event) error {
 	c.Ending.Completed = true
-	c.Ending.awaitsConfirmation = false
+	c.Ending.isEngineDone = false
 	c.Recovery = nil
 	c.Resources.givenBackThrough = len(c.Executions)
 	c.Incidents.settleOutcomes("", OutcomeCompleted)
 	return nil
 }
 
-// CompletionDeferred records that an engine has finished while a value is still provisional.
+// CompletionDeferred records that an engine has finished while a value is provisional, or a compensation is due.
 type CompletionDeferred struct{}
 
 // Type implements [Fact].
@@ -112,7 +120,7 @@ func (*CompletionDeferred) Type() string { return "completion.deferred" }
 
 // Apply implements [Fact].
 func (*CompletionDeferred) Apply(c *Case, _ Event) error {
-	c.Ending.awaitsConfirmation = true
+	c.Ending.isEngineDone = true
 	c.Recovery = nil
 	c.Resources.givenBackThrough = len(c.Executions)
 	return nil

@@ -78,7 +78,7 @@ func checkEventsFoldBack(t failer, c *casefile.Case, events []casefile.Event) {
 	t.Helper()
 	ok(t, c.Validate())
 	loaded, erased := codec.NewCase(c.ID, c.Process), codec.NewCase(c.ID, c.Process)
-	checkLogUnpacks(t, c, events)
+	same(t, "a copy of the case", describe(must(c.Copier.Copy())(t)), describe(c))
 	for _, e := range events {
 		fact, payload, err := codec.Encode(e)
 		ok(t, err)
@@ -91,27 +91,6 @@ func checkEventsFoldBack(t failer, c *casefile.Case, events []casefile.Event) {
 	}
 	same(t, "the outline that an erasure would leave", outline(erased), outline(c))
 	same(t, "the case loaded from its log", describe(loaded), describe(c))
-}
-
-// checkLogUnpacks folds a second case from the packed events, each of which must be stored as it was.
-func checkLogUnpacks(t failer, c *casefile.Case, events []casefile.Event) {
-	t.Helper()
-	stored := func(e casefile.Event) string {
-		fact, payload, err := codec.Encode(e)
-		ok(t, err)
-		return fmt.Sprint(e.Seq, e.Stamp, e.Fact.Type(), fact, payload)
-	}
-	var log []byte
-	for _, e := range events {
-		log = codec.AppendPacked(log, &e)
-	}
-	unpacked := codec.NewCase(c.ID, c.Process)
-	for e, err := range codec.Unpack(string(log)) {
-		ok(t, err)
-		same(t, "an unpacked event", stored(e), stored(events[e.Seq-1]))
-		ok(t, unpacked.Fold(e))
-	}
-	same(t, "the unpacked case", describe(unpacked), describe(c))
 }
 
 func outline(c *casefile.Case) []string {

@@ -59,8 +59,8 @@ type PlanRow struct {
 	Activity  string `json:"activity"`
 	Reason    string `json:"reason"`
 
-	Compensate   bool     `json:"compensate" doc:"Its effect is compensated."`
-	Irreversible bool     `json:"irreversible" doc:"It makes the plan infeasible."`
+	Compensate   bool     `json:"compensate" doc:"Its effect is compensated if it is undone."`
+	Irreversible bool     `json:"irreversible" doc:"It makes the plan infeasible or, under if_changed, is at stake."`
 	Conditional  bool     `json:"conditional" doc:"It comes again only if its branch does."`
 	Interrupted  bool     `json:"interrupted" doc:"It is cancelled while it runs."`
 	Pinned       bool     `json:"pinned" doc:"It is kept at the operator's wish."`

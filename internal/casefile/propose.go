@@ -1,11 +1,8 @@
 package casefile
 
 import (
-	"errors"
-	"slices"
 	"time"
 
-	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
@@ -18,6 +15,8 @@ type PlanRequest struct {
 	Point  int // an execution, or 0
 	Fields Input
 	Keep   []int
+	// Undo is empty for the default: now, unless steps are set aside.
+	Undo recovery.Timing
 	// Deadline is when a deferral must have been confirmed, or zero.
 	Deadline time.Time
 	// Replaces is an undecided plan of the same incident that this one is made from, or 0.
@@ -31,7 +30,7 @@ type PlanRequest struct {
 
 // Propose makes a plan for an incident and records it, for someone to approve.
 func (c *Case) Propose(incident int, req PlanRequest) (*Plan, error) {
-	proposal, payload, err := c.draft(incident, req)
+	proposal, payload, err := c.workOut(incident, req)
 	if err != nil {
 		return nil, err
 	}
@@ -43,14 +42,14 @@ func (c *Case) Propose(incident int, req PlanRequest) (*Plan, error) {
 
 // Preview makes a plan and records nothing. Its number is 0.
 func (c *Case) Preview(incident int, req PlanRequest) (*Plan, error) {
-	proposal, payload, err := c.draft(incident, req)
+	proposal, payload, err := c.workOut(incident, req)
 	if err != nil {
 		return nil, err
 	}
 	return proposal.plan(payload), nil
 }
 
-func (c *Case) draft(incident int, req PlanRequest) (*Proposal, Payload, error) {
+func (c *Case) workOut(incident int, req PlanRequest) (*Proposal, Payload, error) {
 	in, err := c.Incidents.Get(incident)
 	switch {
 	case err != nil:
@@ -68,28 +67,15 @@ func (c *Case) draft(incident int, req PlanRequest) (*Proposal, Payload, error) 
 		return nil, Payload{}, err
 	}
 	request.Unwritten = c.unwrittenBy(in, request.Fields)
-	plan, err := recovery.Propose(c.Run.Trace(), in.record(), request)
-	if refusal, refused := errors.AsType[*recovery.Refusal](err); refused {
-		err = problem.InField(problem.Code(refusal.Code), refusal.Field, "%s", refusal.Message)
+	d := &draft{c: c, incident: in, asked: req, request: request, trace: c.Run.Trace()}
+	err = d.makePlan()
+	if err == nil && len(d.plan.SetAside) > 0 && !req.AnyValues {
+		err = d.rehearse()
 	}
 	if err != nil {
 		return nil, Payload{}, err
 	}
-
-	proposal := &Proposal{
-		Incident: incident, Remedy: req.Remedy, Point: req.Point, Deadline: req.Deadline.UTC(), Feasible: plan.Feasible,
-		Undo: planRows(plan.Undo), Redo: planRows(plan.Redo), Keep: planRows(plan.Keep),
-		Interrupt: planRows(plan.Interrupt),
-		Dropped:   outsideWrites(c.Run, plan.Dropped), Reworked: outsideWrites(c.Run, plan.Reworked),
-		Affected: plan.Affected, Cleared: plan.Reworked, Writers: plan.Writers, SetAgain: plan.SetAgain,
-		Stops: c.Run.OutsideWritesAfter(plan.Affected), Unwritten: request.Unwritten, Doubted: plan.Doubted,
-		Replaces: req.Replaces,
-	}
-	payload := Payload{Values: request.Fields, Before: versioning.Values{}, After: versioning.Values{}}
-	for _, change := range plan.Changes {
-		payload.Before[change.Field] = change.Before
-		payload.After[change.Field] = change.After
-	}
+	proposal, payload := d.record()
 	return proposal, payload, nil
 }
 
@@ -110,8 +96,15 @@ func (c *Case) checkReplaceable(n int, in *Incident) error {
 
 // check turns the request into one that names steps and has typed values.
 func (req PlanRequest) check(c *Case, in *Incident) (recovery.Request, error) {
-	request := recovery.Request{Remedy: req.Remedy, AnyValues: req.AnyValues}
+	request := recovery.Request{Remedy: req.Remedy, AnyValues: req.AnyValues, Undo: req.Undo}
+	if req.Undo == "" && !c.Run.Aside().IsEmpty() {
+		request.Undo = recovery.IfChanged
+	}
 	check := c.Checker()
+	if req.Undo == recovery.IfChanged && !c.MaySetAside() {
+		check.Add(problem.InvalidRemedy, "undo",
+			"This case's engine did not say if_changed when it started, so a plan must undo everything now.")
+	}
 	// Package recovery says the same of an execution that is in the trace, but has not committed.
 	stepOf := func(n int, code problem.Code, field, rule string) int {
 		e, err := c.Execution(n)
@@ -163,97 +156,4 @@ func addProvisionalOutputs(given versioning.Values, a *process.Activity, schema 
 			given[key], _ = field.Parse(text) // checked when the definition was compiled
 		}
 	}
-}
-
-func planRows(rows []recovery.Row) []PlanRow {
-	recorded := make([]PlanRow, len(rows))
-	for i, r := range rows {
-		recorded[i] = PlanRow{
-			Execution: r.Execution.Number, Activity: r.Execution.Place.Node, Reason: r.Reason,
-			Compensate: r.Compensate, Irreversible: r.Irreversible, Conditional: r.Conditional,
-			Interrupted: r.Interrupted, Pinned: r.Pinned, Accepted: slices.Clip(r.Accepted),
-		}
-	}
-	return recorded
-}
-
-// outsideWrites leaves out a write that has no values to lose.
-func outsideWrites(run *enact.Run, ids []int) (writes []OutsideWrite) {
-	for _, id := range ids {
-		if s := run.Step(id); len(s.MayWrite()) > 0 {
-			writes = append(writes, OutsideWrite{By: s.Title(), Fields: s.MayWrite()})
-		}
-	}
-	return writes
-}
-
-// Proposal records a new plan, with all that applying it needs. See [recovery.Plan].
-type Proposal struct {
-	Number    int             `json:"plan"`
-	Incident  int             `json:"incident"`
-	Remedy    recovery.Remedy `json:"remedy"`
-	Point     int             `json:"point,omitempty"`
-	Deadline  time.Time       `json:"deadline,omitzero"`
-	Feasible  bool            `json:"feasible"`
-	Undo      []PlanRow       `json:"undo"`
-	Redo      []PlanRow       `json:"redo"`
-	Keep      []PlanRow       `json:"keep"`
-	Interrupt []PlanRow       `json:"interrupt,omitempty"`
-	// Replaces is the plan that it was made from, and closes.
-	Replaces int    `json:"replaces,omitempty"`
-	Givers   Givers `json:"givers,omitempty"`
-	// Dropped are undone for good, and Reworked are worked out again.
-	Dropped  []OutsideWrite `json:"dropped,omitempty"`
-	Reworked []OutsideWrite `json:"reworked,omitempty"`
-
-	// These name steps. Affected leave the trace, and Cleared are the writes that are worked out again.
-	Affected []int          `json:"affected,omitempty"`
-	Cleared  []int          `json:"cleared,omitempty"`
-	Writers  map[string]int `json:"writers,omitempty"`
-	SetAgain []int          `json:"refire,omitempty"`
-	// Stops are the kept writes from outside that must wait for redo work.
-	Stops []int `json:"stops,omitempty"`
-	// Unwritten are the corrected fields that were guessed, and that their execution turned out not to write.
-	Unwritten []string `json:"unwritten,omitempty"`
-	// Doubted are the bad fields that the rollback point writes.
-	Doubted []string `json:"doubted,omitempty"`
-}
-
-// Type implements [Fact].
-func (*Proposal) Type() string { return "plan.proposed" }
-
-// Apply implements [Fact].
-func (f *Proposal) Apply(c *Case, e Event) error {
-	in, err := c.Incidents.Get(f.Incident)
-	if err != nil {
-		return err
-	}
-	plan := f.plan(e.Payload)
-	plan.ProposedBy = e.Actor
-	plan.ProposedAt = e.OccurredAt
-	plan.ProposedIn = e.Seq
-	plan.MeetsGuess = f.Remedy == recovery.Defer || len(c.Run.Deferred()) > 0
-	plan.revision = c.Run.Revision()
-	if in.IsAbort() && in.Step.Kind == recovery.Execution {
-		plan.Failed = in.Step.Node()
-	}
-	if plan.Givers == nil {
-		plan.Givers = c.inferGivers(e)
-	}
-	if f.Replaces != 0 {
-		old, err := c.Plans.Get(f.Replaces)
-		if err != nil {
-			return err
-		}
-		old.decide(Replaced, e)
-		old.ReplacedBy = f.Number
-	}
-	c.Plans.All = append(c.Plans.All, plan)
-	in.Plans = append(in.Plans, plan)
-	return nil
-}
-
-func (f *Proposal) plan(payload Payload) *Plan {
-	changes := versioning.Diff(payload.Before, payload.After)
-	return &Plan{Proposal: *f, Status: Proposed, Fields: payload.Values, Changes: changes}
 }

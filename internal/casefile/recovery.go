@@ -47,6 +47,7 @@ type Resumption struct {
 	Plan       int
 	RestartAt  []string
 	Redo, Keep []PlanRow
+	IfChanged  []PlanRow
 	// Set is the document as of where control rests, and Unset the fields that
 	// have had a value and have none there.
 	Set   versioning.Values
@@ -59,7 +60,7 @@ type Resumption struct {
 func (c *Case) Resumption() Resumption {
 	ready := c.LastReady
 	r := Resumption{
-		Plan: ready.Plan.Number, Redo: ready.Redo, Keep: ready.Plan.Keep,
+		Plan: ready.Plan.Number, Redo: ready.Redo, Keep: ready.Plan.Keep, IfChanged: ready.Plan.IfChanged,
 		Set: c.Run.DocumentAtControl(), Start: versioning.Values{},
 	}
 	r.Start.Write(c.Run.Origin().Writes())

@@ -36,6 +36,8 @@ func (v *validation) checkEnding() {
 	v.require(!c.Ending.Completed || c.Recovery == nil, "the case has completed in the middle of a recovery")
 	v.require(c.Ending.Cancelled || !c.Ending.Completed || len(c.Run.Deferred()) == 0 || c.Driver == Engine,
 		"the case has completed with a guess unconfirmed")
+	v.require(c.Run.Aside().IsEmpty() || (!c.Ending.Completed && !c.Ending.Cancelled && c.MaySetAside()),
+		"a step is set aside in a case that has ended, or whose engine cannot follow that")
 	if c.Driver == Server {
 		v.require(!c.Ending.Completed || c.Run.Ended(), "the case has completed, but control is still in it")
 		v.require(c.Status() != Resuming, "the case waits to resume, but has no engine")
@@ -51,6 +53,7 @@ func (v *validation) checkExecutions() {
 		v.require(e.SentBackBy == nil || !e.InTrace(), "execution %d was sent back, but is in the trace", n)
 		v.require(e.State != recovery.Undone || e.SentBackBy != nil || v.c.Ending.Cancelled,
 			"execution %d was undone by no plan", n)
+		v.require(e.IsSetAside() == e.awaitsVerdict(), "execution %d must await a verdict if and only if it is set aside", n)
 		v.require(e.RedoOf == nil || !e.RedoOf.InTrace(), "execution %d redoes one that still counts", n)
 		v.require((e.State == recovery.Started) == e.EndedAt.IsZero(),
 			"execution %d must have ended if and only if it is not running", n)

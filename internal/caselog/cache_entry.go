@@ -1,7 +1,6 @@
 package caselog
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
@@ -14,9 +13,9 @@ const (
 	bytesPerEntry = 384
 	// What a folded case weighs beyond the text of its events.
 	bytesPerCase  = 3 << 10
-	bytesPerEvent = 640
+	bytesPerEvent = 768
 	// maxShortBytes is a case of some 50 executions, which folds in about the time of one query.
-	maxShortBytes = 128 << 10
+	maxShortBytes = 144 << 10
 )
 
 // entry is the place of one case in the [cache].
@@ -30,51 +29,34 @@ type entry struct {
 	// file is nil until it is loaded, and bytes is what it weighs then.
 	file  *casefile.Case
 	bytes int
-	// log and then tail are the packed events that file was folded from, unless the case is long.
-	log  string
-	tail []byte
-	// packed says that the cache let go of file, and that log gives it back.
-	packed bool
+	// packed gives file back once the cache has let go of it, and is empty otherwise.
+	packed string
 	// shared records that another process writes this case too. Catching up
 	// before each command is then cheaper than folding it anew after a conflict.
 	shared bool
 }
 
 // note takes account of the case's next event, which is stored as the row.
-func (e *entry) note(event *casefile.Event, row store.Event) {
-	if event.Seq == 1 {
+func (e *entry) note(row store.Event) {
+	if row.Seq == 1 {
 		e.bytes = bytesPerCase
-		e.forgetLog()
 	}
 	e.bytes += bytesPerEvent + len(row.Fact) + len(row.Payload)
-	if e.isLong() {
-		e.forgetLog()
-	} else {
-		e.tail = codec.AppendPacked(slices.Grow(e.tail, len(row.Fact)+len(row.Payload)), event)
-	}
-}
-
-func (e *entry) forgetLog() {
-	e.log = ""
-	e.tail = nil
 }
 
 func (e *entry) isLong() bool { return e.bytes > maxShortBytes }
 
-// pack lets go of the folded case, and keeps only its log.
+// pack lets go of the folded case, and keeps only its events.
 func (e *entry) pack() *entry {
-	e.log += string(e.tail)
-	e.tail = nil
+	e.packed = codec.Pack(e.file)
 	e.file = nil
-	e.packed = true
 	return e
 }
 
 // weight estimates the entry's memory.
 func (e *entry) weight() int {
-	weight := bytesPerEntry + len(e.log) + cap(e.tail)
-	if e.file != nil {
-		weight += e.bytes
+	if e.file == nil {
+		return bytesPerEntry + len(e.packed)
 	}
-	return weight
+	return bytesPerEntry + e.bytes
 }

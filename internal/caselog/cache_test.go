@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/codec"
 	"github.com/backstitch-bpm/backstitch/internal/seeded"
 )
 
@@ -16,7 +16,7 @@ func TestMain(m *testing.M) { seeded.Run(m, 100) }
 // use has a command leave a folded case of some weight in the cache.
 func (c *cache) use(id string, bytes int) {
 	e := c.lock(id)
-	e.file, e.bytes, e.packed = &casefile.Case{}, bytes, false
+	e.file, e.bytes, e.packed = codec.NewCase(id, nil), bytes, ""
 	c.unlock(e)
 }
 

@@ -136,8 +136,8 @@ func attempt[T any](
 
 	if change.Erasure == nil { // else the entry's log has the values that are gone
 		e.file = c
-		for i, row := range change.Events {
-			e.note(&events[i], row)
+		for _, row := range change.Events {
+			e.note(row)
 		}
 	}
 	MarkAnswered(ctx)

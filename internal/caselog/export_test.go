@@ -1,6 +1,10 @@
 package caselog
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile/codec"
+)
 
 // PackOldest does to a short case what others would, by filling the cache.
 func (l *Log) PackOldest() error {
@@ -19,5 +23,8 @@ func (l *Log) Uses() int { return l.cache.clock }
 func (l *Log) CachedLog(id string) string {
 	e := l.cache.lock(id)
 	defer l.cache.unlock(e)
-	return e.log + string(e.tail)
+	if e.file != nil {
+		return codec.Pack(e.file)
+	}
+	return e.packed
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/casefile/codec"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/store"
+	"github.com/backstitch-bpm/backstitch/process"
 )
 
 // Read calls show with a case as it is in the store now. No command runs on the case
@@ -33,20 +34,13 @@ func (l *Log) Copy(ctx context.Context, id string) (*casefile.Case, error) {
 
 // unpack folds the entry's case if it is packed. If that fails the entry is left empty, and the store is asked.
 func (l *Log) unpack(ctx context.Context, e *entry) {
-	if !e.packed {
+	if e.packed == "" {
 		return
 	}
-	e.packed = false
-	var c *casefile.Case
-	for event, err := range codec.Unpack(e.log) {
-		if err == nil && c == nil {
-			c, err = l.blankCase(ctx, e.id, event.Identity())
-		}
-		if err != nil || c.Fold(event) != nil {
-			return
-		}
-	}
-	e.file = c
+	e.file, _ = codec.Unpack(e.id, e.packed, func(identity casefile.Identity) (*process.Process, error) {
+		return l.process(ctx, identity.Definition, identity.DefinitionVersion)
+	})
+	e.packed = ""
 }
 
 // catchUp folds in the events that the entry lacks, and reports whether there were any.
@@ -65,8 +59,11 @@ func (l *Log) catchUp(ctx context.Context, e *entry) (moved bool, err error) {
 	if wasStale && rows[len(rows)-1].Type == casefile.ErasedType {
 		return l.catchUp(ctx, e) // from the start, to be rid of its values
 	}
-	if e.file, err = l.foldNoting(ctx, e.id, c, rows, e.note); err != nil {
+	if e.file, err = l.Fold(ctx, e.id, c, rows); err != nil {
 		return false, err
+	}
+	for _, row := range rows {
+		e.note(row)
 	}
 	e.shared = e.shared || wasStale
 	return len(rows) > 0, nil
@@ -74,13 +71,6 @@ func (l *Log) catchUp(ctx context.Context, e *entry) (moved bool, err error) {
 
 // Fold applies stored events to a case of the caller's own, or to a new one if c is nil. The cache has no part in it.
 func (l *Log) Fold(ctx context.Context, id string, c *casefile.Case, rows []store.Event) (*casefile.Case, error) {
-	return l.foldNoting(ctx, id, c, rows, func(*casefile.Event, store.Event) {})
-}
-
-// foldNoting is [Log.Fold] that shows each event to note before it is applied.
-func (l *Log) foldNoting(
-	ctx context.Context, id string, c *casefile.Case, rows []store.Event, note func(*casefile.Event, store.Event),
-) (*casefile.Case, error) {
 	for _, row := range rows {
 		if c == nil {
 			identity, err := codec.DecodeIdentity(row.Fact)
@@ -95,7 +85,6 @@ func (l *Log) foldNoting(
 		if err != nil {
 			return nil, fmt.Errorf("case %s: event %d: %w", id, row.Seq, err)
 		}
-		note(&event, row)
 		if err := c.Fold(event); err != nil {
 			return nil, err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/projection"
 	"github.com/backstitch-bpm/backstitch/internal/shape"
 	"github.com/backstitch-bpm/backstitch/internal/store"
+	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
@@ -37,6 +38,9 @@ type Case struct {
 	Choices              []Choice `json:"choices" doc:"The branches that can be taken although no activity comes first on them."`
 	PendingCompensations []int    `json:"pending_compensations" doc:"Executions, in the order in which they are compensated."`
 	OpenIncidents        []int    `json:"open_incidents"`
+
+	IfChanged bool  `json:"if_changed" doc:"Its plans may have undo: if_changed. False under an engine that did not say so."`
+	SetAside  []int `json:"set_aside,omitempty" doc:"The executions that are set aside."`
 
 	Provisional []string `json:"provisional,omitempty" doc:"The fields that are a guess, or rest on one."`
 	Unconfirmed []int    `json:"unconfirmed,omitempty" doc:"The deferred executions. The case cannot complete while there are any."`
@@ -91,7 +95,7 @@ func showCase(c *casefile.Case, actor accounts.Actor) Case {
 	shown := Case{
 		CaseSummary: summarizeCase(c),
 		Version:     c.Versions.History.Len(), ErasedAt: shape.Optional(c.ErasedAt),
-		Fields: versioning.Values{}, Ready: []string{}, Choices: []Choice{},
+		Fields: versioning.Values{}, Ready: []string{}, Choices: []Choice{}, IfChanged: c.MaySetAside(),
 		PendingCompensations: shape.Map(c.Queue, func(e *casefile.Execution) int { return e.Number }),
 		OpenIncidents:        shape.Map(c.Incidents.Open, func(in *casefile.Incident) int { return in.Number }),
 	}
@@ -101,6 +105,11 @@ func showCase(c *casefile.Case, actor accounts.Actor) Case {
 		shown.MissingEvent = engine.Of(c).Missing()
 		shown.Provisional = c.Run.Guesswork().Fields
 		shown.Unconfirmed = shape.Map(c.Unconfirmed(), func(e *casefile.Execution) int { return e.Number })
+		for _, s := range c.Run.Aside().Steps() {
+			if s.Kind == recovery.Execution {
+				shown.SetAside = append(shown.SetAside, s.Number)
+			}
+		}
 		if c.IsReadyToResume() {
 			shown.Resume = new(showResumption(c))
 		}

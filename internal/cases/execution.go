@@ -21,7 +21,7 @@ type Execution struct {
 	ID int `json:"id"`
 	Ref
 	Activity        string         `json:"activity"`
-	State           recovery.State `json:"state" enum:"started,committed,aborted,undone,cancelled"`
+	State           recovery.State `json:"state" enum:"started,committed,aborted,set_aside,undone,cancelled"`
 	Assignee        string         `json:"assignee"`
 	CommittedBy     string         `json:"committed_by,omitempty" doc:"Who gave its outputs, which may be another than its assignee."`
 	EngineExecution string         `json:"engine_execution,omitempty" doc:"The engine's own id for it."`

@@ -31,6 +31,7 @@ type Resumption struct {
 	RestartAt []string           `json:"restart_at" doc:"The activities at which control rests."`
 	Redo      []casefile.PlanRow `json:"redo"`
 	Keep      []casefile.PlanRow `json:"keep"`
+	IfChanged []casefile.PlanRow `json:"if_changed,omitempty" doc:"The executions that are set aside. Ask before each, as before any other."`
 	Set       versioning.Values  `json:"set" doc:"The variables as of that place."`
 	Unset     []string           `json:"unset" doc:"The variables that have no value there."`
 	Start     versioning.Values  `json:"start" doc:"The start values as corrected, for a restart from the beginning."`
@@ -41,7 +42,7 @@ func showResumption(c *casefile.Case) Resumption {
 	r := c.Resumption()
 	return Resumption{
 		Ref: refTo(c), Plan: r.Plan, RestartAt: shape.List(r.RestartAt),
-		Redo: shape.List(r.Redo), Keep: shape.List(r.Keep),
+		Redo: shape.List(r.Redo), Keep: shape.List(r.Keep), IfChanged: r.IfChanged,
 		Set: r.Set, Unset: shape.List(r.Unset), Start: r.Start, Fields: c.Run.Document(),
 	}
 }

@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -24,12 +25,14 @@ type Plan struct {
 	Fields   versioning.Values   `json:"fields,omitempty"`
 	Givers   casefile.Givers     `json:"givers,omitempty" doc:"Who gave each of the fields, the earliest first. Under four eyes none of them may approve."`
 	Deadline *time.Time          `json:"deadline,omitempty"`
+	UndoMode recovery.Timing     `json:"undo_mode" enum:"now,if_changed" doc:"The request's undo, or the default that it got."`
 	Feasible bool                `json:"feasible" doc:"False if it undoes or interrupts something irreversible."`
 
 	Changes   []versioning.Change `json:"changes"`
 	Undo      []casefile.PlanRow  `json:"undo" doc:"Last first."`
 	Redo      []casefile.PlanRow  `json:"redo"`
 	Keep      []casefile.PlanRow  `json:"keep"`
+	IfChanged []SetAsideRow       `json:"if_changed" doc:"The executions that stay set aside. Each is undone only if its inputs or its branch change."`
 	Interrupt []casefile.PlanRow  `json:"interrupt,omitempty" doc:"The running executions that a cancel stops."`
 
 	Dropped  []casefile.OutsideWrite `json:"dropped_writes,omitempty" doc:"What a rule set from values that change, and that cannot be worked out again. It is undone for good."`
@@ -46,19 +49,42 @@ type Plan struct {
 	Message    string     `json:"message,omitempty" doc:"The approver's note for whoever does the work again."`
 }
 
+// SetAsideRow is an execution that a plan sets aside, with what has become of it once the plan is applied.
+type SetAsideRow struct {
+	casefile.PlanRow
+	Outcome       casefile.Verdict    `json:"outcome,omitempty" enum:"pending,stands,undone"`
+	OutcomeReason string              `json:"outcome_reason,omitempty" doc:"Why it was undone, or why it stands although it did not come out the same."`
+	Changes       []versioning.Change `json:"changes,omitempty" doc:"Those of its inputs that came out otherwise."`
+	JudgedAt      *time.Time          `json:"judged_at,omitempty"`
+}
+
+func showSetAside(p *casefile.Plan) []SetAsideRow {
+	rows := make([]SetAsideRow, len(p.IfChanged))
+	for i, row := range p.IfChanged {
+		rows[i].PlanRow = row
+		if p.Course != nil {
+			j := p.Course.Judgements[i]
+			rows[i] = SetAsideRow{row, j.Verdict, j.Reason, j.Changes, shape.Optional(j.At)}
+		}
+	}
+	return rows
+}
+
 // PlanRequest asks for a plan.
 type PlanRequest struct {
 	Remedy   recovery.Remedy `json:"remedy" doc:"rollback, retry, correct, skip, defer or cancel."`
 	Point    int             `json:"point,omitempty" doc:"The execution that a rollback goes back to."`
 	Fields   casefile.Input  `json:"fields,omitempty" doc:"The corrected values, or the outputs of a skipped or deferred execution."`
 	Keep     []int           `json:"keep,omitempty" doc:"Committed executions to pin."`
+	Undo     recovery.Timing `json:"undo,omitempty" doc:"now or if_changed. The default is now, unless steps of the case are set aside."`
 	Deadline time.Time       `json:"deadline,omitzero" required:"false" doc:"For a deferral: an incident opens if it is not confirmed by then."`
 	Replaces int             `json:"replaces,omitempty" doc:"An undecided plan of the incident that this one closes. A value that stays keeps its givers."`
 }
 
 func (r PlanRequest) forCase() casefile.PlanRequest {
 	return casefile.PlanRequest{
-		Remedy: r.Remedy, Point: r.Point, Fields: r.Fields, Keep: r.Keep, Deadline: r.Deadline, Replaces: r.Replaces,
+		Remedy: r.Remedy, Point: r.Point, Fields: r.Fields, Keep: r.Keep, Undo: r.Undo,
+		Deadline: r.Deadline, Replaces: r.Replaces,
 	}
 }
 
@@ -144,9 +170,9 @@ func PlanOf(c *casefile.Case, p *casefile.Plan) Plan {
 		ID: shape.Optional(p.Number), Ref: refTo(c), Incident: p.Incident, Status: p.Status,
 		Remedy: p.Remedy, Point: shape.Optional(p.Point), Fields: p.Fields,
 		Givers: p.Givers, Replaces: shape.Optional(p.Replaces), ReplacedBy: shape.Optional(p.ReplacedBy),
-		Deadline: shape.Optional(p.Deadline), Feasible: p.Feasible,
+		Deadline: shape.Optional(p.Deadline), Feasible: p.Feasible, UndoMode: cmp.Or(p.Timing, recovery.Now),
 		Changes: p.Changes, Undo: shape.List(p.Undo), Redo: shape.List(p.Redo),
-		Keep: shape.List(p.Keep), Interrupt: p.Interrupt,
+		Keep: shape.List(p.Keep), IfChanged: showSetAside(p), Interrupt: p.Interrupt,
 		Dropped: p.Dropped, Reworked: p.Reworked, Overtaken: shape.List(p.Overtaken),
 		ProposedBy: p.ProposedBy, ProposedAt: shape.Optional(p.ProposedAt),
 		DecidedBy: p.DecidedBy, DecidedAt: shape.Optional(p.DecidedAt), Note: p.Note, Message: p.Message,
@@ -160,7 +186,7 @@ func (s *Service) Explore(
 ) (Plan, error) {
 	return read(ctx, s, actor, id, withPlan(func(c *casefile.Case) (*casefile.Plan, error) {
 		request := req.forCase()
-		request.AnyValues = true
+		request.AnyValues = req.Remedy == recovery.Correct
 		return c.Preview(incident, request)
 	}))
 }

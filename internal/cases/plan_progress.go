@@ -7,6 +7,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/shape"
+	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
 // PlanProgress is a plan with what led to it and what has come of it, all as of one moment.
@@ -21,8 +22,11 @@ type PlanProgress struct {
 	// The rest is empty until the plan is applied. Compensations are by execution, and Redos as the rows of Plan.Redo.
 	Compensations map[int]*Compensation
 	Redos         []Redo
-	AwaitsEngine  bool
-	FinishedAt    *time.Time
+	// LateRedos are, by execution, those of the rows of Plan.IfChanged that this plan set aside and control undid.
+	LateRedos    map[int]Redo
+	Saved        recovery.Saving
+	AwaitsEngine bool
+	FinishedAt   *time.Time
 }
 
 // Redo is how far the doing again of one execution has come.
@@ -51,6 +55,11 @@ func (s *Service) PlanProgress(ctx context.Context, actor accounts.Actor, id str
 			progress.Redos = shape.Map(course.Redos, showRedo)
 			progress.AwaitsEngine = c.AwaitsEngine(plan) && c.IsReadyToResume()
 			progress.FinishedAt = shape.Optional(course.FinishedAt)
+			progress.Saved = course.Saved
+			progress.LateRedos = map[int]Redo{}
+			for execution, redo := range course.LateRedos {
+				progress.LateRedos[execution] = showRedo(redo)
+			}
 			progress.Compensations = map[int]*Compensation{}
 			for execution, compensation := range course.Compensations {
 				progress.Compensations[execution] = showCompensation(compensation)

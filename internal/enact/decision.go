@@ -66,6 +66,7 @@ func (r *Run) Decide(gateway string, flows []string, unexplained bool) (*Step, e
 		return s, nil
 	}
 	s.State = recovery.Committed
+	r.aside.noteDecision(s)
 	r.moveOn(s)
 	return s, nil
 }
@@ -89,7 +90,7 @@ func (r *Run) Reopens(s *Step) []*Step {
 			choice = r.steps[id]
 		}
 	}
-	if choice == nil || !choice.live {
+	if choice == nil || !choice.live || r.hasPassedOlderWorkUnder(choice) {
 		return nil
 	}
 	var decisions []*Step
@@ -105,6 +106,19 @@ func (r *Run) Reopens(s *Step) []*Step {
 		}
 	}
 	return decisions
+}
+
+// hasPassedOlderWorkUnder reports whether steps that were set aside have stood on the branch that a choice took anew.
+func (r *Run) hasPassedOlderWorkUnder(choice *Step) bool {
+	for _, s := range slices.Backward(r.passed) {
+		if s == choice {
+			break
+		}
+		if s.ID < choice.ID && s.isUnder(choice) {
+			return true
+		}
+	}
+	return false
 }
 
 func flowKeys(flows []*process.Edge) (keys []string) {

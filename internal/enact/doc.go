@@ -26,5 +26,7 @@
 // can work the total out from the new price. It then passes book. Step 4 needs nothing
 // from anybody, so it is passed in silence when pay starts, and pay reads seat 12.
 //
+// A plan may also set steps aside, for control to judge as it comes to them: see [Aside].
+//
 // The package is pure: it has no storage, clock or randomness.
 package enact

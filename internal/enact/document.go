@@ -80,7 +80,7 @@ func (r *Run) EarlierValues(s *Step, outputs versioning.Values) versioning.Value
 		earlier.Write(step.Writes())
 	}
 	values := versioning.Values{}
-	for field := range s.Writes() {
+	for field := range s.Result() {
 		if _, given := outputs[field]; !given {
 			values[field] = earlier[field]
 		}

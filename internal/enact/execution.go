@@ -91,6 +91,7 @@ func (r *Run) ReportReads(s *Step, fields []string) {
 	schema := r.process.Schema()
 	names := slices.Concat(s.node.Names, fields)
 	known := r.access.readsOf(s)
+	s.reportedNames = names
 	s.reportedReads = append([]string{}, schema.WithInputs(names)...)
 	for _, field := range s.reportedReads {
 		if !slices.Contains(known, field) {
@@ -142,7 +143,7 @@ func (r *Run) Abort(s *Step, acted bool) {
 // activity again. It also takes back decisions, which [Run.Reopens] lists.
 func (r *Run) Release(s *Step, decisions []*Step) {
 	if len(decisions) > 0 || !s.reached || s.Floats() {
-		r.Rewind(append([]*Step{s}, decisions...))
+		r.Rewind(append([]*Step{s}, decisions...), nil)
 		return
 	}
 	r.revision++

@@ -117,7 +117,7 @@ func (k *keptSteps) dueIf(ready func(s *Step, due []*Step) bool) (due []*Step) {
 		switch follows := s.float.follows; {
 		case isEarly || s.float.stops:
 			return false
-		case follows != nil:
+		case follows != nil && (follows.live || follows.reached || follows.isAwaited()):
 			return follows.reached || slices.Contains(due, follows)
 		default:
 			return ready(s, due)

@@ -18,6 +18,8 @@ type keptSteps struct {
 	floating bool
 	// hasVacancies says that the order still has its vacancies.
 	hasVacancies bool
+	// awaitedVacancy is the one that was last found to be awaited, or nil.
+	awaitedVacancy *Step
 }
 
 // oldOrder says where a step stands among the steps from before the last rewind.
@@ -108,14 +110,30 @@ func (k *keptSteps) trim() {
 	}
 }
 
-// awaitsRedo reports whether control is sure to come to a vacancy. It looks from the end, where those mostly are.
+// awaitsRedo reports whether control is sure to come to a vacancy.
 func (k *keptSteps) awaitsRedo() bool {
-	for _, s := range slices.Backward(k.order) {
-		if s.isVacancy() && s.isAwaited() {
-			return true
-		}
+	isAwaitedVacancy := func(s *Step) bool { return s != nil && s.isVacancy() && s.isAwaited() }
+	if isAwaitedVacancy(k.awaitedVacancy) {
+		return true
 	}
-	return false
+	i := slices.IndexFunc(k.order, isAwaitedVacancy)
+	if i >= 0 {
+		k.awaitedVacancy = k.order[i]
+	}
+	return i >= 0
+}
+
+// vacate turns a step that waits at its place into a vacancy, once it has been dropped.
+func (k *keptSteps) vacate(s *Step) {
+	at := s.Place()
+	k.waiting[at] = slices.DeleteFunc(k.waiting[at], func(other *Step) bool { return other == s })
+	if len(k.waiting[at]) == 0 {
+		delete(k.waiting, at)
+	}
+	if s.old.fills != nil {
+		s.old.fills.old.isReplaced = true
+	}
+	k.hasVacancies = true
 }
 
 // outstanding returns the kept steps that are not reached and the vacancies that are not filled.

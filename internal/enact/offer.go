@@ -38,7 +38,8 @@ func choiceOf(e *process.Edge) Choice {
 // Offers returns the activities that can start, in the order of the definition.
 // At a split with no guards these are the first activities of each branch. A
 // branch on which no activity comes first, such as one straight to the end,
-// cannot be taken by starting one, so it is returned as a bare choice.
+// cannot be taken by starting one, so it is returned as a bare choice. So is one that leads
+// away from irreversible work that is set aside: a person must hear of that before any other work starts.
 func (r *Run) Offers() (offers []Offer, bare []Choice) {
 	look := lookAhead{run: r}
 	for i, t := range r.tokens {
@@ -49,7 +50,7 @@ func (r *Run) Offers() (offers []Offer, bare []Choice) {
 		case t.At.WaitsForChoice():
 			for _, e := range t.At.Out {
 				look.met = map[*process.Node]bool{t.At: true}
-				if !look.down(r.tokens, i, e, Offer{from: t}) {
+				if r.aside.wouldStrandIrreversible(t, e) || !look.down(r.tokens, i, e, Offer{from: t}) {
 					bare = append(bare, choiceOf(e))
 				}
 			}
@@ -74,8 +75,8 @@ func (r *Run) NextActivities() []string {
 	return activities
 }
 
-// RestsAt reports whether control is at the activity, so that it can start.
-func (r *Run) RestsAt(activity string) bool { return r.tokens.free(r.process.Node(activity)) >= 0 }
+// RestsAt reports whether control is at an activity, so that it can start, or at a gateway that is yet to decide.
+func (r *Run) RestsAt(node string) bool { return r.tokens.free(r.process.Node(node)) >= 0 }
 
 // lookAhead plays choices on copies of the marking, to see what they lead to.
 // Its methods hand on the way so far as an offer that has no activity yet.
@@ -88,7 +89,8 @@ type lookAhead struct {
 }
 
 func (l *lookAhead) mayMove(t token) bool {
-	return t.isFree() && (l.seesKept || l.run.kept.at(t) == nil)
+	kept := l.run.kept.at(t)
+	return t.isFree() && (l.seesKept || kept == nil || kept.isDecidedAnew())
 }
 
 // sorted returns the offers in the order of the definition, each by its shortest way.

@@ -11,11 +11,14 @@ import (
 
 // Rewind takes steps out of the trace and enacts the process again from its
 // start. No token is moved by hand: control passes through the steps that are
-// kept (see [Run.NextKept]) and whatever else it reaches is new work.
-func (r *Run) Rewind(drop []*Step) {
+// kept or set aside (see [Run.NextKept]) and whatever else it reaches is new work.
+func (r *Run) Rewind(drop, setAside []*Step) {
 	order := slices.Concat(r.passed, r.tokens.holders(), r.kept.outstanding())
 	for _, s := range drop {
 		s.drop()
+	}
+	for _, s := range setAside {
+		s.setAside()
 	}
 	r.restart(order)
 }
@@ -37,18 +40,31 @@ func (s *Step) Unwrite(fields []string) { s.unwritten = append(s.unwritten, fiel
 // It takes effect with the next [Run.Rewind].
 func (s *Step) Pin(fields []string) { s.pin = &pin{accepted: fields} }
 
+// Accept lets an execution stand with some inputs other than those that it ran with, for later plans too.
+func (s *Step) Accept(changes []versioning.Change) {
+	s.accepted = merged(s.Inputs, nil)
+	for _, change := range changes {
+		s.accepted.Write(versioning.Values{change.Field: change.After})
+	}
+}
+
 // Unreached returns the kept steps that control has not reached again, in their old order.
 func (r *Run) Unreached() []*Step { return r.kept.unreached() }
 
 // NextKept returns the kept step that control passes through next, or nil: of
-// those that it has arrived at, the first in the old order.
-func (r *Run) NextKept() *Step {
+// those that it has arrived at, the first in the old order. If it is set aside, ask [Aside.Judge] before passing it.
+// With waitsAside, control waits before any execution that is.
+func (r *Run) NextKept(waitsAside bool) *Step {
 	next := r.kept.dueStop(r.tokens)
 	if next == nil && r.followsEngine {
 		next = r.kept.stopOutOfTurn(r.tokens, &r.access)
 	}
 	for _, t := range r.tokens {
-		if s := r.kept.at(t); s != nil && (next == nil || s.old.rank < next.old.rank) && !r.mustWait(t) {
+		s := r.kept.at(t)
+		if s == nil || (waitsAside && s.State == recovery.SetAside && s.Kind == recovery.Execution) {
+			continue
+		}
+		if (next == nil || s.old.rank < next.old.rank) && !r.mustWait(t) {
 			next = s
 		}
 	}
@@ -69,7 +85,7 @@ func (r *Run) ComesNext(s *Step) bool {
 // control has arrived at it again, which only an undeclared write can cause.
 // Conflicted fields and pins aside, s should then not have been kept.
 func (r *Run) Drift(s *Step) []string {
-	if s.pin != nil || s.State == recovery.Aborted || s.Kind == recovery.Gap || s.Kind == recovery.Write {
+	if s.pin != nil || s.aside || s.State == recovery.Aborted || s.Kind == recovery.Gap || s.Kind == recovery.Write {
 		return nil
 	}
 	due := r.kept.dueAt(s.node, s.under)
@@ -104,6 +120,10 @@ func (r *Run) Pass(s *Step) error {
 	r.tokens[i].holder = s
 	r.scopes.placeUnder(s, t.under)
 	r.passFloating(r.kept.dueBelow(s.old.rank))
+	if s.pin != nil && len(s.pin.accepted) > 0 {
+		s.accepted = r.inputsOnArrival(s, nil)
+	}
+	r.aside.Restore([]*Step{s})
 	r.reach(s)
 	return nil
 }

@@ -24,18 +24,18 @@ func (s *search) passKept(goal *process.Node) bool {
 	for i := 0; i < len(s.tokens); i++ {
 		t := s.tokens[i]
 		switch kept := s.run.kept.at(t); {
-		case kept == nil || s.passed[kept]:
+		case kept == nil || s.passed[kept] || kept.isDecidedAnew():
 			continue
 		case t.At == goal && kept.Kind == recovery.Execution:
 			return true
-		case kept.State != recovery.Committed:
+		case kept.State != recovery.Committed && kept.State != recovery.SetAside:
 			s.tokens[i].holder = kept
 		case kept.Kind == recovery.Decision:
 			s.tokens.leave(i, kept.branch.flows, kept)
 		case kept.Kind == recovery.Gap:
 			s.tokens.leave(i, kept.branch.flows, t.under)
 		default:
-			s.values.Write(kept.Writes())
+			s.values.Write(kept.Result())
 			s.tokens.leave(i, t.At.Out, t.under)
 		}
 		s.passed[s.run.kept.at(t)], i = true, -1

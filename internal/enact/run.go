@@ -23,6 +23,7 @@ type Run struct {
 	passed  []*Step // the committed steps that control has reached, in order
 	written written
 	kept    keptSteps
+	aside   Aside
 	scopes  scopes
 
 	// decided counts each gateway's decisions since any activity last ran.
@@ -52,6 +53,7 @@ func (r *Run) restart(kept []*Step) {
 	r.passed = nil
 	r.written = writtenBy(r.Origin(), r.process.Schema())
 	r.kept = newKeptSteps(kept)
+	r.aside = newAside(r)
 	r.tokens = marking{tokenAt(r.Origin().node)}
 	r.tokens.settle(r.process)
 	clear(r.decided)
@@ -161,9 +163,10 @@ func (r *Run) Deadlock() (join string, found bool) {
 }
 
 // Stop takes control out of the process for good.
-// What is running is cancelled, and what has committed stays in the document.
+// What is running is cancelled, and what has committed stays in the document, or returns to it.
 func (r *Run) Stop() {
 	r.revision++
+	r.aside.Restore(r.aside.Steps())
 	for _, s := range append(r.Running(), r.Failed()...) {
 		s.drop()
 	}

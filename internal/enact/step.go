@@ -33,6 +33,7 @@ type Step struct {
 	node          *process.Node
 	sources       sources
 	reportedReads []string // nil unless an engine has said; the node then knows
+	reportedNames []string // the same, without the inputs of formulas
 	startValues   []string // see [Run.NextStartValues]
 	stepsAtCommit int      // how many steps the run had when this one committed
 	pin           *pin
@@ -42,6 +43,9 @@ type Step struct {
 
 	live    bool // it is in the trace
 	reached bool // control has come to it since the last rewind
+	aside   bool // it is set aside, which a running step is for no longer than one command
+	// accepted are inputs that an operator has let it stand with, although it ran with others.
+	accepted versioning.Values
 
 	under  *Step     // the innermost decision that it is under
 	branch *branch   // nil unless it is a decision or a gap
@@ -58,6 +62,8 @@ type branch struct {
 	flows []*process.Edge
 	// chosenBy is the execution that was started to take it.
 	chosenBy *Step
+	// remadeAs is, for a decision that has left the trace with steps still under it, the one that took its place.
+	remadeAs *Step
 	// depth counts the decision and those that it is under.
 	depth int
 	// scope is that of the steps under it, and rounds the length of that.
@@ -88,8 +94,8 @@ func (s *Step) RulesSet() bool { return len(s.node.Rules.Writes) > 0 }
 // MayWrite returns the fields that a write from outside any activity has, or may come to when it is worked out again.
 func (s *Step) MayWrite() []string { return s.node.Writes }
 
-// InTrace reports whether the step counts: it is neither undone nor cancelled, nor
-// an abort that a plan has dealt with. The origin is before the trace, and not in it.
+// InTrace reports whether the step counts: it is neither undone nor cancelled, nor an abort that a plan has
+// dealt with. One that is set aside still counts. The origin is before the trace, and not in it.
 func (s *Step) InTrace() bool { return s.live }
 
 // Reached reports whether control has come to the step since the last rewind.
@@ -105,9 +111,16 @@ func (s *Step) Source(field string) *Step { return s.sources.of(field) }
 // The caller must not change it.
 func (s *Step) ReportedReads() []string { return s.reportedReads }
 
-// Writes returns what the step puts in the document: its outputs, as corrected.
-// The caller must not change it.
+// Writes returns what the step puts in the document: its [Step.Result], unless it is set aside.
 func (s *Step) Writes() versioning.Values {
+	if s.aside {
+		return nil
+	}
+	return s.Result()
+}
+
+// Result returns the step's outputs, as corrected. The caller must not change it.
+func (s *Step) Result() versioning.Values {
 	if s.echo {
 		return nil
 	}
@@ -129,6 +142,7 @@ func (s *Step) Echo(original *Step) {
 	s.Inputs = original.Inputs
 	s.sources = slices.Clone(original.sources)
 	s.reportedReads = original.reportedReads
+	s.reportedNames = original.reportedNames
 	s.Compensates = nil
 }
 
@@ -145,8 +159,9 @@ func (s *Step) wrote(field string) versioning.Value {
 // drop takes the step out of the trace.
 func (s *Step) drop() {
 	s.live = false
+	s.aside = false
 	switch s.State {
-	case recovery.Committed:
+	case recovery.Committed, recovery.SetAside:
 		s.State = recovery.Undone
 	case recovery.Started:
 		s.State = recovery.Cancelled

@@ -18,12 +18,16 @@ func (r *Run) StopAt(s *Step) {
 }
 
 // OutsideWritesAfter returns the IDs of the writes from outside that stay, and that come after
-// a step which is to be dropped or after a vacancy. Passed in silence, such a write could get ahead of redo work:
-// by way of another arm, or because the redo takes a branch that the old order knows nothing of.
-func (r *Run) OutsideWritesAfter(dropped []int) (ids []int) {
+// a vacancy or a step which is to be dropped or set aside. Passed in silence, such a write could get ahead of redo
+// work: by way of another arm, or because the redo takes a branch that the old order knows nothing of.
+func (r *Run) OutsideWritesAfter(inQuestion []int) (ids []int) {
+	isInQuestion := make(map[int]bool, len(inQuestion))
+	for _, id := range inQuestion {
+		isInQuestion[id] = true
+	}
 	isAfterRedo := false
 	for _, s := range slices.Concat(r.passed, r.tokens.holders(), r.kept.outstanding()) {
-		if s.isVacancy() || slices.Contains(dropped, s.ID) {
+		if s.isVacancy() || s.aside || isInQuestion[s.ID] {
 			isAfterRedo = true
 		} else if isAfterRedo && s.isFromOutside() {
 			ids = append(ids, s.ID)
@@ -92,7 +96,7 @@ func (k *keptSteps) workBefore(stop *Step, tokens marking) (nodes []*process.Nod
 		if s.holdsUpStops() || s.isStop() {
 			nodes = append(nodes, s.node)
 		}
-		if s.holdsUpStops() && s.isVacancy() && s.Kind == recovery.Decision {
+		if s.holdsUpStops() && (s.isVacancy() || s.aside) && s.Kind == recovery.Decision {
 			nodes = append(nodes, branchesOf(s.node)...)
 		}
 	}

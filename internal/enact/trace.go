@@ -19,7 +19,11 @@ func (r *Run) traceOf(steps []*Step) recovery.Trace {
 		}
 		records = append(records, record)
 	}
-	return recovery.Trace{Schema: r.process.Schema(), Steps: records, Conflicted: r.access.conflicted()}
+	trace := recovery.Trace{Schema: r.process.Schema(), Steps: records, Conflicted: r.access.conflicted()}
+	for _, s := range r.aside.former() {
+		trace.Former = append(trace.Former, rec.record(s))
+	}
+	return trace
 }
 
 // recorder turns the steps of one run into plain records.
@@ -35,12 +39,15 @@ func (rec *recorder) record(s *Step) recovery.Step {
 		ID: s.ID, Number: s.Number, Kind: s.Kind, Place: s.Place(), State: s.State,
 		Title: s.node.Title, Activity: s.node.Activity,
 		Reads: rec.reads(s), Wrote: s.Writes(), MayWrite: rec.mayWrite(s),
-		Under: idOf(s.under), Cause: idOf(s.Cause), Remade: s.Remade,
+		Under: idOf(s.decisionOver()), Cause: idOf(s.Cause), Remade: s.Remade,
 		Gate: s.Kind == recovery.Decision && s.node.IsGate(), Stray: s.stray,
 		Acted: s.Acted, Compensates: idOf(s.Compensates), Compensated: s.Compensated, Provisional: s.Provisional,
 	}
 	if s.Kind != recovery.Gap && !s.echo { // a gap's activity is not known to have run
 		record.Rules = s.node.Rules
+	}
+	if s.aside {
+		record.Withheld = s.Result()
 	}
 	if len(s.Corrections) > 0 {
 		record.Corrected = s.Corrections.Keys()

@@ -14,11 +14,11 @@ import (
 var legalStates = map[recovery.Kind]struct{ inTrace, outside []recovery.State }{
 	recovery.Origin: {outside: []recovery.State{recovery.Committed}},
 	recovery.Execution: {
-		inTrace: []recovery.State{recovery.Started, recovery.Committed, recovery.Aborted},
+		inTrace: []recovery.State{recovery.Started, recovery.Committed, recovery.SetAside, recovery.Aborted},
 		outside: []recovery.State{recovery.Cancelled, recovery.Undone, recovery.Aborted},
 	},
 	recovery.Decision: {
-		inTrace: []recovery.State{recovery.Committed, recovery.Aborted},
+		inTrace: []recovery.State{recovery.Committed, recovery.SetAside, recovery.Aborted},
 		outside: []recovery.State{recovery.Undone, recovery.Aborted},
 	},
 	recovery.Write:      {inTrace: []recovery.State{recovery.Committed}, outside: []recovery.State{recovery.Undone}},
@@ -40,6 +40,10 @@ func (r *Run) Validate() error {
 		if fault := r.faultOf(s, position); fault != "" {
 			faults = append(faults, fmt.Errorf("step %d (%s, %s) %s", s.ID, s.Title(), s.State, fault))
 		}
+	}
+
+	if len(r.aside.Steps()) != r.aside.count {
+		faults = append(faults, errors.New("the steps that are set aside are miscounted"))
 	}
 
 	values := versioning.Values{}
@@ -69,6 +73,10 @@ func (r *Run) faultOf(s *Step, position map[*Step]int) string {
 		return "counts and is not in the trace, or the other way round"
 	case !s.live:
 		return ""
+	case s.aside != (s.State == recovery.SetAside):
+		return "is set aside while it runs, or only in part"
+	case s.aside && (s.reached || s.Floats()):
+		return "is set aside, although control cannot come to it"
 	case isPassed != (s.reached && s.State == recovery.Committed):
 		return "must be passed if and only if it has committed and control has reached it"
 	case holdsToken != (s.reached && s.State != recovery.Committed):

@@ -37,7 +37,7 @@ type Write struct {
 func (r *Run) AwaitedBy(reads []string, since *Step) *Step {
 	stored := r.process.Schema().WithInputs(reads)
 	for _, s := range slices.Backward(r.kept.outstanding()) {
-		isRedone := s.isVacancy() && s.isAwaited() && !s.old.isReplaced && s.Kind == recovery.Execution
+		isRedone := (s.isVacancy() || s.aside) && s.isAwaited() && !s.old.isReplaced && s.Kind == recovery.Execution
 		if s == since && s.live {
 			return s
 		}

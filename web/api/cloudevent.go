@@ -53,6 +53,8 @@ type eventData struct {
 	Result  casefile.Result `json:"result,omitempty" enum:"done,failed"`
 	Plan    int             `json:"plan,omitempty"`
 	Replays engine.Replays  `json:"replays,omitempty" enum:"all,from_point,none"`
+
+	IfChanged bool `json:"if_changed,omitempty" doc:"In case.started: the engine asks before every activity, and takes compensations in mid-run."`
 }
 
 // scalar is text that an engine may also send as a number.
@@ -129,7 +131,7 @@ func (e cloudEvent) read() (event intake.Event, err error) {
 		Source: e.Source, ID: e.ID, Type: engine.EventType(typ), Seq: event.Seq,
 		Activity: d.Activity, Execution: string(d.Execution), Reads: d.Reads,
 		Code: string(d.Code), Suspects: d.Suspects, EffectUnknown: d.EffectUnknown, WillRetry: d.WillRetry,
-		Result: d.Result, Plan: d.Plan, Replays: d.Replays,
+		Result: d.Result, Plan: d.Plan, Replays: d.Replays, IfChanged: d.IfChanged,
 	}
 	event.Key, event.Definition, event.DefinitionVersion = e.Subject, d.Definition, d.DefinitionVersion
 	event.Person, event.Values, event.Reason = d.Actor, d.Fields, d.Reason

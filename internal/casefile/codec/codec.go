@@ -29,6 +29,7 @@ func NewCase(id string, p *process.Process) *casefile.Case {
 	c := &casefile.Case{ID: id, Process: p}
 	c.Engine = engine.New(c)
 	c.Rules = rules.New(c)
+	c.Copier = &journal{c: c}
 	return c
 }
 

@@ -13,9 +13,7 @@ import (
 // typeNames numbers the types of events for packing.
 var typeNames = slices.Sorted(maps.Keys(factTypes))
 
-// AppendPacked adds an event to a copy of its log that is kept in memory.
-// That is smaller than the stored text, and much quicker to read.
-func AppendPacked(log []byte, e *casefile.Event) []byte {
+func appendPacked(log []byte, e *casefile.Event) []byte {
 	typ, _ := slices.BinarySearch(typeNames, e.Fact.Type())
 	occurred, recorded := e.OccurredAt.UnixMicro(), e.RecordedAt.UnixMicro()
 	for _, n := range []int64{int64(typ), occurred, recorded - occurred} {
@@ -25,9 +23,8 @@ func AppendPacked(log []byte, e *casefile.Event) []byte {
 	return flat.Append(flat.Append(log, e.Fact), &e.Payload)
 }
 
-// Unpack yields the events that [AppendPacked] added, from a case's first.
-// After an error the case must be read from the store.
-func Unpack(log string) iter.Seq2[casefile.Event, error] {
+// packedEvents yields the events that [appendPacked] added, from a case's first.
+func packedEvents(log string) iter.Seq2[casefile.Event, error] {
 	return func(yield func(casefile.Event, error) bool) {
 		var e casefile.Event
 		for in := (flat.Reader{Rest: log}); in.Rest != ""; {

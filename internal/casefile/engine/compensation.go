@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/process"
 )
 
 // compensated settles a compensation that was asked for, in whatever order the
@@ -14,7 +16,11 @@ import (
 func (f *Follower) compensated(event Event, reason string) (Reply, error) {
 	c := f.c
 	e := f.byIDOrNumber(event)
-	switch result := cmp.Or(event.Result, casefile.Done); {
+	result := cmp.Or(event.Result, casefile.Done)
+	if e != nil && e.IsSetAside() && result == casefile.Done && e.Activity().Effect == process.Compensable {
+		c.UndoSetAside([]*enact.Step{e.Step}, "The engine compensated it.")
+	}
+	switch {
 	case e == nil:
 		return Reply{}, problem.InField(problem.NotFound, "execution", "This case has no execution %q.", event.Execution)
 	case slices.Contains(c.Queue, e):

@@ -17,6 +17,9 @@
 // while the engine asks for it later, under a new id. That is why this package has state of its own:
 // the ids by which the engine knows each execution, and which executions it has yet to come to.
 //
+// An execution that is set aside is judged by control too, so the engine gets reuse if it stands and run if it does not.
+// While that is compensated the answer is wait, and the engine's run goes on from there with no second restart.
+//
 // What an engine did is fact. An event that does not fit the definition is recorded with a [Deviation],
 // and is refused only if it contradicts an earlier one.
 //
@@ -88,8 +91,17 @@ func (f *Follower) Folded(e casefile.Event) {
 	case *casefile.ActivityCommitted:
 		f.offerIfDoneHere(f.c.Executions[fact.Execution-1])
 	case *casefile.PlanApplied:
+		for _, row := range f.c.Plans.LastApplied.Redo { // it may undo what was set aside, and not move control
+			f.notes[row.Execution-1].replay = settled
+		}
 		if r := f.c.Recovery; r != nil && r.Plan.Number == fact.Plan {
 			f.offerKeptWork(r)
+		}
+	case *casefile.StepsUndone:
+		for _, row := range fact.Steps {
+			if row.Execution != 0 {
+				f.notes[row.Execution-1].replay = settled
+			}
 		}
 	case *casefile.CaseErased:
 		clear(f.order.early)

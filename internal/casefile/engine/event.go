@@ -49,6 +49,8 @@ type Event struct {
 	Result  casefile.Result `json:"result,omitempty"`
 	Plan    int             `json:"plan,omitempty"`
 	Replays Replays         `json:"replays,omitempty"`
+	// IfChanged says that the engine asks before every activity, and takes compensations in mid-run.
+	IfChanged bool `json:"if_changed,omitempty"`
 }
 
 // Action is what an engine is to do with an activity that it is about to run.
@@ -137,7 +139,7 @@ func (f *Follower) handle(event Event, payload casefile.Payload) (Reply, error) 
 func (f *Follower) dispatch(event Event, payload casefile.Payload) (Reply, error) {
 	switch event.Type {
 	case CaseStarted:
-		return f.caseStarted(payload.Values), nil
+		return f.caseStarted(event, payload.Values), nil
 	case ActivityStarted:
 		return f.started(event)
 	case ActivityCommitted:

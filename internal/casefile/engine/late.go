@@ -34,7 +34,7 @@ func (f *Follower) skippedAttempt(event Event) *casefile.Execution {
 func (f *Follower) commitSkipped(e *casefile.Execution, outputs versioning.Values) (Reply, error) {
 	c := f.c
 	switch {
-	case f.note(e).reusedUnderOwnID && len(versioning.Diff(e.Writes(), outputs)) == 0:
+	case f.note(e).reusedUnderOwnID && len(versioning.Diff(e.Result(), outputs)) == 0:
 		return Reply{Execution: e, Note: "It repeats the outputs that the engine was told to reuse."}, nil
 	case slices.Contains(c.Unconfirmed(), e):
 		reply := Reply{Execution: e, Note: "It had been deferred, so this is its confirmation."}

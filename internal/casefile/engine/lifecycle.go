@@ -10,11 +10,11 @@ import (
 
 // caseStarted takes the start values, even if other events overtook them. An engine that
 // restarts an instance may say it again, with values that have since been corrected.
-func (f *Follower) caseStarted(values versioning.Values) Reply {
+func (f *Follower) caseStarted(event Event, values versioning.Values) Reply {
 	if f.hasStartValues {
 		return Reply{Note: "The case has already started."}
 	}
-	f.c.Emit(&casefile.CaseOpened{}, casefile.Payload{Values: values})
+	f.c.Emit(&casefile.CaseOpened{IfChanged: event.IfChanged}, casefile.Payload{Values: values})
 	return Reply{}
 }
 
@@ -43,12 +43,18 @@ func (f *Follower) completed() Reply {
 	for _, s := range c.Run.Stops() {
 		c.StopAt(s)
 	}
-	if len(c.Run.Deferred()) > 0 {
+	c.UndoSetAside(c.Run.Aside().Steps(), "The engine's new run ended without coming to it.")
+	switch {
+	case len(c.Run.Deferred()) > 0:
 		c.Emit(&casefile.CompletionDeferred{}, casefile.Payload{})
 		return Reply{Note: "The case completes once its provisional values are confirmed."}
+	case len(c.Queue) > 0 && c.MaySetAside():
+		c.Emit(&casefile.CompletionDeferred{}, casefile.Payload{})
+		return Reply{Note: "The case completes once its compensations are done."}
+	default:
+		c.Emit(&casefile.CaseCompleted{}, casefile.Payload{})
+		return Reply{}
 	}
-	c.Emit(&casefile.CaseCompleted{}, casefile.Payload{})
-	return Reply{}
 }
 
 // cancelled ends the case as it stands. The engine's cancellation undoes nothing here.

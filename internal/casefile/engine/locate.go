@@ -48,7 +48,13 @@ func (f *Follower) approach(activity string, jump bool) (at location, found bool
 		}
 	}
 	if e := f.nextReplay(activity); e != nil && (e.Reached() || run.ComesNext(e.Step)) {
-		return location{existing: e}, true
+		if !e.IsSetAside() {
+			return location{existing: e}, true
+		}
+		f.c.UndoSetAside([]*enact.Step{e.Step}, "The engine came to it before its inputs were known.")
+		if f.c.Log.Err() == nil {
+			return f.approach(activity, jump)
+		}
 	}
 	return location{}, false
 }
@@ -69,12 +75,14 @@ func (f *Follower) MoveTo(activity string) {
 
 func (f *Follower) follow(moves []enact.Move) {
 	for _, move := range moves {
+		if !f.c.Run.RestsAt(move.Node) { // a decision that was set aside has stood there
+			continue
+		}
 		goesOn := len(move.Flows) > 0
 		if move.Gap {
 			f.c.Emit(&nodePassedOver{move.Node, goesOn}, casefile.Payload{})
 		} else {
-			decision := &casefile.DecisionMade{Gateway: move.Node, Flows: move.Flows, Unexplained: move.Unexplained}
-			f.c.Emit(decision, casefile.Payload{})
+			f.c.RecordDecision(&casefile.DecisionMade{Gateway: move.Node, Flows: move.Flows, Unexplained: move.Unexplained})
 		}
 		if move.Gap && goesOn {
 			f.deviate(nil, "The engine went past %s without reporting it there.", f.c.Process.Title(move.Node))

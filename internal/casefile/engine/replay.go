@@ -23,7 +23,7 @@ func (f *Follower) offerKeptWork(r *casefile.Recovery) {
 	failed := f.c.Incidents.All[r.Plan.Incident-1].Step
 	isAfterChange := false
 	for _, s := range r.OldSteps {
-		if !s.InTrace() {
+		if !s.InTrace() || s.IsSetAside() {
 			isAfterChange = true
 		}
 		if s.Kind != recovery.Execution || !s.InTrace() || s.IsEcho() {

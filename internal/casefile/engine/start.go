@@ -34,6 +34,8 @@ func (f *Follower) started(event Event) (Reply, error) {
 	switch {
 	case len(c.Incidents.Open) > 0: // a kept step on the way has come into doubt
 		return wait("The case is halted."), nil
+	case len(c.Queue) > 0: // work that was set aside on the way has not stood
+		return wait("The case is compensating."), nil
 	case at.existing != nil:
 		return f.handOver(at.existing, event), nil
 	case c.Run.Endangers(event.Activity):

@@ -149,18 +149,18 @@ func (a *acting) recover(action process.Action, report casefile.Report) (err err
 }
 
 func (a *acting) planRequest(action process.Action, in *casefile.Incident) (casefile.PlanRequest, error) {
-	c := a.c
+	c, timing := a.c, recovery.Timing(action.Undo)
 	if action.Recover == "best" {
 		beta, _ := new(big.Rat).SetString(string(cmp.Or(c.Process.Definition().Beta, "1")))
 		ranked := c.Diagnose(in, beta).Candidates
-		if len(ranked) == 0 || !ranked[0].Feasible {
+		if len(ranked) == 0 || (!ranked[0].Feasible && timing != recovery.IfChanged) {
 			return casefile.PlanRequest{}, problem.New(problem.InvalidRemedy,
 				"Incident %d has no feasible point to roll back to.", in.Number)
 		}
-		return casefile.PlanRequest{Remedy: recovery.Rollback, Point: ranked[0].Execution.Number}, nil
+		return casefile.PlanRequest{Remedy: recovery.Rollback, Point: ranked[0].Execution.Number, Undo: timing}, nil
 	}
 	req := casefile.PlanRequest{
-		Remedy: recovery.Remedy(action.Recover), Fields: a.input(action.Fields, c.Process.Schema()),
+		Remedy: recovery.Remedy(action.Recover), Fields: a.input(action.Fields, c.Process.Schema()), Undo: timing,
 	}
 	if done := c.Standing(action.Point); len(done) > 0 {
 		req.Point = done[len(done)-1].Number

@@ -24,6 +24,7 @@ func (r *Rules) followPlan(plan *casefile.Plan) {
 	for _, id := range slices.Concat(plan.SetAgain, plan.Cleared) {
 		put(&r.owed, id, allRules)
 	}
+	r.dropFiringsOf(plan.Affected)
 	current := r.c.Recovery
 	if current == nil || current.Plan != plan { // it has not moved control
 		return
@@ -41,7 +42,14 @@ func (r *Rules) followPlan(plan *casefile.Plan) {
 	}
 }
 
-// lapsesWith reports whether a plan takes back what triggered a rule. The redo then triggers it anew.
+// dropFiringsOf takes the rules that some undone steps triggered off the agenda. A redo triggers them anew.
+func (r *Rules) dropFiringsOf(undone []int) {
+	r.agenda.pending = slices.DeleteFunc(r.agenda.pending, func(t *triggered) bool {
+		return t.Incident == 0 && t.Cause != nil && slices.Contains(undone, *t.Cause)
+	})
+}
+
+// lapsesWith reports whether a plan leaves nothing for a firing to do, although it does not undo its cause.
 func (t *triggered) lapsesWith(plan *casefile.Plan) bool {
 	switch {
 	case t.Incident != 0: // an abort has happened, whatever is done about it
@@ -51,14 +59,19 @@ func (t *triggered) lapsesWith(plan *casefile.Plan) bool {
 	case t.Cause == nil:
 		return false
 	default:
-		return plan.Remedy == recovery.Cancel || slices.Contains(plan.Affected, *t.Cause) ||
-			(t.Part == setsOnly && slices.Contains(plan.SetAgain, *t.Cause))
+		return plan.Remedy == recovery.Cancel || (t.Part == setsOnly && slices.Contains(plan.SetAgain, *t.Cause))
 	}
 }
 
 // awaitsControl reports whether a plan has put control before the step that triggered
 // a rule. Its job then waits, so that its conditions see the values of that place.
+// Nothing at all is done in the name of a step that is set aside, until control has found that it stands.
 func (r *Rules) awaitsControl(t *triggered) bool {
+	if t.Cause != nil && t.Incident == 0 {
+		if cause := r.c.Run.Step(*t.Cause); cause.IsSetAside() && cause != r.arrived {
+			return true
+		}
+	}
 	hasEnded := r.c.Ending.Completed || r.c.Ending.Cancelled
 	if t.Cause == nil || t.scope != nil || t.Part == noSets || t.Incident != 0 || hasEnded {
 		return false

@@ -90,6 +90,12 @@ func (r *Rules) Folded(e casefile.Event) {
 		for _, id := range f.Steps {
 			delete(r.owed, id)
 		}
+	case *casefile.StepsUndone:
+		var undone []int
+		for _, row := range f.Steps {
+			undone = append(undone, row.Step)
+		}
+		r.dropFiringsOf(undone)
 	case *casefile.FieldsChanged:
 		r.keepRecipe(f, e.Payload)
 	case *casefile.FieldsReworked:

@@ -28,8 +28,13 @@ type timer struct {
 	lastPlan *casefile.Plan
 }
 
-// isTicking reports whether a timer still counts. It dies with the step that it was set for, and with its case.
+// isTicking reports whether a timer rings when it is due. One whose step is set aside waits to hear if that stands.
 func (t *timer) isTicking(c *casefile.Case) bool {
+	return t.isAlive(c) && (t.Cause == nil || !c.Run.Step(*t.Cause).IsSetAside())
+}
+
+// isAlive reports whether a timer still counts. It dies with the step that it was set for, and with its case.
+func (t *timer) isAlive(c *casefile.Case) bool {
 	if c.Ending.Cancelled || t.Due.IsZero() || (c.Ending.Completed && !t.rule.FollowsCompletion()) {
 		return false
 	}
@@ -137,7 +142,7 @@ func (f *timerSet) Apply(c *casefile.Case, e casefile.Event) error {
 	}
 	ts := &Of(c).timers
 	ts.running = slices.DeleteFunc(ts.running, func(t *timer) bool {
-		return t == ts.latest[f.Rule] || (t.Cause != nil && !t.isTicking(c))
+		return t == ts.latest[f.Rule] || (t.Cause != nil && !t.isAlive(c))
 	})
 	t := &timer{timerSet: *f, rule: rule, given: e.Payload, lastPlan: c.Plans.LastApplied}
 	ts.running = append(ts.running, t)

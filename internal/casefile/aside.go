@@ -1,0 +1,141 @@
+package casefile
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/backstitch-bpm/backstitch/internal/enact"
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// MaySetAside reports whether a plan may undo only what changes. An engine must have said that it can follow that.
+func (c *Case) MaySetAside() bool { return c.Driver == Server || c.engineWaitsMidRun }
+
+// awaitsPerson reports whether someone is yet to say what becomes of work that turned out to differ. Until then no
+// execution that is set aside is judged: the new value may be a slip, and a compensation could not be taken back.
+func (c *Case) awaitsPerson() bool {
+	return !c.Run.Aside().IsEmpty() && slices.ContainsFunc(c.Incidents.Open, func(in *Incident) bool {
+		return in.Step != nil && (in.Is(InputsChanged) || in.Is(NotReached))
+	})
+}
+
+// undoing is one finding that some steps which are set aside do not stand.
+type undoing struct {
+	steps  []*enact.Step
+	reason string
+	// reopened is the decision that goes by itself, or nil.
+	reopened *enact.Step
+	// changes are those of the inputs of the one execution in steps. With none, control will not come to the steps.
+	changes []versioning.Change
+}
+
+// uphold undoes what an objection is about.
+func (c *Case) uphold(o *enact.Objection) {
+	if o.Step.Kind == recovery.Decision {
+		c.undo(undoing{reopened: o.Step, steps: c.Run.Aside().Stranded(o.Step, o.Flows), reason: otherBranch(o.Step)})
+		return
+	}
+	verb := "has"
+	if len(o.Changes) > 1 {
+		verb = "have"
+	}
+	reason := fmt.Sprintf("It read %s, which %s changed.", c.nameFields(o.Changes, false), verb)
+	c.undo(undoing{steps: []*enact.Step{o.Step}, reason: reason, changes: o.Changes})
+}
+
+func otherBranch(decision *enact.Step) string {
+	return fmt.Sprintf("The decision “%s” no longer takes its branch.", decision.Title())
+}
+
+// UndoSetAside undoes steps that are set aside and that control will not come to, with all that is tied to them.
+func (c *Case) UndoSetAside(steps []*enact.Step, reason string) {
+	c.undo(undoing{steps: steps, reason: reason})
+}
+
+// undo leaves an irreversible execution in the trace, as it must a pinned one, and opens an incident on it.
+func (c *Case) undo(u undoing) {
+	var first []recovery.Departure
+	for _, s := range u.steps {
+		first = append(first, recovery.Departure{Step: s.ID, Reason: u.reason})
+	}
+	undone := &StepsUndone{Reopened: idOf(u.reopened)}
+	var findings []Finding
+	if len(first) > 0 {
+		for _, d := range c.Run.Aside().Follow(first) {
+			s := c.Run.Step(d.Step)
+			row := UndoneStep{Step: s.ID, Execution: s.Number, Node: s.Node(), Reason: d.Reason}
+			switch {
+			case !s.IsSetAside():
+				c.rehearsal.notePinLeftBehind(u.reopened)
+				findings = append(findings, leftBehind(s, "is pinned", d.Reason))
+			case s.IsIrreversible() && !c.rehearsal.undoesIrreversible():
+				undone.Returned = append(undone.Returned, row)
+				findings = append(findings, c.findingOnReturn(s, u, d.Reason))
+			default:
+				row.Compensate = s.Acted && !s.Compensated && s.Activity().Effect == process.Compensable
+				undone.Steps = append(undone.Steps, row)
+				c.rehearsal.noteUndone(d)
+			}
+		}
+	}
+	if len(u.changes) > 0 {
+		undone.Differs = u.steps[0].ID
+	}
+	if undone.Reopened != 0 || len(undone.Steps)+len(undone.Returned) > 0 {
+		c.Emit(undone, payloadOf(u.changes))
+	}
+	c.Raise(slices.DeleteFunc(findings, c.Incidents.wasFound)...)
+}
+
+func (c *Case) findingOnReturn(s *enact.Step, u undoing, why string) Finding {
+	if len(u.changes) == 0 {
+		return leftBehind(s, "cannot be undone", why)
+	}
+	finding := Finding{
+		Code: InputsChanged, Step: s, Changes: u.changes,
+		Reason: fmt.Sprintf("%s cannot be undone, but what it read has changed: %s.", s.Title(), c.nameFields(u.changes, true)),
+	}
+	for _, change := range u.changes {
+		finding.Suspects = append(finding.Suspects, change.Field)
+	}
+	return finding
+}
+
+func leftBehind(s *enact.Step, state, why string) Finding {
+	reason := fmt.Sprintf("%s %s, but the new run does not come to it. %s", s.Title(), state, why)
+	return Finding{Code: NotReached, Step: s, Reason: reason}
+}
+
+// A sentence names this many changed fields, and this many characters of a value.
+const (
+	maxChangesNamed = 4
+	maxValueShown   = 80
+)
+
+// nameFields lists changed fields for a sentence. Values may only go where an erasure finds them.
+func (c *Case) nameFields(changes []versioning.Change, withValues bool) string {
+	show := func(v versioning.Value) string {
+		return fmt.Sprintf("%.*s", maxValueShown, cmp.Or(v.String(), "nothing"))
+	}
+	var names []string
+	for _, change := range changes[:min(len(changes), maxChangesNamed)] {
+		field, _ := c.Process.Schema().Field(change.Field)
+		name := "“" + field.Title() + "”"
+		if withValues {
+			name += fmt.Sprintf(" from %s to %s", show(change.Before), show(change.After))
+		}
+		names = append(names, name)
+	}
+	if more := len(changes) - len(names); more > 0 {
+		names = append(names, fmt.Sprint(more, " more"))
+	}
+	last := len(names) - 1
+	if last == 0 {
+		return names[0]
+	}
+	return strings.Join(names[:last], ", ") + " and " + names[last]
+}

@@ -1,0 +1,59 @@
+package codec
+
+import (
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/process"
+)
+
+// journal is the events that a case was folded from, packed. It is what lets a case be copied.
+type journal struct {
+	c *casefile.Case
+	// packed and then tail hold the events through seq.
+	packed string
+	tail   []byte
+	seq    int
+}
+
+// Folded implements [casefile.Copier].
+func (j *journal) Folded(e casefile.Event) {
+	if e.Seq > j.seq {
+		j.tail = appendPacked(j.tail, &e)
+		j.seq = e.Seq
+	}
+}
+
+// Copy implements [casefile.Copier].
+func (j *journal) Copy() (*casefile.Case, error) {
+	sameProcess := func(casefile.Identity) (*process.Process, error) { return j.c.Process, nil }
+	return Unpack(j.c.ID, Pack(j.c), sameProcess)
+}
+
+// Pack returns all the events of a case, in a form that is smaller than the stored text and much quicker to read.
+func Pack(c *casefile.Case) string {
+	j := c.Copier.(*journal)
+	j.packed += string(j.tail)
+	j.tail = nil
+	return j.packed
+}
+
+// Unpack folds a case from what [Pack] returned. After an error the case must be read from the store.
+func Unpack(id, packed string, processOf func(casefile.Identity) (*process.Process, error)) (*casefile.Case, error) {
+	var c *casefile.Case
+	for e, err := range packedEvents(packed) {
+		if err != nil {
+			return nil, err
+		}
+		if c == nil {
+			p, err := processOf(e.Identity())
+			if err != nil {
+				return nil, err
+			}
+			c = NewCase(id, p)
+		}
+		*c.Copier.(*journal) = journal{c: c, packed: packed, seq: e.Seq} // which has this event already
+		if err := c.Fold(e); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}

@@ -1,0 +1,82 @@
+package casefile
+
+import (
+	"time"
+
+	"github.com/backstitch-bpm/backstitch/recovery"
+)
+
+// Proposal records a new plan, with all that applying it needs. See [recovery.Plan].
+type Proposal struct {
+	Number    int             `json:"plan"`
+	Incident  int             `json:"incident"`
+	Remedy    recovery.Remedy `json:"remedy"`
+	Point     int             `json:"point,omitempty"`
+	Deadline  time.Time       `json:"deadline,omitzero"`
+	Feasible  bool            `json:"feasible"`
+	Undo      []PlanRow       `json:"undo"`
+	Redo      []PlanRow       `json:"redo"`
+	Keep      []PlanRow       `json:"keep"`
+	Interrupt []PlanRow       `json:"interrupt,omitempty"`
+	IfChanged []PlanRow       `json:"if_changed,omitempty"`
+	// Timing is empty for [recovery.Now].
+	Timing recovery.Timing `json:"undo_mode,omitempty"`
+	Saving recovery.Saving `json:"saving,omitzero"`
+	// Replaces is the plan that it was made from, and closes.
+	Replaces int    `json:"replaces,omitempty"`
+	Givers   Givers `json:"givers,omitempty"`
+	// Dropped are undone for good, and Reworked are worked out again.
+	Dropped  []OutsideWrite `json:"dropped,omitempty"`
+	Reworked []OutsideWrite `json:"reworked,omitempty"`
+
+	// These name steps. Affected leave the trace, and Cleared are the writes that are worked out again.
+	Affected []int          `json:"affected,omitempty"`
+	SetAside []int          `json:"set_aside,omitempty"`
+	Cleared  []int          `json:"cleared,omitempty"`
+	Writers  map[string]int `json:"writers,omitempty"`
+	SetAgain []int          `json:"refire,omitempty"`
+	// Stops are the kept writes from outside that must wait for redo work.
+	Stops []int `json:"stops,omitempty"`
+	// Unwritten are the corrected fields that were guessed, and that their execution turned out not to write.
+	Unwritten []string `json:"unwritten,omitempty"`
+	// Doubted are the bad fields that the rollback point writes.
+	Doubted []string `json:"doubted,omitempty"`
+}
+
+// Type implements [Fact].
+func (*Proposal) Type() string { return "plan.proposed" }
+
+// Apply implements [Fact].
+func (f *Proposal) Apply(c *Case, e Event) error {
+	in, err := c.Incidents.Get(f.Incident)
+	if err != nil {
+		return err
+	}
+	plan := f.plan(e.Payload)
+	plan.ProposedBy = e.Actor
+	plan.ProposedAt = e.OccurredAt
+	plan.ProposedIn = e.Seq
+	plan.MeetsGuess = f.Remedy == recovery.Defer || len(c.Run.Deferred()) > 0
+	plan.revision = c.Run.Revision()
+	if in.IsAbort() && in.Step.Kind == recovery.Execution {
+		plan.Failed = in.Step.Node()
+	}
+	if plan.Givers == nil {
+		plan.Givers = c.inferGivers(e)
+	}
+	if f.Replaces != 0 {
+		old, err := c.Plans.Get(f.Replaces)
+		if err != nil {
+			return err
+		}
+		old.decide(Replaced, e)
+		old.ReplacedBy = f.Number
+	}
+	c.Plans.All = append(c.Plans.All, plan)
+	in.Plans = append(in.Plans, plan)
+	return nil
+}
+
+func (f *Proposal) plan(payload Payload) *Plan {
+	return &Plan{Proposal: *f, Status: Proposed, Fields: payload.Values, Changes: payload.changes()}
+}

@@ -1,0 +1,123 @@
+package enact
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// Objection says why control cannot pass a step that is set aside.
+type Objection struct {
+	// Step does not stand. It is the one that was judged or, if that is a choice, the execution that made it.
+	Step *Step
+	// Changes are those of an execution's inputs.
+	Changes []versioning.Change
+	// Flows are those that a decision's guards now take. There are none if it is stuck, or if someone must choose.
+	Flows []*process.Edge
+}
+
+// Judge returns the objection to a kept step that control has arrived at, or nil if it is not set aside or stands.
+func (a *Aside) Judge(s *Step) *Objection {
+	switch {
+	case !s.aside:
+		return nil
+	case s.Kind == recovery.Execution:
+		return a.judgeExecution(s)
+	case s.Cause == nil && !s.node.Asks():
+		if flows := a.run.evaluate(s.node, s.under); !slices.Equal(flows, s.branch.flows) {
+			return &Objection{Step: s, Flows: flows}
+		}
+		return nil
+	default:
+		return a.judgeChoice(s)
+	}
+}
+
+func (a *Aside) judgeExecution(s *Step) *Objection {
+	inputs := a.run.inputsOnArrival(s, a.run.kept.dueBelow(s.old.rank))
+	changes := versioning.Diff(s.Inputs, inputs)
+	if s.pin != nil {
+		mayDiffer := a.run.process.Schema().WithDerived(s.pin.accepted)
+		changes = slices.DeleteFunc(changes, func(c versioning.Change) bool { return slices.Contains(mayDiffer, c.Field) })
+	}
+	isAccepted := s.accepted != nil && len(versioning.Diff(s.accepted, inputs)) == 0
+	if len(changes) == 0 || isAccepted {
+		return nil
+	}
+	return &Objection{Step: s, Changes: changes}
+}
+
+// judgeChoice judges a decision that no guard made. It stands if the execution that made it does. That may be the first
+// on its branch, so it is judged from here: no work lies between the two, and the choice must not be passed in vain.
+func (a *Aside) judgeChoice(s *Step) *Objection {
+	maker := s.Cause
+	switch {
+	case maker == nil:
+		return nil
+	case s.isDecidedAnew():
+		return &Objection{Step: s}
+	case !maker.aside || maker.IsIrreversible(): // which is never undone from here
+		return nil
+	}
+	for between := maker.under; between != nil && between != s && between.aside; between = between.under {
+		if between.Cause == nil && a.Judge(between) != nil {
+			return &Objection{Step: s}
+		}
+	}
+	return a.judgeExecution(maker)
+}
+
+// isDecidedAnew reports whether control will take the same flows at a kept step as if nothing were kept there.
+//
+// That includes an engine's decision against its guards. It hung on something unknown, and maybe on what they read.
+func (s *Step) isDecidedAnew() bool {
+	switch {
+	case !s.aside || s.Kind != recovery.Decision:
+		return false
+	case s.Cause == nil:
+		return !s.node.Asks()
+	default:
+		return !s.Cause.live || len(s.node.Reads) > 0
+	}
+}
+
+// inputsOnArrival returns what an execution would read at its place, once control has also passed some steps.
+// A write that came while it ran is before it in the trace, but was too late for it then, and so is left out now.
+func (r *Run) inputsOnArrival(s *Step, due []*Step) versioning.Values {
+	stored := r.written.after(due)
+	var tooLate []string
+	for _, field := range r.access.readsOf(s) {
+		if r.written.writerAfter(due, field).cameDuring(s) {
+			tooLate = append(tooLate, field)
+		}
+	}
+	if len(tooLate) > 0 {
+		stored = maps.Clone(stored)
+		for _, field := range tooLate {
+			stored.Write(versioning.Values{field: r.valueInTimeFor(s, field, due)})
+		}
+	}
+	switch {
+	case s.reportedReads != nil:
+		return r.process.Schema().Derive(stored).Only(s.reportedNames)
+	case s.node.ReadsAnything():
+		return r.process.Schema().Derive(stored)
+	default:
+		return r.written.seenBy(s.node, stored).Only(slices.Concat(s.node.Names, s.startValues))
+	}
+}
+
+// valueInTimeFor returns a stored field as the last step left it that did not come while s ran.
+func (r *Run) valueInTimeFor(s *Step, field string, due []*Step) versioning.Value {
+	for _, steps := range [][]*Step{due, r.passed} {
+		for _, writer := range slices.Backward(steps) {
+			if v, wrote := writer.Writes()[field]; wrote && !writer.cameDuring(s) {
+				return v
+			}
+		}
+	}
+	return r.Origin().Writes()[field]
+}

@@ -24,6 +24,9 @@ func PlanMarks(p cases.Plan, failed string) map[string]diagram.Mark {
 	for _, row := range p.Keep {
 		marks[row.Activity] = diagram.Keep
 	}
+	for _, row := range p.IfChanged {
+		marks[row.Activity] = diagram.Gravest([]diagram.Mark{marks[row.Activity], SetAsideMark(row.Irreversible)})
+	}
 	for _, row := range slices.Concat(p.Undo, p.Interrupt) {
 		marks[row.Activity] = diagram.Undo
 	}
@@ -43,7 +46,15 @@ func PlanMarks(p cases.Plan, failed string) map[string]diagram.Mark {
 	return marks
 }
 
-// PlanCost says in a sentence or three what a plan does. It follows a subject such as "Approving".
+// SetAsideMark is the mark of an execution that is set aside.
+func SetAsideMark(irreversible bool) diagram.Mark {
+	if irreversible {
+		return diagram.AtStake
+	}
+	return diagram.IfChanged
+}
+
+// PlanCost says in a few sentences what a plan does. It follows a subject such as "Approving".
 func (s Subject) PlanCost(p cases.Plan) string {
 	text := fmt.Sprintf("undoes %s, redoes %d and keeps %d.", kit.Count(len(p.Undo), "task"), len(p.Redo), len(p.Keep))
 	if p.Remedy == recovery.Cancel {
@@ -58,6 +69,11 @@ func (s Subject) PlanCost(p cases.Plan) string {
 	}
 	if rows := IrreversibleRows(p); len(rows) > 0 {
 		text += " " + s.RowTitles(rows) + " cannot be taken back."
+	}
+	if n := len(p.IfChanged); n == 1 {
+		text += " 1 other task is set aside, and redone only if its inputs change."
+	} else if n > 1 {
+		text += fmt.Sprintf(" %d other tasks are set aside, and redone only if their inputs change.", n)
 	}
 	if len(p.Reworked) > 0 {
 		text += " It works out " + kit.Count(len(p.Reworked), "rule") + " again."
@@ -74,6 +90,16 @@ func IrreversibleRows(p cases.Plan) (rows []casefile.PlanRow) {
 	for _, row := range slices.Concat(p.Undo, p.Redo, p.Interrupt) {
 		if row.Irreversible && !seen[row.Execution] {
 			rows, seen[row.Execution] = append(rows, row), true
+		}
+	}
+	return rows
+}
+
+// AtStakeRows has the irreversible executions that a plan sets aside, and that have no outcome yet.
+func AtStakeRows(p cases.Plan) (rows []casefile.PlanRow) {
+	for _, row := range p.IfChanged {
+		if row.Irreversible && (row.Outcome == "" || row.Outcome == casefile.Unjudged) {
+			rows = append(rows, row.PlanRow)
 		}
 	}
 	return rows

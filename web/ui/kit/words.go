@@ -27,6 +27,7 @@ var statusWords = map[string]StatusWord{
 	"started":      {"In progress", Accent},
 	"committed":    {"Done", Success},
 	"aborted":      {"Failed", Danger},
+	"set_aside":    {"Set aside", Warning},
 	"undone":       {"Undone", Neutral},
 	"open":         {"Open", Danger},
 	"resolved":     {"Resolved", Success},

@@ -164,8 +164,7 @@ func (p *planner) documentAfter() versioning.Values {
 			continue
 		}
 		earlier := stored.Only(p.request.Unwritten)
-		stored.Write(r.Wrote)
-		stored.Write(r.Withheld) // it is pinned
+		stored.Write(r.result())
 		if p.request.Remedy.Commits() && r.Step == p.inquiry.aborted {
 			stored.Write(given)
 		}

@@ -92,7 +92,7 @@ func (q *inquiry) correcting(fields []string) whatIf {
 func (q *inquiry) changedBy(req Request) (fields []string) {
 	for _, field := range req.Fields.Keys() {
 		writer := q.writer(field)
-		was, wrote := writer.Wrote[field]
+		was, wrote := writer.result()[field]
 		if req.AnyValues || !was.Equal(req.Fields[field]) || (!wrote && writer.Kind != Origin) {
 			fields = append(fields, field)
 		}

@@ -145,6 +145,14 @@ type Read struct {
 	Value  versioning.Value
 }
 
+// result returns the step's outputs as corrected, whether or not they are in the document.
+func (s *Step) result() versioning.Values {
+	if s.State == SetAside {
+		return s.Withheld
+	}
+	return s.Wrote
+}
+
 // fieldsRead returns the keys of the step's reads.
 func (s *Step) fieldsRead() []string {
 	fields := make([]string, len(s.Reads))

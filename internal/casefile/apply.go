@@ -1,6 +1,7 @@
 package casefile
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -114,9 +115,13 @@ func (a *application) rewinds() bool {
 func (a *application) sendBack() {
 	guesswork := a.c.Run.Guesswork()
 	for _, row := range a.plan.takenBack() {
-		x := a.executionOf(row)
-		x.sendBack(a.plan, row.Reason, guesswork, a.event)
-		x.judge(Undone, row.Reason, nil, a.event)
+		a.executionOf(row).sendBack(a.plan, row.Reason, guesswork, a.event)
+	}
+	for _, s := range a.affected {
+		if s.Kind == recovery.Execution { // a cancel has no row for one that leaves nothing to undo
+			x := a.c.ExecutionOf(s)
+			x.judge(Undone, cmp.Or(x.SentBackFor, "The case is cancelled."), nil, a.event)
+		}
 	}
 	for _, row := range slices.Backward(a.plan.Redo) {
 		a.c.vacancies.add(a.executionOf(row), a.event)

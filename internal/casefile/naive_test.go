@@ -1,6 +1,7 @@
 package casefile_test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -53,8 +54,15 @@ func checkAgainstNaivePass(
 		p.affectIf(s.ID, req.Remedy == recovery.Cancel || isPoint || isRedone)
 	}
 	p.run()
+	for _, s := range p.Steps {
+		p.affectIf(s.ID, s.State == recovery.SetAside)
+	}
 
-	want := p.plan()
+	want := p.plan(plan.SetAside)
+	if len(plan.SetAside) > 0 && plan.Timing != recovery.IfChanged && len(plan.Redo) > 0 && !req.Remedy.Commits() {
+		same(t, "whether a plan that undoes now, and leaves steps set aside, is a dismissal", in.IsAbort() || req.Point != 0, false)
+	}
+	same(t, "the steps that are set aside", fmt.Sprint(plan.SetAside), fmt.Sprint(want.setAside))
 	same(t, "the corrected writers", fmt.Sprint(plan.Writers), fmt.Sprint(writers))
 	same(t, "the steps that leave the trace", fmt.Sprint(plan.Affected), fmt.Sprint(want.leave))
 	same(t, "the writes that are worked out again", fmt.Sprint(plan.Cleared), fmt.Sprint(want.reworked))
@@ -82,7 +90,7 @@ func naiveReachOfGuesses(trace recovery.Trace) map[int]bool {
 func (p *naivePass) correct(in *casefile.Incident, fields versioning.Values) map[string]int {
 	writers := map[string]int{}
 	for field, v := range fields {
-		if writer := p.writer(in, field); !writer.Wrote[field].Equal(v) {
+		if writer := p.writer(in, field); !cmp.Or(writer.Wrote[field], writer.Withheld[field]).Equal(v) {
 			writers[field] = writer.ID
 			p.corrected[writer.ID] = append(p.corrected[writer.ID], field)
 		}
@@ -97,10 +105,12 @@ func (p *naivePass) correct(in *casefile.Incident, fields versioning.Values) map
 // the failed step got it from, or else its last writer.
 func (p *naivePass) writer(in *casefile.Incident, field string) recovery.Step {
 	byID := map[int]recovery.Step{}
-	last := p.Steps[0]
+	last, isWritten := p.Steps[0], false
 	for _, s := range p.Steps {
 		byID[s.ID] = s
 		if _, wrote := s.Wrote[field]; wrote {
+			last, isWritten = s, true
+		} else if _, withholds := s.Withheld[field]; withholds && !isWritten {
 			last = s
 		}
 	}
@@ -223,13 +233,17 @@ func (p *naivePass) followCompensations() {
 }
 
 // naivePlan has step IDs, except that redo has the numbers of executions.
-type naivePlan struct{ leave, reworked, setAgain, redo []int }
+type naivePlan struct{ leave, setAside, reworked, setAgain, redo []int }
 
-func (p *naivePass) plan() (plan naivePlan) {
+// plan takes the plan's word for which of the affected steps can wait. The siege sees whether they could.
+func (p *naivePass) plan(setAside []int) (plan naivePlan) {
 	goesOn := p.remedy != recovery.Cancel
 	for _, s := range p.Steps {
 		switch {
-		case !p.affected[s.ID]:
+		case !p.affected[s.ID] || slices.Contains(setAside, s.ID):
+			if p.affected[s.ID] {
+				plan.setAside = append(plan.setAside, s.ID)
+			}
 			if goesOn && p.setAgain[s.ID] {
 				plan.setAgain = append(plan.setAgain, s.ID)
 			}

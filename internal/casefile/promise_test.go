@@ -99,6 +99,11 @@ func (tw twin) mustSee() []string {
 	}
 	asks := tw.engine != onlyReports
 	add(asks, "defer", "right guess", "wrong guess")
+	add(asks, "stood at the approval", "stood later", "redone with other inputs")
+	add(asks && !tw.NoFlows, "undone later: it was built on another")
+	add(asks, "undone later: its branch changed", "plan that leaves work set aside", "plan that undoes what was set aside")
+	add(asks && tw.Irreversible, "irreversible work set aside, and then backstitch.inputs_changed")
+	add(asks && tw.engine != "", "engine waits in mid-run")
 	add(asks && !tw.NoFlows, "late commit") // without flows, few tasks run at once
 	add(!tw.NoFlows, "redo that is not needed")
 	add(tw.Rules, "rules set again")

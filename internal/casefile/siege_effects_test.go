@@ -69,6 +69,7 @@ func (s *siege) compensate() {
 		s.t.Fatalf("execution %d is to be compensated, but has no effect that stands", e.Number)
 	}
 	delete(s.effects.standing, e.Number)
+	s.checkNothingIsBuiltOn(e)
 	ok(s.t, s.c.Compensate(e.Number, casefile.Done, ""))
 }
 

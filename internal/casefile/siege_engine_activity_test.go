@@ -69,6 +69,7 @@ func (n *naiveEngine) ask(event engine.Event) (engine.Action, processtest.Doc) {
 		if reply.Action != engine.Wait {
 			return reply.Action, processtest.DocOf(reply.Values)
 		}
+		n.sawIf(n.c.Status() == casefile.Compensating, "engine waits in mid-run")
 		n.sawIf(n.c.Status() == casefile.Active, "barred by a guess")
 		if !n.makeOneOf(n.otherMoves()) {
 			n.t.Fatalf("the engine waits for nothing: %s", reply.Note)

@@ -44,7 +44,7 @@ func (s *siege) workAsEngine() {
 		}
 	}
 	s.c = follow(s.t, compile(s.t, def))
-	n.send(engine.Event{Type: engine.CaseStarted}, s.world.Start.JSON())
+	n.send(engine.Event{Type: engine.CaseStarted, IfChanged: s.engine != onlyReports && !s.happens(5)}, s.world.Start.JSON())
 	variables := n.runToTheEnd()
 	if !s.c.Ending.Cancelled {
 		same(s.t, "the engine's variables", variables, processtest.DocOf(s.c.Run.Document()))

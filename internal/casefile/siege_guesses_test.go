@@ -18,7 +18,7 @@ func (s *siege) confirm(e *casefile.Execution, give func(outputs casefile.Input)
 		in := s.c.Incidents.All[plan.Incident-1]
 		checkAgainstNaivePass(s.t, s.c, in, correctionOf(in), plan)
 		for _, row := range plan.Redo {
-			if !marked.Has(s.execution(row.Execution).ID) {
+			if e := s.execution(row.Execution); !marked.Has(e.ID) && !e.IsSetAside() {
 				s.t.Fatalf("execution %d was not marked as resting on a guess, but: %s", row.Execution, row.Reason)
 			}
 			if row.Irreversible && row.Execution > s.operator.deferredAfter[e.Number] {

@@ -97,6 +97,7 @@ func (s *siege) callersIncidents() (numbers []int) {
 // recover proposes a plan. If that suits the operator, it is approved now or left to wait.
 func (s *siege) recover(in *casefile.Incident) {
 	req := s.remedy(in)
+	req.Undo = s.anyTiming()
 	plan, err := s.c.Propose(in.Number, req.PlanRequest)
 	if problem.Is(err, problem.CorrectionOvertaken) || problem.Is(err, problem.CannotKeep) {
 		return
@@ -116,7 +117,7 @@ func (s *siege) recover(in *casefile.Incident) {
 }
 
 func (s *siege) checkCandidate(in *casefile.Incident, req casefile.PlanRequest, plan *casefile.Plan) {
-	if req.Point == 0 || len(req.Keep) > 0 {
+	if req.Point == 0 || len(req.Keep) > 0 || plan.Timing == recovery.IfChanged || !s.c.Run.Aside().IsEmpty() {
 		return
 	}
 	for _, c := range s.c.Diagnose(in, big.NewRat(1, 1)).Candidates {
@@ -162,18 +163,22 @@ func outlineOfTrace(trace recovery.Trace) (lines []string) {
 func (s *siege) approve(p proposal) {
 	plan := s.c.Plans.All[p.plan-1]
 	before := s.c.Run.Document()
+	queued := len(s.c.Queue)
 	s.countFeatures(plan)
+	s.noteApproval(plan)
 	_, err := s.c.Approve(plan.Number, casefile.Approval{})
 	needsWord := problem.Is(err, problem.PlanBlocked)
 	if needsWord {
 		_, err = s.c.Approve(plan.Number, casefile.Approval{Note: "accepted", AcceptIrreversible: true})
 	}
 	ok(s.t, err)
+	s.checkApprovalIsAsPreviewed(plan, queued)
+	s.noteAcceptance(plan)
 	s.giveUpIrreversibleEffects(needsWord)
 	s.forgetDroppedWrites(plan)
 	// Rules set their fields again within the approval, and racing arms may be passed in another order.
 	rulesSet := len(plan.SetAgain)+len(plan.Cleared) > 0 || (s.Rules && plan.Remedy.Commits())
-	if !rulesSet && !s.Races {
+	if len(plan.SetAside) > 0 || (!rulesSet && !s.Races) {
 		same(s.t, "the changes", versioning.Diff(before, s.c.Run.Document()), plan.Changes)
 	}
 

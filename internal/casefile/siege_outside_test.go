@@ -43,7 +43,7 @@ func (s *siege) outsideMoves() (moves []func()) {
 func (s *siege) mayWrite(source processtest.Source) bool {
 	station := s.c.RunningOf(source.Station)
 	hasBeenLeft := func(e *casefile.Execution) bool {
-		return e.Node() == source.Station && (e.State == recovery.Committed || e.State == recovery.Undone)
+		return e.Node() == source.Station && (hasCommitted(e.Step) || e.State == recovery.Undone)
 	}
 	switch {
 	case source.Kind == processtest.Timer && (station == nil || !s.timerMayRing()):

@@ -2,6 +2,7 @@ package casefile_test
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
@@ -20,7 +21,15 @@ func recordOf(plan *casefile.Plan) []string {
 	for _, row := range plan.Undo {
 		lines = append(lines, fmt.Sprint(plan.Course.Compensations[row.Execution]))
 	}
-	for _, r := range plan.Course.Redos {
+	for _, j := range plan.Course.Judgements {
+		lines = append(lines, fmt.Sprint(j.Verdict, j.Reason, j.Changes, j.At))
+	}
+	lines = append(lines, fmt.Sprint(plan.Course.Saved))
+	redos := slices.Clone(plan.Course.Redos)
+	for _, n := range slices.Sorted(maps.Keys(plan.Course.LateRedos)) {
+		redos = append(redos, plan.Course.LateRedos[n])
+	}
+	for _, r := range redos {
 		attempt := 0
 		if r.Attempt != nil {
 			attempt = r.Attempt.Number
@@ -43,6 +52,12 @@ func (s *siege) checkRecords() {
 		}
 		for i, r := range plan.Course.Redos {
 			s.checkFate(plan, s.execution(plan.Redo[i].Execution), r)
+		}
+		for n, r := range plan.Course.LateRedos {
+			s.checkFate(plan, s.execution(n), r)
+		}
+		for _, j := range plan.Course.Judgements {
+			s.sawIf(j.Verdict == casefile.Stands, "stood later")
 		}
 	}
 }

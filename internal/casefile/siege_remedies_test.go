@@ -54,7 +54,9 @@ func (s *siege) remedyForFinding(in *casefile.Incident) request {
 		return request{PlanRequest: rollback(s.c.ExecutionOf(in.Blamed))}
 	case in.Is(casefile.LateCommit) && s.Irreversible, in.Is(casefile.Repeated) && s.engine == onlyReports:
 		return request{PlanRequest: retry}
-	case in.Is(casefile.NotReached) && s.pins && s.NoFlows:
+	case len(in.Changes) > 0, in.Is(casefile.NotReached) && in.Step.IsIrreversible():
+		return s.remedyForReturn(in)
+	case in.Is(casefile.NotReached) && s.asides.pinned[in.Step.Number]:
 		return s.redo(in.Step)
 	case in.Is(casefile.InputsChanged) && in.Step != nil && s.writesAtAnyTime:
 		return s.redo(in.Step)
@@ -75,7 +77,7 @@ func correctionOf(wrongGuess *casefile.Incident) casefile.PlanRequest {
 
 // redo is for the step that an incident is about. Any rollback or correction redoes that.
 func (s *siege) redo(step *enact.Step) request {
-	if step.Kind == recovery.Execution && step.State == recovery.Committed {
+	if step.Kind == recovery.Execution && hasCommitted(step) {
 		return request{PlanRequest: rollback(s.c.ExecutionOf(step))}
 	}
 	return s.correctStartValue()
@@ -83,7 +85,7 @@ func (s *siege) redo(step *enact.Step) request {
 
 func (s *siege) anyRemedy(in *casefile.Incident) request {
 	points := slices.DeleteFunc(slices.Clone(s.c.Executions), func(e *casefile.Execution) bool {
-		return e.State != recovery.Committed
+		return !hasCommitted(e.Step)
 	})
 	switch choice := rapid.IntRange(0, 7).Draw(s.t, "remedy"); {
 	case s.goesWrong(40):
@@ -134,10 +136,14 @@ func (s *siege) anyPins(in *casefile.Incident, req casefile.PlanRequest) (keep [
 		return nil
 	}
 	for _, row := range plan.Redo {
-		canBeKept := s.execution(row.Execution).State == recovery.Committed && row.Execution != req.Point
+		canBeKept := hasCommitted(s.execution(row.Execution).Step) && row.Execution != req.Point
 		if canBeKept && (!row.Conditional || s.happens(4)) && s.happens(2) {
 			keep = append(keep, row.Execution)
 		}
 	}
 	return keep
+}
+
+func hasCommitted(step *enact.Step) bool {
+	return step.State == recovery.Committed || step.State == recovery.SetAside
 }

@@ -34,6 +34,7 @@ type siege struct {
 	outside  outside
 	effects  effects
 	records  records
+	asides   asides
 }
 
 func newSiege(t *rapid.T, tw twin, seen map[string]int) *siege {
@@ -42,6 +43,7 @@ func newSiege(t *rapid.T, tw twin, seen map[string]int) *siege {
 		trouble:  rapid.IntRange(1, 12).Draw(t, "trouble"),
 		operator: operator{accepted: map[int][]string{}, deferredAfter: map[int]int{}},
 		records:  records{},
+		asides:   newAsides(),
 		outside:  outside{ranDuring: map[int][]int{}},
 		effects:  effects{standing: map[int]processtest.Call{}, released: map[int]release{}},
 	}
@@ -112,6 +114,7 @@ func (s *siege) afterMove() {
 	s.checkWaitingPlans()
 	s.checkGuesswork()
 	s.checkRecords()
+	s.checkRedosWereNeeded()
 	s.wrong = slices.DeleteFunc(s.wrong, func(n int) bool {
 		return !s.execution(n).InTrace() || s.execution(n).Corrections != nil
 	})

@@ -9,7 +9,6 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/app"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
-	"github.com/backstitch-bpm/backstitch/internal/casefile/codec"
 	"github.com/backstitch-bpm/backstitch/internal/casefile/engine"
 	"github.com/backstitch-bpm/backstitch/internal/intake"
 	"github.com/backstitch-bpm/backstitch/internal/lists"
@@ -149,7 +148,7 @@ func TestErasedValuesLeaveEveryCache(t *testing.T) {
 		}
 		for _, r := range []replica{ours, theirs} {
 			r.showsWhatIsStored(id)
-			if log := r.CaseLog.CachedLog(id); log == "" || strings.Contains(log, "secret") {
+			if log := r.CaseLog.CachedLog(id); strings.Count(log, "secret") != 1 { // which is also the engine's id
 				t.Errorf("the cached log is %q", log)
 			}
 		}

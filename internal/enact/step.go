@@ -39,6 +39,7 @@ type Step struct {
 	pin           *pin
 	stray         bool
 	echo          bool
+	isSetAgain    bool     // it is a rule's write from while steps were set aside
 	unwritten     []string // see [Step.Unwrite]
 
 	live    bool // it is in the trace

@@ -61,6 +61,7 @@ func (r *Run) Write(w Write) *Step {
 		s.delay = &delay{since: w.Since, old: r.process.Schema().WithInputs(w.Old)}
 	}
 	if w.Cause != nil {
+		s.isSetAgain = !r.aside.IsEmpty()
 		r.passFloating(r.dueBeforeRulesOf(w.Cause))
 	} else {
 		n.Rules = r.process.RuleAccess(n.Writes)
@@ -187,8 +188,15 @@ func (s *Step) triggeredBy() *Step {
 // cameDuring reports whether s is a write that was made while an execution ran.
 // It is before that one in the trace, but came too late to be read. s may be nil.
 func (s *Step) cameDuring(execution *Step) bool {
-	if s == nil || s.Kind != recovery.Write || s.ID < execution.ID {
+	switch {
+	case s == nil || s.Kind != recovery.Write || s.ID < execution.ID:
 		return false
+	case s.Cause == execution:
+		return true
+	case s.isSetAgain: // its place is that of its cause, however late it was made
+		return s.Cause.cameDuring(execution)
+	default:
+		hasCommitted := execution.State == recovery.Committed || execution.State == recovery.SetAside
+		return !hasCommitted || s.ID < execution.stepsAtCommit
 	}
-	return s.Cause == execution || execution.State != recovery.Committed || s.ID < execution.stepsAtCommit
 }

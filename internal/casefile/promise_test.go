@@ -52,6 +52,18 @@ func TestPromiseUnderAnEngineThatOnlyReports(t *testing.T) {
 	twin{Options: processtest.Options{Rules: true}, engine: onlyReports}.besiege(t)
 }
 
+func TestPromiseWithOneForm(t *testing.T) {
+	twin{Options: processtest.Options{OneForm: true, Irreversible: true, Rules: true}, pins: true}.besiege(t)
+}
+
+func TestPromiseWithOneFormAndOutsideWrites(t *testing.T) {
+	twin{Options: processtest.Options{OneForm: true, Rules: true, Outside: true}}.besiege(t)
+}
+
+func TestPromiseWithOneFormUnderAnEngine(t *testing.T) {
+	twin{Options: processtest.Options{OneForm: true, Irreversible: true, Rules: true}, engine: restarts}.besiege(t)
+}
+
 // twin is one variant of [TestPromise].
 type twin struct {
 	processtest.Options
@@ -100,10 +112,12 @@ func (tw twin) mustSee() []string {
 	asks := tw.engine != onlyReports
 	add(asks, "defer", "right guess", "wrong guess")
 	add(asks, "stood at the approval", "stood later", "redone with other inputs")
-	add(asks && !tw.NoFlows, "undone later: it was built on another")
-	add(asks, "undone later: its branch changed", "plan that leaves work set aside", "plan that undoes what was set aside")
-	add(asks && tw.Irreversible, "irreversible work set aside, and then backstitch.inputs_changed")
-	add(asks && tw.engine != "", "engine waits in mid-run")
+	add(tw.OneForm, "undone later: it was built on another", "undone later: its branch changed")
+	add(asks, "plan that leaves work set aside", "plan that undoes what was set aside")
+	add(tw.OneForm && tw.Irreversible, "irreversible work set aside, and then backstitch.inputs_changed")
+	add(tw.OneForm && tw.Irreversible, "irreversible work set aside, and then backstitch.not_reached")
+	add(tw.OneForm && tw.pins, "difference accepted")
+	add(tw.OneForm && tw.engine != "", "engine waits in mid-run")
 	add(asks && !tw.NoFlows, "late commit") // without flows, few tasks run at once
 	add(!tw.NoFlows, "redo that is not needed")
 	add(tw.Rules, "rules set again")

@@ -86,7 +86,11 @@ func (s *siege) right(e *casefile.Execution) processtest.Doc {
 
 // spoil may make one of an activity's outputs wrong, and reports whether it did.
 func (s *siege) spoil(activity string, outputs processtest.Doc) bool {
-	if len(outputs) == 0 || s.world.Counts(activity) || !s.goesWrong(6) {
+	odds := 6
+	if activity == processtest.Form {
+		odds = 2
+	}
+	if len(outputs) == 0 || s.world.Counts(activity) || !s.goesWrong(odds) {
 		return false
 	}
 	field := pick(s, outputs.Fields())

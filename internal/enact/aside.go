@@ -77,15 +77,20 @@ func (a *Aside) Steps() (steps []*Step) {
 // Restore makes kept steps of those among some that are set aside.
 func (a *Aside) Restore(steps []*Step) {
 	for _, s := range steps {
-		if !s.aside {
-			continue
-		}
-		a.run.revision++
-		a.count--
-		s.aside = false
-		if s.State == recovery.SetAside {
-			s.State = recovery.Committed
-		}
+		a.stand(s)
+		a.run.kept.index = nil // its outputs are back in the document, ahead of control
+	}
+}
+
+func (a *Aside) stand(s *Step) {
+	if !s.aside {
+		return
+	}
+	a.run.revision++
+	a.count--
+	s.aside = false
+	if s.State == recovery.SetAside {
+		s.State = recovery.Committed
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 
 // Stored returns the stored fields of the document: the start values, then the writes of every
 // committed step of the trace, in order. It is good until the run changes, and the caller must not change it.
-func (r *Run) Stored() versioning.Values { return r.written.after(r.kept.unreached()) }
+func (r *Run) Stored() versioning.Values { return r.kept.writtenOver(r.written.values) }
 
 // Document returns the stored fields and the formulas over them.
 func (r *Run) Document() versioning.Values { return r.process.Schema().Derive(r.Stored()) }

@@ -119,6 +119,8 @@ func (r *Run) Commit(s *Step, outputs versioning.Values, acted bool) {
 	r.access.noteCommit(s)
 	if s.reached {
 		r.moveOn(s)
+	} else {
+		r.kept.index = nil
 	}
 }
 

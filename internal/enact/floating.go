@@ -74,7 +74,7 @@ func (k *keptSteps) dueAtNewPlace() []*Step {
 		return nil
 	}
 	awaited := slices.IndexFunc(k.order, (*Step).isAwaited)
-	return k.dueIf(func(s *Step, due []*Step) bool {
+	return k.dueIf(k.order, func(s *Step, due []*Step) bool {
 		if cause := s.triggeredBy(); cause != nil {
 			return cause.isPassedWith(due)
 		}
@@ -94,7 +94,12 @@ func (k *keptSteps) dueBeforeRules() []*Step {
 // dueBelow returns the floating steps that come before the step of that rank.
 // What a rule set waits for its cause, which a parallel arm may have left behind.
 func (k *keptSteps) dueBelow(rank int) []*Step {
-	return k.dueIf(func(s *Step, due []*Step) bool {
+	among := k.order
+	if !k.hasFollowers {
+		end, _ := slices.BinarySearchFunc(among, rank, func(s *Step, rank int) int { return s.old.rank - rank })
+		among = among[:end]
+	}
+	return k.dueIf(among, func(s *Step, due []*Step) bool {
 		cause := s.triggeredBy()
 		return s.old.rank < rank && (cause == nil || cause.isPassedWith(due) || cause.old.rank == rank)
 	})
@@ -105,9 +110,10 @@ func (s *Step) isPassedWith(due []*Step) bool {
 	return s.reached || (s.Kind == recovery.Write && slices.Contains(due, s))
 }
 
-// dueIf returns the floating steps that are ready, given those that are due before them.
+// dueIf returns those floating steps of a beginning of the order that are ready,
+// given those that are due before them.
 // A write from outside is not, while work that it overwrote has yet to be passed in some other arm.
-func (k *keptSteps) dueIf(ready func(s *Step, due []*Step) bool) (due []*Step) {
+func (k *keptSteps) dueIf(among []*Step, ready func(s *Step, due []*Step) bool) (due []*Step) {
 	if !k.floating {
 		return nil
 	}
@@ -123,7 +129,7 @@ func (k *keptSteps) dueIf(ready func(s *Step, due []*Step) bool) (due []*Step) {
 			return ready(s, due)
 		}
 	}
-	for _, s := range k.order {
+	for _, s := range among {
 		waits := s.isLiveFloat() && !s.reached
 		if waits && isDue(s) {
 			due = append(due, s)

@@ -20,6 +20,10 @@ type keptSteps struct {
 	hasVacancies bool
 	// awaitedVacancy is the one that was last found to be awaited, or nil.
 	awaitedVacancy *Step
+	// hasFollowers and hasStops are false if no floating step follows another, or makes control stop.
+	hasFollowers, hasStops bool
+	// index is nil while it is out of date.
+	index *keptIndex
 }
 
 // oldOrder says where a step stands among the steps from before the last rewind.
@@ -56,11 +60,12 @@ func newKeptSteps(order []*Step) keptSteps {
 		switch {
 		case s.Floats():
 			s.float.follows = nil
+			k.hasStops = k.hasStops || s.float.stops
 		case s.live:
 			k.waiting[s.Place()] = append(k.waiting[s.Place()], s)
 		}
 	}
-	k.trim()
+	k.trim(slices.ContainsFunc(order, (*Step).IsSetAside))
 	return k
 }
 
@@ -97,13 +102,15 @@ func (k *keptSteps) leaveQueue(at recovery.Place) {
 }
 
 // trim drops what can no longer matter, so that later commits do not pay for an old plan.
-func (k *keptSteps) trim() {
+// While steps are set aside, more vacancies may come.
+func (k *keptSteps) trim(hasSetAside bool) {
 	if k.floating && !slices.ContainsFunc(k.order, func(s *Step) bool { return s.isLiveFloat() && !s.reached }) {
 		k.floating = false
 	}
-	if k.hasVacancies && !k.floating && !k.awaitsRedo() {
+	if k.hasVacancies && !k.floating && !hasSetAside && !k.awaitsRedo() {
 		k.hasVacancies = false
 		k.order = slices.DeleteFunc(k.order, (*Step).isVacancy)
+		k.index = nil
 	}
 	for len(k.order) > 0 && k.order[0].reached {
 		k.order = k.order[1:]
@@ -116,11 +123,13 @@ func (k *keptSteps) awaitsRedo() bool {
 	if isAwaitedVacancy(k.awaitedVacancy) {
 		return true
 	}
-	i := slices.IndexFunc(k.order, isAwaitedVacancy)
-	if i >= 0 {
-		k.awaitedVacancy = k.order[i]
+	for _, s := range slices.Backward(k.order) { // the last is awaited the longest
+		if isAwaitedVacancy(s) {
+			k.awaitedVacancy = s
+			return true
+		}
 	}
-	return i >= 0
+	return false
 }
 
 // vacate turns a step that waits at its place into a vacancy, once it has been dropped.
@@ -133,7 +142,6 @@ func (k *keptSteps) vacate(s *Step) {
 	if s.old.fills != nil {
 		s.old.fills.old.isReplaced = true
 	}
-	k.hasVacancies = true
 }
 
 // outstanding returns the kept steps that are not reached and the vacancies that are not filled.
@@ -149,8 +157,8 @@ func (k *keptSteps) find(n *process.Node, under *Step) *Step {
 	if !k.floating && !k.hasVacancies {
 		return nil
 	}
-	for _, s := range k.order {
-		if !s.reached && s.node == n && scopeUnder(s.under) == scopeUnder(under) {
+	for _, s := range k.indexed().byPlace[placeOf(n, under)] {
+		if !s.reached && s.node == n {
 			return s
 		}
 	}
@@ -174,4 +182,6 @@ func (k *keptSteps) insertAfter(before, s *Step) {
 	s.old = oldOrder{rank: before.old.rank + 1, standsFor: s}
 	k.order = slices.Insert(k.order, i, s)
 	k.floating = true
+	k.hasFollowers = true
+	k.index = nil
 }

@@ -123,7 +123,7 @@ func (r *Run) Pass(s *Step) error {
 	if s.pin != nil && len(s.pin.accepted) > 0 {
 		s.accepted = r.inputsOnArrival(s, nil)
 	}
-	r.aside.Restore([]*Step{s})
+	r.aside.stand(s)
 	r.reach(s)
 	return nil
 }
@@ -138,7 +138,7 @@ func (r *Run) reach(s *Step) {
 		s.float = &floating{within: s.float.within}
 	}
 	s.reached = true
-	r.kept.trim()
+	r.kept.trim(!r.aside.IsEmpty())
 	r.renewSources(s)
 	if s.State == recovery.Committed {
 		r.moveOn(s)

@@ -99,12 +99,7 @@ func (r *Run) Failed() []*Step { return r.unfinished(recovery.Aborted) }
 
 func (r *Run) unfinished(state recovery.State) []*Step {
 	steps := slices.DeleteFunc(r.tokens.holders(), func(s *Step) bool { return s.State != state })
-	for _, s := range r.kept.order {
-		if s.State == state && !s.reached && !s.isVacancy() {
-			steps = append(steps, s)
-		}
-	}
-	return steps
+	return append(steps, r.kept.unfinished(state)...)
 }
 
 // add adds a started step that holds token i, and reads its inputs.

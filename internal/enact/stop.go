@@ -14,6 +14,7 @@ import (
 func (r *Run) StopAt(s *Step) {
 	if s.Floats() && !s.reached {
 		s.float.stops = true
+		r.kept.hasStops = true
 	}
 }
 
@@ -40,7 +41,7 @@ func (r *Run) OutsideWritesAfter(inQuestion []int) (ids []int) {
 func (r *Run) Stops() []*Step { return r.kept.stops() }
 
 func (k *keptSteps) stops() (stops []*Step) {
-	if !k.floating {
+	if !k.floating || !k.hasStops {
 		return nil
 	}
 	for _, s := range k.order {

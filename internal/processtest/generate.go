@@ -27,7 +27,12 @@ type Options struct {
 	Races bool
 	// Outside adds fields that are set by signals, a timer and other cases: see [Source].
 	Outside bool
+	// OneForm makes the first activity, [Form], write all the data. There are then no start values.
+	OneForm bool
 }
+
+// Form is the first activity of a world with [Options.OneForm].
+const Form = "form"
 
 // Draw makes a random world, with loops, choices, parallel and crossing arms,
 // jumps between branches, spheres, and fields that are written more than once.
@@ -40,7 +45,7 @@ func Draw(t *rapid.T, options Options) *World {
 	for i := range g.between(3, 8) {
 		field := g.field(fmt.Sprint("f", i), "")
 		g.Data = append(g.Data, field)
-		if g.between(0, 2) > 0 {
+		if !g.OneForm && g.between(0, 2) > 0 {
 			g.Start[field] = g.between(0, Range-1)
 		}
 	}
@@ -60,6 +65,9 @@ func Draw(t *rapid.T, options Options) *World {
 	}
 	all := scope{readable: g.Data, writable: g.Data, depth: 3, runsOnce: true}
 	g.root = g.chain(g.activity(all), g.block(all), g.block(all), g.activity(all))
+	if g.OneForm {
+		g.root = g.chain(g.add(process.Activity{Key: Form, Reads: []string{}, Writes: g.Data}), g.root)
+	}
 	g.flow(process.Start, g.root.entry)
 	g.flow(g.root.exit, process.End)
 	return g.World

@@ -52,6 +52,9 @@ func (w *World) Perform(activity string, inputs Doc) Doc {
 	for _, field := range w.activities[activity].Writes {
 		hash := fnv.New32a()
 		fmt.Fprint(hash, activity, field, inputs)
+		if activity == Form { // which has no inputs to tell one world from another
+			fmt.Fprint(hash, len(w.activities))
+		}
 		if n := int(hash.Sum32() >> 8); n%5 != 0 {
 			outputs[field] = n / 5 % Range
 		}

@@ -95,6 +95,14 @@ func (r *CompiledRule) due(from time.Time, doc versioning.Values) time.Time {
 	return time.Time{}
 }
 
+// DueFields returns the fields from which the rule's time is worked out.
+func (r *CompiledRule) DueFields() []string {
+	if at := r.expressions[r.Trigger.At]; at != nil {
+		return at.Fields()
+	}
+	return nil
+}
+
 // Reads returns the fields of its own case that the rule reads.
 func (r *CompiledRule) Reads() (fields []string) {
 	if r.Trigger.Modified != "" {

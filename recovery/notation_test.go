@@ -113,9 +113,12 @@ func (s *scenario) readTrace(body string) recovery.Trace {
 		if step.Compensates != 0 && step.State == recovery.Committed && step.Acted {
 			stepOf(trace, step.Compensates).Compensated = true
 		}
-		if step.Kind == recovery.Origin {
+		switch {
+		case step.Kind == recovery.Origin:
 			trace.Steps[0] = step
-		} else {
+		case step.State == recovery.Undone:
+			trace.Former = append(trace.Former, step)
+		default:
 			trace.Steps = append(trace.Steps, step)
 		}
 	}
@@ -154,7 +157,10 @@ func (s *scenario) readStep(id int, w *words, before recovery.Trace) recovery.St
 	step.Reads = s.readsOf(l.reads, before)
 	step.Wrote = s.values(l.writes)
 	step.MayWrite = before.Schema.Stored(namesIn(l.writes))
-	step.Acted = l.effectUnknown || (step.State == recovery.Committed && !l.skipped)
+	step.Acted = l.effectUnknown || (step.State != recovery.Started && step.State != recovery.Aborted && !l.skipped)
+	if step.State == recovery.SetAside {
+		step.Withheld, step.Wrote = step.Wrote, nil
+	}
 	if step.Kind != recovery.Execution {
 		return step
 	}
@@ -187,6 +193,10 @@ func (l *stepLine) readWord(w *words) {
 		l.Cause = w.number()
 	case "started", "aborted":
 		l.State = recovery.State(word)
+	case "set-aside":
+		l.State = recovery.SetAside
+	case "former":
+		l.State = recovery.Undone
 	case "compensable", "irreversible":
 		l.activity.Effect = process.Effect(word)
 	case "effect-unknown":

@@ -146,6 +146,8 @@ func (s *scenario) propose(w *words) string {
 			request.Point = w.number()
 		case "with":
 			request.Fields = s.values(w.list())
+		case "undo":
+			request.Undo = recovery.Timing(w.next())
 		case "keep":
 			request.Keep = w.numbers()
 		default:

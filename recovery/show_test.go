@@ -55,6 +55,7 @@ func showPlan(trace recovery.Trace, plan *recovery.Plan) string {
 	}
 	a.addRows("redo", plan.Redo...)
 	a.addRows("interrupt", plan.Interrupt...)
+	a.addRows("aside", plan.IfChanged...)
 	a.addRows("keep", plan.Keep...)
 
 	// The affected steps that no line above names.

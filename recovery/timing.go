@@ -122,6 +122,8 @@ func (p *planner) whyInQuestion(i int) string {
 		return ""
 	case p.affected[i] == 0:
 		return "An earlier plan set it aside."
+	case p.reasons[i].ground == isUnder && p.request.Undo == IfChanged:
+		return sentence("It followed from %s, which may go another way.", p.rows[p.reasons[i].row].name())
 	default:
 		return p.whyAffected(i)
 	}

@@ -45,7 +45,7 @@ type shop struct {
 }
 
 // sale is a case that clerks recover, one that an engine reports, and one with a timer.
-type sale struct{ clerks, engine, review, charge string }
+type sale struct{ clerks, engine, review, charge, recharge string }
 
 func openShop(t *testing.T, program servertest.Program, server *servertest.Server) *shop {
 	s := &shop{token: program.Run(t, "token", "create", "shop", "--role", "admin")}
@@ -124,8 +124,16 @@ func (s *shop) sell(t *testing.T) (made sale) {
 	s.call(t, path+"/incidents/1/plans", `{"remedy": "rollback", "point": 1}`)
 	s.call(t, path+"/plans/1/approve", `{}`)
 	s.call(t, path+"/executions/3/compensation", `{"result": "done"}`)
+	s.do(t, made.clerks, "quote", `commit`, `{"outputs": {"price": "99.9"}}`)
+	made.recharge = s.do(t, made.clerks, "charge", `commit`, `{"outputs": {"receipt": "R2"}}`)
+
+	// The price is still wrong. This time the charge is set aside, and is refunded once the new price is known.
+	s.do(t, made.clerks, "send", `abort`, `{"reason": "The price is wrong again."}`)
+	s.call(t, path+"/incidents/2/plans", `{"remedy": "rollback", "point": 5, "undo": "if_changed"}`)
+	s.call(t, path+"/plans/2/approve", `{}`)
 	s.do(t, made.clerks, "quote", `commit`, `{"outputs": {"price": "9.99"}}`)
-	s.do(t, made.clerks, "charge", `commit`, `{"outputs": {"receipt": "R2"}}`)
+	s.call(t, path+"/executions/6/compensation", `{"result": "done"}`)
+	s.do(t, made.clerks, "charge", `commit`, `{"outputs": {"receipt": "R3"}}`)
 	s.do(t, made.clerks, "send", `commit`, `{}`)
 
 	for _, activity := range []string{"quote", "pack", "charge", "send"} {
@@ -137,10 +145,12 @@ func (s *shop) sell(t *testing.T) (made sale) {
 
 // check compares a sale's histories with those of another.
 func (s *shop) check(t *testing.T, got, want sale) {
-	await(t, "the refund of "+got.charge, func() bool {
-		_, heard := s.refunds.Load(got.charge)
-		return heard
-	})
+	for _, charge := range []string{got.charge, got.recharge} {
+		await(t, "the refund of "+charge, func() bool {
+			_, heard := s.refunds.Load(charge)
+			return heard
+		})
+	}
 	for _, review := range []string{got.review, want.review} {
 		await(t, "the reminder of "+review, func() bool { return len(s.call(t, "GET /notifications?case="+review, "").Items) == 1 })
 	}

@@ -74,6 +74,17 @@ func (a *Aside) Steps() (steps []*Step) {
 	return steps
 }
 
+// Withholds reports whether an execution that is set aside, or its rules, may give a value to any of some fields.
+func (a *Aside) Withholds(fields []string) bool {
+	if a.IsEmpty() || len(fields) == 0 {
+		return false
+	}
+	stored := a.run.process.Schema().WithInputs(fields)
+	return slices.ContainsFunc(a.run.kept.order, func(s *Step) bool {
+		return s.aside && (overlap(a.run.access.writesAt(s.node), stored) || overlap(s.node.Rules.Writes, stored))
+	})
+}
+
 // Restore makes kept steps of those among some that are set aside.
 func (a *Aside) Restore(steps []*Step) {
 	for _, s := range steps {

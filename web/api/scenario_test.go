@@ -149,6 +149,9 @@ func (p *play) propose(remedy doc) {
 	if point := p.step.at("point"); point.v != nil {
 		body["point"] = number(point)
 	}
+	if mode := p.step.at("mode"); mode.v != nil {
+		body["undo"] = mode.v
+	}
 	var pins []any
 	for _, pin := range p.step.at("pin").list() {
 		pins = append(pins, number(pin))
@@ -165,6 +168,7 @@ func (p *play) propose(remedy doc) {
 	}
 	p.set("redo", plan.at("redo.*.execution"), p.id)
 	p.set("keep", plan.at("keep.*.execution"), p.id)
+	p.set("if_changed", plan.at("if_changed.*.execution"), p.id)
 	conditional, after := []any{}, object{}
 	for _, row := range plan.at("redo").list() {
 		if row.at("conditional").v == true {
@@ -193,6 +197,12 @@ func (p *play) look(status doc) {
 	c := p.ok("GET "+p.path, nil).has(p.t, "status", status.String())
 	p.set("ready", c.at("ready"), doc.String)
 	p.values("fields", c.at("fields"))
+	if due := p.step.at("due"); due.v != nil {
+		p.equal("compensations", texts(c.at("pending_compensations").list(), doc.String), p.ids(due))
+	}
+	if open := c.at("open_incidents").list(); len(open) > 0 {
+		p.incident = "/incidents/" + open[len(open)-1].String()
+	}
 }
 
 func (p *play) equal(what string, got, want []string) {

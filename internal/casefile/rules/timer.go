@@ -28,9 +28,10 @@ type timer struct {
 	lastPlan *casefile.Plan
 }
 
-// isTicking reports whether a timer rings when it is due. One whose step is set aside waits to hear if that stands.
+// isTicking reports whether a timer rings when it is due. One whose step or whose time is set aside waits.
 func (t *timer) isTicking(c *casefile.Case) bool {
-	return t.isAlive(c) && (t.Cause == nil || !c.Run.Step(*t.Cause).IsSetAside())
+	isStepSetAside := t.Cause != nil && c.Run.Step(*t.Cause).IsSetAside()
+	return t.isAlive(c) && !isStepSetAside && !c.Run.Aside().Withholds(t.rule.DueFields())
 }
 
 // isAlive reports whether a timer still counts. It dies with the step that it was set for, and with its case.
@@ -105,6 +106,8 @@ func (r *Rules) SetClocks() {
 			was = last.Due
 		}
 		switch {
+		case c.Run.Aside().Withholds(rule.DueFields()): // if it comes back the same, it must not come twice
+			continue
 		case rule.Trigger.At != "":
 			due = rule.Due(c.StartedAt, c.Run.Document())
 		case slices.Contains(r.timers.running, last):

@@ -40,6 +40,9 @@ func (c *demoCmd) Run(ctx context.Context, out streams) error {
 		if err := demo.LoadPrecedents(ctx, s.Store, user.Actor); err != nil {
 			return err
 		}
+		if err := demo.LoadConference(ctx, s.Store, user.Actor); err != nil {
+			return err
+		}
 		incident, err := demo.Load(ctx, s.Services, user.Actor)
 		if err != nil {
 			return err

@@ -54,6 +54,8 @@ type Execution struct {
 	ProvisionalOutputs []string `json:"-"`
 	// NotBy is an activity that the caller did, because of which someone else must confirm this one.
 	NotBy string `json:"-"`
+	// EarlierAnswers are, at a rollback point, what the form starts with: see [earlierAnswers].
+	EarlierAnswers versioning.Values `json:"-"`
 	// Erased says that its case is, which a worker cannot ask of the case itself.
 	Erased bool `json:"-"`
 
@@ -160,8 +162,11 @@ func showExecution(c *casefile.Case, actor accounts.Actor, e *casefile.Execution
 		shown.RedoReason = e.RedoOf.SentBackFor
 		back := e.Return()
 		shown.RedoMessage, shown.RedoMessageBy = back.Message()
-		shown.RedoSuspects = c.Suspects(back)
+		shown.RedoSuspects = suspectsFor(c, e)
 		shown.OwnReport = back.ReportBy(actor.Name)
+		if e.Assignee == actor.Name || actor.May(accounts.ReadCases) {
+			shown.EarlierAnswers = earlierAnswers(e)
+		}
 	}
 	if e.SentBackBy != nil {
 		shown.SentBackBy = new(e.SentBackBy.Number)

@@ -13,18 +13,42 @@ type Overview struct {
 	// Events is the number of its last event.
 	Events int
 	// States has the state of each activity's last execution in the trace.
+	// One that is set aside does not hide an earlier one that is running or has failed.
 	States map[string]recovery.State
+	// AtStake has the activities with an irreversible execution that is set aside.
+	AtStake map[string]bool
+	// Withheld has, by field, the last execution that wrote it and is set aside.
+	Withheld map[string]casefile.About
 }
 
 // Overview returns the overview of a case.
 func (s *Service) Overview(ctx context.Context, actor accounts.Actor, id string) (Overview, error) {
 	return read(ctx, s, actor, id, func(c *casefile.Case) (Overview, error) {
-		overview := Overview{Events: c.Log.Seq(), States: map[string]recovery.State{}}
+		overview := Overview{
+			Events: c.Log.Seq(), States: map[string]recovery.State{},
+			AtStake: map[string]bool{}, Withheld: map[string]casefile.About{},
+		}
 		for _, step := range c.Run.Steps() {
 			if step.Kind == recovery.Execution {
-				overview.States[step.Node()] = step.State
+				overview.add(c.ExecutionOf(step))
 			}
 		}
 		return overview, nil
 	})
+}
+
+func (o Overview) add(e *casefile.Execution) {
+	if e.State != recovery.SetAside {
+		o.States[e.Node()] = e.State
+		return
+	}
+	if earlier := o.States[e.Node()]; earlier != recovery.Started && earlier != recovery.Aborted {
+		o.States[e.Node()] = e.State
+	}
+	if e.IsIrreversible() {
+		o.AtStake[e.Node()] = true
+	}
+	for field := range e.Outputs {
+		o.Withheld[field] = e.About()
+	}
 }

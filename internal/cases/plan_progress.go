@@ -23,7 +23,9 @@ type PlanProgress struct {
 	Compensations map[int]*Compensation
 	Redos         []Redo
 	// LateRedos are, by execution, those of the rows of Plan.IfChanged that this plan set aside and control undid.
-	LateRedos    map[int]Redo
+	LateRedos map[int]Redo
+	// UndoneBy has, for each of those rows that is undone, the plan that answers for its compensation and its redo.
+	UndoneBy     map[int]int
 	Saved        recovery.Saving
 	AwaitsEngine bool
 	FinishedAt   *time.Time
@@ -60,6 +62,7 @@ func (s *Service) PlanProgress(ctx context.Context, actor accounts.Actor, id str
 			for execution, redo := range course.LateRedos {
 				progress.LateRedos[execution] = showRedo(redo)
 			}
+			progress.UndoneBy = undoneBy(c, plan)
 			progress.Compensations = map[int]*Compensation{}
 			for execution, compensation := range course.Compensations {
 				progress.Compensations[execution] = showCompensation(compensation)
@@ -67,6 +70,16 @@ func (s *Service) PlanProgress(ctx context.Context, actor accounts.Actor, id str
 		}
 		return progress, nil
 	})
+}
+
+func undoneBy(c *casefile.Case, plan *casefile.Plan) map[int]int {
+	plans := map[int]int{}
+	for i, row := range plan.IfChanged {
+		if plan.Course.Judgements[i].Verdict == casefile.Undone {
+			plans[row.Execution] = c.Executions[row.Execution-1].SentBackBy.Number
+		}
+	}
+	return plans
 }
 
 // MayApprove reports whether a plan awaits an approval that the actor may give.

@@ -86,6 +86,47 @@ func inputChanges(c *casefile.Case, t *Task, earlier *casefile.Execution) (diff 
 	return diff
 }
 
+func isRollbackPoint(e *casefile.Execution) bool {
+	return e.SentBackBy != nil && e.SentBackBy.Point == e.Number
+}
+
+// suspectsFor returns the fields of a redo whose earlier answers are in doubt. If a rollback point wrote
+// every field that the reports name, it is those alone, although a form that reads all makes all of them bad.
+func suspectsFor(c *casefile.Case, e *casefile.Execution) []string {
+	suspects := c.Suspects(e.Return())
+	if !isRollbackPoint(e.RedoOf) {
+		return suspects
+	}
+	var named []string
+	for _, in := range e.RedoOf.SentBackBy.Resolved {
+		named = append(named, c.Process.Schema().Stored(in.Suspects)...)
+	}
+	isElsewhere := func(field string) bool { return !slices.Contains(suspects, field) }
+	if len(named) == 0 || slices.ContainsFunc(named, isElsewhere) {
+		return suspects
+	}
+	slices.Sort(named)
+	return slices.Compact(named)
+}
+
+// earlierAnswers returns what a rollback point had written, with any corrections, if e does it again.
+// It leaves out a guess that was never confirmed, and an answer to a field that e finds otherwise than it was then.
+func earlierAnswers(e *casefile.Execution) versioning.Values {
+	point := e.RedoOf
+	if !isRollbackPoint(point) {
+		return nil
+	}
+	answers := versioning.Values{}
+	if !point.Provisional || point.Confirmed != nil {
+		maps.Copy(answers, point.Results())
+	}
+	maps.Copy(answers, point.Corrections)
+	for _, change := range versioning.Diff(point.Inputs, e.Inputs) {
+		delete(answers, change.Field)
+	}
+	return answers
+}
+
 // WasAnsweredSince reports whether a later execution of the same activity than number n has committed.
 func (s *Service) WasAnsweredSince(ctx context.Context, actor accounts.Actor, id string, n int) (bool, error) {
 	if _, err := s.Execution(ctx, actor, id, n); err != nil { // which checks that they may see it

@@ -26,6 +26,8 @@ type Version struct {
 	Time        time.Time           `json:"time"`
 	Execution   *int                `json:"execution"`
 	Plan        *int                `json:"plan"`
+	// Restores says that no one wrote it: some time after its plan's approval, control passed work that stands.
+	Restores bool `json:"-"`
 }
 
 // Versions lists the versions of a case's document, oldest first.
@@ -64,7 +66,7 @@ func showVersions(c *casefile.Case, after, limit int) []Version {
 				Number: n, Parents: c.Versions.History.Parents(n), Fields: fields, Changes: changes,
 				Provisional: v.Provisional, Time: v.Time,
 				Author: v.Author, OnBehalfOf: v.OnBehalfOf, GivenBy: giversOf(c, v, changes),
-				Execution: shape.Optional(v.Execution), Plan: shape.Optional(v.Plan),
+				Execution: shape.Optional(v.Execution), Plan: shape.Optional(v.Plan), Restores: restores(c, v),
 			})
 		}
 		before = fields
@@ -73,6 +75,14 @@ func showVersions(c *casefile.Case, after, limit int) []Version {
 		}
 	}
 	return shown
+}
+
+func restores(c *casefile.Case, v casefile.Version) bool {
+	if v.Plan == 0 || v.Execution != 0 {
+		return false
+	}
+	plan := c.Plans.All[v.Plan-1]
+	return v.Author != plan.DecidedBy || !v.Time.Equal(plan.DecidedAt)
 }
 
 // giversOf returns who gave those of a version's changes that its plan set.

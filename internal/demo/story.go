@@ -56,8 +56,14 @@ func (s *story) recover(ctx context.Context, minutes int, request cases.PlanRequ
 		_, s.err = s.cases.Approve(ctx, operator, s.id, *plan.ID, cases.Approval{Note: note})
 	}
 	for _, row := range plan.Undo {
-		if row.Compensate && s.err == nil {
-			_, s.err = s.cases.Compensate(ctx, s.worker, s.id, row.Execution, cases.Outcome{Result: casefile.Done})
+		if row.Compensate {
+			s.compensate(ctx, row.Execution)
 		}
+	}
+}
+
+func (s *story) compensate(ctx context.Context, execution int) {
+	if s.err == nil {
+		_, s.err = s.cases.Compensate(ctx, s.worker, s.id, execution, cases.Outcome{Result: casefile.Done})
 	}
 }

@@ -35,6 +35,68 @@ func (s *Service) PlanGuesses(
 	return s.tryProposal(ctx, id, log)
 }
 
+// JudgedGuesses names, by execution, the provisional fields among the changed inputs of the rows that a
+// plan set aside, as of when each was judged. A case that never had a guess costs no copy.
+func (s *Service) JudgedGuesses(
+	ctx context.Context, actor accounts.Actor, id string, n int,
+) (map[int]casefile.Guesses, error) {
+	if err := actor.Require(accounts.ReadCases); err != nil {
+		return nil, err
+	}
+	events, err := caselog.Read(ctx, s.log, id, func(c *casefile.Case) (int, error) {
+		plan, err := c.Plans.Get(n)
+		if err != nil || plan.Course == nil || len(plan.IfChanged) == 0 || !hasGuessed(c) {
+			return 0, err
+		}
+		return c.Log.Seq(), nil
+	})
+	if err != nil || events == 0 {
+		return nil, err
+	}
+	log, err := s.events.Events(ctx, id, 0, events)
+	if err != nil {
+		return nil, err
+	}
+	return s.replayJudgements(ctx, id, n, log)
+}
+
+// replayJudgements takes the marks of an execution's old inputs from just before it was set aside.
+func (s *Service) replayJudgements(
+	ctx context.Context, id string, n int, log []store.Event,
+) (map[int]casefile.Guesses, error) {
+	c, err := s.log.Fold(ctx, id, nil, log[:1])
+	if err != nil {
+		return nil, err
+	}
+	guesses, asRead := map[int]casefile.Guesses{}, map[int][]string{}
+	for i := 1; i < len(log); i++ {
+		event, err := caselog.Decode(c.Process, log[i])
+		if err != nil {
+			return nil, err
+		}
+		if applied, isApproval := event.Fact.(*casefile.PlanApplied); isApproval {
+			inputs := c.Run.Guesswork().Inputs
+			for _, step := range c.Plans.All[applied.Plan-1].SetAside {
+				if !c.Run.Step(step).IsSetAside() {
+					asRead[step] = inputs[step]
+				}
+			}
+		}
+		if c, err = s.log.Fold(ctx, id, c, log[i:i+1]); err != nil {
+			return nil, err
+		}
+		undone, isJudgement := event.Fact.(*casefile.StepsUndone)
+		if !isJudgement || undone.Differs == 0 || len(c.Plans.All) < n || c.Plans.All[n-1].Course == nil {
+			continue
+		}
+		execution := c.Run.Step(undone.Differs).Number
+		if _, isKnown := guesses[execution]; !isKnown { // an irreversible one may be set aside again
+			guesses[execution] = casefile.Guesses{Before: asRead[undone.Differs], After: c.GuessesIn(event).After}
+		}
+	}
+	return guesses, nil
+}
+
 // tryProposal applies, to a copy of the case, the plan with whose proposal a log ends.
 func (s *Service) tryProposal(ctx context.Context, id string, log []store.Event) (casefile.Guesses, error) {
 	c, err := s.log.Fold(ctx, id, nil, log)

@@ -10,6 +10,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/store"
+	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
 const (
@@ -37,6 +38,8 @@ type Period struct {
 	Recoveries []time.Duration
 	// Kept and Redone count the executions of the plans that redid any.
 	Kept, Redone int
+	// Saved is what the plans have spared so far, against a rewind.
+	Saved recovery.Saving
 }
 
 // IncidentCause counts the incidents with one process, activity and code.
@@ -123,6 +126,8 @@ func (d *Dashboard) count(in store.Incident) {
 	}
 	for _, p := range d.periodsAt(in.ResolvedAt.Time) {
 		p.Recoveries = append(p.Recoveries, max(in.ResolvedAt.Sub(in.OpenedAt.Time), 0))
+		p.Saved.Executions += in.SavedExecutions
+		p.Saved.Compensations += in.SavedCompensations
 		if in.Redone > 0 {
 			p.Kept += in.Kept
 			p.Redone += in.Redone

@@ -16,7 +16,7 @@ type incidentTable struct{}
 func (incidentTable) name() string { return "incidents" }
 
 func (incidentTable) update(change *store.Change, d diff) {
-	change.Incidents = incidentRows(d.c, d.incidents)
+	change.Incidents = incidentRows(d.c, d.incidentsToList())
 }
 
 func (incidentTable) verify(s store.Snapshot) (check, error) {
@@ -56,8 +56,11 @@ func IncidentRow(c *casefile.Case, in *casefile.Incident) store.Incident {
 		row.ResolvedAt = store.At(in.ResolvedAt)
 	}
 	if plan := in.ResolvedBy; plan != nil && plan.Incident == in.Number {
-		row.Kept = len(plan.Keep)
-		row.Redone = len(plan.Redo)
+		t := tallyOf(plan)
+		row.Kept = len(plan.Keep) + len(plan.IfChanged) - t.undoneLate
+		row.Redone = len(plan.Redo) + t.undoneLate
+		row.SavedExecutions = t.saved.Executions
+		row.SavedCompensations = t.saved.Compensations
 	}
 	if in.Step != nil && in.Step.Kind == recovery.Execution {
 		row.Execution = in.Step.Number
@@ -68,6 +71,41 @@ func IncidentRow(c *casefile.Case, in *casefile.Incident) store.Incident {
 		row.Activity = in.Blamed.Node()
 	}
 	return row
+}
+
+// tally is as much of an applied plan's course as its incident's row depends on.
+type tally struct {
+	plan       *casefile.Plan
+	saved      recovery.Saving
+	undoneLate int
+}
+
+func tallyOf(plan *casefile.Plan) tally {
+	return tally{plan, plan.Course.Saved, len(plan.Course.LateRedos)}
+}
+
+// openTallies are those that may yet change, which none does unless a step is set aside.
+func openTallies(c *casefile.Case) (tallies []tally) {
+	if c.Run.Aside().IsEmpty() {
+		return nil
+	}
+	for _, plan := range c.Plans.All {
+		if plan.Course != nil && !plan.Course.HasFinished() {
+			tallies = append(tallies, tallyOf(plan))
+		}
+	}
+	return tallies
+}
+
+// incidentsToList are those whose rows the command has changed. The ones with a tally were resolved before it.
+func (d diff) incidentsToList() []*casefile.Incident {
+	incidents := slices.Clip(d.incidents)
+	for _, was := range d.was.tallies {
+		if tallyOf(was.plan) != was {
+			incidents = append(incidents, d.c.Incidents.All[was.plan.Incident-1])
+		}
+	}
+	return incidents
 }
 
 // planStanding is as much of an incident's plans as its row depends on.

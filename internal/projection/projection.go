@@ -54,6 +54,8 @@ type Baseline struct {
 	open, watched []*casefile.Incident
 	// plans has, for each of the open ones, how its plans stood.
 	plans []planStanding
+	// tallies are of the plans under way, while steps are set aside.
+	tallies []tally
 	// These count what only ever grows.
 	incidents, firings, notifications, versions int
 
@@ -72,6 +74,7 @@ func BaselineOf(c *casefile.Case) Baseline {
 		holds:         holdRows(c),
 		open:          slices.Clone(c.Incidents.Open),
 		plans:         planStandings(c.Incidents.Open),
+		tallies:       openTallies(c),
 		watched:       slices.Clone(c.Incidents.Watched),
 		incidents:     len(c.Incidents.All),
 		firings:       len(rules.Of(c).Firings),

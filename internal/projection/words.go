@@ -25,7 +25,9 @@ type wordTable struct{}
 
 func (wordTable) name() string { return "incident_words" }
 
-func (wordTable) update(change *store.Change, d diff) { change.Words = wordRows(d.c, d.incidents) }
+func (wordTable) update(change *store.Change, d diff) {
+	change.Words = wordRows(d.c, d.incidentsToList())
+}
 
 func (wordTable) verify(s store.Snapshot) (check, error) {
 	return checkRows(s, func(c *casefile.Case, stored []store.Word) []string {

@@ -24,7 +24,10 @@ type Incident struct {
 	ByServer             bool
 	OpenedAt, ResolvedAt Time
 	// Kept and Redone count the executions of the plan that was made for it and resolved it.
+	// One that the plan set aside is kept until it is undone.
 	Kept, Redone int
+	// These count what that plan has spared so far, against a rewind.
+	SavedExecutions, SavedCompensations int
 	// AwaitsApproval is set if one of its plans can be approved. A migration may have set it for a stale plan.
 	AwaitsApproval bool
 }
@@ -41,7 +44,8 @@ type Incidents struct{ db *database }
 // time, without their cases and reasons. An empty definition means any.
 func (s *Incidents) EachSince(ctx context.Context, definition string, since Time, visit func(Incident)) error {
 	rows, err := s.db.read(ctx).Table("incidents").Scopes(equal("definition", definition)).
-		Select("definition, definition_version, activity, code, opened_at, resolved_at, kept, redone").
+		Select("definition, definition_version, activity, code, opened_at, resolved_at, "+
+			"kept, redone, saved_executions, saved_compensations").
 		Where("(status = 'open' OR resolved_at >= ?)", since).Rows()
 	if err != nil {
 		return err
@@ -49,7 +53,7 @@ func (s *Incidents) EachSince(ctx context.Context, definition string, since Time
 	return scanEach(rows, func(rows *sql.Rows) error {
 		var in Incident
 		err := rows.Scan(&in.Definition, &in.DefinitionVersion, &in.Activity, &in.Code,
-			&in.OpenedAt, &in.ResolvedAt, &in.Kept, &in.Redone)
+			&in.OpenedAt, &in.ResolvedAt, &in.Kept, &in.Redone, &in.SavedExecutions, &in.SavedCompensations)
 		if err != nil {
 			return err
 		}

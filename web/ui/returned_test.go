@@ -32,15 +32,15 @@ func TestAReturnedTaskSaysWhyInTheWorklist(t *testing.T) {
 	})
 }
 
-func TestTheAnswerThatFailedIsNotOfferedAgain(t *testing.T) {
+func TestARollbackPointHasItsAnswersWithTheSuspectMarked(t *testing.T) {
 	eachSite(t, func(_ *testing.T, s *site) {
 		r, b := s.invoice(), s.signedIn(accounts.Worker, "clerks")
 		r.do("enter", `{"net": "70", "note": "Fine"}`)
 		r.report("net")
 		r.rollBack(2)
 		form := b.get(b.startTask(r, "enter"))
-		form.is(http.StatusOK, "May be the cause", "Use it again: Note")
-		form.lacks("Use it again: Net amount")
+		form.is(http.StatusOK, "May be the cause", `value="70"`, "Fine</textarea>")
+		form.lacks("Use it again")
 	})
 }
 

@@ -39,6 +39,7 @@ func (h *handler) showNewBatch(c echo.Context) error {
 			f.Set(name, t.UTC().Format(kit.LocalTime))
 		}
 	}
+	f.Set("undo", cmp.Or(f.Get("undo"), string(recovery.IfChanged)))
 	return h.showSelection(c, f)
 }
 
@@ -76,6 +77,11 @@ func (h *handler) proposeBatch(c echo.Context) error {
 	} else if err == nil && (request.Remedy == recovery.Correct || request.Remedy == recovery.Skip) {
 		request.Fields, err = d.values.Input(f)
 	}
+	request.Undo = recovery.IfChanged
+	if request.Remedy == recovery.Rollback || request.Remedy == recovery.Correct {
+		request.Undo = cmp.Or(recovery.Timing(f.Get("undo")), request.Undo)
+	}
+	request.OrNow = request.Undo == recovery.IfChanged
 	var batch batches.Batch
 	if err == nil {
 		batch, err = h.batches.Propose(c.Request().Context(), kit.Actor(c), request)
@@ -163,6 +169,14 @@ func batchTime(f kit.Form, name string) (time.Time, error) {
 	}
 	return time.Time{}, problem.InField(problem.InvalidRequest, name,
 		"Give a date with its whole year and a time, such as 2027-03-01T09:30, not “%.40s”.", text)
+}
+
+var timings = []kit.Option{
+	{
+		Value: string(recovery.IfChanged), Label: "Undo only what changes",
+		Help: "Later work is set aside, and redone only if its inputs change. An engine that cannot wait undoes it now.",
+	},
+	{Value: string(recovery.Now), Label: "Undo it all now", Help: "For when bookings must go today, whatever comes out."},
 }
 
 func (d batchDraft) remedies() []kit.Option {

@@ -132,11 +132,38 @@ func (b batchView) standing() string {
 	}
 }
 
+// casesAtStake counts those that are or will be applied, and in which something irreversible is set aside.
+func (b batchView) casesAtStake() (n int) {
+	for _, g := range b.Groups {
+		if (g.Result == batches.Ready || g.Result == batches.Applied) && len(g.Effect.AtStake) > 0 {
+			n += g.Cases
+		}
+	}
+	return n
+}
+
+// moreMayFollow is the remark on a count that leaves out whatever is set aside.
+func moreMayFollow(e batches.BatchEffect) string {
+	if e.IfChangedCount == 0 {
+		return ""
+	}
+	return "At once. More may follow"
+}
+
+// caseCost counts what the remedy does in one case.
+func caseCost(e batches.BatchEffect) string {
+	if e.IfChangedCount == 0 {
+		return fmt.Sprintf("Redo %d, keep %d.", e.RedoCount, e.KeepCount)
+	}
+	return fmt.Sprintf("Redo %d, set %d aside, keep %d.", e.RedoCount, e.IfChangedCount, e.KeepCount)
+}
+
 // effect sums up the cases that are or will be applied.
 func (b batchView) effect() (sum batches.BatchEffect) {
 	for _, g := range b.Groups {
 		if g.Result == batches.Ready || g.Result == batches.Applied {
 			sum.RedoCount += g.Cases * g.Effect.RedoCount
+			sum.IfChangedCount += g.Cases * g.Effect.IfChangedCount
 			sum.KeepCount += g.Cases * g.Effect.KeepCount
 			sum.CompensationCount += g.Cases * g.Effect.CompensationCount
 		}

@@ -67,6 +67,9 @@ func (r caseRecord) marks() map[string]diagram.Mark {
 	marks := map[string]diagram.Mark{}
 	for activity, state := range r.overview.States {
 		marks[activity] = byState[state]
+		if state == recovery.SetAside {
+			marks[activity] = caseview.SetAsideMark(r.overview.AtStake[activity])
+		}
 	}
 	for _, t := range r.Waiting {
 		if t.Kind == cases.ConfirmationTask {

@@ -9,8 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/history"
+	"github.com/backstitch-bpm/backstitch/internal/shape"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
@@ -55,7 +57,9 @@ var tellings = map[string]telling{
 	"decision.made to":          {"At “{gateway}”, the case went on to {to}.", kit.Neutral},
 	"decision.made runs":        {"{runs} had all that it needs to run.", ""},
 	"decision.made passed_over": {"{passed_over} was passed over: its condition does not hold, or a value that it reads is missing.", kit.Neutral},
-	"steps.passed":              {"The case moved past kept work, without doing it again.", ""},
+	"steps.passed":              {"The case moved past earlier work that stands, without doing it again.", ""},
+	"steps.undone":              {"A decision that was set aside did not stand.", kit.Neutral},
+	"steps.undone findings":     {"{findings}", kit.Warning},
 	"node.passed_over":          {"The engine went past {node} without a word.", ""},
 	"fields.changed":            {"{who} changed {fields} from outside any task.", kit.Accent},
 	"fields.reworked":           {"{who} was worked out again, and set nothing.", kit.Accent},
@@ -68,7 +72,7 @@ var tellings = map[string]telling{
 	"plan.proposed":   {"{who} proposed plan {plan}, to {remedy}.", kit.Accent},
 	"plan.rejected":   {"{who} rejected plan {plan}.", kit.Neutral},
 	"plan.applied":    {"{who} approved plan {plan}, and it was applied.", kit.Accent},
-	"recovery.ready":  {"Nothing was left to undo for plan {plan}, so the case could go on.", ""},
+	"recovery.ready":  {"No more compensation was due for plan {plan}, so the case could go on.", ""},
 
 	"plan.proposed replaces": {"{who} proposed plan {plan} in place of plan {replaces}, to {remedy}.", kit.Accent},
 
@@ -170,11 +174,44 @@ func (s narrator) eventWords(e history.Event) map[string]string {
 	if words["fields"] = "nothing"; json.Unmarshal(e.Data["values"], &values) == nil {
 		words["fields"] = kit.FewTitles(slices.Sorted(maps.Keys(values)), s.TitleOfField)
 	}
+	if e.Type == "steps.undone" {
+		words["findings"], words["note"] = s.undoneWords(e)
+	}
+	var setAside []casefile.PlanRow
+	if e.Type == "plan.proposed" && json.Unmarshal(e.Data["if_changed"], &setAside) == nil {
+		activities := shape.Map(setAside, func(row casefile.PlanRow) string { return row.Activity })
+		words["note"] = "It sets aside " + kit.FewTitles(activities, s.Title) + "."
+	}
 	var taken []string
 	if json.Unmarshal(e.Data["taken"], &taken) == nil {
 		maps.Copy(words, s.decisionWords(kit.GivenText(e.Data["gateway"]), taken))
 	}
 	return words
+}
+
+// undoneWords says which executions that were set aside did not stand, and why the earliest of them did not.
+func (s narrator) undoneWords(e history.Event) (findings, why string) {
+	var sentences []string
+	for _, part := range []struct{ key, opening string }{
+		{"steps", "Work that was set aside did not stand, and was undone: "},
+		{"returned", "Work that was set aside no longer fits, but cannot be undone: "},
+	} {
+		var rows []casefile.UndoneStep
+		if json.Unmarshal(e.Data[part.key], &rows) != nil {
+			continue
+		}
+		var activities []string
+		for _, row := range slices.Backward(rows) {
+			if row.Execution != 0 {
+				activities = append(activities, row.Node)
+				why = cmp.Or(why, s.Title(row.Node)+": "+row.Reason)
+			}
+		}
+		if len(activities) > 0 {
+			sentences = append(sentences, part.opening+kit.FewTitles(activities, s.Title)+".")
+		}
+	}
+	return strings.Join(sentences, " "), why
 }
 
 // decisionWords names where the flows that a decision took lead to.

@@ -28,6 +28,14 @@ func TestEventsAreToldInSentences(t *testing.T) {
 		{"activity.assigned", `{"activity": "confirm", "assignee": ""}`, "Confirm trip was offered to its group again."},
 		{"decision.made", `{"gateway": "where", "taken": ["plan_hongkong"]}`, "At “Where to?”, the case went on to Plan Hongkong."},
 		{"decision.made", `{"gateway": "where", "taken": null}`, "At “Where to?”, no way on was found."},
+		{"steps.undone", `{"reopened": 4}`, "A decision that was set aside did not stand."},
+		{
+			"steps.undone",
+			`{"steps": [{"execution": 7, "node": "book_hotel"}, {"node": "where"}, {"execution": 6, "node": "book_flight"}],
+				"returned": [{"execution": 8, "node": "audit"}]}`,
+			"Work that was set aside did not stand, and was undone: Book flight, Book hotel. " +
+				"Work that was set aside no longer fits, but cannot be undone: Audit trip.",
+		},
 		{"timer.went_off", `{"activity": "audit", "values": 3}`, "{task} recorded: timer went off (Audit trip)."},
 		{"case.moved", `null`, "{task} recorded: case moved."},
 		{"activity.started", `{"activity": "confirm", "follows": 3, "assignee": "ann"}`, "{task} gave Confirm trip to ann."},

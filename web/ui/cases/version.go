@@ -48,6 +48,9 @@ func changedTitles(s caseview.Subject, changes []versioning.Change) string {
 
 // madeBy names the author of a version, and whoever gave its values if that was someone else.
 func madeBy(v cases.Version) string {
+	if v.Restores {
+		return "earlier work that stood"
+	}
 	author := v.Author
 	if v.OnBehalfOf != "" {
 		author = v.OnBehalfOf + " (through " + v.Author + ")"

@@ -71,9 +71,9 @@ func (s Subject) PlanCost(p cases.Plan) string {
 		text += " " + s.RowTitles(rows) + " cannot be taken back."
 	}
 	if n := len(p.IfChanged); n == 1 {
-		text += " 1 other task is set aside, and redone only if its inputs change."
+		text += " It sets 1 task aside, to be redone only if its inputs change."
 	} else if n > 1 {
-		text += fmt.Sprintf(" %d other tasks are set aside, and redone only if their inputs change.", n)
+		text += fmt.Sprintf(" It sets %d tasks aside, to be redone only if their inputs change.", n)
 	}
 	if len(p.Reworked) > 0 {
 		text += " It works out " + kit.Count(len(p.Reworked), "rule") + " again."

@@ -57,10 +57,14 @@ func (p Progress) Summary() string {
 	case casefile.Cancelled:
 		return "The case was cancelled, which is final."
 	}
+	summary := "The case goes on as these tasks are done."
 	if len(p.State.Unconfirmed) > 0 {
-		return "The case goes on with provisional values. It cannot complete until they are confirmed."
+		summary = "The case goes on with provisional values. It cannot complete until they are confirmed."
 	}
-	return "The case goes on as these tasks are done."
+	if n := len(p.State.SetAside); n > 0 {
+		summary += " It has " + kit.Count(n, "finished task") + " set aside, to be redone only where the inputs change."
+	}
+	return summary
 }
 
 // IsHeldUp reports whether a task cannot start for want of a resource or a confirmation.

@@ -28,8 +28,50 @@ type Editor struct {
 	Earlier            versioning.Values
 	EarlierProvisional []string
 	ReuseAction        string
-	// EarlierSuspects names those of them that may have caused the problem, which are shown but not offered.
+	// EarlierSuspects names those of them that may have caused the problem, which are marked and have no button.
 	EarlierSuspects []string
+
+	// replaced has, for each control that starts with an earlier answer, the value that it would else start with.
+	replaced versioning.Values
+}
+
+// Refill returns the editor with earlier answers in their controls. Each is written again if it is left as it is.
+func (e Editor) Refill(answers versioning.Values) Editor {
+	given := versioning.Values{}
+	given.Write(e.Given)
+	e.replaced = versioning.Values{}
+	for _, fd := range e.Fields {
+		if answer, isAnswered := answers[fd.Key]; isAnswered {
+			e.replaced[fd.Key] = given[fd.Key]
+			given.Write(versioning.Values{fd.Key: answer})
+		}
+	}
+	e.Given = given
+	return e
+}
+
+// IsRefilled reports whether any control starts with an earlier answer.
+func (e Editor) IsRefilled() bool { return len(e.replaced) > 0 }
+
+func (e Editor) isRefilled(fd versioning.Field) bool {
+	_, isRefilled := e.replaced[fd.Key]
+	return isRefilled
+}
+
+// Suspects returns the fields whose earlier answers may have caused the problem.
+func (e Editor) Suspects() []versioning.Field { return kit.Where(e.Fields, e.isSuspect) }
+
+func (e Editor) isSuspect(fd versioning.Field) bool {
+	return slices.Contains(e.EarlierSuspects, fd.Key)
+}
+
+// startsWithGuess reports whether the value that a control starts with is provisional.
+func (e Editor) startsWithGuess(fd versioning.Field) bool {
+	provisional := e.Provisional
+	if e.isRefilled(fd) {
+		provisional = e.EarlierProvisional
+	}
+	return slices.Contains(provisional, fd.Key) && !e.Given[fd.Key].IsNull()
 }
 
 // ValueName keeps a document's keys apart from the names of a form's other controls.
@@ -72,7 +114,7 @@ func (e Editor) Input(f kit.Form) (casefile.Input, error) {
 		case !unchanged(given, typed):
 			meant, _ := e.meant(f, fd)
 			input[fd.Key], err = typedJSON(fd.Type, meant)
-		case e.WritesAll && !given.IsNull():
+		case e.isRefilled(fd), e.WritesAll && !given.IsNull():
 			input[fd.Key], err = given.MarshalJSON()
 		}
 		if err != nil {

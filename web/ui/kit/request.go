@@ -27,3 +27,6 @@ func Number(text string) int {
 
 // Queried returns the form that a GET request sent.
 func Queried(c echo.Context) Form { return Form{Values: c.Request().URL.Query()} }
+
+// IsPoll reports whether a page has sent the request itself, to update its live parts.
+func IsPoll(c echo.Context) bool { return c.Request().Header.Get(pollHeader) != "" }

@@ -32,7 +32,7 @@ func Refuse(c echo.Context, err error, page func(Form) templ.Component) error {
 // Render sends nothing if the page fails halfway. It uses up any flash message, unless a script is polling.
 func Render(c echo.Context, status int, page templ.Component) error {
 	ctx := c.Request().Context()
-	if encoded := Cookie(c, flashCookie); encoded != "" && c.Request().Header.Get(pollHeader) == "" {
+	if encoded := Cookie(c, flashCookie); encoded != "" && !IsPoll(c) {
 		SetCookie(c, flashCookie, "")
 		if text, err := base64.RawURLEncoding.DecodeString(encoded); err == nil {
 			v := VisitOf(ctx)

@@ -11,6 +11,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 )
@@ -21,7 +22,12 @@ type review struct {
 	course  cases.PlanProgress
 	plan    cases.Plan
 	guesses casefile.Guesses
-	actions []planAction
+	// judgedGuesses are, by execution, those among the changed inputs of a row that was set aside.
+	judgedGuesses map[int]casefile.Guesses
+	actions       []planAction
+	aside         []asideRow
+	// retimed is the same remedy with the other timing of its undo, or nil if that is not worth offering.
+	retimed *cases.Plan
 	// irreversible are the rows that make the plan infeasible.
 	irreversible []obstacle
 	// renewed is what a stale plan's remedy would do now, unless unrenewable says why it cannot.
@@ -51,8 +57,15 @@ func (h *handler) reviewOf(c echo.Context, id string, n int) (r review, err erro
 	if r.guesses, err = h.history.PlanGuesses(c.Request().Context(), kit.Actor(c), id, n); err != nil {
 		return r, err
 	}
+	if r.judgedGuesses, err = h.history.JudgedGuesses(c.Request().Context(), kit.Actor(c), id, n); err != nil {
+		return r, err
+	}
 	r.plan = r.course.Plan
 	r.actions = r.runOrder()
+	r.aside = r.asideRows()
+	if r.retimed, err = h.previewRetimed(c, r); err != nil {
+		return r, err
+	}
 	for _, row := range caseview.IrreversibleRows(r.plan) {
 		o := obstacle{PlanRow: row}
 		if r.plan.Status == casefile.Proposed && kit.Actor(c).May(accounts.Recover) {
@@ -68,11 +81,36 @@ func (h *handler) reviewOf(c echo.Context, id string, n int) (r review, err erro
 	return r, err
 }
 
+// previewRetimed returns nil unless the visitor could replace the plan with one that undoes more at once, or less.
+func (h *handler) previewRetimed(c echo.Context, r review) (*cases.Plan, error) {
+	if r.plan.Status != casefile.Proposed || !kit.Actor(c).May(accounts.Recover) || kit.IsPoll(c) {
+		return nil, nil
+	}
+	asked := r.plan
+	switch {
+	case len(r.plan.IfChanged) > 0:
+		asked.UndoMode = recovery.Now
+	case r.plan.UndoMode == recovery.Now && r.State.IfChanged && r.plan.Remedy != recovery.Cancel:
+		asked.UndoMode = recovery.IfChanged
+	default:
+		return nil, nil
+	}
+	other, refused, err := h.previewAgain(c, asked)
+	if err != nil || refused != "" || (len(other.Undo) == len(r.plan.Undo) && len(other.Redo) == len(r.plan.Redo)) {
+		return nil, err
+	}
+	return &other, nil
+}
+
 // previewAgain returns what a plan's remedy would do now with more pins, or else why it is refused.
 func (h *handler) previewAgain(c echo.Context, plan cases.Plan, pins ...int) (again cases.Plan, refused string, err error) {
 	req, err := requestOf(plan, pins...)
+	preview := h.cases.Explore
+	if kit.Actor(c).May(accounts.Recover) { // which also compares corrected values with the old ones
+		preview = h.cases.Preview
+	}
 	if err == nil {
-		again, err = h.cases.Explore(c.Request().Context(), kit.Actor(c), plan.Case, plan.Incident, req)
+		again, err = preview(c.Request().Context(), kit.Actor(c), plan.Case, plan.Incident, req)
 	}
 	if refusal := problem.From(err); refusal != nil {
 		return again, refusal.Message, nil //nolint:nilerr // a refusal is shown on the page

@@ -26,8 +26,10 @@ type fate struct {
 	settled bool
 	// isSetback marks one that a reader of the record must not overlook.
 	isSetback bool
-	redo      cases.Redo
-	reports   []casefile.CompensationReport
+	// end is how a redo ended, and redo its attempt if it has had one.
+	end     casefile.Fate
+	redo    cases.Redo
+	reports []casefile.CompensationReport
 	// mark shows a redo that is under way or over on the diagram.
 	mark diagram.Mark
 }
@@ -128,6 +130,7 @@ func (r review) redoFate(row casefile.PlanRow, redo cases.Redo) (f fate) {
 	default:
 		f = pending(kit.Neutral, "Waiting")
 	}
+	f.end = redo.Fate
 	if redo.Attempt != 0 { // without one, nobody did anything to this task
 		f.redo = redo
 	}
@@ -136,14 +139,19 @@ func (r review) redoFate(row casefile.PlanRow, redo cases.Redo) (f fate) {
 
 // settled counts the actions that are over, among those that match.
 func (r review) settled(match func(planAction) bool) (done, all int) {
-	actions := kit.Where(r.actions, match)
+	actions := kit.Where(r.allActions(), match)
 	return len(kit.Where(actions, func(a planAction) bool { return a.fate.settled })), len(actions)
 }
 
 // setbacks sums up the actions that did not simply go through, but for the irreversible ones, which were accepted.
 func (r review) setbacks() string {
 	var phrases []string
-	for _, a := range r.actions {
+	for _, row := range r.aside {
+		if row.verdict.isSetback {
+			phrases = append(phrases, r.Title(row.Activity)+": "+strings.ToLower(row.verdict.Label))
+		}
+	}
+	for _, a := range r.allActions() {
 		if a.fate.isSetback && (!a.Irreversible || a.mark == diagram.Redo) {
 			phrases = append(phrases, r.Title(a.Activity)+": "+strings.ToLower(a.fate.Label))
 		}
@@ -158,18 +166,32 @@ func (r review) isUnderWay() bool {
 
 // marks shows the plan, and while it is under way how far the redo has come.
 func (r review) marks() map[string]diagram.Mark {
-	marks := caseview.PlanMarks(r.plan, r.course.Failed)
+	certain := r.plan
+	certain.IfChanged = nil
+	marks := caseview.PlanMarks(certain, r.course.Failed)
+	for _, row := range r.aside {
+		marks[row.Activity] = diagram.Gravest([]diagram.Mark{marks[row.Activity], row.mark()})
+	}
 	if !r.isUnderWay() {
 		return marks
 	}
-	for _, a := range slices.Backward(r.actions) {
-		if a.fate.mark != "" && (a.fate.mark != diagram.Done || !r.owes(a.Activity)) {
+	owed := r.owed()
+	for _, a := range slices.Backward(r.allActions()) {
+		if a.fate.mark != "" && (a.fate.mark != diagram.Done || !owed[a.Activity]) {
 			marks[a.Activity] = a.fate.mark
 		}
 	}
 	return marks
 }
 
-func (r review) owes(activity string) bool {
-	return slices.ContainsFunc(r.actions, func(a planAction) bool { return a.Activity == activity && !a.fate.settled })
+// owed has the activities of which something is yet to be settled.
+func (r review) owed() map[string]bool {
+	owed := map[string]bool{}
+	for _, a := range r.allActions() {
+		owed[a.Activity] = owed[a.Activity] || !a.fate.settled
+	}
+	for _, row := range r.aside {
+		owed[row.Activity] = owed[row.Activity] || !row.verdict.settled
+	}
+	return owed
 }

@@ -1,17 +1,20 @@
 package plans
 
 import (
+	"cmp"
 	"net/url"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 )
 
 // proposeAgain replaces a plan with its remedy made anew for the case as it is now, with any further pins.
+// It keeps the plan's timing, unless the form names one.
 func (h *handler) proposeAgain(c echo.Context) error {
 	id, n := caseview.Numbered(c)
 	plan, err := h.cases.Plan(c.Request().Context(), kit.Actor(c), id, n)
@@ -27,6 +30,7 @@ func (h *handler) proposeAgain(c echo.Context) error {
 		return err
 	}
 	req.Replaces = n
+	req.Undo = cmp.Or(recovery.Timing(kit.Posted(c).Get("undo")), req.Undo)
 	again, err := h.cases.Propose(c.Request().Context(), kit.Actor(c), id, plan.Incident, req)
 	if err != nil {
 		return h.refusePlan(c, err)
@@ -44,7 +48,7 @@ func (h *handler) proposeAgain(c echo.Context) error {
 
 // requestOf returns the request that made a plan, with more executions pinned.
 func requestOf(plan cases.Plan, pins ...int) (req cases.PlanRequest, err error) {
-	req = cases.PlanRequest{Remedy: plan.Remedy, Fields: casefile.Input{}, Keep: pins}
+	req = cases.PlanRequest{Remedy: plan.Remedy, Fields: casefile.Input{}, Keep: pins, Undo: plan.UndoMode}
 	if plan.Deadline != nil {
 		req.Deadline = *plan.Deadline
 	}

@@ -71,6 +71,9 @@ func closure(p cases.Plan) string {
 	}
 }
 
+// maySendBack reports whether any task may come back to someone, at once or later.
+func (r review) maySendBack() bool { return len(r.plan.Redo)+len(r.plan.IfChanged) > 0 }
+
 // approvalLabel names what pressing the button does.
 func approvalLabel(p cases.Plan) string {
 	var deeds []string
@@ -92,6 +95,9 @@ func approvalLabel(p cases.Plan) string {
 		deeds = append(deeds, "redo "+kit.Count(len(p.Redo), "task"))
 	case len(deeds) == 0:
 		deeds = append(deeds, "go on without changes")
+	}
+	if len(p.IfChanged) > 0 && (p.Remedy == recovery.Rollback || p.Remedy == recovery.Correct) {
+		deeds = append(deeds, fmt.Sprintf("set %d aside", len(p.IfChanged)))
 	}
 	return "Approve: " + kit.InWords(deeds)
 }

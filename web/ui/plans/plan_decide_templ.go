@@ -353,7 +353,7 @@ func decision(r review, f kit.Form) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			if mayApprove && len(r.plan.Redo) > 0 {
+			if mayApprove && r.maySendBack() {
 				templ_7745c5c3_Err = kit.TextareaField(f, kit.Field{
 					Name:  "message",
 					Label: "Message for whoever does the work again",
@@ -363,7 +363,7 @@ func decision(r review, f kit.Form) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			if !mayApprove || len(r.plan.Redo) == 0 {
+			if !mayApprove || !r.maySendBack() {
 				templ_7745c5c3_Err = kit.UnsavedNote(f.Get("message")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

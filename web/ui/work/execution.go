@@ -86,6 +86,7 @@ func (t task) editor() document.Editor {
 		WritesAll:   t.Activity.Writes != nil,
 		Provisional: t.Run.ProvisionalInputs,
 	}
+	e = e.Refill(t.Run.EarlierAnswers)
 	if t.earlier != nil {
 		e.Earlier, e.EarlierProvisional, e.ReuseAction = t.earlier.Outputs, t.earlier.ProvisionalOutputs, t.Address()+"/draft"
 		e.EarlierSuspects = t.Run.RedoSuspects

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -102,11 +103,11 @@ func (m mistake) mend(undo recovery.Timing, clean *casefile.Case) (undone float6
 // leastToTakeBack counts the point, and the executions that a clean run lacks or gives other inputs.
 func (m mistake) leastToTakeBack(wrong, clean *casefile.Case) (least float64) {
 	placeOf := func(e *casefile.Execution) string {
-		place := e.Node()
+		place := []string{e.Node()}
 		for scope := e.Place().Scope; scope != nil; scope = scope.Outer {
-			place += " " + scope.Round
+			place = append(place, scope.Round)
 		}
-		return place
+		return strings.Join(place, " ")
 	}
 	twins := map[string]*casefile.Execution{}
 	for _, e := range clean.Executions {

@@ -25,7 +25,7 @@ func (a *Aside) Stranded(old *Step, flows []*process.Edge) (stranded []*Step) {
 	}
 	ahead := nodesOnBoth(old.node, old.branch.flows, flows)
 	for _, id := range a.knownTies().Under(old.ID) {
-		if s := a.run.steps[id]; !ahead[s.node] && !(s.live && s.reached) {
+		if s := a.run.steps[id]; !ahead[s.node] && (s.isAhead() || s.isVacancy()) {
 			stranded = append(stranded, s)
 		}
 	}

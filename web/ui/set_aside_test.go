@@ -74,6 +74,24 @@ func TestSavingsGrowAsSetAsideWorkStands(t *testing.T) {
 	})
 }
 
+func TestAnErasedPlanKeepsItsOutcomesAndNoValue(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		r := s.overpaidDelegate()
+		r.apply(1, backToTheForm)
+		r.do("register", `{"delegate": "<b>Ann</b>", "arrival": "2027-05-10", "diet": "Vegan", "amount": "60.75"}`)
+		r.compensated(3)
+		r.do("advance", `{"transfer": "TR-2"}`)
+		r.do("check", `{}`)
+		_, err := s.Cases.Erase(t.Context(), boss, r.id)
+		s.check(err)
+
+		record := s.signedIn(accounts.Viewer).get(r.path + "/plans/1")
+		record.says("It read “Travel advance”, which has changed.", "3 tasks and 2 compensations")
+		record.lacks("60.75", "went from")
+		s.wantTablesToFollowTheLog()
+	})
+}
+
 func TestAPlanStaysARecordWhenALaterOneUndoesWhatItSetAside(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		r, viewer := s.overpaidDelegate(), s.signedIn(accounts.Viewer)

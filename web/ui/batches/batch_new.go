@@ -176,7 +176,7 @@ var timings = []kit.Option{
 		Value: string(recovery.IfChanged), Label: "Undo only what changes",
 		Help: "Later work is set aside, and redone only if its inputs change. An engine that cannot wait undoes it now.",
 	},
-	{Value: string(recovery.Now), Label: "Undo it all now", Help: "For when bookings must go today, whatever comes out."},
+	{Value: string(recovery.Now), Label: "Undo it all now", Help: "For when bookings must go today."},
 }
 
 func (d batchDraft) remedies() []kit.Option {

@@ -12,9 +12,9 @@ test("each choice shows its plan on the diagram, and stores nothing", async ({ p
   /** @param {string[]} words For the flight, the hotel and the tickets. */
   const expectTags = (...words) => expect(page.locator("[data-node^=book_] .tag")).toHaveText(words);
 
-  await expectTags("Keep", "Undo, redo", "Failed, redo");
+  await expectTags("Keep", "If changed", "Failed, redo");
   await follow(page, "Choose date");
-  await expectTags("Undo, redo", "Undo, redo", "Failed, redo");
+  await expectTags("If changed", "If changed", "Failed, redo");
   await follow(page, "Try again");
   await expectTags("Keep", "Keep", "Failed, redo");
   await follow(page, "Skip the failed task");
@@ -23,7 +23,7 @@ test("each choice shows its plan on the diagram, and stores nothing", async ({ p
   await expectTags("Undo", "Undo", "Failed");
   await expectAccessible(page);
   await follow(page, "Correct Amusement");
-  await expectTags("Keep", "Undo, redo", "Failed, redo");
+  await expectTags("Keep", "If changed", "Failed, redo");
   await expect(page.getByText("Plans for this incident")).toBeHidden();
 
   await page.goto(`${path}/incidents/1?remedy=rollback&point=8&beta=much`);
@@ -31,11 +31,10 @@ test("each choice shows its plan on the diagram, and stores nothing", async ({ p
   await expectAccessible(page);
 
   await follow(page, "Correct Amusement");
-  await follow(page, "Enter the right value");
   await fill(page, { Amusement: "Hiking" });
   await press(page, "Propose plan");
   await expectPage(page, "Correct Amusement");
-  await press(page, "Approve: correct 1 value, undo 1 task and redo 3 tasks");
+  await press(page, "Approve: correct 1 value, redo 2 tasks and set 1 aside");
   await follow(page, "incident 1");
   await expect(page.getByText("This incident was resolved by")).toBeVisible();
   await expectAccessible(page);

@@ -27,7 +27,7 @@ for (const javaScriptEnabled of [true, false]) {
       await tabTo(page, page.getByRole("button", { name: "Propose plan: go back to Choose date" }));
       await expectPage(page, "Go back to Choose date");
       await tabTo(page, page.getByRole("link", { name: "Go to the decision" }));
-      await tabTo(page, page.getByRole("button", { name: "Approve: undo 3 tasks and redo 5 tasks" }));
+      await tabTo(page, page.getByRole("button", { name: "Approve: undo 1 task, redo 2 tasks and set 3 aside" }));
       await expect(page.getByText("Under way")).toBeVisible();
     });
 

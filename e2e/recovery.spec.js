@@ -24,25 +24,29 @@ for (const javaScriptEnabled of [true, false]) {
       await check();
 
       await press(page, "Propose plan: go back to Choose amusement");
-      await expect(titlesIn("Actions")).toHaveText([
-        ...["Book hotel", "Choose amusement"],
-        ...["Choose amusement", "Confirm trip", "Book hotel", "Book tickets"],
-      ]);
+      await expect(titlesIn("Actions")).toHaveText(["Choose amusement", "Choose amusement", "Book tickets"]);
+      await expect(titlesIn("If changed")).toHaveText(["Confirm trip", "Book hotel"]);
       await expect(titlesIn("Keep")).toContainText(["Book flight"]);
       await check();
-      await press(page, "Approve: undo 2 tasks and redo 4 tasks");
+      await press(page, "Approve: undo 1 task, redo 2 tasks and set 2 aside");
       await expect(page.getByRole("heading", { name: "What happens next" })).toBeVisible();
+      const plan = page.url();
       await check();
 
+      await page.goto(casePath);
+      await doTask(page, "Choose amusement", { Amusement: "Sailing" });
+      await doTask(page, "Confirm trip");
+      await page.goto(plan);
       await follow(page, "Open the compensation");
       await expect(page.getByRole("heading", { level: 2 })).toHaveText(["Undo Book hotel"]);
       await check();
       await press(page, "Confirm done");
 
-      await doTask(page, "Choose amusement", { Amusement: "Sailing" });
-      await doTask(page, "Confirm trip");
-      await expect(page.getByRole("heading", { level: 3 })).toHaveText(["Book hotel Sent back", "Book tickets Sent back"]);
+      await follow(page, "Worklist");
+      const sentBack = page.getByRole("heading", { level: 3, name: /^Book .* Sent back/ });
+      await expect(sentBack).toHaveText(["Book hotel Sent back", "Book tickets Sent back"]);
       await check();
+      await page.goto(casePath);
       await doTask(page, "Book hotel", { Hotel: "Harbour View", "Hotel fees": "350.10" });
       await doTask(page, "Book tickets", { "Ticket fees": "80.20" });
       await doTask(page, "Audit trip", { Suggestions: "Check the tickets first." });

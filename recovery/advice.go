@@ -46,6 +46,8 @@ const (
 // Circumstances are what is known of an incident beyond the trace.
 type Circumstances struct {
 	Trouble Trouble
+	// Undo is the timing of a plan that names none.
+	Undo Timing
 	// Transient says that this kind of fault usually passes by itself.
 	Transient bool
 	// EndedLate says that an earlier, interrupted attempt at the aborted execution went through, or may have.
@@ -124,7 +126,11 @@ func (a *adviser) mayHaveGoneThrough() bool {
 func (a *adviser) askWhetherItWentThrough() {
 	name := a.aborted.name()
 	skip := Advice{Remedy: Skip, Fields: a.outputsToGive(Skip)}
-	skip.Reason = sentence("Find out whether %s went through, and count it as done if it did.", name)
+	doubted := name
+	if !a.aborted.Acted {
+		doubted = "the earlier, interrupted attempt at " + name
+	}
+	skip.Reason = sentence("Find out whether %s went through, and count it as done if it did.", doubted)
 	if a.planFor(skip) == nil {
 		return
 	}
@@ -206,7 +212,7 @@ func (a *adviser) onInputsChanged() {
 		return
 	}
 	if a.subject.blocks() {
-		a.mend(a.suspects, " if "+a.subject.name()+" was right to go through with what it had")
+		a.mend(a.suspects, " back to what "+a.subject.name()+" went through with, if the change was a slip")
 	} else {
 		a.redo(a.subject, "Do %s again, with the values as they are now.")
 	}
@@ -220,7 +226,6 @@ func (a *adviser) onNotReached() {
 	name := a.subject.name()
 	undo := Advice{Remedy: Rollback, Point: a.subject, Reason: sentence("Undo %s, since the case no longer needs it.", name)}
 	if a.subject.blocks() { // control does not come to it, so it is not done twice
-		a.mend(a.suspects, " if "+name+" was right to go through")
 		undo.Reason = sentence("Take %s back by hand and then undo it here, since the case no longer needs it.", name)
 		a.add(undo)
 	} else {
@@ -284,7 +289,7 @@ func (a *adviser) has(advice Advice) bool {
 
 // planFor returns the plan that following advice would give, whatever the values. It is nil if that is refused.
 func (a *adviser) planFor(advice Advice) *Plan {
-	req := Request{Remedy: advice.Remedy, Fields: versioning.Values{}, AnyValues: true}
+	req := Request{Remedy: advice.Remedy, Fields: versioning.Values{}, AnyValues: true, Undo: a.known.Undo}
 	if advice.Point != nil {
 		req.Point = advice.Point.ID
 	}

@@ -35,7 +35,9 @@ func (a *adviser) splitByCorrectable(fields []string) (correctable, others []str
 	for i, cost := range a.costs(whatIfs) {
 		field, _ := a.Schema.Field(fields[i])
 		_, confirmed := a.actual[fields[i]]
-		if (field.IsCorrectable() || confirmed) && !cost.losesCorrection {
+		writer := a.writer(fields[i])
+		mayBeLost := cost.losesCorrection || (writer.State == SetAside && writer != a.blamed)
+		if (field.IsCorrectable() || confirmed) && !mayBeLost {
 			correctable = append(correctable, fields[i])
 		} else {
 			others = append(others, fields[i])
@@ -98,8 +100,10 @@ func (a *adviser) addDespiteIrreversible(advice Advice, clause string) {
 		return
 	}
 	var titles []string
-	for _, row := range plan.Redo {
-		if title := row.Execution.name(); row.Irreversible && !slices.Contains(titles, title) {
+	for _, row := range slices.Concat(plan.Redo, plan.IfChanged) {
+		title := row.Execution.name()
+		isKnown := row.Execution == a.subject // the incident itself is that it cannot be undone
+		if row.Irreversible && !isKnown && !slices.Contains(titles, title) {
 			titles = append(titles, title)
 		}
 	}

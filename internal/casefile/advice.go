@@ -13,6 +13,9 @@ func (c *Case) Advise(in *Incident, candidates []recovery.Candidate, records []r
 		Transient: c.Process.Definition().IsTransient(in.Code),
 		Records:   records,
 	}
+	if !c.Run.Aside().IsEmpty() {
+		known.Undo = recovery.IfChanged
+	}
 	if in.IsAbort() && in.Step.Kind == recovery.Execution {
 		aborted := c.ExecutionOf(in.Step)
 		known.Failed = c.failedApproaches(aborted)

@@ -46,6 +46,8 @@ type Incident struct {
 	Suspects   []string `json:"suspects"`
 	Plans      []int    `json:"plans" doc:"The plans that were proposed for it."`
 	ResolvedBy *int     `json:"resolved_by" doc:"The plan that resolved it."`
+
+	Changes []versioning.Change `json:"changes,omitempty" doc:"The inputs that came out otherwise for an irreversible execution that was set aside."`
 	// Provisional names those of the values that it is compared by, as a precedent, that rested on a guess.
 	Provisional []string `json:"-"`
 
@@ -187,6 +189,7 @@ func showIncident(
 	var diagnosis recovery.Diagnosis
 	var advice []recovery.Advice
 	if exact, ok := new(big.Rat).SetString(string(shown.Beta)); ok && actor.May(accounts.ReadCases) {
+		shown.Changes = in.Changes
 		diagnosis = c.Diagnose(in, exact)
 		advice = c.Advise(in, diagnosis.Candidates, records)
 	}

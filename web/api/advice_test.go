@@ -128,3 +128,25 @@ func TestAdviceOnAStuckGateway(t *testing.T) {
 		admin.ok("POST "+path+"/incidents", `{"reason": "Stuck?", "code": "backstitch.deadlock"}`).has(t, "advice", "[]")
 	})
 }
+
+func TestAdviceWhileAPaymentIsSetAside(t *testing.T) {
+	each(t, func(t *testing.T, admin client) {
+		path := admin.invoice("")
+		admin.run(path, "post", `{}`)
+		admin.run(path, "pay", `{"reference": "R1"}`)
+		report := admin.ok("POST "+path+"/incidents", `{"reason": "It looks odd."}`)
+		admin.remedy(path, report, `{"remedy": "rollback", "point": 1, "undo": "if_changed"}`)
+
+		outage := admin.failWith(path, "enter", "timeout").has(t, "advice.*.remedy", `["retry"]`)
+		admin.remedy(path, outage, `{"remedy": "retry"}`)
+		admin.run(path, "enter", `{"iban": "DE7", "amount": 600}`)
+		admin.ok("GET "+path+"/incidents/3", nil).has(t, "code", "backstitch.inputs_changed",
+			"changes", `[{"after":"DE7","before":"DE1","field":"iban"}]`,
+			"advice.*.remedy", `["correct","rollback","retry"]`, "advice.0.fields", `["iban"]`, "advice.1.point", "6")
+
+		const back = `{"remedy": "correct", "fields": {"iban": "DE1"}, "undo": "if_changed"}`
+		plan := admin.ok("POST "+path+"/incidents/3/plans", back).has(t, "feasible", "true", "redo", "[]")
+		admin.ok("POST "+path+"/plans/"+plan.at("id").String()+"/approve", `{}`)
+		admin.ok("GET "+path, nil).has(t, "status", "completed", "fields.reference", "R1")
+	})
+}

@@ -67,6 +67,7 @@ func TestADeferralPastItsDeadline(t *testing.T) {
 		admin.skew.Store(int64(2 * time.Hour))
 		admin.settle()
 		admin.ok("GET /incidents?status=open", nil).has(t, "items.*.code", `["backstitch.overdue"]`, "items.0.activity", "check_credit")
+		admin.ok("GET "+path+"/incidents/2", nil).has(t, "advice.*.remedy", `["rollback","retry"]`, "advice.0.point", "2")
 		staff.ok("POST "+path+"/executions/2/confirm", `{"outputs": {"credit": "pass"}}`).has(t, "ready", `["ship"]`)
 	})
 }

@@ -81,6 +81,7 @@ func TestReuseWhenTheNewRunTakesAnotherBranch(t *testing.T) {
 
 func TestKeptWorkThatTheEngineMissesOrRepeats(t *testing.T) {
 	each(t, func(t *testing.T, admin client) {
+		advice := map[string]string{"backstitch.not_reached": `["rollback","retry"]`, "backstitch.repeated": "[]"}
 		for code, flight := range map[string]string{"backstitch.not_reached": "", "backstitch.repeated": `{"flight": "CX 412"}`} {
 			e := admin.engine(fixture(t, "travel.json"))
 			e.book(7)
@@ -96,7 +97,7 @@ func TestKeptWorkThatTheEngineMissesOrRepeats(t *testing.T) {
 			e.commit("audit#2", `{}`)
 			e.tell("case.completed", "")
 			e.look("status", "halted", "open_incidents", "[2]")
-			e.ok("GET "+e.path+"/incidents/2", nil).has(t, "code", code, "activity", "book_flight")
+			e.ok("GET "+e.path+"/incidents/2", nil).has(t, "code", code, "activity", "book_flight", "advice.*.remedy", advice[code])
 		}
 	})
 }

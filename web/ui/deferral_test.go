@@ -101,6 +101,7 @@ func TestAWrongGuessLeadsToItsCorrection(t *testing.T) {
 		s.signedIn(accounts.Worker, "sales").post(r.path+"/executions/2/confirm", "value.credit", "pass").is(http.StatusForbidden)
 		b.post(r.path+"/executions/2/confirm", "value.credit", "fail").goesTo(r.path + "/plans/2")
 		b.get(r.path+"/incidents/2").is(http.StatusOK, "is not the provisional one", "Correct Credit check", provisionalMark)
+		b.get(r.path+"/incidents/2").is(http.StatusOK, "to what really came of Check credit", "Review plan 2")
 	})
 }
 

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
 func TestRankingFollowsBeta(t *testing.T) {
@@ -60,7 +62,9 @@ func TestIrreversibleStaleAndFourEyes(t *testing.T) {
 		proposer.post(r.path+"/report", "suspects", "amount").is(http.StatusUnprocessableEntity, `value="amount" checked`)
 		proposer.post(r.path+"/report", "reason", "Too much", "suspects", "amount").goesTo(r.path + "/incidents/1")
 		plan := func(n int) string { return fmt.Sprintf("%s/plans/%d", r.path, n) }
-		proposer.post(r.path+"/incidents/1", "remedy", "rollback", "point", "1").goesTo(plan(1))
+		undoNow := cases.PlanRequest{Remedy: recovery.Rollback, Point: 1, Undo: recovery.Now}
+		_, err := s.Cases.Propose(s.t.Context(), accounts.Actor{Name: "operator", Role: accounts.Operator}, r.id, 1, undoNow)
+		s.check(err)
 
 		own := proposer.get(plan(1))
 		own.is(http.StatusOK, "four eyes", "Pin it: Pay out", "Irreversible", "Interrupted")
@@ -73,7 +77,7 @@ func TestIrreversibleStaleAndFourEyes(t *testing.T) {
 		approver.post(plan(1)+"/reject", "note", "Pinned instead").
 			is(http.StatusConflict, "replaced with plan 2", "Pinned instead")
 
-		_, err := s.Cases.Commit(s.t.Context(), boss, r.id, filing, nil)
+		_, err = s.Cases.Commit(s.t.Context(), boss, r.id, filing, nil)
 		s.check(err)
 		approver.post(plan(2), "note", "My grounds").is(http.StatusConflict, "File claim committed", "Make the plan again", "My grounds")
 		proposer.post(plan(2) + "/again").goesTo(plan(3))

@@ -34,7 +34,7 @@ var pageAccess = map[string]string{
 	"engine operator": `POST/cases/:case/executions/:n/compensation`,
 
 	"operator": `GET/cases/:case/report POST/cases/:case/report POST/cases/:case/incidents/:n GET/cases/:case/incidents/:n/rollback
-		GET/cases/:case/incidents/:n/correct POST/cases/:case/incidents/:n/correct
+		GET/cases/:case/incidents/:n/correct POST/cases/:case/incidents/:n/correct POST/cases/:case/incidents/:n/preview
 		GET/cases/:case/incidents/:n/skip POST/cases/:case/incidents/:n/skip GET/cases/:case/incidents/:n/defer POST/cases/:case/incidents/:n/defer
 		POST/cases/:case/incidents/:n/annotation GET/approvals POST/resources
 		POST/cases/:case/plans/:n POST/cases/:case/plans/:n/reject POST/cases/:case/plans/:n/again

@@ -1,9 +1,7 @@
 package incidents
 
 import (
-	"fmt"
 	"net/http"
-	"slices"
 
 	"github.com/labstack/echo/v4"
 
@@ -79,15 +77,35 @@ func (d diagnosis) address() string { return d.PathTo("incidents", d.incident.ID
 
 func (d diagnosis) isOpen() bool { return d.incident.Status == cases.IncidentOpen }
 
+func (d diagnosis) isCancelled() bool { return d.state.Status == casefile.Cancelled }
+
+// is reports whether the server itself opened the incident with that code.
+func (d diagnosis) is(code casefile.ServerCode) bool {
+	return d.incident.ByServer && d.incident.Code == string(code)
+}
+
+// timed has a request undo only what changes, if the case can take that.
+func (d diagnosis) timed(req cases.PlanRequest) cases.PlanRequest {
+	if d.state.IfChanged {
+		req.Undo = recovery.IfChanged
+	}
+	return req
+}
+
 func (d diagnosis) hasAborted() bool {
 	return d.failed != nil && d.failed.Run.State == recovery.Aborted
 }
 
 // asSeen returns the document with the values that the failed execution read, which later work may have overwritten.
+// Those that have changed under an irreversible execution are as it would read them now.
 func (d diagnosis) asSeen(doc versioning.Values) versioning.Values {
 	seen := versioning.Values{}
-	if seen.Write(doc); d.failed != nil {
+	seen.Write(doc)
+	if d.failed != nil {
 		seen.Write(d.failed.Run.Inputs)
+	}
+	for _, change := range d.incident.Changes {
+		seen.Write(versioning.Values{change.Field: change.After})
 	}
 	return seen
 }
@@ -98,16 +116,4 @@ func (d diagnosis) provisional() []string {
 		return d.state.Provisional
 	}
 	return casefile.ProvisionalAsRead(d.state.Provisional, d.failed.Run.Inputs, d.failed.Run.ProvisionalInputs)
-}
-
-// candidateCost also numbers the execution, if its activity is a candidate more than once.
-func (d diagnosis) candidateCost(c cases.Candidate) string {
-	cost := "Redoes " + kit.Count(c.RedoCount, "task")
-	if c.CompensationCount > 0 {
-		cost += ", reverses " + kit.Count(c.CompensationCount, "effect")
-	}
-	if slices.ContainsFunc(d.incident.Candidates, func(o cases.Candidate) bool { return o.Activity == c.Activity && o != c }) {
-		cost += fmt.Sprintf(" · execution %d", c.Execution)
-	}
-	return cost
 }

@@ -116,7 +116,7 @@ func outcomeOf(p inbox.Precedent) kit.StatusWord {
 func (d diagnosis) canReuse(p precedent) bool {
 	req := p.near.Reuse
 	return req != nil && (d.hasAborted() || !req.Remedy.Commits()) &&
-		(d.state.Status != casefile.Cancelled || req.Remedy == recovery.Retry)
+		(!d.isCancelled() || req.Remedy == recovery.Retry)
 }
 
 // respect names what a difference is in. A field goes before the activity or code of the same name.

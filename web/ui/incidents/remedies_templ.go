@@ -442,7 +442,7 @@ func rollbackPage(d diagnosis, executions kit.Paged[cases.Execution]) templ.Comp
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = remedyPage(d, kit.Form{}, "Go back to another task", "The task is done again, with all that depends on it.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var16), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = remedyPage(d, kit.Form{}, "Go back to another task", d.rollbackLead()).Render(templ.WithChildren(ctx, templ_7745c5c3_Var16), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

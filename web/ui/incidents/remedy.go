@@ -13,10 +13,12 @@ import (
 
 // propose makes the plan for a remedy that needs no values.
 func (h *handler) propose(c echo.Context) error {
-	_, n := caseview.Numbered(c)
-	f := kit.Posted(c)
-	req := cases.PlanRequest{Remedy: recovery.Remedy(f.Get("remedy")), Point: kit.Number(f.Get("point"))}
-	if err := h.openPlan(c, n, req); err != nil {
+	d, err := h.loadDiagnosis(c, "")
+	if err != nil {
+		return err
+	}
+	w := wayIn(kit.Posted(c))
+	if err := h.openPlan(c, d, cases.PlanRequest{Remedy: w.remedy, Point: w.point}); err != nil {
 		return h.refuseIncident(c, err)
 	}
 	return nil
@@ -38,9 +40,9 @@ func (h *handler) refuseIncident(c echo.Context, refusal error) error {
 	return kit.Refuse(c, refusal, func(f kit.Form) templ.Component { return incidentPage(o, f) })
 }
 
-// openPlan proposes a plan for the case in the address, and goes to its page.
-func (h *handler) openPlan(c echo.Context, incident int, req cases.PlanRequest) error {
-	plan, err := h.cases.Propose(c.Request().Context(), kit.Actor(c), kit.Param(c, "case"), incident, req)
+// openPlan proposes a plan for an incident, and goes to its page.
+func (h *handler) openPlan(c echo.Context, d diagnosis, req cases.PlanRequest) error {
+	plan, err := h.cases.Propose(c.Request().Context(), kit.Actor(c), d.Case, d.incident.ID, d.timed(req))
 	if err != nil {
 		return err
 	}
@@ -59,6 +61,8 @@ func (h *handler) showRollback(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	executions.Items = kit.Where(executions.Items, func(e cases.Execution) bool { return e.State == recovery.Committed })
+	executions.Items = kit.Where(executions.Items, func(e cases.Execution) bool {
+		return e.State == recovery.Committed || e.State == recovery.SetAside
+	})
 	return kit.Show(c, rollbackPage(d, executions))
 }

@@ -45,7 +45,7 @@ func (h *handler) deferTask(c echo.Context) error {
 	deadline, errDeadline := deadlineIn(kit.Posted(c), h.caseLog.Now().Time)
 	if err = cmp.Or(errFields, errDeadline); err == nil {
 		req := cases.PlanRequest{Remedy: recovery.Defer, Fields: fields, Deadline: deadline}
-		err = d.deferEditor().Blame(h.openPlan(c, d.incident.ID, req))
+		err = d.deferEditor().Blame(h.openPlan(c, d, req))
 	}
 	if err != nil {
 		return kit.Refuse(c, err, func(f kit.Form) templ.Component { return deferPage(d, f) })

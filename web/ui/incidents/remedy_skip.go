@@ -46,7 +46,7 @@ func (h *handler) skip(c echo.Context) error {
 	if err != nil {
 		return kit.Refuse(c, err, func(f kit.Form) templ.Component { return skipPage(d, f) })
 	}
-	if err := h.openPlan(c, d.incident.ID, cases.PlanRequest{Remedy: recovery.Skip, Fields: fields}); err != nil {
+	if err := h.openPlan(c, d, cases.PlanRequest{Remedy: recovery.Skip, Fields: fields}); err != nil {
 		return kit.Refuse(c, d.skipEditor().Blame(err), func(f kit.Form) templ.Component { return skipPage(d, f) })
 	}
 	return nil

@@ -41,6 +41,7 @@ func Mount(user kit.Routes, s *app.Services) {
 	operator.Get("/cases/:case/incidents/:n/rollback", h.showRollback)
 	operator.Get("/cases/:case/incidents/:n/correct", h.showCorrect)
 	operator.Post("/cases/:case/incidents/:n/correct", h.correct)
+	operator.PostRepeatable("/cases/:case/incidents/:n/preview", h.previewCorrection)
 	operator.Get("/cases/:case/incidents/:n/skip", h.showSkip)
 	operator.Post("/cases/:case/incidents/:n/skip", h.skip)
 	operator.Get("/cases/:case/incidents/:n/defer", h.showDefer)

@@ -1,5 +1,5 @@
 // Re-ranks the candidates of an incident while β is moved or typed. The preview follows the best of
-// them, unless the operator has chosen a remedy.
+// them, if that is the advice and the operator has not chosen a remedy.
 
 import { parseBeta, rank } from "./score.js";
 
@@ -40,7 +40,7 @@ function show(text) {
   const x = left + Math.min(Number(text) / Number(slider.max), 1) * width;
   chart.querySelector(".cursor")?.setAttribute("transform", `translate(${x} 0)`);
   if (ranked.some(({ row }, i) => list.children[i] !== row)) list.append(...ranked.map(({ row }) => row));
-  if (crown(ranked[0].row) && !form.elements.namedItem("remedy")) followLeader(text);
+  if (crown(ranked[0].row) && "leads" in form.dataset) followLeader(text);
   for (const link of document.querySelectorAll("a[data-preview]")) {
     link.setAttribute("href", withBeta(link.getAttribute("href") ?? "", text));
   }

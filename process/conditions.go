@@ -48,6 +48,8 @@ func (c *compiler) checkProvisional(path string, a Activity, key string) {
 	field := c.def.Fields[slices.IndexFunc(c.def.Fields, func(f versioning.Field) bool { return f.Key == key })]
 	if field.IsDerived() || (a.Writes != nil && !slices.Contains(a.Writes, key)) {
 		c.fail("not_writable", path, "%s does not write %q", quoted(a.Key), key)
+	} else if field.Type == versioning.File {
+		c.fail("invalid_value", path, "%q is a file, which a definition cannot give", key)
 	} else if _, err := field.Parse(a.Provisional[key]); err != nil {
 		c.fail("invalid_value", path, "%q %v", key, err)
 	}

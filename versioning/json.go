@@ -20,7 +20,7 @@ func decode(t Type, raw []byte) (Value, error) {
 	switch {
 	case len(raw) == 0 || string(raw) == "null":
 		return Value{}, nil
-	case t == JSON, t == Boolean && raw[0] != '"', (t == Integer || t == Decimal) && raw[0] != '"':
+	case t == JSON, t == File, t == Boolean && raw[0] != '"', (t == Integer || t == Decimal) && raw[0] != '"':
 		return Parse(t, string(raw))
 	case t == Boolean:
 		return Value{}, errors.New("must be true or false, without quotes")
@@ -98,7 +98,7 @@ func Restore(t Type, raw []byte) (Value, error) {
 	switch {
 	case string(raw) == "null":
 		return Value{}, nil
-	case t == Integer || t == Boolean || t == JSON:
+	case t == Integer || t == Boolean || t == JSON || t == File:
 		return Value{t, string(raw)}, nil
 	}
 	text, err := unquote(raw)

@@ -26,11 +26,12 @@ const (
 	DateTime Type = "datetime"
 	Choice   Type = "choice"
 	JSON     Type = "json"
+	File     Type = "file"
 )
 
 // Types lists every type, in the order of the manual.
 func Types() []Type {
-	return []Type{Text, Integer, Decimal, Boolean, Date, DateTime, Choice, JSON}
+	return []Type{Text, Integer, Decimal, Boolean, Date, DateTime, Choice, JSON, File}
 }
 
 const maxValueBytes = 1 << 20
@@ -95,6 +96,8 @@ func normalize(t Type, text string) (string, error) {
 		return text, nil
 	case JSON:
 		return normalJSON(text)
+	case File:
+		return normalFile(text)
 	}
 	return "", fmt.Errorf("has the unknown type %q", t)
 }
@@ -131,6 +134,8 @@ func (v Value) Equal(w Value) bool {
 		return errA == nil && errB == nil && a.Equal(b)
 	case JSON:
 		return sameJSON(v.text, w.text)
+	case File:
+		return sameContent(v, w)
 	default:
 		return false
 	}
@@ -141,7 +146,7 @@ func (v Value) MarshalJSON() ([]byte, error) {
 	switch v.typ {
 	case "":
 		return []byte("null"), nil
-	case Integer, Boolean, JSON:
+	case Integer, Boolean, JSON, File:
 		return []byte(v.text), nil
 	default:
 		return json.Marshal(v.text)

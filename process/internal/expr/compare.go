@@ -65,8 +65,11 @@ func (s *state) equal(a, b any) bool {
 		y, ok := b.([]any)
 		return ok && slices.EqualFunc(x, y, s.equal)
 	case map[string]any:
-		// In key order, so that the cost is the same every time.
 		y, ok := b.(map[string]any)
+		if hash := contentOf(x); hash != "" {
+			return hash == contentOf(y)
+		}
+		// In key order, so that the cost is the same every time.
 		return ok && len(x) == len(y) && !slices.ContainsFunc(s.keys(x), func(key string) bool {
 			other, has := y[key]
 			return !has || !s.equal(x[key], other)

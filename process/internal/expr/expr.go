@@ -100,7 +100,7 @@ func (x *Expression) Value(doc versioning.Values, t versioning.Type) versioning.
 		return versioning.Value{}
 	}
 	value, err := versioning.Parse(t, written)
-	if err != nil {
+	if err != nil || isMadeUp(value, doc) {
 		return versioning.Value{}
 	}
 	return value

@@ -22,7 +22,7 @@ func read(v versioning.Value) any {
 		return v.String() == "true"
 	case versioning.Date, versioning.DateTime:
 		return readInstant(v.String())
-	case versioning.JSON:
+	case versioning.JSON, versioning.File:
 		decoder := json.NewDecoder(strings.NewReader(v.String()))
 		decoder.UseNumber()
 		var tree any

@@ -16,7 +16,7 @@ func TestFiles(t *testing.T) {
 	}
 	add("scan", versioning.File, "1")
 	add("again", versioning.File, "1")
-	add("other", versioning.File, "2")
+	add("second", versioning.File, "2")
 	add("forged", versioning.JSON, "3")
 	compile := func(source string) *Expression {
 		x, err := Compile(source, func(name string) (versioning.Type, bool) { return doc[name].Type(), true })
@@ -26,12 +26,12 @@ func TestFiles(t *testing.T) {
 		return x
 	}
 
-	for _, source := range []string{`scan.size == 3 && scan.name == "scan.pdf"`, `scan == again`, `scan != other`} {
+	for _, source := range []string{`scan.size == 3 && scan.name == "scan.pdf"`, `scan == again`, `scan != second`} {
 		if !compile(source).Holds(doc) {
 			t.Errorf("%s does not hold", source)
 		}
 	}
-	if got := compile(`scan.size > 5 ? scan : other`).Value(doc, versioning.File); got != doc["other"] {
+	if got := compile(`scan.size > 5 ? scan : second`).Value(doc, versioning.File); got != doc["second"] {
 		t.Errorf("a file was passed on as %v", got)
 	}
 	if got := compile(`forged`).Value(doc, versioning.File); !got.IsNull() {

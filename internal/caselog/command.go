@@ -21,6 +21,10 @@ type Attachment interface {
 	AddTo(change *store.Change)
 }
 
+// ErrQueryFailed marks the error of a query that a command made while it decided.
+// It says nothing of whether the cached case is stale, so the command is not decided again.
+var ErrQueryFailed = errors.New("a query failed")
+
 // Command runs decide on a case in the name of an actor, and stores what it emits. The answer
 // is returned only once that is durable, and is the receipt if the context has a [Claim].
 //
@@ -43,7 +47,7 @@ func Command[T any](
 		switch {
 		case errors.Is(err, store.ErrConflict):
 			e.shared = true
-		case sent || current:
+		case sent || current || errors.Is(err, ErrQueryFailed):
 			return answer, err
 		case e.file == nil: // refused half way, maybe for being stale: load it and decide again
 		default: // a refusal, or nothing to do, holds only if the case has not moved on

@@ -2,8 +2,10 @@ package cases
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/caselog"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
@@ -34,7 +36,7 @@ func recordsFor(ctx context.Context, s *store.Store, c *casefile.Case, in *casef
 	}
 	counts, err := s.Precedents.Outcomes(ctx, c.Definition, in.Situation.Activity, in.Code, PrecedentsCompared)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("count precedents: %w: %w", caselog.ErrQueryFailed, err)
 	}
 	var records []recovery.Record
 	for _, count := range counts {

@@ -42,7 +42,7 @@ func (o outlook) candidateCost(c cases.Candidate) string {
 	}
 	cost := "Redoes " + redo.words("task")
 	if reverse.most > 0 {
-		cost += " · reverses " + reverse.words("effect")
+		cost += "; reverses " + reverse.words("effect")
 	}
 	isTwin := func(other cases.Candidate) bool { return other.Activity == c.Activity && other != c }
 	if slices.ContainsFunc(o.incident.Candidates, isTwin) {

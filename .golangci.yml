@@ -87,6 +87,7 @@ linters:
           files: ["${base-path}/internal/app/**", "!$test"]
           list-mode: lax
           allow:
+            - github.com/backstitch-bpm/backstitch/internal/files
             - github.com/backstitch-bpm/backstitch/internal/batches
             - github.com/backstitch-bpm/backstitch/internal/webhooks
             - github.com/backstitch-bpm/backstitch/internal/automation
@@ -108,6 +109,7 @@ linters:
             - "!$test"
           list-mode: lax
           allow:
+            - github.com/backstitch-bpm/backstitch/internal/files
             - github.com/backstitch-bpm/backstitch/internal/inbox
             - github.com/backstitch-bpm/backstitch/internal/cases
             - github.com/backstitch-bpm/backstitch/internal/definitions
@@ -134,6 +136,7 @@ linters:
             - "!$test"
           list-mode: lax
           allow:
+            - github.com/backstitch-bpm/backstitch/internal/files
             - github.com/backstitch-bpm/backstitch/internal/cases
             - github.com/backstitch-bpm/backstitch/internal/definitions
             - github.com/backstitch-bpm/backstitch/internal/caselog
@@ -154,6 +157,7 @@ linters:
           files: ["${base-path}/internal/cases/**", "!$test"]
           list-mode: lax
           allow:
+            - github.com/backstitch-bpm/backstitch/internal/files
             - github.com/backstitch-bpm/backstitch/internal/definitions
             - github.com/backstitch-bpm/backstitch/internal/caselog
             - github.com/backstitch-bpm/backstitch/internal/projection
@@ -182,6 +186,16 @@ linters:
             - github.com/backstitch-bpm/backstitch/internal/problem
             - github.com/backstitch-bpm/backstitch/recovery
             - github.com/backstitch-bpm/backstitch/process
+            - github.com/backstitch-bpm/backstitch/versioning
+          deny: *not-below
+        files:
+          files: ["${base-path}/internal/files/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/backstitch-bpm/backstitch/internal/accounts
+            - github.com/backstitch-bpm/backstitch/internal/store
+            - github.com/backstitch-bpm/backstitch/internal/casefile
+            - github.com/backstitch-bpm/backstitch/internal/problem
             - github.com/backstitch-bpm/backstitch/versioning
           deny: *not-below
         caselog:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/metrics"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/web/api"
 	"github.com/backstitch-bpm/backstitch/web/internal/problems"
 )
 
@@ -47,6 +48,9 @@ func (g *gate) admit(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		if c.Path() == healthPath || c.Path() == readyPath {
 			return next(c)
+		}
+		if c.Path() == api.UploadPath {
+			return stream(c, next)
 		}
 		held, err := takeBody(c.Request(), g.bodyBytes)
 		if held > 0 {

@@ -94,6 +94,9 @@ func tidyHourly(ctx context.Context, cfg web.Config) {
 		if err := cfg.Accounts.ForgetOldDrafts(ctx); err != nil && ctx.Err() == nil {
 			cfg.Logger.WarnContext(ctx, "old drafts not removed", "error", err)
 		}
+		if err := cfg.Files.ForgetUnused(ctx); err != nil && ctx.Err() == nil {
+			cfg.Logger.WarnContext(ctx, "unused files not removed", "error", err)
+		}
 		if err := cfg.Repeats.ForgetOld(ctx); err != nil && ctx.Err() == nil {
 			cfg.Logger.WarnContext(ctx, "old answers to forms not removed", "error", err)
 		}

@@ -18,14 +18,19 @@ func (c *verifyCmd) Run(ctx context.Context, out streams) error {
 
 func verify(ctx context.Context, s *store.Store, out streams) error {
 	differences := 0
-	checked, err := app.New(s, app.Config{}).CaseLog.Verify(ctx, func(id, what string) {
+	report := func(id, what string) {
 		differences++
 		if id != "" {
 			what = "case " + id + ": " + what
 		}
 		fmt.Fprintln(out.stdout, what)
-	})
+	}
+	services := app.New(s, app.Config{})
+	checked, err := services.CaseLog.Verify(ctx, report)
 	if err != nil {
+		return err
+	}
+	if err := services.Files.Verify(ctx, func(what string) { report("", what) }); err != nil {
 		return err
 	}
 	fmt.Fprintf(out.stdout, "Cases checked: %d. Differences: %d.\n", checked, differences)

@@ -10,6 +10,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/caselog"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/definitions"
+	"github.com/backstitch-bpm/backstitch/internal/files"
 	"github.com/backstitch-bpm/backstitch/internal/history"
 	"github.com/backstitch-bpm/backstitch/internal/inbox"
 	"github.com/backstitch-bpm/backstitch/internal/intake"
@@ -38,6 +39,7 @@ type Services struct {
 	Cases       *cases.Service
 	Catalog     *definitions.Catalog
 	Definitions *definitions.Service
+	Files       *files.Service
 	History     *history.Service
 	Inbox       *inbox.Service
 	Intake      *intake.Service
@@ -60,6 +62,7 @@ func New(s *store.Store, cfg Config) *Services {
 		Cases:       caseService,
 		Catalog:     catalog,
 		Definitions: definitions.New(s, catalog, log),
+		Files:       files.New(s, log.Now),
 		History:     history.New(s, log),
 		Inbox:       inbox.New(s, log),
 		Intake:      intake.New(s, catalog, log),

@@ -63,16 +63,19 @@ func (s *Service) ProposeAgain(ctx context.Context, actor accounts.Actor, id str
 // propose takes a row that says where the batch comes from, and fills in the rest.
 func (s *Service) propose(ctx context.Context, req BatchRequest, row store.Batch) (Batch, error) {
 	id, errID := uuid.NewV7()
-	request, errRequest := json.Marshal(req)
-	if errRequest != nil {
-		return Batch{}, problem.InField(problem.InvalidValue, "fields", "A value is not valid JSON.")
-	}
 	found, err := s.selected(ctx, req)
 	if err = errors.Join(err, errID); err != nil {
 		return Batch{}, err
 	}
 	if len(found) == 0 {
 		return Batch{}, problem.New(problem.InvalidRequest, "No case matches the selection.")
+	}
+	if req.Fields, err = s.resolvedFor(ctx, found[0], req.Fields); err != nil {
+		return Batch{}, err
+	}
+	request, err := json.Marshal(req)
+	if err != nil {
+		return Batch{}, problem.InField(problem.InvalidValue, "fields", "A value is not valid JSON.")
 	}
 
 	row.ID = id.String()
@@ -113,7 +116,7 @@ func (s *Service) previewAll(
 		// The approver is left nameless, so that four eyes do not stop the preview.
 		t := &treatment{
 			BatchRequest: req, incidents: m.Incidents, proposer: row.ProposedBy, giver: row.GivenBy,
-			suggestions: suggestions, now: row.ProposedAt.Time,
+			suggestions: suggestions, now: row.ProposedAt.Time, resolve: s.resolver(ctx, req.Fields),
 		}
 		if items[i], err = preview(c, t); err != nil {
 			return nil, err

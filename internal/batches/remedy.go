@@ -25,13 +25,17 @@ type treatment struct {
 	// giver is who gave the values, and suggestions are those of the case's earlier batches.
 	giver       string
 	suggestions []casefile.Suggestion
+	resolve     resolver
 
 	// plans are those that it made. After a refusal the last may not have been applied.
 	plans []*casefile.Plan
 }
 
 // run may have emitted events before it refuses. The case must then be dropped.
-func (t *treatment) run(c *casefile.Case) error {
+func (t *treatment) run(c *casefile.Case) (err error) {
+	if t.Fields, err = t.resolve(c); err != nil {
+		return err
+	}
 	if t.Committed != nil {
 		return t.recall(c)
 	}

@@ -95,7 +95,7 @@ func (s *Service) apply(ctx context.Context, batch Batch, item store.BatchCase) 
 			return nil, errStale
 		}
 		t := treatment{
-			BatchRequest: batch.BatchRequest, incidents: incidents,
+			BatchRequest: batch.BatchRequest, incidents: incidents, resolve: s.resolver(ctx, batch.Fields),
 			proposer: batch.ProposedBy, approver: batch.DecidedBy, giver: batch.GivenBy, suggestions: suggestions,
 			note: strings.TrimSpace(batch.Name() + ". " + batch.Note), now: s.log.Now().Time,
 		}

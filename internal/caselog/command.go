@@ -118,6 +118,7 @@ func attempt[T any](
 	}
 
 	change := baseline.ChangeTo(c, now)
+	change.Files = fileRows(c.ID, events)
 	change.Notices, err = l.notices(ctx, l.store, Effect{
 		Case: c, Time: now, Events: events, Notifications: change.Notifications,
 		AsksCompensation: asksCompensation(c, wasDue),
@@ -134,7 +135,9 @@ func attempt[T any](
 	if change.Receipt, err = l.receipt(ctx, c.ID, answer); err != nil {
 		return answer, false, err
 	}
-	if err := l.store.Log.Append(ctx, *change); err != nil {
+	if err := l.store.Log.Append(ctx, *change); errors.Is(err, store.ErrFileGone) {
+		return answer, true, errFileGone
+	} else if err != nil {
 		return answer, true, err
 	}
 

@@ -28,7 +28,7 @@ func (l *Log) Verify(ctx context.Context, differs func(caseID, what string)) (ch
 			return checked, projection.VerifyAcrossCases(ctx, l.store, differs)
 		}
 		for _, id := range page.ids {
-			differences, err := l.verifyCase(ctx, id, page.logs[id], page.rows)
+			differences, err := l.verifyCase(ctx, id, page)
 			if err != nil {
 				return checked, err
 			}
@@ -43,15 +43,19 @@ func (l *Log) Verify(ctx context.Context, differs func(caseID, what string)) (ch
 
 // storedCases is the logs of some cases with every row that follows from them, as of one moment.
 type storedCases struct {
-	ids  []string
-	logs map[string][]store.Event
-	rows projection.Stored
+	ids   []string
+	logs  map[string][]store.Event
+	rows  projection.Stored
+	files map[string][]store.CaseFile
 }
 
 func (l *Log) readCases(ctx context.Context, after string) (page storedCases, err error) {
 	err = l.store.Log.Snapshot(ctx, after, casesPerSnapshot, func(s store.Snapshot) (err error) {
 		page.ids = s.CaseIDs
 		if page.logs, err = s.Events(); err != nil {
+			return err
+		}
+		if page.files, err = store.RowsIn[store.CaseFile](s); err != nil {
 			return err
 		}
 		page.rows, err = projection.Read(s)
@@ -61,7 +65,8 @@ func (l *Log) readCases(ctx context.Context, after string) (page storedCases, er
 }
 
 // verifyCase returns an error only if it could not tell. A log that does not fold is a difference.
-func (l *Log) verifyCase(ctx context.Context, id string, log []store.Event, rows projection.Stored) ([]string, error) {
+func (l *Log) verifyCase(ctx context.Context, id string, page storedCases) ([]string, error) {
+	log := page.logs[id]
 	c, err := l.Fold(ctx, id, nil, log)
 	switch {
 	case ctx.Err() != nil, store.IsDown(err):
@@ -69,7 +74,8 @@ func (l *Log) verifyCase(ctx context.Context, id string, log []store.Event, rows
 	case err != nil:
 		return []string{fmt.Sprintf("its log does not fold: %v", err)}, nil
 	default:
-		return slices.Concat(illegalStates(c), rows.Compare(c), unerased(c, log)), nil
+		files := compareFiles(c, log, page.files[id])
+		return slices.Concat(illegalStates(c), page.rows.Compare(c), files, unerased(c, log)), nil
 	}
 }
 

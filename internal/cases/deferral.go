@@ -19,6 +19,10 @@ func (s *Service) Confirm(
 		if err != nil {
 			return Case{}, err
 		}
+		outputs, err := s.withFiles(ctx, c, actor, outputs)
+		if err != nil {
+			return Case{}, err
+		}
 		return caseAfter(c, actor, c.Confirm(n, outputs))
 	})
 }

@@ -92,6 +92,10 @@ func (s *Service) Commit(
 		if err := requireOwn(c, actor, n); err != nil {
 			return Case{}, err
 		}
+		outputs, err := s.withFiles(ctx, c, actor, outputs)
+		if err != nil {
+			return Case{}, err
+		}
 		return caseAfter(c, actor, c.Commit(n, outputs))
 	})
 }

@@ -109,6 +109,9 @@ func (s *Service) Propose(
 	request := req.forCase()
 	request.Suggestions = suggestions
 	return caselog.Command(ctx, s.log, actor.Name, id, withPlan(func(c *casefile.Case) (*casefile.Plan, error) {
+		if request.Fields, err = s.withFiles(ctx, c, actor, req.Fields); err != nil {
+			return nil, err
+		}
 		return c.Propose(incident, request)
 	}))
 }
@@ -120,8 +123,12 @@ func (s *Service) Preview(
 	if err := actor.Require(accounts.Recover); err != nil {
 		return Plan{}, err
 	}
-	return caselog.Read(ctx, s.log, id, withPlan(func(c *casefile.Case) (*casefile.Plan, error) {
-		return c.Preview(incident, req.forCase())
+	return caselog.Read(ctx, s.log, id, withPlan(func(c *casefile.Case) (_ *casefile.Plan, err error) {
+		request := req.forCase()
+		if request.Fields, err = s.withFiles(ctx, c, actor, req.Fields); err != nil {
+			return nil, err
+		}
+		return c.Preview(incident, request)
 	}))
 }
 

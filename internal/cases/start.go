@@ -9,6 +9,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/casefile/rules"
 	"github.com/backstitch-bpm/backstitch/internal/caselog"
 	"github.com/backstitch-bpm/backstitch/internal/definitions"
+	"github.com/backstitch-bpm/backstitch/internal/files"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 )
@@ -45,6 +46,9 @@ func (s *Service) startCase(
 		return Case{}, err
 	}
 	if err := definitions.RefuseEngineOnly(p); err != nil {
+		return Case{}, err
+	}
+	if req.Fields, err = files.Resolve(ctx, s.store, p.Schema(), req.Fields, files.RightOf(actor)); err != nil {
 		return Case{}, err
 	}
 	identity := casefile.Identity{

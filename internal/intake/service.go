@@ -14,6 +14,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/casefile/engine"
 	"github.com/backstitch-bpm/backstitch/internal/caselog"
 	"github.com/backstitch-bpm/backstitch/internal/definitions"
+	"github.com/backstitch-bpm/backstitch/internal/files"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 )
@@ -125,8 +126,12 @@ func (s *Service) decide(ctx context.Context, c *casefile.Case, event Event) (*d
 	if !event.Time.IsZero() {
 		c.Log.Stamp.OccurredAt = store.At(event.Time).Time
 	}
+	values, err := files.Resolve(ctx, s.store, c.Process.Schema(), event.Values, files.Any)
+	if err != nil {
+		return nil, err
+	}
 	seq := c.Log.Seq()
-	replies, err := engine.Of(c).Receive(event.Event, event.Values, event.Reason)
+	replies, err := engine.Of(c).Receive(event.Event, values, event.Reason)
 	if err != nil {
 		return nil, err
 	}

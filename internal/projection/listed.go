@@ -54,7 +54,7 @@ func encodeListed(c *casefile.Case) string {
 
 // shortened turns a long value into the beginning of its text.
 func shortened(v versioning.Value) versioning.Value {
-	if utf8.RuneCountInString(v.String()) <= listedValueRunes {
+	if v.Type() == versioning.File || utf8.RuneCountInString(v.String()) <= listedValueRunes {
 		return v
 	}
 	beginning, _ := versioning.Parse(versioning.Text, fmt.Sprintf("%.*s…", listedValueRunes, v)) // it is short text

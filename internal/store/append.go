@@ -24,7 +24,7 @@ var errGoAlone = errors.New("the group was rolled back")
 // Append stores a change, whole or not at all, and returns once it is durable.
 // It returns [ErrConflict] if the log already has one of the events' numbers,
 // [ErrDuplicate] if a new case's key is taken, [ErrAnswered] if the receipt's is,
-// and [ErrEventAnswered] if an engine event has its answer already.
+// [ErrEventAnswered] if an engine event has its answer already, and [ErrFileGone] if a file has been removed.
 // After any other error the change may have been stored.
 //
 // Changes that arrive while a transaction is under way share the next one, and

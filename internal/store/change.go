@@ -33,6 +33,8 @@ type Change struct {
 	// Precedents are added, or get their outcome.
 	Precedents []Precedent
 	Document   *Document
+	// Files are those that the events name. The case may have them already.
+	Files []CaseFile
 
 	EngineAnswers []EngineAnswer
 	Receipt       *Receipt
@@ -111,6 +113,9 @@ func applyRows(tx *gorm.DB, c Change, counts groupCounts) error {
 		return err
 	}
 	if err := moveHolds(tx, c); err != nil {
+		return err
+	}
+	if err := addCaseFiles(tx, c.Files); err != nil {
 		return err
 	}
 	if err := addRuleRows(tx, c); err != nil {

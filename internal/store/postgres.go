@@ -73,6 +73,12 @@ func isPostgresDuplicate(err error) bool {
 	return ok && cause.Code == uniqueViolation
 }
 
+func isPostgresMissingParent(err error) bool {
+	const foreignKeyViolation = "23503"
+	cause, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && cause.Code == foreignKeyViolation
+}
+
 // wasRolledBack reports whether PostgreSQL itself said that a statement failed. With
 // any other error, such as a lost connection, the statement may have been committed.
 func wasRolledBack(err error) bool {

@@ -104,3 +104,8 @@ func isSQLiteDuplicate(err error) bool {
 	return ok && (cause.Code() == sqlitelib.SQLITE_CONSTRAINT_PRIMARYKEY ||
 		cause.Code() == sqlitelib.SQLITE_CONSTRAINT_UNIQUE)
 }
+
+func isSQLiteMissingParent(err error) bool {
+	cause, ok := errors.AsType[*sqlite.Error](err)
+	return ok && cause.Code() == sqlitelib.SQLITE_CONSTRAINT_FOREIGNKEY
+}

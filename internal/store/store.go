@@ -37,6 +37,7 @@ type Store struct {
 	Erasures      *Erasures
 	EngineAnswers *EngineAnswers
 	Receipts      *Receipts
+	Files         *Files
 
 	Cases         *Cases
 	Tasks         *Tasks
@@ -73,6 +74,7 @@ func newStore(db *database) *Store {
 		Erasures:      &Erasures{db: db},
 		EngineAnswers: &EngineAnswers{db: db},
 		Receipts:      &Receipts{db: db},
+		Files:         &Files{db: db},
 
 		Cases:         &Cases{db: db},
 		Tasks:         &Tasks{db: db},

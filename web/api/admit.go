@@ -23,7 +23,8 @@ func (a *api) admit(hc huma.Context, next func(huma.Context)) {
 		return
 	}
 	// This is what curl sends unless it is told otherwise.
-	if header := c.Request().Header; header.Get("Content-Type") == "application/x-www-form-urlencoded" {
+	header := c.Request().Header
+	if header.Get("Content-Type") == "application/x-www-form-urlencoded" && c.Path() != UploadPath {
 		header.Set("Content-Type", "application/json")
 	}
 	next(huma.WithContext(hc, ctx))

@@ -45,6 +45,7 @@ func Mount(e *echo.Echo, cfg Config) {
 	a.incidentRoutes()
 	a.planRoutes()
 	a.historyRoutes()
+	a.fileRoutes()
 	a.batchRoutes()
 	a.eventRoutes()
 	a.ruleRoutes()

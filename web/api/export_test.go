@@ -209,13 +209,14 @@ func TestAnImportIsWholeOrNotAtAll(t *testing.T) {
 			"cases":       {"folded_name", "listed"},
 			"definitions": {"file_digest"},
 			"imports":     {"revision"},
-			"incidents":   {"by_server", "awaits_approval"},
+			"incidents":   {"by_server", "awaits_approval", "saved_executions", "saved_compensations"},
 			"precedents":  {"retired_by"},
 		}
+		laterTables := []string{"sent_forms", "bpmn_files", "files", "file_contents", "file_chunks", "case_files"}
 		columnsOf9 := func(table *archive.Table) bool {
 			isLater := func(column string) bool { return slices.Contains(laterColumns[table.Name], column) }
 			table.Columns = slices.DeleteFunc(table.Columns, isLater)
-			return table.Name != "sent_forms" && table.Name != "bpmn_files"
+			return !slices.Contains(laterTables, table.Name)
 		}
 		asVersion9 := func(table *archive.Table) bool {
 			return columnsOf9(table) && table.Name != "resources" && table.Name != "holds"

@@ -36,13 +36,13 @@ func TestEveryStatementOfAnEnginesEventsFails(t *testing.T) {
 // TestEveryStatementOfEveryOperationFails takes the operations from the OpenAPI document, so a new one cannot be left out.
 func TestEveryStatementOfEveryOperationFails(t *testing.T) {
 	sabotaged(t, func(t *testing.T, admin client) {
-		for _, use := range []func(*testing.T, client){useDeferral, useDecisions, useBatches, useErasure, useRules, useImports, useWebhooks} {
+		for _, use := range []func(*testing.T, client){useDeferral, useDecisions, useBatches, useErasure, useRules, useImports, useFiles, useWebhooks} {
 			use(t, admin)
 		}
 		for path, methods := range admin.ok("GET /openapi.json", nil).at("paths").v.(object) {
 			anyID := regexp.MustCompile(`\{\w+\}`).ReplaceAllString(strings.TrimPrefix(path, "/api/v1"), "[^/]+")
 			for method, operation := range methods.(object) {
-				request := regexp.MustCompile("^" + strings.ToUpper(method) + " " + anyID + "$")
+				request := regexp.MustCompile("^" + strings.ToUpper(method) + " " + anyID + `(\?.*)?$`)
 				if method != "get" && !slices.ContainsFunc(admin.saboteur.survived, request.MatchString) {
 					t.Errorf("%s has met no fault: make a change with it in this test", doc{operation}.at("operationId"))
 				}

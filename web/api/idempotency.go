@@ -24,7 +24,7 @@ var keyPattern = regexp.MustCompile(`^[ -~]{1,255}$`)
 // withClaim notes a POST's idempotency key, with a digest of what it asks.
 func withClaim(ctx context.Context, r *http.Request, caller accounts.Actor, status int) (context.Context, error) {
 	key := r.Header.Get(idempotencyHeader)
-	if key == "" || r.Method != http.MethodPost {
+	if key == "" || r.Method != http.MethodPost || r.URL.Path == UploadPath {
 		return ctx, nil
 	}
 	if !keyPattern.MatchString(key) {

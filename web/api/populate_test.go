@@ -31,6 +31,7 @@ func populate(t *testing.T, admin client) {
 	meet := admin.keyed(meeting, "meeting", `{"topic": "Größe \u0000 <b>"}`)
 	admin.start(meet, "meet")
 	admin.saveDraft(meet, "half typed")
+	admin.keyed(scanned, "scanned", scanIs(admin.uploaded(pdf(20))))
 
 	claim := ruled(t, gossip+`,
 		{key: hand, trigger: {started: assess}, do: [{reassign: assess, to: '"anna"'}], when: secret == "engine"},

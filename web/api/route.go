@@ -46,7 +46,7 @@ func handle[In, Out any](a *api, r route, call func(context.Context, accounts.Ac
 		// The server bounds the size and the time of every request.
 		MaxBodyBytes: -1, BodyReadTimeout: -1,
 	}
-	if method == http.MethodPost {
+	if method == http.MethodPost && op.Path != UploadPath {
 		op.Parameters = []*huma.Param{{
 			Name: idempotencyHeader, In: "header", Schema: &huma.Schema{Type: huma.TypeString},
 			Description: "For 24 hours, the same key from the same caller gets the first answer again and changes nothing.",

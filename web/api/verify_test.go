@@ -16,6 +16,9 @@ func (c client) differences() string {
 	if _, err := c.CaseLog.Verify(c.t.Context(), func(_, what string) { found.WriteString(what + "\n") }); err != nil {
 		c.t.Fatal(err)
 	}
+	if err := c.Files.Verify(c.t.Context(), func(what string) { found.WriteString(what + "\n") }); err != nil {
+		c.t.Fatal(err)
+	}
 	return found.String()
 }
 
@@ -46,6 +49,9 @@ func TestVerifyCatchesEachKindOfDamageInEachTable(t *testing.T) {
 		{"cases", "UPDATE cases SET listed = '{}'", "cases: .* differs"},
 		extra("cases", "case_id = 'x', case_key = ''", "cases: .* no events"),
 		extra("hooks", "digest = 'x', case_id = 'x'", "hooks: .* no events"),
+		{"case_files", "DELETE FROM case_files", "case_files: .* is missing"},
+		extra("case_files", "case_id = "+ofHalted, "case_files: .* nothing behind it"),
+		extra("case_files", "case_id = 'x'", "case_files: .* no events"),
 		extra("batch_cases", "number = 99, case_id = 'x'", "batch_cases: .* no events"),
 	}
 	for table, changes := range map[string]struct{ wrong, otherKey string }{
@@ -82,7 +88,7 @@ func TestVerifyCatchesEachKindOfDamageInEachTable(t *testing.T) {
 		}
 
 		notFromTheLog := strings.Fields(`actor_names users tokens sessions links identities definitions imports bpmn_files resources
-			webhooks deliveries receipts batches drafts sent_forms signals`)
+			webhooks deliveries receipts batches drafts sent_forms signals files file_contents file_chunks`)
 		for table := range admin.ownTables() {
 			if !slices.Contains(notFromTheLog, table) && !slices.ContainsFunc(damages, func(d damage) bool { return d.table == table }) {
 				t.Errorf("say whether %s follows from the log", table)

@@ -132,12 +132,16 @@ func expectOK(answers *bufio.Reader) error {
 	return err
 }
 
-func peakMegabytes(b *testing.B, pid int) float64 {
+func peakMegabytes(b *testing.B, pid int) float64 { return megabytes(b, pid, "VmHWM:") }
+
+func residentMegabytes(b *testing.B, pid int) float64 { return megabytes(b, pid, "VmRSS:") }
+
+func megabytes(b *testing.B, pid int, label string) float64 {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	if err != nil {
 		b.Fatal(err)
 	}
-	return numberAfter(b, "VmHWM:", string(status)) * 1024 / 1e6
+	return numberAfter(b, label, string(status)) * 1024 / 1e6
 }
 
 func numberAfter(b *testing.B, label, text string) float64 {

@@ -56,6 +56,8 @@ type Circumstances struct {
 	Failed []Approach
 	// Records say how each approach did in the precedents of the same activity and code.
 	Records []Record
+	// MayYetBeReached says that the branch which was taken can lead to the step that was left behind.
+	MayYetBeReached bool
 }
 
 // A passing fault that outlasts this many retries is taken to be something else.
@@ -64,8 +66,8 @@ const mostRetries = 3
 // Advise returns the remedies that suit an incident, best first. The candidates are those of its [Diagnosis].
 //
 // [Propose] refuses none of them. One that is not feasible is advised only where it is the way to put the
-// record right, and its reason then names what cannot be taken back. A dismissal is never first, so
-// the list is empty if there is nothing else to go on.
+// record right, and its reason then names what cannot be taken back. A dismissal is not first, unless
+// all else could repeat something irreversible. So the list is empty if there is nothing else to go on.
 func Advise(trace Trace, in Incident, known Circumstances, candidates []Candidate) []Advice {
 	a := &adviser{inquiry: inquire(trace, in), incident: in, known: known, candidates: candidates}
 	switch known.Trouble {
@@ -224,6 +226,10 @@ func (a *adviser) onNotReached() {
 		return
 	}
 	name := a.subject.name()
+	if a.known.MayYetBeReached && a.subject.blocks() { // undoing it could have it done twice
+		a.add(Advice{Remedy: Retry, Reason: sentence("Let %s stand, since the new run may come to it by another way.", name)})
+		return
+	}
 	undo := Advice{Remedy: Rollback, Point: a.subject, Reason: sentence("Undo %s, since the case no longer needs it.", name)}
 	if a.subject.blocks() { // control does not come to it, so it is not done twice
 		undo.Reason = sentence("Take %s back by hand and then undo it here, since the case no longer needs it.", name)

@@ -107,7 +107,7 @@ func (t *treatment) suspectsOf(e *casefile.Execution) []string {
 // mend never accepts an irreversible effect: that takes a look at the case itself.
 func (t *treatment) mend(c *casefile.Case, incident int, point *casefile.Execution) error {
 	request := casefile.PlanRequest{Remedy: t.Remedy, Fields: t.Fields, GivenBy: t.giver, Suggestions: t.suggestions}
-	if !t.OrNow || c.MaySetAside() {
+	if !t.OrNow || c.Kept.MaySetAside() {
 		request.Undo = t.Undo
 	}
 	if t.Remedy == recovery.Rollback {

@@ -15,8 +15,8 @@ import (
 func (c *Case) Advance() {
 	defer c.Rules.SetClocks()
 	for c.Log.err == nil && !c.Ending.Cancelled {
-		c.PassKeptSteps()
-		if c.Driver == Server { // else what happens next is for its engine to say
+		c.Kept.Pass()
+		if c.Driver == Server && !c.Kept.AwaitsPerson() { // else what happens next is for an engine or a person to say
 			if verdict, found := c.Run.NextDecision(); found {
 				c.decide(verdict)
 				continue
@@ -54,7 +54,7 @@ func (c *Case) conclude() {
 		return
 	}
 	if c.Driver == Engine {
-		if c.Ending.isEngineDone && len(c.Run.Deferred()) == 0 {
+		if c.Ending.isEngineDone && len(c.Run.Guesses().Deferred()) == 0 {
 			c.Emit(&CaseCompleted{}, Payload{})
 		}
 		return
@@ -67,8 +67,8 @@ func (c *Case) conclude() {
 	if !c.Run.Ended() || len(c.Run.Running()) > 0 {
 		return
 	}
-	c.UndoSetAside(c.Run.Aside().Steps(), "The new run ended without coming to it.")
-	if len(c.Run.Deferred()) > 0 {
+	c.Kept.UndoSetAside(c.Run.Aside().Steps(), "The new run ended without coming to it.")
+	if len(c.Run.Guesses().Deferred()) > 0 {
 		return
 	}
 	for _, s := range c.Run.Unreached() {
@@ -113,7 +113,7 @@ func (c *Case) RecordDecision(decision *DecisionMade) {
 		return
 	}
 	if stranded := c.Run.Aside().StrandedBy(decision.step); len(stranded) > 0 {
-		c.UndoSetAside(stranded, otherBranch(decision.step))
+		c.Kept.UndoSetAside(stranded, otherBranch(decision.step))
 	}
 }
 

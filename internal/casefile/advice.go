@@ -12,10 +12,9 @@ func (c *Case) Advise(in *Incident, candidates []recovery.Candidate, records []r
 		Trouble:   in.trouble(),
 		Transient: c.Process.Definition().IsTransient(in.Code),
 		Records:   records,
+		Undo:      c.Kept.DefaultTiming(in),
 	}
-	if !c.Run.Aside().IsEmpty() {
-		known.Undo = recovery.IfChanged
-	}
+	known.MayYetBeReached = in.Is(NotReached) && in.Step.InTrace() && c.Run.MayComeTo(in.Step) && !c.Ending.Completed
 	if in.IsAbort() && in.Step.Kind == recovery.Execution {
 		aborted := c.ExecutionOf(in.Step)
 		known.Failed = c.failedApproaches(aborted)

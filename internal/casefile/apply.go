@@ -113,7 +113,7 @@ func (a *application) rewinds() bool {
 
 // sendBack tells each execution that leaves the trace which plan took it out, and why.
 func (a *application) sendBack() {
-	guesswork := a.c.Run.Guesswork()
+	guesswork := a.c.Run.Guesses().Guesswork()
 	for _, row := range a.plan.takenBack() {
 		a.executionOf(row).sendBack(a.plan, row.Reason, guesswork, a.event)
 	}
@@ -176,7 +176,7 @@ func (a *application) skip() {
 	x.SkippedBy = plan
 	c.Run.Commit(x.Step, plan.Fields, x.Acted || len(plan.Fields) > 0 || plan.Remedy == recovery.Defer)
 	if plan.Remedy == recovery.Defer {
-		c.Run.SetProvisional(x.Step, true)
+		c.Run.Guesses().SetProvisional(x.Step, true)
 		x.Deadline = plan.Deadline
 	}
 	if len(plan.Fields) > 0 {

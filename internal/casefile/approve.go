@@ -40,7 +40,7 @@ func (c *Case) apply(plan *Plan, a Approval) {
 	// A running execution cannot wait to be judged: it would go on with inputs that may be wrong.
 	unreached := slices.DeleteFunc(c.Run.Running(), func(s *enact.Step) bool { return !s.IsSetAside() })
 	if len(unreached) > 0 {
-		c.UndoSetAside(unreached, "It was running, and its inputs or its branch may change.")
+		c.Kept.UndoSetAside(unreached, "It was running, and its inputs or its branch may change.")
 		c.Advance()
 	}
 }

@@ -13,14 +13,26 @@ import (
 )
 
 // MaySetAside reports whether a plan may undo only what changes. An engine must have said that it can follow that.
-func (c *Case) MaySetAside() bool { return c.Driver == Server || c.engineWaitsMidRun }
+func (k *Kept) MaySetAside() bool { return k.c.Driver == Server || k.engineWaitsMidRun }
 
-// awaitsPerson reports whether someone is yet to say what becomes of work that turned out to differ. Until then no
-// execution that is set aside is judged: the new value may be a slip, and a compensation could not be taken back.
-func (c *Case) awaitsPerson() bool {
-	return !c.Run.Aside().IsEmpty() && slices.ContainsFunc(c.Incidents.Open, func(in *Incident) bool {
-		return in.Step != nil && (in.Is(InputsChanged) || in.Is(NotReached))
-	})
+// DefaultTiming returns that of a plan for an incident which names none. A recovery
+// that began with if_changed goes on so, even if the last of its steps has just returned.
+func (k *Kept) DefaultTiming(in *Incident) recovery.Timing {
+	hasReturned := in.isAboutDifference() && in.Step.Kind == recovery.Execution && k.c.ExecutionOf(in.Step).judgement != nil
+	if hasReturned || !k.c.Run.Aside().IsEmpty() {
+		return recovery.IfChanged
+	}
+	return recovery.Now
+}
+
+func (in *Incident) isAboutDifference() bool {
+	return in.Step != nil && (in.Is(InputsChanged) || in.Is(NotReached))
+}
+
+// AwaitsPerson reports whether someone is yet to say what becomes of work that turned out to differ. Until then no
+// step that is set aside is judged: the new value may be a slip, and a compensation could not be taken back.
+func (k *Kept) AwaitsPerson() bool {
+	return !k.c.Run.Aside().IsEmpty() && slices.ContainsFunc(k.c.Incidents.Open, (*Incident).isAboutDifference)
 }
 
 // undoing is one finding that some steps which are set aside do not stand.
@@ -34,17 +46,17 @@ type undoing struct {
 }
 
 // uphold undoes what an objection is about.
-func (c *Case) uphold(o *enact.Objection) {
+func (k *Kept) uphold(o *enact.Objection) {
 	if o.Step.Kind == recovery.Decision {
-		c.undo(undoing{reopened: o.Step, steps: c.Run.Aside().Stranded(o.Step, o.Flows), reason: otherBranch(o.Step)})
+		k.undo(undoing{reopened: o.Step, steps: k.c.Run.Aside().Stranded(o.Step, o.Flows), reason: otherBranch(o.Step)})
 		return
 	}
 	verb := "has"
 	if len(o.Changes) > 1 {
 		verb = "have"
 	}
-	reason := fmt.Sprintf("It read %s, which %s changed.", c.nameFields(o.Changes, false), verb)
-	c.undo(undoing{steps: []*enact.Step{o.Step}, reason: reason, changes: o.Changes})
+	reason := fmt.Sprintf("It read %s, which %s changed.", k.nameFields(o.Changes, false), verb)
+	k.undo(undoing{steps: []*enact.Step{o.Step}, reason: reason, changes: o.Changes})
 }
 
 func otherBranch(decision *enact.Step) string {
@@ -52,12 +64,13 @@ func otherBranch(decision *enact.Step) string {
 }
 
 // UndoSetAside undoes steps that are set aside and that control will not come to, with all that is tied to them.
-func (c *Case) UndoSetAside(steps []*enact.Step, reason string) {
-	c.undo(undoing{steps: steps, reason: reason})
+func (k *Kept) UndoSetAside(steps []*enact.Step, reason string) {
+	k.undo(undoing{steps: steps, reason: reason})
 }
 
 // undo leaves an irreversible execution in the trace, as it must a pinned one, and opens an incident on it.
-func (c *Case) undo(u undoing) {
+func (k *Kept) undo(u undoing) {
+	c := k.c
 	var first []recovery.Departure
 	for _, s := range u.steps {
 		first = append(first, recovery.Departure{Step: s.ID, Reason: u.reason})
@@ -70,15 +83,16 @@ func (c *Case) undo(u undoing) {
 			row := UndoneStep{Step: s.ID, Execution: s.Number, Node: s.Node(), Reason: d.Reason}
 			switch {
 			case !s.IsSetAside():
-				c.rehearsal.notePinLeftBehind(u.reopened)
+				k.rehearsal.notePinLeftBehind(u.reopened)
 				findings = append(findings, leftBehind(s, "is pinned", d.Reason))
-			case s.IsIrreversible() && !c.rehearsal.undoesIrreversible():
+			case s.IsIrreversible() && !k.rehearsal.undoesIrreversible():
 				undone.Returned = append(undone.Returned, row)
-				findings = append(findings, c.findingOnReturn(s, u, d.Reason))
+				k.rehearsal.noteReturned(s)
+				findings = append(findings, k.findingOnReturn(s, u, d.Reason))
 			default:
 				row.Compensate = s.Acted && !s.Compensated && s.Activity().Effect == process.Compensable
 				undone.Steps = append(undone.Steps, row)
-				c.rehearsal.noteUndone(d)
+				k.rehearsal.noteUndone(d)
 			}
 		}
 	}
@@ -91,13 +105,13 @@ func (c *Case) undo(u undoing) {
 	c.Raise(slices.DeleteFunc(findings, c.Incidents.wasFound)...)
 }
 
-func (c *Case) findingOnReturn(s *enact.Step, u undoing, why string) Finding {
+func (k *Kept) findingOnReturn(s *enact.Step, u undoing, why string) Finding {
 	if len(u.changes) == 0 {
 		return leftBehind(s, "cannot be undone", why)
 	}
 	finding := Finding{
 		Code: InputsChanged, Step: s, Changes: u.changes,
-		Reason: fmt.Sprintf("%s cannot be undone, but what it read has changed: %s.", s.Title(), c.nameFields(u.changes, true)),
+		Reason: fmt.Sprintf("%s cannot be undone, but what it read has changed: %s.", s.Title(), k.nameFields(u.changes, true)),
 	}
 	for _, change := range u.changes {
 		finding.Suspects = append(finding.Suspects, change.Field)
@@ -106,7 +120,7 @@ func (c *Case) findingOnReturn(s *enact.Step, u undoing, why string) Finding {
 }
 
 func leftBehind(s *enact.Step, state, why string) Finding {
-	reason := fmt.Sprintf("%s %s, but the new run does not come to it. %s", s.Title(), state, why)
+	reason := fmt.Sprintf("%s %s, but the new run has left the way to it. %s", s.Title(), state, why)
 	return Finding{Code: NotReached, Step: s, Reason: reason}
 }
 
@@ -117,13 +131,13 @@ const (
 )
 
 // nameFields lists changed fields for a sentence. Values may only go where an erasure finds them.
-func (c *Case) nameFields(changes []versioning.Change, withValues bool) string {
+func (k *Kept) nameFields(changes []versioning.Change, withValues bool) string {
 	show := func(v versioning.Value) string {
 		return fmt.Sprintf("%.*s", maxValueShown, cmp.Or(v.String(), "nothing"))
 	}
 	var names []string
 	for _, change := range changes[:min(len(changes), maxChangesNamed)] {
-		field, _ := c.Process.Schema().Field(change.Field)
+		field, _ := k.c.Process.Schema().Field(change.Field)
 		name := "“" + field.Title() + "”"
 		if withValues {
 			name += fmt.Sprintf(" from %s to %s", show(change.Before), show(change.After))

@@ -63,9 +63,7 @@ type Case struct {
 	Recovery, LastReady *Recovery
 	Resources           Resources
 	vacancies           vacancies
-	// engineWaitsMidRun says that its engine asks before every activity, and takes compensations while it runs.
-	engineWaitsMidRun bool
-	rehearsal         *rehearsal
+	Kept                Kept
 
 	Log    Log
 	Engine EnginePart
@@ -136,7 +134,7 @@ func (c *Case) Offers() ([]enact.Offer, []enact.Choice) {
 		return nil, nil
 	}
 	offers, choices := c.Run.Offers()
-	offers = slices.DeleteFunc(offers, func(o enact.Offer) bool { return c.Run.Endangers(o.Activity) })
+	offers = slices.DeleteFunc(offers, func(o enact.Offer) bool { return c.Run.Guesses().Endangers(o.Activity) })
 	if c.Driver == Engine {
 		return offers, nil
 	}

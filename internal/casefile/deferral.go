@@ -64,7 +64,7 @@ func (c *Case) RecordConfirmation(e *Execution, outputs versioning.Values) error
 		return c.Log.err
 	}
 	req := PlanRequest{Remedy: recovery.Correct, Fields: Input{}}
-	if c.MaySetAside() {
+	if c.Kept.MaySetAside() {
 		req.Undo = recovery.IfChanged
 	}
 	for field, v := range differing {
@@ -99,7 +99,7 @@ func (c *Case) Unconfirmed() (deferrals Deferrals) {
 	if c.Ending.Cancelled {
 		return nil
 	}
-	for _, s := range c.Run.Deferred() {
+	for _, s := range c.Run.Guesses().Deferred() {
 		if e := c.ExecutionOf(s); e.Confirmed == nil {
 			deferrals = append(deferrals, e)
 		}
@@ -132,12 +132,12 @@ func (e *Execution) hasDeadlineAhead() bool { return !e.Deadline.IsZero() && !e.
 
 // Barred returns the activities that would be ready, but would put something irreversible within reach of a wrong guess.
 func (c *Case) Barred() (activities []string) {
-	if len(c.Run.Deferred()) == 0 || c.Status() != Active {
+	if len(c.Run.Guesses().Deferred()) == 0 || c.Status() != Active {
 		return nil
 	}
 	offers, _ := c.Run.Offers()
 	for _, offer := range offers {
-		if c.Run.Endangers(offer.Activity) {
+		if c.Run.Guesses().Endangers(offer.Activity) {
 			activities = append(activities, offer.Activity)
 		}
 	}
@@ -164,6 +164,6 @@ func (f *activityConfirmed) Apply(c *Case, e Event) error {
 	x.ConfirmedAt = e.OccurredAt
 	x.Unwrite(f.Unwritten)
 	c.resolve(e, nil, func(in *Incident) bool { return in.Blamed == x.Step && in.Is(Overdue) })
-	c.Run.SetProvisional(x.Step, !f.AsGuessed) // a wrong guess stays one until its incident is resolved
+	c.Run.Guesses().SetProvisional(x.Step, !f.AsGuessed) // a wrong guess stays one until its incident is resolved
 	return nil
 }

@@ -37,8 +37,9 @@ type Suggestion struct {
 	Seq int
 }
 
-// giversOf works out who gave the values of a plan that is being proposed.
-func (c *Case) giversOf(req PlanRequest, values versioning.Values) Givers {
+// givers works out who gave the values of a plan that is being proposed.
+func (d *draft) givers() Givers {
+	c, req, values := d.c, d.asked, d.request.Fields
 	if len(values) == 0 {
 		return nil
 	}
@@ -50,7 +51,7 @@ func (c *Case) giversOf(req PlanRequest, values versioning.Values) Givers {
 		}
 		givers.add(field, c.earlierGivers(field, v)...)
 		for _, s := range req.Suggestions {
-			if c.isSuggested(s, field, v) {
+			if d.isSuggested(s, field, v) {
 				givers.add(field, s.By)
 			}
 		}
@@ -86,7 +87,8 @@ func (c *Case) earlierGivers(field string, v versioning.Value) (people []string)
 	return people
 }
 
-func (c *Case) isSuggested(s Suggestion, key string, v versioning.Value) bool {
+func (d *draft) isSuggested(s Suggestion, key string, v versioning.Value) bool {
+	c := d.c
 	raw, isGiven := s.Fields[key]
 	if last := c.Plans.LastApplied; !isGiven || (last != nil && last.AppliedIn > s.Seq) {
 		return false

@@ -21,11 +21,11 @@ func (g Guesses) IsZero() bool { return len(g.Values)+len(g.Before)+len(g.After)
 func (c *Case) GuessesIn(e Event) (g Guesses) {
 	switch f := e.Fact.(type) {
 	case *ActivityCommitted, *FieldsChanged, *FieldsReworked:
-		g.Values = withValues(c.Run.Guesswork().Fields, e.Payload.Values)
+		g.Values = withValues(c.Run.Guesses().Guesswork().Fields, e.Payload.Values)
 	case *ActivityEndedLate:
 		_, g.Values = c.ProvisionalIn(c.Executions[f.Execution-1])
 	case *StepsUndone, *IncidentOpened:
-		g.After = withValues(c.Run.Guesswork().Fields, e.Payload.After)
+		g.After = withValues(c.Run.Guesses().Guesswork().Fields, e.Payload.After)
 	case *Proposal:
 	default: // what a rule sees as old
 		if n := len(c.Versions.All); n > 1 {
@@ -39,10 +39,10 @@ func (c *Case) GuessesIn(e Event) (g Guesses) {
 // on each side of it. It is for a copy of a case, which is of no use afterwards.
 func (c *Case) TryLastPlan() (Guesses, error) {
 	plan := c.Plans.All[len(c.Plans.All)-1]
-	before := c.Run.Guesswork().Fields
+	before := c.Run.Guesses().Guesswork().Fields
 	stamp := Stamp{OccurredAt: plan.ProposedAt}
 	err := c.Fold(Event{Seq: c.Log.seq + 1, Stamp: stamp, Fact: &PlanApplied{Plan: plan.Number}})
-	after, changes := c.Run.Guesswork().Fields, payloadOf(plan.Changes)
+	after, changes := c.Run.Guesses().Guesswork().Fields, payloadOf(plan.Changes)
 	return Guesses{withValues(after, plan.Fields), withValues(before, changes.Before), withValues(after, changes.After)}, err
 }
 
@@ -61,7 +61,7 @@ func (e *Execution) marksIn(g recovery.Guesswork) marks {
 func (c *Case) ProvisionalIn(e *Execution) (inputs, results []string) {
 	m := e.lastMarks
 	if e.InTrace() {
-		m = e.marksIn(c.Run.Guesswork())
+		m = e.marksIn(c.Run.Guesses().Guesswork())
 	}
 	if hasRealResult := e.Provisional && e.Confirmed != nil; m.onGuess && !hasRealResult {
 		results = e.Results().Keys()

@@ -88,7 +88,7 @@ func (in *Incident) record() recovery.Incident {
 // describeSituation takes the inputs of the incident's step, or else its
 // suspects, and the fields that the definition compares by.
 func (in *Incident) describeSituation(c *Case) {
-	doc, guesswork := c.Run.Document(), c.Run.Guesswork()
+	doc, guesswork := c.Run.Document(), c.Run.Guesses().Guesswork()
 	compared := slices.Sorted(maps.Keys(c.Process.Definition().Similarity))
 	in.Situation = recovery.Situation{Code: in.Code, Values: doc.Only(compared)}
 	provisional := guesswork.Fields
@@ -184,7 +184,7 @@ func (c *Case) resolve(e Event, by *Plan, matches func(*Incident) bool) {
 		}
 		c.Incidents.watch(in, c.Ending)
 		if in.Is(GuessedWrong) && in.Blamed != nil {
-			c.Run.SetProvisional(in.Blamed, false)
+			c.Run.Guesses().SetProvisional(in.Blamed, false)
 		}
 	}
 	c.Incidents.Open = slices.DeleteFunc(c.Incidents.Open, func(in *Incident) bool { return !in.IsOpen() })

@@ -53,10 +53,10 @@ func (e *Execution) judge(v Verdict, reason string, changes []versioning.Change,
 }
 
 // letStand gives that verdict on those of some steps that await one.
-func (c *Case) letStand(steps []*enact.Step, reason string, e Event) {
+func (k *Kept) letStand(steps []*enact.Step, reason string, e Event) {
 	for _, s := range steps {
 		if s.Kind == recovery.Execution {
-			c.ExecutionOf(s).judge(Stands, reason, nil, e)
+			k.c.ExecutionOf(s).judge(Stands, reason, nil, e)
 		}
 	}
 }

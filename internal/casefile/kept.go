@@ -7,18 +7,27 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/enact"
 )
 
-// PassKeptSteps takes control through the kept steps that it can come to with no work in between.
+// Kept is the part of a case that takes control through the work which plans have kept, and judges what they set aside.
+type Kept struct {
+	c *Case
+	// engineWaitsMidRun says that its engine asks before every activity, and takes compensations while it runs.
+	engineWaitsMidRun bool
+	rehearsal         *rehearsal
+}
+
+// Pass takes control through the kept steps that it can come to with no work in between.
 // Those that are set aside it passes if they stand, and else undoes.
-func (c *Case) PassKeptSteps() {
+func (k *Kept) Pass() {
+	c := k.c
 	c.Rules.Settle()
-	for s := c.nextKept(); s != nil && c.Log.err == nil; s = c.nextKept() {
+	for s := k.next(); s != nil && c.Log.err == nil; s = k.next() {
 		switch objection := c.Run.Aside().Judge(s); {
 		case objection != nil:
-			c.uphold(objection)
+			k.uphold(objection)
 		case c.Rules.Awaits(s):
-			c.StopAt(s)
+			k.StopAt(s)
 		default:
-			c.passStretch()
+			k.passStretch()
 		}
 	}
 	for _, s := range c.Run.Misreads() {
@@ -30,15 +39,16 @@ func (c *Case) PassKeptSteps() {
 	}
 }
 
-func (c *Case) nextKept() *enact.Step { return c.Run.NextKept(c.awaitsPerson()) }
+func (k *Kept) next() *enact.Step { return k.c.Run.NextKept(k.AwaitsPerson()) }
 
 // passStretch records, in one event, all the kept steps up to one at which there is something to work out or undo.
 // Each must be passed before the next is known, which is harmless: the event passes them again.
-func (c *Case) passStretch() {
+func (k *Kept) passStretch() {
+	c := k.c
 	var passed StepsPassed
 	var doubts []Finding
-	for s := c.nextKept(); s != nil && !c.Rules.Awaits(s) && c.Run.Aside().Judge(s) == nil; s = c.nextKept() {
-		doubts = append(doubts, c.Doubts(s)...)
+	for s := k.next(); s != nil && !c.Rules.Awaits(s) && c.Run.Aside().Judge(s) == nil; s = k.next() {
+		doubts = append(doubts, k.Doubts(s)...)
 		passed.Steps = append(passed.Steps, s.ID)
 		if err := c.Run.Pass(s); err != nil {
 			c.Log.err = err
@@ -50,19 +60,19 @@ func (c *Case) passStretch() {
 }
 
 // StopAt takes control through a kept step at which the rules have something to work out.
-func (c *Case) StopAt(s *enact.Step) {
-	doubts := c.Doubts(s)
-	c.Rules.Pass(s)
-	c.Raise(doubts...)
+func (k *Kept) StopAt(s *enact.Step) {
+	doubts := k.Doubts(s)
+	k.c.Rules.Pass(s)
+	k.c.Raise(doubts...)
 }
 
 // Doubts returns the reasons not to trust kept work as control arrives at a step.
-func (c *Case) Doubts(s *enact.Step) (doubts []Finding) {
-	if drift := c.Run.Drift(s); len(drift) > 0 {
+func (k *Kept) Doubts(s *enact.Step) (doubts []Finding) {
+	if drift := k.c.Run.Drift(s); len(drift) > 0 {
 		reason := fmt.Sprintf(
 			"%s was kept, but a value that it read has changed in a way that no plan foresaw.", s.Title())
 		doubts = append(doubts, Finding{Code: InputsChanged, Step: s, Suspects: drift, Reason: reason})
-		doubts = slices.DeleteFunc(doubts, c.Incidents.wasFound) // it has just returned from being set aside
+		doubts = slices.DeleteFunc(doubts, k.c.Incidents.wasFound) // it has just returned from being set aside
 	}
 	if early := s.OvertakenBy(); early != nil {
 		reason := fmt.Sprintf("The engine came to %s before the fields from %s had been worked out again, "+
@@ -91,7 +101,7 @@ func (f *StepsPassed) Apply(c *Case, e Event) error {
 			return err
 		}
 	}
-	c.letStand(steps, "", e)
+	c.Kept.letStand(steps, "", e)
 	// Outputs that were set aside return, and arms that write one field may be passed in another order than before.
 	if plan := c.Plans.LastApplied; plan != nil {
 		c.Versions.addIfChanged(c.Run, e, Version{Plan: plan.Number}, 0)

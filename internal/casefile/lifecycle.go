@@ -51,7 +51,7 @@ func (c *Case) stop(e Event) {
 		c.ExecutionOf(s).EndedAt = e.OccurredAt
 	}
 	returned := c.Run.Aside().Steps()
-	c.letStand(returned, "The engine cancelled the case, which undoes nothing.", e)
+	c.Kept.letStand(returned, "The engine cancelled the case, which undoes nothing.", e)
 	c.Run.Stop()
 	if len(returned) > 0 {
 		c.Versions.addIfChanged(c.Run, e, Version{}, 0)
@@ -67,6 +67,7 @@ func (*CaseStarted) Type() string { return "case.started" }
 // Apply implements [Fact].
 func (f *CaseStarted) Apply(c *Case, e Event) error {
 	c.Identity = f.Identity
+	c.Kept.c = c
 	c.StartedAt = e.OccurredAt
 	c.Run = enact.NewRun(c.Process, e.Payload.Values, c.Driver == Engine)
 	if c.Driver == Server {
@@ -88,7 +89,7 @@ func (*CaseOpened) Type() string { return "case.opened" }
 
 // Apply implements [Fact].
 func (f *CaseOpened) Apply(c *Case, e Event) error {
-	c.engineWaitsMidRun = f.IfChanged
+	c.Kept.engineWaitsMidRun = f.IfChanged
 	c.Run.SetStart(e.Payload.Values)
 	if len(c.Versions.All) == 0 || len(e.Payload.Values) > 0 {
 		c.Versions.add(c.Run, e, Version{}, 0)

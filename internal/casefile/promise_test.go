@@ -127,7 +127,7 @@ func (tw twin) mustSee() []string {
 	add(tw.pins, "pin with other inputs")
 	add(tw.Races, "reader of a race redone")
 	add(tw.Outside, "signal reworked", "timer reworked", "other case reworked", "write dropped", "endless rules")
-	add(tw.Outside, "timer that had counted")
+	add(tw.Outside && !tw.OneForm, "timer that had counted")
 	add(tw.writesAtAnyTime, "write ahead of control")
 	add(tw.engine != "", "foreign id", "unknown id")
 	add(tw.engine != "" && asks, "reuse", "confirmed by the engine")

@@ -56,7 +56,7 @@ func (f *Proposal) Apply(c *Case, e Event) error {
 	plan.ProposedBy = e.Actor
 	plan.ProposedAt = e.OccurredAt
 	plan.ProposedIn = e.Seq
-	plan.MeetsGuess = f.Remedy == recovery.Defer || len(c.Run.Deferred()) > 0
+	plan.MeetsGuess = f.Remedy == recovery.Defer || len(c.Run.Guesses().Deferred()) > 0
 	plan.revision = c.Run.Revision()
 	if in.IsAbort() && in.Step.Kind == recovery.Execution {
 		plan.Failed = in.Step.Node()

@@ -1,6 +1,7 @@
 package casefile
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/problem"
@@ -15,7 +16,7 @@ type PlanRequest struct {
 	Point  int // an execution, or 0
 	Fields Input
 	Keep   []int
-	// Undo is empty for the default: now, unless steps are set aside.
+	// Undo is empty for [Kept.DefaultTiming].
 	Undo recovery.Timing
 	// Deadline is when a deferral must have been confirmed, or zero.
 	Deadline time.Time
@@ -30,41 +31,43 @@ type PlanRequest struct {
 
 // Propose makes a plan for an incident and records it, for someone to approve.
 func (c *Case) Propose(incident int, req PlanRequest) (*Plan, error) {
-	proposal, payload, err := c.workOut(incident, req)
+	d, err := c.workOut(incident, req)
 	if err != nil {
 		return nil, err
 	}
+	proposal, payload := d.record()
 	proposal.Number = len(c.Plans.All) + 1
-	proposal.Givers = c.giversOf(req, payload.Values)
+	proposal.Givers = d.givers()
 	c.Emit(proposal, payload)
 	return c.Plans.Get(proposal.Number)
 }
 
 // Preview makes a plan and records nothing. Its number is 0.
 func (c *Case) Preview(incident int, req PlanRequest) (*Plan, error) {
-	proposal, payload, err := c.workOut(incident, req)
+	d, err := c.workOut(incident, req)
 	if err != nil {
 		return nil, err
 	}
+	proposal, payload := d.record()
 	return proposal.plan(payload), nil
 }
 
-func (c *Case) workOut(incident int, req PlanRequest) (*Proposal, Payload, error) {
+func (c *Case) workOut(incident int, req PlanRequest) (*draft, error) {
 	in, err := c.Incidents.Get(incident)
 	switch {
 	case err != nil:
-		return nil, Payload{}, err
+		return nil, err
 	case c.Ending.Cancelled && (!in.IsOpen() || req.Remedy != recovery.Retry):
-		return nil, Payload{}, c.RefuseIfCancelled()
+		return nil, c.RefuseIfCancelled()
 	case !in.IsOpen():
-		return nil, Payload{}, problem.New(problem.IncidentClosed, "Incident %d is already resolved.", incident)
+		return nil, problem.New(problem.IncidentClosed, "Incident %d is already resolved.", incident)
 	}
-	if err := c.checkReplaceable(req.Replaces, in); err != nil {
-		return nil, Payload{}, err
+	if err := c.Plans.checkReplaceable(req.Replaces, in); err != nil {
+		return nil, err
 	}
 	request, err := req.check(c, in)
 	if err != nil {
-		return nil, Payload{}, err
+		return nil, err
 	}
 	request.Unwritten = c.unwrittenBy(in, request.Fields)
 	d := &draft{c: c, incident: in, asked: req, request: request, trace: c.Run.Trace()}
@@ -72,18 +75,14 @@ func (c *Case) workOut(incident int, req PlanRequest) (*Proposal, Payload, error
 	if err == nil && len(d.plan.SetAside) > 0 && !req.AnyValues {
 		err = d.rehearse()
 	}
-	if err != nil {
-		return nil, Payload{}, err
-	}
-	proposal, payload := d.record()
-	return proposal, payload, nil
+	return d, err
 }
 
-func (c *Case) checkReplaceable(n int, in *Incident) error {
+func (ps *Plans) checkReplaceable(n int, in *Incident) error {
 	if n == 0 {
 		return nil
 	}
-	switch old, err := c.Plans.Get(n); {
+	switch old, err := ps.Get(n); {
 	case err != nil || old.Incident != in.Number:
 		return problem.InField(problem.InvalidRequest, "replaces",
 			"Incident %d has no plan %d to replace.", in.Number, n)
@@ -96,12 +95,9 @@ func (c *Case) checkReplaceable(n int, in *Incident) error {
 
 // check turns the request into one that names steps and has typed values.
 func (req PlanRequest) check(c *Case, in *Incident) (recovery.Request, error) {
-	request := recovery.Request{Remedy: req.Remedy, AnyValues: req.AnyValues, Undo: req.Undo}
-	if req.Undo == "" && !c.Run.Aside().IsEmpty() {
-		request.Undo = recovery.IfChanged
-	}
+	request := recovery.Request{Remedy: req.Remedy, AnyValues: req.AnyValues, Undo: cmp.Or(req.Undo, c.Kept.DefaultTiming(in))}
 	check := c.Checker()
-	if req.Undo == recovery.IfChanged && !c.MaySetAside() {
+	if req.Undo == recovery.IfChanged && !c.Kept.MaySetAside() {
 		check.Add(problem.InvalidRemedy, "undo",
 			"This case's engine did not say if_changed when it started, so a plan must undo everything now.")
 	}

@@ -16,6 +16,8 @@ import (
 type rehearsal struct {
 	remedyChangesValues bool
 	undone              []recovery.Departure
+	// returned are the irreversible executions that did not stand, and got an incident.
+	returned []int
 }
 
 // undoesIrreversible lets a plan find out that it is not feasible. One that merely lets the case go
@@ -25,6 +27,12 @@ func (r *rehearsal) undoesIrreversible() bool { return r != nil && r.remedyChang
 func (r *rehearsal) noteUndone(d recovery.Departure) {
 	if r != nil {
 		r.undone = append(r.undone, d)
+	}
+}
+
+func (r *rehearsal) noteReturned(s *enact.Step) {
+	if r != nil {
+		r.returned = append(r.returned, s.ID)
 	}
 }
 
@@ -49,8 +57,11 @@ func (d *draft) rehearse() error {
 			isSetAside[id] = true
 			found.Stood[id] = tried.Run.Step(id).Reached()
 		}
+		for _, id := range tried.Kept.rehearsal.returned {
+			found.Stood[id] = false
+		}
 		isNoNews := func(undone recovery.Departure) bool { return !isSetAside[undone.Step] }
-		undone := slices.DeleteFunc(tried.rehearsal.undone, isNoNews)
+		undone := slices.DeleteFunc(tried.Kept.rehearsal.undone, isNoNews)
 		found.Undone = append(found.Undone, undone...)
 		if err := d.makePlan(); err != nil {
 			return err
@@ -69,7 +80,7 @@ func (d *draft) approveOnCopy() (*Case, error) {
 	}
 	proposal, payload := d.record()
 	proposal.Number = len(tried.Plans.All) + 1
-	tried.rehearsal = &rehearsal{remedyChangesValues: proposal.Point != 0 || len(proposal.Writers) > 0}
+	tried.Kept.rehearsal = &rehearsal{remedyChangesValues: proposal.Point != 0 || len(proposal.Writers) > 0}
 	tried.As(d.c.Log.Stamp).Emit(proposal, payload)
 	if tried.Log.err == nil {
 		tried.apply(tried.Plans.All[proposal.Number-1], Approval{})

@@ -29,7 +29,7 @@ func newAsides() asides {
 
 // anyTiming mostly sets work aside, where the case can take that.
 func (s *siege) anyTiming() recovery.Timing {
-	if !s.c.MaySetAside() {
+	if !s.c.Kept.MaySetAside() {
 		return ""
 	}
 	return pick(s, []recovery.Timing{recovery.IfChanged, recovery.Now, recovery.IfChanged, ""})

@@ -8,7 +8,7 @@ import (
 // confirm gives a deferred execution its real outputs, in the way that the caller chooses.
 // A wrong guess may undo only what was marked as resting on one, and nothing irreversible that started after it.
 func (s *siege) confirm(e *casefile.Execution, give func(outputs casefile.Input)) {
-	marked, plans := s.c.Run.Guesswork(), len(s.c.Plans.All)
+	marked, plans := s.c.Run.Guesses().Guesswork(), len(s.c.Plans.All)
 	reported := s.callersIncidents()
 	give(s.right(e).JSON())
 	same(s.t, "the callers' incidents after a confirmation", s.callersIncidents(), reported)
@@ -36,13 +36,13 @@ func (s *siege) checkGuesswork() {
 			s.t.Fatalf("execution %d is no longer provisional, although nobody has confirmed it", n)
 		}
 	}
-	if len(s.c.Run.Deferred()) == 0 {
+	if len(s.c.Run.Guesses().Deferred()) == 0 {
 		return
 	}
-	trace, marked := s.c.Run.Trace(), s.c.Run.Guesswork()
+	trace, marked := s.c.Run.Trace(), s.c.Run.Guesses().Guesswork()
 	reached := naiveReachOfGuesses(trace)
 	lastDeferral := 0
-	for _, step := range s.c.Run.Deferred() {
+	for _, step := range s.c.Run.Guesses().Deferred() {
 		lastDeferral = max(lastDeferral, s.operator.deferredAfter[step.Number])
 	}
 	for _, step := range trace.Steps {

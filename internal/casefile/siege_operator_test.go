@@ -61,7 +61,7 @@ func (s *siege) withDoubts(moves []func()) []func() {
 // doubt reports an incident, perhaps dressed up as one of the server's own.
 func (s *siege) doubt() {
 	report := casefile.Report{Reason: "doubt", Code: s.anyCode()}
-	if deferred := s.c.Run.Deferred(); len(deferred) > 0 && report.Code != "" {
+	if deferred := s.c.Run.Guesses().Deferred(); len(deferred) > 0 && report.Code != "" {
 		report.Blamed = pick(s, deferred)
 	} else {
 		report.Suspects = []string{pick(s, s.world.Data)}

@@ -182,7 +182,7 @@ func (f *ActivityStarted) Apply(c *Case, e Event) error {
 			c.Recovery.Begun = true
 		}
 	}
-	x.lastMarks = x.marksIn(c.Run.Guesswork())
+	x.lastMarks = x.marksIn(c.Run.Guesses().Guesswork())
 	c.Executions = append(c.Executions, x)
 	return nil
 }

@@ -46,7 +46,7 @@ func (f *StepsUndone) Apply(c *Case, e Event) error {
 	if err != nil {
 		return err
 	}
-	guesswork := c.Run.Guesswork()
+	guesswork := c.Run.Guesses().Guesswork()
 	for i, s := range undone {
 		if s.Kind == recovery.Execution {
 			x := c.ExecutionOf(s)

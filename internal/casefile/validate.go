@@ -34,9 +34,9 @@ func (v *validation) checkEnding() {
 	c := v.c
 	v.require(!c.Ending.Cancelled || len(c.Run.Running()) == 0, "the case is cancelled, but work is running")
 	v.require(!c.Ending.Completed || c.Recovery == nil, "the case has completed in the middle of a recovery")
-	v.require(c.Ending.Cancelled || !c.Ending.Completed || len(c.Run.Deferred()) == 0 || c.Driver == Engine,
+	v.require(c.Ending.Cancelled || !c.Ending.Completed || len(c.Run.Guesses().Deferred()) == 0 || c.Driver == Engine,
 		"the case has completed with a guess unconfirmed")
-	v.require(c.Run.Aside().IsEmpty() || (!c.Ending.Completed && !c.Ending.Cancelled && c.MaySetAside()),
+	v.require(c.Run.Aside().IsEmpty() || (!c.Ending.Completed && !c.Ending.Cancelled && c.Kept.MaySetAside()),
 		"a step is set aside in a case that has ended, or whose engine cannot follow that")
 	if c.Driver == Server {
 		v.require(!c.Ending.Completed || c.Run.Ended(), "the case has completed, but control is still in it")

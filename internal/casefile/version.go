@@ -40,7 +40,7 @@ func (vs *Versions) add(run *enact.Run, e Event, v Version, secondParent int) in
 	v.Author = e.Actor
 	v.OnBehalfOf = e.OnBehalfOf
 	v.Time = e.OccurredAt
-	v.Provisional = run.Guesswork().Fields
+	v.Provisional = run.Guesses().Guesswork().Fields
 	vs.All = append(vs.All, v)
 	return vs.History.Add(run.Stored(), secondParent)
 }

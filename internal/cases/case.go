@@ -95,7 +95,7 @@ func showCase(c *casefile.Case, actor accounts.Actor) Case {
 	shown := Case{
 		CaseSummary: summarizeCase(c),
 		Version:     c.Versions.History.Len(), ErasedAt: shape.Optional(c.ErasedAt),
-		Fields: versioning.Values{}, Ready: []string{}, Choices: []Choice{}, IfChanged: c.MaySetAside(),
+		Fields: versioning.Values{}, Ready: []string{}, Choices: []Choice{}, IfChanged: c.Kept.MaySetAside(),
 		PendingCompensations: shape.Map(c.Queue, func(e *casefile.Execution) int { return e.Number }),
 		OpenIncidents:        shape.Map(c.Incidents.Open, func(in *casefile.Incident) int { return in.Number }),
 	}
@@ -103,7 +103,7 @@ func showCase(c *casefile.Case, actor accounts.Actor) Case {
 		shown.Fields = c.Run.Document()
 		shown.Deviations = slices.Clip(engine.Of(c).Deviations)
 		shown.MissingEvent = engine.Of(c).Missing()
-		shown.Provisional = c.Run.Guesswork().Fields
+		shown.Provisional = c.Run.Guesses().Guesswork().Fields
 		shown.Unconfirmed = shape.Map(c.Unconfirmed(), func(e *casefile.Execution) int { return e.Number })
 		for _, s := range c.Run.Aside().Steps() {
 			if s.Kind == recovery.Execution {

@@ -72,7 +72,7 @@ type InputChanges struct {
 
 func inputChanges(c *casefile.Case, t *Task, earlier *casefile.Execution) (diff InputChanges) {
 	inputs := c.Run.Document()
-	diff.ProvisionalAfter = c.Run.Guesswork().Fields
+	diff.ProvisionalAfter = c.Run.Guesses().Guesswork().Fields
 	if e, err := c.Execution(t.Execution); err == nil {
 		inputs = e.Inputs
 		diff.ProvisionalAfter, _ = c.ProvisionalIn(e)

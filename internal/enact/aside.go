@@ -137,7 +137,8 @@ func (a *Aside) reopen(decision *Step) {
 
 // noteDecision puts the steps of a reopened decision under the one that has been made in its place.
 func (a *Aside) noteDecision(s *Step) {
-	if old := a.reopened[s.Place()]; old != nil {
+	if old := a.reopened[s.Place()]; old != nil && !a.IsEmpty() {
+		a.knownTies() // which must have the steps under the old one
 		old.branch.remadeAs = s
 	}
 }

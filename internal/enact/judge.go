@@ -37,7 +37,7 @@ func (a *Aside) Judge(s *Step) *Objection {
 }
 
 func (a *Aside) judgeExecution(s *Step) *Objection {
-	inputs := a.run.inputsOnArrival(s, a.run.kept.dueBelow(s.old.rank))
+	inputs := a.inputsOnArrival(s, a.run.kept.dueBelow(s.old.rank))
 	changes := versioning.Diff(s.Inputs, inputs)
 	if s.pin != nil {
 		mayDiffer := a.run.process.Schema().WithDerived(s.pin.accepted)
@@ -86,7 +86,8 @@ func (s *Step) isDecidedAnew() bool {
 
 // inputsOnArrival returns what an execution would read at its place, once control has also passed some steps.
 // A write that came while it ran is before it in the trace, but was too late for it then, and so is left out now.
-func (r *Run) inputsOnArrival(s *Step, due []*Step) versioning.Values {
+func (a *Aside) inputsOnArrival(s *Step, due []*Step) versioning.Values {
+	r := a.run
 	stored := r.written.after(due)
 	var tooLate []string
 	for _, field := range r.access.readsOf(s) {
@@ -97,7 +98,7 @@ func (r *Run) inputsOnArrival(s *Step, due []*Step) versioning.Values {
 	if len(tooLate) > 0 {
 		stored = maps.Clone(stored)
 		for _, field := range tooLate {
-			stored.Write(versioning.Values{field: r.valueInTimeFor(s, field, due)})
+			stored.Write(versioning.Values{field: a.valueInTimeFor(s, field, due)})
 		}
 	}
 	switch {
@@ -111,7 +112,8 @@ func (r *Run) inputsOnArrival(s *Step, due []*Step) versioning.Values {
 }
 
 // valueInTimeFor returns a stored field as the last step left it that did not come while s ran.
-func (r *Run) valueInTimeFor(s *Step, field string, due []*Step) versioning.Value {
+func (a *Aside) valueInTimeFor(s *Step, field string, due []*Step) versioning.Value {
+	r := a.run
 	for _, steps := range [][]*Step{due, r.passed} {
 		for _, writer := range slices.Backward(steps) {
 			if v, wrote := writer.Writes()[field]; wrote && !writer.cameDuring(s) {

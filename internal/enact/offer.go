@@ -50,7 +50,7 @@ func (r *Run) Offers() (offers []Offer, bare []Choice) {
 		case t.At.WaitsForChoice():
 			for _, e := range t.At.Out {
 				look.met = map[*process.Node]bool{t.At: true}
-				if r.aside.wouldStrandIrreversible(t, e) || !look.down(r.tokens, i, e, Offer{from: t}) {
+				if !look.down(r.tokens, i, e, Offer{from: t}) {
 					bare = append(bare, choiceOf(e))
 				}
 			}
@@ -103,6 +103,9 @@ func (l *lookAhead) sorted() []Offer {
 // down sends token i of m down the flow e and collects the offers that follow.
 // It reports whether every way on from there begins with an activity.
 func (l *lookAhead) down(m marking, i int, e *process.Edge, way Offer) bool {
+	if !l.seesKept && l.run.aside.wouldStrandIrreversible(m[i], e) {
+		return false
+	}
 	m = m.only(i)
 	m.suppose(l.run, i, []*process.Edge{e})
 	way.Via = append(slices.Clip(way.Via), choiceOf(e))
@@ -111,7 +114,11 @@ func (l *lookAhead) down(m marking, i int, e *process.Edge, way Offer) bool {
 }
 
 func (l *lookAhead) collect(m marking, way Offer) bool {
-	way.gateways = slices.Concat(way.gateways, l.followGuards(&m))
+	gateways, strands := l.followGuards(&m)
+	if strands && len(way.Via) > 0 && !l.seesKept {
+		return false
+	}
+	way.gateways = slices.Concat(way.gateways, gateways)
 	found, open := false, false
 	for j, t := range m {
 		switch {
@@ -135,7 +142,8 @@ func (l *lookAhead) collect(m marking, way Offer) bool {
 }
 
 // followGuards makes the decisions that need nobody, and returns their gateways.
-func (l *lookAhead) followGuards(m *marking) (gateways []*process.Node) {
+// It also reports whether any leads away from irreversible work that is set aside.
+func (l *lookAhead) followGuards(m *marking) (gateways []*process.Node, strands bool) {
 	for i := 0; i < len(*m); i++ {
 		t := (*m)[i]
 		if !l.mayMove(t) || !t.At.Decides() || t.At.WaitsForChoice() || l.met[t.At] {
@@ -144,9 +152,10 @@ func (l *lookAhead) followGuards(m *marking) (gateways []*process.Node) {
 		l.met[t.At] = true
 		gateways = append(gateways, t.At)
 		if flows := l.run.evaluate(t.At, t.under); len(flows) > 0 {
+			strands = strands || l.run.aside.wouldStrandIrreversible(t, flows...)
 			m.suppose(l.run, i, flows)
 			i = -1 // the tokens have moved
 		}
 	}
-	return gateways
+	return gateways, strands
 }

@@ -7,50 +7,55 @@ import (
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
-// guesses are the deferred executions of a run, and what was last found to rest on them.
-type guesses struct {
+// Guesses are the deferred executions of a run, and what was last found to rest on them.
+type Guesses struct {
+	run      *Run
 	deferred []*Step
 	work     recovery.Guesswork
 	asOf     int // the revision of work
 }
 
+// Guesses returns the part of the run that knows what is provisional.
+func (r *Run) Guesses() *Guesses { return &r.guesses }
+
 // SetProvisional says whether a committed execution's outputs are only a guess.
-func (r *Run) SetProvisional(s *Step, provisional bool) {
-	r.revision++
+func (g *Guesses) SetProvisional(s *Step, provisional bool) {
+	g.run.revision++
 	s.Provisional = provisional
-	r.guesses.deferred = slices.DeleteFunc(r.Deferred(), func(other *Step) bool { return other == s })
+	g.deferred = slices.DeleteFunc(g.Deferred(), func(other *Step) bool { return other == s })
 	if provisional {
-		r.guesses.deferred = append(r.guesses.deferred, s)
+		g.deferred = append(g.deferred, s)
 	}
 }
 
 // Deferred returns the executions of the trace whose outputs are provisional.
-func (r *Run) Deferred() []*Step {
-	return slices.DeleteFunc(slices.Clone(r.guesses.deferred), func(s *Step) bool { return !s.live })
+func (g *Guesses) Deferred() []*Step {
+	return slices.DeleteFunc(slices.Clone(g.deferred), func(s *Step) bool { return !s.live })
 }
 
 // Guesswork returns what rests on provisional values. With none, it costs nothing. The caller must not change it.
-func (r *Run) Guesswork() recovery.Guesswork {
-	if len(r.Deferred()) == 0 {
+func (g *Guesses) Guesswork() recovery.Guesswork {
+	if len(g.Deferred()) == 0 {
 		return recovery.Guesswork{}
 	}
-	if r.guesses.asOf != r.revision {
-		r.guesses.work = recovery.GuessworkIn(r.Trace())
-		r.guesses.asOf = r.revision
+	if g.asOf != g.run.revision {
+		g.work = recovery.GuessworkIn(g.run.Trace())
+		g.asOf = g.run.revision
 	}
-	return r.guesses.work
+	return g.work
 }
 
 // Endangers reports whether starting an activity now would put something irreversible within
 // the reach of a wrong guess. It adds the execution to a copy of the trace, and asks [recovery.Endangers].
-func (r *Run) Endangers(activity string) bool {
+func (g *Guesses) Endangers(activity string) bool {
+	r := g.run
 	n := r.access.nodeOf(activity)
 	// Any other activity can draw in only the kept steps ahead, which the plan has already settled.
 	mayMatter := n.Activity.Effect == process.Irreversible || len(n.Activity.Spheres) > 0 || n.Activity.Compensates != ""
-	if !mayMatter || len(r.Deferred()) == 0 {
+	if !mayMatter || len(g.Deferred()) == 0 {
 		return false
 	}
-	s := r.suppose(n)
+	s := g.suppose(n)
 	due := r.kept.dueAt(n, s.under)
 	for _, field := range s.reportedReads {
 		s.sources.set(field, r.written.writerAfter(due, field))
@@ -61,7 +66,8 @@ func (r *Run) Endangers(activity string) bool {
 
 // suppose returns the execution that starting at n would add. The gateways that are yet to
 // decide on the way to it count as part of it: it reads what they read, and hangs on what they do.
-func (r *Run) suppose(n *process.Node) *Step {
+func (g *Guesses) suppose(n *process.Node) *Step {
+	r := g.run
 	s := &Step{
 		ID: len(r.steps), Kind: recovery.Execution, State: recovery.Started, node: n,
 		Compensates:   r.lastUncompensated(n.Activity.Compensates),

@@ -53,7 +53,7 @@ func (r *Run) Unreached() []*Step { return r.kept.unreached() }
 
 // NextKept returns the kept step that control passes through next, or nil: of
 // those that it has arrived at, the first in the old order. If it is set aside, ask [Aside.Judge] before passing it.
-// With waitsAside, control waits before any execution that is.
+// With waitsAside, control waits before any such step that has committed.
 func (r *Run) NextKept(waitsAside bool) *Step {
 	next := r.kept.dueStop(r.tokens)
 	if next == nil && r.followsEngine {
@@ -61,7 +61,7 @@ func (r *Run) NextKept(waitsAside bool) *Step {
 	}
 	for _, t := range r.tokens {
 		s := r.kept.at(t)
-		if s == nil || (waitsAside && s.State == recovery.SetAside && s.Kind == recovery.Execution) {
+		if s == nil || (waitsAside && s.State == recovery.SetAside) {
 			continue
 		}
 		if (next == nil || s.old.rank < next.old.rank) && !r.mustWait(t) {
@@ -121,7 +121,7 @@ func (r *Run) Pass(s *Step) error {
 	r.scopes.placeUnder(s, t.under)
 	r.passFloating(r.kept.dueBelow(s.old.rank))
 	if s.pin != nil && len(s.pin.accepted) > 0 {
-		s.accepted = r.inputsOnArrival(s, nil)
+		s.accepted = r.aside.inputsOnArrival(s, nil)
 	}
 	r.aside.stand(s)
 	r.reach(s)

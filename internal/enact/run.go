@@ -30,7 +30,7 @@ type Run struct {
 	decided  map[*process.Node]int
 	misreads []*Step // that control has passed
 	access   access
-	guesses  guesses
+	guesses  Guesses
 }
 
 // NewRun begins to enact p with the given start values, on its own or by following an engine.
@@ -42,6 +42,7 @@ func NewRun(p *process.Process, start versioning.Values, followsEngine bool) *Ru
 		process: p, followsEngine: followsEngine, steps: []*Step{origin}, access: newAccess(p),
 		scopes: scopes{}, decided: map[*process.Node]int{},
 	}
+	r.guesses.run = r
 	r.access.noteCommit(origin)
 	r.restart(nil)
 	return r

@@ -1,6 +1,7 @@
 package enact
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/backstitch-bpm/backstitch/process"
@@ -55,13 +56,13 @@ func nodesOnBoth(gateway *process.Node, old, now []*process.Edge) map[*process.N
 	return nodes
 }
 
-// wouldStrandIrreversible reports whether sending a token down a flow leaves behind irreversible work that is set aside.
-func (a *Aside) wouldStrandIrreversible(t token, e *process.Edge) bool {
-	old := a.reopened[t.place()]
+// wouldStrandIrreversible reports whether sending a token down some flows leaves behind irreversible work that is set aside.
+func (a *Aside) wouldStrandIrreversible(t token, flows ...*process.Edge) bool {
+	old := cmp.Or(a.run.kept.at(t), a.reopened[t.place()])
 	if old == nil || a.IsEmpty() {
 		return false
 	}
-	for todo := a.Stranded(old, []*process.Edge{e}); len(todo) > 0; todo = todo[1:] {
+	for todo := a.Stranded(old, flows); len(todo) > 0; todo = todo[1:] {
 		if todo[0].aside && todo[0].IsIrreversible() {
 			return true
 		}

@@ -75,7 +75,7 @@ func (s *Service) replayJudgements(
 			return nil, err
 		}
 		if applied, isApproval := event.Fact.(*casefile.PlanApplied); isApproval {
-			inputs := c.Run.Guesswork().Inputs
+			inputs := c.Run.Guesses().Guesswork().Inputs
 			for _, step := range c.Plans.All[applied.Plan-1].SetAside {
 				if !c.Run.Step(step).IsSetAside() {
 					asRead[step] = inputs[step]

@@ -33,7 +33,7 @@ func encodeListed(c *casefile.Case) string {
 		return ""
 	}
 	document := c.Run.Document()
-	guessed := c.Run.Guesswork().Fields
+	guessed := c.Run.Guesses().Guesswork().Fields
 	values := versioning.Values{}
 	var provisional []string
 	for _, key := range keys {

@@ -18,7 +18,7 @@ func (f *Follower) compensated(event Event, reason string) (Reply, error) {
 	e := f.byIDOrNumber(event)
 	result := cmp.Or(event.Result, casefile.Done)
 	if e != nil && e.IsSetAside() && result == casefile.Done && e.Activity().Effect == process.Compensable {
-		c.UndoSetAside([]*enact.Step{e.Step}, "The engine compensated it.")
+		c.Kept.UndoSetAside([]*enact.Step{e.Step}, "The engine compensated it.")
 	}
 	switch {
 	case e == nil:

@@ -41,14 +41,14 @@ func (f *Follower) completed() Reply {
 	}
 	// No engine reports its last gateways, so control may rest before these although nothing can come between.
 	for _, s := range c.Run.Stops() {
-		c.StopAt(s)
+		c.Kept.StopAt(s)
 	}
-	c.UndoSetAside(c.Run.Aside().Steps(), "The engine's new run ended without coming to it.")
+	c.Kept.UndoSetAside(c.Run.Aside().Steps(), "The engine's new run ended without coming to it.")
 	switch {
-	case len(c.Run.Deferred()) > 0:
+	case len(c.Run.Guesses().Deferred()) > 0:
 		c.Emit(&casefile.CompletionDeferred{}, casefile.Payload{})
 		return Reply{Note: "The case completes once its provisional values are confirmed."}
-	case len(c.Queue) > 0 && c.MaySetAside():
+	case len(c.Queue) > 0 && c.Kept.MaySetAside():
 		c.Emit(&casefile.CompletionDeferred{}, casefile.Payload{})
 		return Reply{Note: "The case completes once its compensations are done."}
 	default:

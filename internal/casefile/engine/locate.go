@@ -17,7 +17,7 @@ type location struct {
 // locate works out what an engine's run of an activity is, and follows in the graph as far as that takes.
 func (f *Follower) locate(activity string) location {
 	run := f.c.Run
-	f.c.PassKeptSteps()
+	f.c.Kept.Pass()
 	if e := f.nextReplay(activity); e != nil && f.note(e).replay == awaited {
 		if e.Reached() || (e.Floats() && run.ComesNext(e.Step)) {
 			return location{existing: e}
@@ -36,10 +36,13 @@ func (f *Follower) approach(activity string, jump bool) (at location, found bool
 	run := f.c.Run
 	if failed := f.failedAttempt(activity); failed != nil {
 		f.c.Emit(&casefile.AttemptSuperseded{About: failed.About()}, casefile.Payload{})
-		f.c.PassKeptSteps()
+		f.c.Kept.Pass()
 	}
 	if moves, hasRoute := run.Route(activity, jump); hasRoute {
 		f.follow(moves)
+		if f.c.Kept.AwaitsPerson() { // control waits on the way
+			return location{}, true
+		}
 		if run.RestsAt(activity) {
 			return location{hasControl: true}, true
 		}
@@ -51,7 +54,7 @@ func (f *Follower) approach(activity string, jump bool) (at location, found bool
 		if !e.IsSetAside() {
 			return location{existing: e}, true
 		}
-		f.c.UndoSetAside([]*enact.Step{e.Step}, "The engine came to it before its inputs were known.")
+		f.c.Kept.UndoSetAside([]*enact.Step{e.Step}, "The engine came to it before its inputs were known.")
 		if f.c.Log.Err() == nil {
 			return f.approach(activity, jump)
 		}
@@ -68,13 +71,16 @@ func (f *Follower) hasFallenBehind(activity string) bool {
 
 // MoveTo implements [casefile.EnginePart].
 func (f *Follower) MoveTo(activity string) {
-	f.c.PassKeptSteps()
+	f.c.Kept.Pass()
 	moves, _ := f.c.Run.Route(activity, false)
 	f.follow(moves)
 }
 
 func (f *Follower) follow(moves []enact.Move) {
 	for _, move := range moves {
+		if f.c.Kept.AwaitsPerson() {
+			return
+		}
 		if !f.c.Run.RestsAt(move.Node) { // a decision that was set aside has stood there
 			continue
 		}
@@ -87,7 +93,7 @@ func (f *Follower) follow(moves []enact.Move) {
 		if move.Gap && goesOn {
 			f.deviate(nil, "The engine went past %s without reporting it there.", f.c.Process.Title(move.Node))
 		}
-		f.c.PassKeptSteps()
+		f.c.Kept.Pass()
 	}
 }
 

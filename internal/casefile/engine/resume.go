@@ -38,6 +38,9 @@ func (f *Follower) resumed(event Event) (Reply, error) {
 		return Reply{Note: "The case is not waiting for the engine to resume."}, nil
 	case plan != nil && plan.AppliedIn < r.Plan.AppliedIn:
 		return Reply{Note: fmt.Sprintf("Plan %d has been applied since. Resume from that.", r.Plan.Number)}, nil
+	case event.Replays == ReplaysNone && !c.Run.Aside().IsEmpty():
+		return Reply{}, problem.InField(problem.InvalidRequest, "replays",
+			"Plan %d has set work aside, which may have to be done again. Resume with all or from_point.", r.Plan.Number)
 	case len(c.Queue) > 0 && !r.Ready:
 		return Reply{}, problem.New(problem.NotReady,
 			"The case cannot resume before %s is compensated.", c.Queue[0].Title())

@@ -38,7 +38,7 @@ func (f *Follower) started(event Event) (Reply, error) {
 		return wait("The case is compensating."), nil
 	case at.existing != nil:
 		return f.handOver(at.existing, event), nil
-	case c.Run.Endangers(event.Activity):
+	case c.Run.Guesses().Endangers(event.Activity):
 		return wait("It would tie irreversible work to a provisional value that is yet to be confirmed."), nil
 	}
 	if busy := c.Resources.Take(c.Process.Activity(event.Activity)); busy != nil {
@@ -87,7 +87,7 @@ func (f *Follower) doubtIfFloating(e *casefile.Execution) {
 		return
 	}
 	if !slices.ContainsFunc(f.c.Incidents.All, func(in *casefile.Incident) bool { return in.Step == e.Step }) {
-		f.c.Raise(f.c.Doubts(e.Step)...)
+		f.c.Raise(f.c.Kept.Doubts(e.Step)...)
 	}
 }
 

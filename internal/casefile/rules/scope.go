@@ -94,7 +94,7 @@ func oldReads(rule *process.CompiledRule) (fields []string) {
 
 // readsGuess reports whether any of the fields is provisional.
 func (r *Rules) readsGuess(fields []string) bool {
-	provisional := r.c.Run.Guesswork().Fields
+	provisional := r.c.Run.Guesses().Guesswork().Fields
 	return slices.ContainsFunc(fields, func(field string) bool { return slices.Contains(provisional, field) })
 }
 

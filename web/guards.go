@@ -14,7 +14,7 @@ import (
 
 // contentPolicy allows no inline script or style, and nothing from another site.
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
-	"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	"frame-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 func secureHeaders(next echo.HandlerFunc) echo.HandlerFunc {
 	always := http.Header{

@@ -38,10 +38,11 @@ func New(cfg Config) http.Handler {
 		cfg.Metrics = metrics.New(cfg.Store, "", cfg.Logger)
 	}
 
+	pages := ui.Config{Services: cfg.Services, Provider: cfg.Provider, Logger: cfg.Logger}
 	e := echo.New()
 	e.IPExtractor = cfg.Front.clientAddress
 	e.Use(observe(cfg.Metrics, cfg.Logger), adviseRetry, secureHeaders, cfg.Front.restore,
-		newGate(cfg.Limits, cfg.Metrics).admit, recoverPanics, checkURL)
+		storeFormFiles(pages), newGate(cfg.Limits, cfg.Metrics).admit, recoverPanics, checkURL)
 
 	probe := []string{http.MethodGet, http.MethodHead}
 	e.Match(probe, healthPath, healthy)
@@ -49,7 +50,7 @@ func New(cfg Config) http.Handler {
 	e.GET(metricsPath, showMetrics(cfg.Metrics, cfg.Accounts))
 
 	api.Mount(e, api.Config{Services: cfg.Services, Logger: cfg.Logger})
-	errorPage := ui.Mount(e, ui.Config{Services: cfg.Services, Provider: cfg.Provider})
+	errorPage := ui.Mount(e, pages)
 	e.HTTPErrorHandler = answerError(cfg.Logger, errorPage)
 	return e
 }

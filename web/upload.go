@@ -8,6 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/files"
+	"github.com/backstitch-bpm/backstitch/web/ui"
 )
 
 const (
@@ -29,6 +30,22 @@ func stream(c echo.Context, next echo.HandlerFunc) error {
 		_, _ = io.CopyN(io.Discard, whole, maxSkippedOfFile)
 	}
 	return err
+}
+
+// storeFormFiles comes before the gate, which then takes in only the text of a form that has files.
+func storeFormFiles(pages ui.Config) echo.MiddlewareFunc {
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			if !ui.MayAttachFiles(c.Request()) {
+				return next(c)
+			}
+			pace(c)
+			if err := pages.StoreFiles(c); err != nil {
+				return err
+			}
+			return next(c)
+		}
+	}
 }
 
 // pace lets a request's body take as long as it needs, provided that it keeps coming.

@@ -93,10 +93,14 @@ func (b *browser) post(path string, pairs ...string) page {
 var csrfInput = regexp.MustCompile(`name="_csrf" value="(\w+)"`)
 
 func (b *browser) send(method, path string, form url.Values) page {
-	request, err := http.NewRequestWithContext(b.t.Context(), method, b.server.URL+path, strings.NewReader(form.Encode()))
+	return b.sendBody(method, path, "application/x-www-form-urlencoded", strings.NewReader(form.Encode()))
+}
+
+func (b *browser) sendBody(method, path, contentType string, sent io.Reader) page {
+	request, err := http.NewRequestWithContext(b.t.Context(), method, b.server.URL+path, sent)
 	b.check(err)
 	request.Header = b.header.Clone()
-	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	request.Header.Set("Content-Type", contentType)
 	response, err := b.client.Do(request)
 	b.check(err)
 	defer response.Body.Close()

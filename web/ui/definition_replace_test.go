@@ -57,15 +57,7 @@ func (b *browser) upload(path, file string) page {
 	_, err = io.WriteString(part, file)
 	b.check(err)
 	b.check(form.Close())
-	request, err := http.NewRequestWithContext(b.t.Context(), http.MethodPost, b.server.URL+path, &body)
-	b.check(err)
-	request.Header.Set("Content-Type", form.FormDataContentType())
-	response, err := b.client.Do(request)
-	b.check(err)
-	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
-	b.check(err)
-	return page{t: b.t, Response: response, html: string(text)}
+	return b.sendBody(http.MethodPost, path, form.FormDataContentType(), &body)
 }
 
 func TestAnUnrelatedFileReplacesNothingUnasked(t *testing.T) {

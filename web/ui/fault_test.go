@@ -126,7 +126,7 @@ func TestANewPasswordLeavesItsUserSignedInWhateverFails(t *testing.T) {
 
 // TestNoFormEscapesTheFaults takes the routes from the router, so a new one cannot be left out.
 func TestNoFormEscapesTheFaults(t *testing.T) {
-	sameAsTheAPI := []string{"cases", "batches", "definitions", "resources", "webhooks"}
+	sameAsTheAPI := []string{"cases", "batches", "definitions", "resources", "webhooks", "files"}
 	changeNothing := []string{"readings"}
 	eachSite(t, func(t *testing.T, s *site) {
 		s.useProvider("")

@@ -38,9 +38,11 @@ func (s *site) markedCase(key string) run {
 	r := run{s, c.ID, "/cases/" + c.ID}
 	r.do(marked("first¤"), markedJSON(markedOutputs))
 	s.check(s.Automation.Wake(s.t.Context(), r.id))
-	r.do(marked("second¤"), `{"n": 2}`)
+	r.do(marked("second¤"), markedJSON(`{"n": 2, "file¤": "`+s.markedFile()+`"}`))
 	return r
 }
+
+func (s *site) markedFile() string { return s.stored(marked("File ¤"), aPDF) }
 
 func (r run) failWithMarkup() run {
 	_, err := r.Cases.Abort(r.t.Context(), boss, r.id, r.start(marked("third¤")),
@@ -94,7 +96,7 @@ func (s *site) fillWithMarkup() map[string][]string {
 	s.check(err)
 	return map[string][]string{
 		":case": {choosing.id, halted.id, undoing.id, redone.id, deferred.id}, ":n": {"1", "2", "3", "4"}, ":key": {key, imported.Items[0].Key},
-		":name": {"admin", "robot"}, ":webhook": {hook.ID}, ":batch": {batch.ID},
+		":name": {"admin", "robot"}, ":webhook": {hook.ID}, ":batch": {batch.ID}, ":file": {s.markedFile()},
 	}
 }
 

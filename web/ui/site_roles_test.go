@@ -20,12 +20,13 @@ var pageAccess = map[string]string{
 		GET/oidc/start GET/oidc/callback GET/static/:folder/:file GET/healthz GET/readyz`,
 
 	"viewer worker engine operator": `GET/ GET/password POST/password POST/oidc/connect GET/cases/:case/executions/:n
-		POST/readings GET/notifications POST/cases/:case/notifications/:n/dismiss GET/resources`,
+		POST/readings GET/notifications POST/cases/:case/notifications/:n/dismiss GET/resources
+		GET/files/:file GET/cases/:case/files/:file`,
 
 	"worker engine operator": `GET/tasks GET/cases/new POST/cases/new POST/cases/:case/executions POST/cases/:case/choices
 		POST/cases/:case/executions/:n POST/cases/:case/executions/:n/abort POST/cases/:case/executions/:n/release
 		POST/cases/:case/executions/:n/draft POST/cases/:case/executions/:n/draft/discard
-		GET/cases/:case/executions/:n/confirm POST/cases/:case/executions/:n/confirm`,
+		GET/cases/:case/executions/:n/confirm POST/cases/:case/executions/:n/confirm POST/files POST/cases/:case/files`,
 
 	"viewer engine operator": `GET/cases GET/cases/:case GET/cases/:case/versions/:n GET/cases/:case/diff GET/cases/:case/export
 		GET/incidents GET/cases/:case/incidents/:n GET/cases/:case/plans/:n GET/compensations GET/dashboard

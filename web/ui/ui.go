@@ -6,6 +6,10 @@
 package ui
 
 import (
+	"log/slog"
+	"net/http"
+	"strings"
+
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/app"
@@ -28,6 +32,7 @@ type Config struct {
 	*app.Services
 	// Provider is nil unless people may sign in by OpenID Connect.
 	Provider *sso.Provider
+	Logger   *slog.Logger
 }
 
 // Mount adds the pages to e, and returns the function that shows an error as a page.
@@ -39,10 +44,11 @@ func Mount(e *echo.Echo, cfg Config) (errorPage func(echo.Context, error) error)
 		visits.Provider = cfg.Provider.Name
 	}
 	anyone := visits.Routes(e)
-	user := anyone.With(signin.Required).With(admin.WebhookAlert(cfg.Webhooks))
+	user := anyone.With(signin.Required).With(admin.WebhookAlert(cfg.Webhooks)).With(document.NoteCase)
 
 	user.Get("/", kit.Home)
 	document.Mount(user)
+	document.MountFiles(user, cfg.Cases, cfg.Logger)
 	keepTask := work.Mount(user, cfg.Services)
 	signin.Mount(anyone, cfg.Services, cfg.Provider, keepTask)
 	cases.Mount(user, cfg.Services)
@@ -53,6 +59,18 @@ func Mount(e *echo.Echo, cfg Config) (errorPage func(echo.Context, error) error)
 	admin.Mount(user, cfg.Services)
 
 	return visits.ShowError
+}
+
+// MayAttachFiles reports whether a request is a form whose files are values. A definition's file is not: its page reads it.
+func MayAttachFiles(r *http.Request) bool {
+	area, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+	return r.Method == http.MethodPost && (area == "cases" || area == "batches" || area == "files") &&
+		strings.HasPrefix(r.Header.Get(echo.HeaderContentType), echo.MIMEMultipartForm)
+}
+
+// StoreFiles has the files of such a form stored while its body is read, which then gives only text.
+func (cfg Config) StoreFiles(c echo.Context) error {
+	return kit.FileForms{Accounts: cfg.Accounts, Files: cfg.Files, Logger: cfg.Logger}.Flatten(c)
 }
 
 // CallbackPath is where an OpenID Connect provider sends the browser back to.

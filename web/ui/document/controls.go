@@ -41,6 +41,8 @@ func (e Editor) control(f kit.Form, fd versioning.Field) templ.Component {
 		c.Help = strings.TrimSpace(c.Help + " Plain text, a number or JSON.")
 		c.Attrs = templ.Attributes{"class": "code", "spellcheck": "false"}
 		return kit.TextareaField(f, c)
+	case versioning.File:
+		return fileControl(f, c)
 	case versioning.Boolean:
 		options := []kit.Option{{Label: "Not answered"}, {Value: "true", Label: "Yes"}, {Value: "false", Label: "No"}}
 		return kit.SelectField(f, c, options)

@@ -3,6 +3,7 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"net/url"
 	"slices"
@@ -103,7 +104,7 @@ func (e Editor) Touched(f kit.Form) bool {
 // blank and stays so writes nothing, and one that was emptied writes null. It
 // refuses a form with an ambiguous value, and the form's controls then ask about it.
 func (e Editor) Input(f kit.Form) (casefile.Input, error) {
-	if err := e.doubts(f); err != nil {
+	if err := cmp.Or(e.UnstoredFiles(f), e.doubts(f)); err != nil {
 		return nil, err
 	}
 	input := casefile.Input{}
@@ -172,7 +173,7 @@ func typedJSON(t versioning.Type, typed string) (json.RawMessage, error) {
 		return json.RawMessage("null"), nil
 	case t == versioning.JSON && !json.Valid([]byte(trimmed)) && !strings.ContainsAny(trimmed[:1], `{["`):
 		return json.Marshal(kit.PlainLines(trimmed)) // plain words need no quotes
-	case t == versioning.JSON, t == versioning.Boolean:
+	case t == versioning.JSON, t == versioning.Boolean, t == versioning.File:
 		return json.RawMessage(trimmed), nil
 	case t == versioning.Text: // without JavaScript, Enter at the end of a line still adds a break
 		return json.Marshal(strings.TrimRight(kit.PlainLines(typed), "\n"))
@@ -188,6 +189,8 @@ func typedJSON(t versioning.Type, typed string) (json.RawMessage, error) {
 // Readable writes a value for people. A number keeps exactly its digits, and a time its zone.
 func Readable(v versioning.Value) string {
 	switch v.Type() {
+	case versioning.File:
+		return kit.ControlWords(v.String())
 	case versioning.Boolean:
 		if v.String() == "true" {
 			return "Yes"

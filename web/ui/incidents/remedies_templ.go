@@ -83,7 +83,7 @@ func remedy(title, text string) templ.Component {
 }
 
 // remedyPage is the frame of a remedy that needs more than a button.
-func remedyPage(d diagnosis, f kit.Form, title, lead string) templ.Component {
+func remedyPage(d diagnosis, e document.Editor, f kit.Form, title, lead string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -152,6 +152,10 @@ func remedyPage(d diagnosis, f kit.Form, title, lead string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "</div>")
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = document.Viewer(e, f, nil, nil).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -253,13 +257,13 @@ func correctPage(d diagnosis, e document.Editor, f kit.Form) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = kit.PostForm(d.address()+"/correct").Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = kit.EncodedForm(d.address()+"/correct", e.Encoding()).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = remedyPage(d, f, "Correct a value", "Change what is wrong and leave the rest. You see what would be done again before anything is applied.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = remedyPage(d, e, f, "Correct a value", "Change what is wrong and leave the rest. You see what would be done again before anything is applied.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -336,13 +340,13 @@ func skipPage(d diagnosis, f kit.Form) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = kit.PostForm(d.address()+"/skip").Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = kit.EncodedForm(d.address()+"/skip", d.skipEditor().Encoding()).Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = remedyPage(d, f, "Skip "+d.failed.Activity.Title(), "The task counts as done, and the case goes on. Give the results that it should have had, if there are any.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = remedyPage(d, d.skipEditor(), f, "Skip "+d.failed.Activity.Title(), "The task counts as done, and the case goes on. Give the results that it should have had, if there are any.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -442,7 +446,7 @@ func rollbackPage(d diagnosis, executions kit.Paged[cases.Execution]) templ.Comp
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = remedyPage(d, kit.Form{}, "Go back to another task", d.rollbackLead()).Render(templ.WithChildren(ctx, templ_7745c5c3_Var16), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = remedyPage(d, document.Editor{}, kit.Form{}, "Go back to another task", d.rollbackLead()).Render(templ.WithChildren(ctx, templ_7745c5c3_Var16), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -523,13 +527,13 @@ func deferPage(d diagnosis, f kit.Form) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = kit.PostForm(d.address()+"/defer").Render(templ.WithChildren(ctx, templ_7745c5c3_Var21), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = kit.EncodedForm(d.address()+"/defer", d.deferEditor().Encoding()).Render(templ.WithChildren(ctx, templ_7745c5c3_Var21), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = remedyPage(d, f, "Defer "+d.failed.Activity.Title(), "The case goes on with a guess, and the real result is confirmed later. Until then it cannot complete, and nothing irreversible is done on the strength of the guess.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var20), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = remedyPage(d, d.deferEditor(), f, "Defer "+d.failed.Activity.Title(), "The case goes on with a guess, and the real result is confirmed later. Until then it cannot complete, and nothing irreversible is done on the strength of the guess.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var20), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

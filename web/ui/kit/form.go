@@ -39,7 +39,7 @@ func (f Form) Fault(name string) string {
 			}
 		}
 	}
-	return ""
+	return f.Get(unstoredPrefix + name)
 }
 
 // Field describes one labelled control.

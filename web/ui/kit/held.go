@@ -39,7 +39,7 @@ func (held HeldForm) names() []string { return slices.Sorted(maps.Keys(held.Valu
 func (held HeldForm) texts() (texts []string) {
 	for _, name := range held.names() {
 		if text := held.Values.Get(name); strings.TrimSpace(text) != "" && !isOwnField(name) {
-			texts = append(texts, text)
+			texts = append(texts, ControlWords(text))
 		}
 	}
 	return texts

@@ -34,7 +34,7 @@ func (f Form) Merge(stored url.Values, title func(name string) string) error {
 	}
 	was, err := url.ParseQuery(f.Get(RevisionField))
 	if err != nil {
-		return problem.New(problem.BadRequest, "the form could not be read")
+		return errUnreadableForm
 	}
 	now := revisionOf(stored)
 	f.Set(RevisionField, now.Encode())
@@ -77,7 +77,7 @@ func (f Form) Differs(name string, other url.Values) bool {
 func clash(title string, theirs []string) string {
 	change := "was emptied"
 	if digest(theirs) != "" {
-		change = "was changed to “" + strings.Join(theirs, ", ") + "”"
+		change = "was changed to “" + ControlWords(strings.Join(theirs, ", ")) + "”"
 	}
 	return fmt.Sprintf("%s %s elsewhere while you had this open. Yours is kept here: send it again to replace that.",
 		title, change)

@@ -10,6 +10,8 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 )
 
+var errUnreadableForm = problem.New(problem.BadRequest, "the form could not be read")
+
 // parseForm reads a posted form, with any files in it. It does nothing the second time.
 func parseForm(r *http.Request) error {
 	const inMemory = 16 << 20 // more than a request may hold, so nothing goes to disk
@@ -19,8 +21,9 @@ func parseForm(r *http.Request) error {
 	errPlain := r.ParseForm()
 	errParts := r.ParseMultipartForm(inMemory) //nolint:gosec // the server bounds every body
 	if errPlain != nil || (errParts != nil && !errors.Is(errParts, http.ErrNotMultipart)) {
-		return problem.New(problem.BadRequest, "the form could not be read")
+		return errUnreadableForm
 	}
+	settleFiles(r.PostForm)
 	return nil
 }
 

@@ -6,12 +6,13 @@ fields:
   - {key: text¤, type: text, label: Text ¤, section: Section ¤, help: Help ¤}
   - {key: choice¤, type: choice, options: [Option ¤]}
   - {key: json¤, type: json}
+  - {key: file¤, type: file, label: File ¤}
   - {key: unused¤, type: text}
   - {key: n, type: decimal, label: Number ¤}
   - {key: total¤, type: decimal, formula: n * 2}
 activities:
   - {key: first¤, name: First ¤, description: Do ¤, group: Group ¤, reads: [text¤], writes: [text¤, choice¤, json¤, n], spheres: [Sphere ¤]}
-  - {key: second¤, group: Group ¤, reads: [text¤, choice¤], writes: [n], effect: compensable}
+  - {key: second¤, group: Group ¤, reads: [text¤, choice¤], writes: [n, file¤], effect: compensable}
   - {key: third¤, name: Third ¤, reads: [choice¤, json¤, total¤], writes: [text¤], provisional: {text¤: Guess ¤},
     needs: [Room ¤], ensure: 'n != 9'}
 gateways:

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -32,6 +33,8 @@ type conflict struct {
 	Name   string   `json:"name"`
 	Label  string   `json:"label"`
 	Theirs []string `json:"theirs"`
+	// Words are Theirs as people are shown them.
+	Words string `json:"words"`
 }
 
 // saveDraft answers the page's script with a receipt, and a button with the form again.
@@ -52,13 +55,15 @@ func (h *handler) saveDraft(c echo.Context) error {
 	if err != nil && !problem.Is(err, problem.Changed) {
 		return err
 	}
-	switch {
+	switch unstored := t.editor().UnstoredFiles(f); {
 	case c.Request().Header.Get(echo.HeaderAccept) == echo.MIMEApplicationJSON:
 		return c.JSON(http.StatusOK, kept.receipt(kit.Actor(c), f, problem.From(err)))
 	case err != nil:
 		return h.refuseTask(c, t, err)
 	case kept.task.isDone():
 		return h.refuseTask(c, t, problem.New(problem.NotStarted, "%s No draft was saved.", kept.task.ending()))
+	case unstored != nil:
+		return h.refuseTask(c, t, unstored)
 	case !f.Has("reuse"):
 		kit.Flash(c, "Your draft is saved. Only you can see it.")
 	}
@@ -80,7 +85,9 @@ func (k keptDraft) receipt(a accounts.Actor, f kit.Form, refusal *problem.Error)
 	labels := k.task.controls()
 	for _, cause := range refusal.Causes {
 		theirs := append([]string{}, k.theirs[cause.Field]...)
-		r.Conflicts = append(r.Conflicts, conflict{Name: cause.Field, Label: labels[cause.Field], Theirs: theirs})
+		r.Conflicts = append(r.Conflicts, conflict{
+			Name: cause.Field, Label: labels[cause.Field], Theirs: theirs, Words: kit.ControlWords(strings.Join(theirs, ", ")),
+		})
 	}
 	return r
 }

@@ -12,12 +12,14 @@ export const isTyped = (control) =>
 /**
  * @param {HTMLFormElement} form
  * @param {Record<string, string[]>} values By the name of their controls. Any other control stays as it is.
- * @returns {Control[]} The controls that have changed.
+ * @returns {Control[]} The controls that have changed. Each of them gets the event "filled".
  */
 export function fill(form, values) {
   const controls = /** @type {Control[]} */ ([...form.elements]);
   const named = controls.filter((control) => isTyped(control) && Object.hasOwn(values, control.name));
-  return named.filter((control) => set(control, values[control.name]));
+  const changed = named.filter((control) => set(control, values[control.name]));
+  for (const control of changed) control.dispatchEvent(new Event("filled"));
+  return changed;
 }
 
 /**

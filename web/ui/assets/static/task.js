@@ -2,7 +2,7 @@
 // from it. Until the server has the text, keep.js holds it in the tab.
 
 /**
- * @typedef {{ name: string, label: string, theirs: string[] }} Conflict
+ * @typedef {{ name: string, label: string, theirs: string[], words: string }} Conflict
  *
  * @typedef {object} Receipt
  * @property {boolean} saved
@@ -77,8 +77,8 @@ function askAbout(receipt, conflicts) {
     choice("Keep mine", {}),
     choice("Use the other tab’s", Object.fromEntries(conflicts.map(({ name, theirs }) => [name, theirs]))),
   );
-  const lines = conflicts.map(({ label, theirs }) => {
-    const answer = theirs.join(", ") ? `“${theirs.join(", ")}”` : "nothing";
+  const lines = conflicts.map(({ label, words }) => {
+    const answer = words ? `“${words}”` : "nothing";
     return Object.assign(document.createElement("p"), { textContent: `Another tab has saved ${answer} for “${label}”.` });
   });
   alerts.replaceChildren(...lines, buttons);

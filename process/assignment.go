@@ -42,7 +42,7 @@ func (a Assignment) Compile(key string) (*CompiledRule, error) {
 		return t, known
 	}
 	for _, source := range a.sources() {
-		x, err := expr.Compile(source, typeOf)
+		x, err := expr.Compile(source, expr.Names{TypeOf: typeOf})
 		if err != nil {
 			return nil, fmt.Errorf("an expression of the rule %q %w", key, err)
 		}

@@ -42,22 +42,26 @@ func (c *checker) checkFieldUse() {
 	}
 	readByRule := map[string]bool{}
 	for _, r := range c.rules {
-		for _, key := range r.Reads() {
+		for _, key := range c.schema.Expand(r.Reads()) {
 			readByRule[key] = true
 		}
-		for _, key := range r.Sets() {
+		for _, key := range c.schema.Columns(c.schema.Expand(r.Sets())) {
 			written[key] = true
 		}
 	}
 	for i, f := range c.def.Fields {
+		key := f.Key
+		if f.Type == versioning.Table { // whoever uses any of it uses its rows
+			key = f.RowsKey()
+		}
 		switch path := itemPath("fields", i); {
-		case f.IsDerived() || written[f.Key] || unknownWrites:
-		case readers[f.Key] != nil:
+		case f.IsDerived() || written[key] || unknownWrites:
+		case readers[key] != nil:
 			c.warn("no_writer", path,
 				"%q reads %q, which no activity writes; it is empty unless it is given as a start value",
-				c.authorsKey(readers[f.Key]), f.Key)
+				c.authorsKey(readers[key]), f.Key)
 		case slices.Contains(c.def.Listed, f.Key):
-		case !unknownReads && !readByRule[f.Key] && len(c.schema.WithDerived([]string{f.Key})) == 1:
+		case !unknownReads && !readByRule[key] && len(c.schema.WithDerived([]string{key})) == 1:
 			c.warn("unused_field", path, "nothing reads or writes the field %q", f.Key)
 		}
 	}

@@ -60,6 +60,7 @@ func (c *compiler) checkActivity(path string, a Activity) {
 	}
 	c.checkFieldNames(path, a.Key, "reads", a.Reads)
 	c.checkFieldNames(path, a.Key, "writes", a.Writes)
+	c.compileRows(path, a)
 	for i, sphere := range a.Spheres {
 		c.checkKey(itemPath(path+".spheres", i), "a sphere", sphere)
 	}
@@ -78,7 +79,17 @@ func (c *compiler) checkActivity(path string, a Activity) {
 
 func (c *compiler) checkFieldNames(path, activity, verb string, names []string) {
 	for i, name := range names {
-		if _, known := c.fieldTypes[name]; !known {
+		_, known := c.schema.Field(name)
+		whole, _, isPart := c.schema.PartOf(name)
+		isPart = isPart && c.fieldTypes[whole] == versioning.JSON
+		switch p, _ := c.schema.Path(name); {
+		case p.HasRow:
+			c.fail("invalid_value", itemPath(path+"."+verb, i), "%s %s %s, but an activity names columns, and no row",
+				quoted(activity), verb, quoted(name))
+		case isPart && verb == "writes":
+			c.fail("invalid_value", itemPath(path+"."+verb, i), "%s writes %s, but a json field is written whole: write %q",
+				quoted(activity), quoted(name), whole)
+		case !known && !isPart:
 			c.fail("unknown_name", itemPath(path+"."+verb, i), "%s %s %s, which is not a field%s",
 				quoted(activity), verb, quoted(name), c.hint(name, c.fieldKeys))
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/backstitch-bpm/backstitch/process/internal/expr"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
@@ -105,7 +106,9 @@ func (c *compiler) checkTrigger(path string, t Trigger) string {
 	})
 	switch kind {
 	case "modified":
-		c.needField(path+".modified", t.Modified)
+		if p, _ := c.schema.Path(t.Modified); c.needField(path+".modified", t.Modified) && p.HasRow {
+			c.fail("invalid_value", path+".modified", "a rule is on a table or a column, and not on one row")
+		}
 	case "started", "committed", "aborted":
 		c.needActivity(path+"."+kind, t.Started+t.Committed+t.Aborted)
 	case "case":
@@ -187,9 +190,11 @@ func (c *compiler) compileWrites(r *CompiledRule, path string, writes map[string
 	for _, key := range sortedKeys(writes) {
 		t := versioning.JSON
 		if ours && c.needField(path+"."+key, key) {
-			t = c.fieldTypes[key]
-			isDerived := func(f versioning.Field) bool { return f.Key == key && f.IsDerived() }
-			if slices.ContainsFunc(c.def.Fields, isDerived) {
+			field, _ := c.schema.Field(key)
+			t = field.Type
+			if p, isOfTable := c.schema.Path(key); isOfTable && (p.HasRow || p.Column != nil) && (!p.IsCell() || p.IsRowKey()) {
+				c.fail("not_writable", path+"."+key, "a rule writes a whole table or one cell, and not %q", key)
+			} else if field.IsDerived() {
 				c.fail("not_writable", path+"."+key, "%q is derived, so a rule cannot write it", key)
 			}
 		}
@@ -216,12 +221,14 @@ func (c *compiler) ruleExpression(r *CompiledRule, path, source string, t versio
 		case scope == "other" && r.For.Definition != c.def.Key:
 			return versioning.JSON, field != ""
 		case scope == "other", scope == "old":
-			name = field
+			t, declared := c.fieldTypes[field]
+			return t, declared && t != versioning.Table // name a formula over it instead
 		}
 		t, declared := c.fieldTypes[name]
 		return t, declared
 	}
-	x := c.compileScoped(path, fmt.Sprintf("an expression of the rule %q", r.Key), source, t, typeOf)
+	x := c.compileScoped(path, fmt.Sprintf("an expression of the rule %q", r.Key), source, t,
+		expr.Names{TypeOf: typeOf, Table: c.schema.Table})
 	if x == nil {
 		return
 	}
@@ -251,7 +258,7 @@ func (c *compiler) onlyWith(path, kind string, given map[string]bool) {
 }
 
 func (c *compiler) needField(path, key string) bool {
-	_, declared := c.fieldTypes[key]
+	_, declared := c.schema.Field(key)
 	if !declared {
 		c.fail("unknown_name", path, "%s is not a field%s", quoted(key), c.hint(key, c.fieldKeys))
 	}

@@ -33,7 +33,10 @@ func (c *compiler) compileConditions() {
 		}
 		if a.Ensure != "" {
 			subject := "the ensure of " + quoted(a.Key)
-			c.ensures[a.Key] = c.compileExpression(path+".ensure", subject, a.Ensure, versioning.Boolean)
+			names := c.names()
+			names.Row = c.schema.Table(a.ForEach)
+			names.RowSeesTables = true
+			c.ensures[a.Key] = c.compileScoped(path+".ensure", subject, a.Ensure, versioning.Boolean, names)
 		}
 		for _, key := range sortedKeys(a.Provisional) {
 			c.checkProvisional(path+".provisional."+key, a, key)
@@ -45,8 +48,10 @@ func (c *compiler) checkProvisional(path string, a Activity, key string) {
 	if !c.needField(path, key) {
 		return
 	}
-	field := c.def.Fields[slices.IndexFunc(c.def.Fields, func(f versioning.Field) bool { return f.Key == key })]
-	if field.IsDerived() || (a.Writes != nil && !slices.Contains(a.Writes, key)) {
+	field, _ := c.schema.Field(key)
+	if p, isOfTable := c.schema.Path(key); isOfTable && (!p.IsColumn() || p.IsRowKey() || p.Table.Key != a.ForEach) {
+		c.fail("invalid_value", path, "of a table, only a column of the activity's own row can be provisional")
+	} else if field.IsDerived() || (a.Writes != nil && !slices.Contains(c.schema.Expand(a.Writes), key)) {
 		c.fail("not_writable", path, "%s does not write %q", quoted(a.Key), key)
 	} else if field.Type == versioning.File {
 		c.fail("invalid_value", path, "%q is a file, which a definition cannot give", key)

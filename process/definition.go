@@ -94,6 +94,12 @@ type Activity struct {
 	// Provisional are its outputs if it is deferred, as text.
 	Provisional map[string]string `json:"provisional,omitempty"`
 
+	// ForEach is a table, for each of whose rows the activity runs once: at the same time unless Sequential,
+	// and only for those of which Where holds.
+	ForEach    string `json:"for_each,omitempty"`
+	Sequential bool   `json:"sequential,omitempty"`
+	Where      string `json:"where,omitempty"`
+
 	// MultiInstance lets an engine run the activity many times for one arrival.
 	MultiInstance bool `json:"multi_instance,omitempty"`
 	// Anytime lets an engine run it wherever control is.

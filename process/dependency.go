@@ -32,7 +32,11 @@ type Dependency struct {
 // writes, by kind and then in the order of the definition. In a loop an
 // activity can depend on its own earlier pass.
 func (p *Process) Dependencies() []Dependency {
-	reads := func(n *Node) []string { return p.schema.Stored(n.Reads) }
+	isPart := func(key string) bool {
+		_, declared := p.schema.Field(key)
+		return !declared
+	}
+	reads := func(n *Node) []string { return slices.DeleteFunc(p.schema.Stored(n.Reads), isPart) }
 	writes := func(n *Node) []string { return n.Writes }
 	readers, writers := p.usersOf(reads), p.usersOf(writes)
 	return slices.Concat(
@@ -47,8 +51,8 @@ func (p *Process) Dependencies() []Dependency {
 // usersOf returns, for each field, the nodes whose fields include it.
 func (p *Process) usersOf(fields func(*Node) []string) map[string]nodeSet {
 	users := map[string]nodeSet{}
-	for _, f := range p.def.Fields {
-		users[f.Key] = p.newNodeSet()
+	for _, key := range p.Keys() {
+		users[key] = p.newNodeSet()
 	}
 	for _, n := range p.nodes {
 		for _, field := range fields(n) {
@@ -105,9 +109,9 @@ func (p *Process) dataDependencies(
 }
 
 func (p *Process) valueDependencies() (all []Dependency) {
-	for _, f := range p.def.Fields {
-		for _, input := range p.schema.Inputs(f.Key) {
-			all = append(all, Dependency{Kind: valueDependency, From: input, To: f.Key})
+	for _, key := range p.Keys() {
+		for _, input := range p.schema.Inputs(key) {
+			all = append(all, Dependency{Kind: valueDependency, From: input, To: key})
 		}
 	}
 	return all

@@ -79,12 +79,16 @@ func (c *compiler) compileWithoutFlows() {
 func (c *compiler) findConstraints(activities []*Node, guards map[*Node]*expr.Expression) {
 	writers := map[string][]*Node{}
 	for _, n := range activities {
-		for _, field := range c.schema.Stored(withoutRepeats(n.Activity.Writes)) {
+		_, writes := c.declaredNames(*n.Activity)
+		for _, field := range writes {
 			writers[field] = append(writers[field], n)
 		}
 	}
 	for _, n := range activities {
-		names := n.Activity.Reads
+		names, _ := c.declaredNames(*n.Activity)
+		if n.Rows != nil && n.Rows.where != nil {
+			names = slices.Concat(names, c.schema.Columns(n.Rows.where.Fields()))
+		}
 		if guard := guards[n]; guard != nil {
 			names = slices.Concat(names, guard.Fields())
 		}
@@ -162,11 +166,22 @@ func (c *compiler) addGate(n *Node, guard *expr.Expression) (entry, exit *Node) 
 	fork := c.addImplicit(n, "next", Parallel)
 	gate.Title = "Whether to run " + n.Title
 	gate.Meet = merge
-	c.addEdge(&Edge{From: gate, To: n, guard: guard, needs: append([]string{}, n.Activity.Reads...)})
+	c.addEdge(&Edge{From: gate, To: n, guard: guard, needs: c.needsOf(n.Activity.Reads)})
 	c.addEdge(&Edge{From: gate, To: merge, Fallback: true})
 	c.addEdge(&Edge{From: n, To: merge})
 	c.addEdge(&Edge{From: merge, To: fork})
 	return gate, fork
+}
+
+// needsOf returns what must have a value for an activity to run. A table needs to have been written, with any rows.
+func (c *compiler) needsOf(reads []string) []string {
+	needs := append([]string{}, reads...)
+	for i, key := range needs {
+		if p, isOfTable := c.schema.Path(key); isOfTable {
+			needs[i] = p.Table.RowsKey()
+		}
+	}
+	return needs
 }
 
 func (c *compiler) addImplicit(owner *Node, role string, typ GatewayType) *Node {

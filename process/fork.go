@@ -81,6 +81,14 @@ func (p *Process) Conflicted(access func(*Node) (reads, writes []string)) []stri
 	for _, c := range p.conflicts(access) {
 		fields = append(fields, c.field)
 	}
+	for _, n := range p.nodes {
+		if n.Rows != nil && !n.Rows.Sequential { // its rows are arms too
+			_, writes := access(n)
+			fields = append(fields, slices.DeleteFunc(slices.Clone(writes), func(key string) bool {
+				return p.isOwnColumn(n, key) && !slices.Contains(n.Rules.Writes, key)
+			})...)
+		}
+	}
 	return fields
 }
 

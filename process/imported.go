@@ -38,7 +38,20 @@ func (a *Activity) withoutLowerBounds() *Activity {
 	return &b
 }
 
+// findItemSpheres leaves out each sphere that is named after a multi-instance activity or subprocess.
+func (c *compiler) findItemSpheres() {
+	isOfTheImport := func(sphere string) bool {
+		return slices.ContainsFunc(c.nodeKeys, func(key string) bool { return key == sphere || strings.HasPrefix(key, sphere+":") })
+	}
+	for _, n := range c.nodes {
+		if c.def.Imported && n.HasInstances() {
+			n.itemSpheres = slices.DeleteFunc(append([]string{}, n.Activity.Spheres...), isOfTheImport)
+		}
+	}
+}
+
 func (c *compiler) checkImportedParts() {
+	c.findItemSpheres()
 	for i, reason := range c.def.EngineOnly {
 		if strings.TrimSpace(reason) == "" {
 			c.fail("missing", itemPath("engine_only", i), "engine_only needs a reason in words")
@@ -86,7 +99,7 @@ func (c *compiler) checkJudged(n *Node) {
 // not: as one of many instances, on an event, or to compensate another.
 func (p *Process) MayRunOutOfPlace(activity string) bool {
 	n := p.byKey[activity]
-	return n != nil && n.Activity != nil && (n.Activity.MultiInstance || n.needsNoFlow())
+	return n != nil && n.Activity != nil && (n.HasInstances() || n.needsNoFlow())
 }
 
 // rearms reports whether e only makes a gateway wait for its boundary event once more.

@@ -3,6 +3,7 @@ package process
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/backstitch-bpm/backstitch/process/internal/expr"
 	"github.com/backstitch-bpm/backstitch/versioning"
@@ -27,6 +28,8 @@ type Node struct {
 	Names, Reads []string
 	// Writes are the stored fields that an activity declares it writes.
 	Writes []string
+	// Rows is nil unless it is an activity for each row of a table. Names then has the cells of one row.
+	Rows *Rows
 	// Rules is what the rules that a step here can trigger read and set.
 	Rules Access
 
@@ -34,6 +37,9 @@ type Node struct {
 	Meet *Node
 	// Region is, for a gateway that decides, the activities that control can reach from it before Meet.
 	Region []*Node
+
+	// itemSpheres leave out the one that an import puts around all the instances. They are nil if there is none.
+	itemSpheres []string
 
 	path   string // where the definition declares it, such as "gateways[1]"
 	judged bool   // a flow out of it has a condition that is no guard
@@ -125,7 +131,24 @@ func (n *Node) WaitsForChoice() bool { return n.Asks() && (len(n.Region) > 0 || 
 func (n *Node) FollowsOutcome() bool { return n.judged || n.Watches != nil }
 
 // ReadsAnything reports whether n is an activity that does not declare its reads.
-func (n *Node) ReadsAnything() bool { return n.Activity != nil && n.Activity.Reads == nil }
+func (n *Node) ReadsAnything() bool {
+	return n.Activity != nil && n.Activity.Reads == nil && n.Rows == nil
+}
+
+// TitleFor returns what people call the execution of n for one item, such as "Order line 7".
+func (n *Node) TitleFor(item string) string {
+	switch {
+	case item == "":
+		return n.Title
+	case n.Rows == nil:
+		return n.Title + " (" + item + ")"
+	}
+	row := n.Rows.Table.RowTitle(item)
+	if noun := strings.TrimSuffix(row, " "+item); strings.HasSuffix(n.Title, " "+noun) {
+		return n.Title + " " + item
+	}
+	return n.Title + " " + row
+}
 
 func (n *Node) guarded() bool {
 	return slices.ContainsFunc(n.Out, func(e *Edge) bool { return e.guard != nil || e.needs != nil })
@@ -170,4 +193,21 @@ func (n *Node) GroupBefore() string {
 		}
 	}
 	return ""
+}
+
+// HasInstances reports whether n is an activity that runs many times for one arrival.
+func (n *Node) HasInstances() bool {
+	return n.Rows != nil || (n.Activity != nil && n.Activity.MultiInstance)
+}
+
+// Spheres returns those of an execution at n, which has an item or not.
+func (n *Node) Spheres(hasItem bool) []string {
+	switch {
+	case n.Activity == nil:
+		return nil
+	case hasItem && n.itemSpheres != nil:
+		return n.itemSpheres
+	default:
+		return n.Activity.Spheres
+	}
 }

@@ -34,6 +34,15 @@ func (p *Process) Definition() Definition { return p.def }
 // Schema returns the fields of p's document.
 func (p *Process) Schema() *versioning.Schema { return p.schema }
 
+// Keys returns those of the fields, in order, with each table's columns in its place.
+func (p *Process) Keys() []string {
+	keys := make([]string, len(p.def.Fields))
+	for i, f := range p.def.Fields {
+		keys[i] = f.Key
+	}
+	return p.schema.Expand(keys)
+}
+
 // Node returns the node with that key, or nil.
 func (p *Process) Node(key string) *Node { return p.byKey[key] }
 
@@ -54,4 +63,12 @@ func (p *Process) Title(key string) string {
 		return n.Title
 	}
 	return key
+}
+
+// TitleFor is [Process.Title] for one item of an activity, or for none.
+func (p *Process) TitleFor(key, item string) string {
+	if n := p.byKey[key]; n != nil {
+		return n.TitleFor(item)
+	}
+	return (&Node{Title: key}).TitleFor(item)
 }

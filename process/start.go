@@ -43,14 +43,14 @@ func (p *Process) WrittenFields() map[string]bool {
 		if r.For != nil && r.For.Definition != p.def.Key {
 			continue
 		}
-		for field := range r.Assigns() {
+		for _, field := range p.schema.Columns(p.schema.Expand(sortedKeys(r.Assigns()))) {
 			written[field] = true
 		}
 	}
 	return written
 }
 
-// StartFields returns the stored fields to which someone may give start values without doing anyone else's work,
+// StartFields returns the stored fields and columns to which someone may give start values without doing anyone else's work,
 // if they may do only some first activities. Those are the fields that these write, and those that nothing does.
 //
 // An activity whose writes are unknown may write any field. Among the first ones it lays claim only to those that
@@ -65,9 +65,9 @@ func (p *Process) StartFields(first []*Node) (fields []string) {
 	}
 	writesAnything := func(n *Node) bool { return n.Activity != nil && n.Activity.Writes == nil }
 	mayGiveRest := slices.ContainsFunc(first, writesAnything) || !slices.ContainsFunc(p.nodes, writesAnything)
-	for _, f := range p.def.Fields {
-		if !f.IsDerived() && (own[f.Key] || (mayGiveRest && !written[f.Key])) {
-			fields = append(fields, f.Key)
+	for _, key := range p.schema.Stored(p.Keys()) {
+		if own[key] || (mayGiveRest && !written[key]) {
+			fields = append(fields, key)
 		}
 	}
 	return fields

@@ -10,8 +10,8 @@ import (
 func (p *Process) triggeredBy(r *CompiledRule) (next []*CompiledRule) {
 	on := func(happening Trigger) { next = append(next, p.RulesOn(happening)...) }
 	modify := func(writes map[string]string) {
-		for _, field := range p.schema.WithDerived(sortedKeys(writes)) {
-			on(Trigger{Modified: field})
+		for _, happening := range p.Modifications(p.schema.WithDerived(sortedKeys(writes))) {
+			on(happening)
 		}
 	}
 	for _, a := range r.Do {

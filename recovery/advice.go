@@ -168,7 +168,7 @@ func (a *adviser) goBackToBestCandidate() {
 
 func (a *adviser) onNoWayOn() {
 	if a.subject != nil {
-		a.correct(a.subject.fieldsRead(), " so that "+a.subject.name()+" finds a way on")
+		a.correct(a.valuesRead(a.subject), " so that "+a.subject.name()+" finds a way on")
 	}
 	a.goBackToBestCandidate()
 	a.cancelAsLastResort()

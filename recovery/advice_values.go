@@ -27,7 +27,7 @@ func (a *adviser) correct(fields []string, purpose string) {
 
 // splitByCorrectable divides the stored fields behind some fields by whether each could be corrected on its own.
 func (a *adviser) splitByCorrectable(fields []string) (correctable, others []string) {
-	fields = a.storedBehind(fields)
+	fields = a.correctableBehind(fields)
 	whatIfs := make([]whatIf, len(fields))
 	for i, key := range fields {
 		whatIfs[i] = a.correcting([]string{key})

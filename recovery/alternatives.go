@@ -19,9 +19,9 @@ type Alternative struct {
 func (q *inquiry) alternatives() []Alternative {
 	fields := q.suspects
 	if len(fields) == 0 && q.subject != nil {
-		fields = q.subject.fieldsRead()
+		fields = q.valuesRead(q.subject)
 	}
-	fields = q.storedBehind(fields)
+	fields = q.correctableBehind(fields)
 	writers := map[string]*Step{}
 	for _, field := range fields {
 		writers[field] = q.writer(field)
@@ -64,7 +64,7 @@ func (q *inquiry) correctAlternative(key string, writer *Step, c cost) Alternati
 		return a.refused(q.notCorrectable(key))
 	case c.losesCorrection:
 		return a.refused(q.correctionLost(key, writer))
-	case q.aborted != nil && slices.Contains(q.aborted.activity().Writes, key):
+	case q.aborted != nil && q.aborted.Kind == Execution && q.Schema.Covers(q.aborted.MayWrite, key):
 		a.Reason += sentence(" The redo of %s may write over it.", q.aborted.name())
 	}
 	return a

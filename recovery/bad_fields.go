@@ -23,18 +23,21 @@ func (q *inquiry) badFields(executions []*Step) []BadField {
 		}
 	}
 
-	add(q.suspects, "It was named as a suspect.")
+	add(q.Schema.Expand(q.suspects), "It was named as a suspect.")
 	if failed := q.subject; len(q.suspects) == 0 && failed != nil {
-		add(failed.fieldsRead(), "%s read it.", failed.name())
+		add(q.valuesRead(failed), "%s read it.", failed.name())
 		for _, d := range q.decisionsOver(failed) {
-			add(d.fieldsRead(), "%s read it, and led to %s.", d.name(), failed.name())
+			add(q.valuesRead(d), "%s read it, and led to %s.", d.name(), failed.name())
 		}
 	}
 
-	readers := map[string][]*Step{}
+	readers, readersOfCells := map[string][]*Step{}, map[string][]*Step{}
 	for _, e := range executions {
 		for _, read := range e.Reads {
 			readers[read.Field] = append(readers[read.Field], e)
+			if column := q.Schema.Column(read.Field); column != read.Field {
+				readersOfCells[column] = append(readersOfCells[column], e)
+			}
 		}
 	}
 	followed := map[*Step]bool{}
@@ -42,7 +45,13 @@ func (q *inquiry) badFields(executions []*Step) []BadField {
 		field := bad[i].Field
 		label := q.label(field)
 		add(q.Schema.WithDerived([]string{field}), "It is computed from %s.", label)
-		for _, e := range readers[field] {
+		column := q.Schema.Column(field)
+		reading := slices.Concat(readers[field], readersOfCells[field])
+		if column != field {
+			reading = append(reading, readers[column]...)
+			delete(readers, column) // its other cells would find the same
+		}
+		for _, e := range reading {
 			if !followed[e] {
 				followed[e] = true
 				add(e.MayWrite, "%s writes it, and read %s.", e.name(), label)
@@ -52,13 +61,21 @@ func (q *inquiry) badFields(executions []*Step) []BadField {
 	return bad
 }
 
-// badFieldsOf returns the bad fields that a step may write. A derived suspect stands for its inputs.
-func (q *inquiry) badFieldsOf(s *Step) []string {
-	var fields []string
-	for _, bad := range q.badFields(q.executions()) {
-		fields = append(fields, bad.Field)
+// badFieldsOf returns the bad fields and cells that a step may write. A derived suspect stands for its inputs.
+func (q *inquiry) badFieldsOf(s *Step) (fields []string) {
+	bad := map[string]bool{}
+	for _, b := range q.badFields(q.executions()) {
+		bad[b.Field] = true
 	}
-	fields = append(fields, q.storedBehind(q.suspects)...)
-	isSound := func(field string) bool { return !slices.Contains(fields, field) }
-	return slices.DeleteFunc(slices.Clone(s.MayWrite), isSound)
+	for _, field := range q.storedBehind(q.suspects) {
+		bad[field] = true
+	}
+	for _, field := range s.MayWrite {
+		if bad[field] || bad[q.Schema.Column(field)] {
+			fields = append(fields, field)
+		} else if q.Schema.IsColumnOfCells(field) {
+			fields = append(fields, slices.DeleteFunc(q.cellsOf(field), func(cell string) bool { return !bad[cell] })...)
+		}
+	}
+	return fields
 }

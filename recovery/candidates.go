@@ -6,13 +6,16 @@ package recovery
 func (q *inquiry) candidates() map[*Step]bool {
 	var stack []*Step
 	for _, field := range q.storedBehind(q.suspects) {
-		stack = append(stack, q.writer(field))
+		for _, key := range q.cellsOf(field) {
+			stack = append(stack, q.writer(key))
+		}
 	}
 	if len(q.suspects) == 0 || q.aborted == nil {
 		stack = append(stack, q.subject)
 	}
 
 	met, points := map[*Step]bool{}, map[*Step]bool{}
+	columnsMet := map[*Column]bool{}
 	for len(stack) > 0 {
 		s := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
@@ -29,6 +32,12 @@ func (q *inquiry) candidates() map[*Step]bool {
 		}
 		for _, read := range s.Reads {
 			stack = append(stack, q.step(read.Source))
+			if read.Column != nil && !columnsMet[read.Column] {
+				columnsMet[read.Column] = true
+				for _, id := range read.Column.Sources {
+					stack = append(stack, q.step(id))
+				}
+			}
 		}
 	}
 	return points

@@ -32,6 +32,7 @@ type pass struct {
 	pinned                     map[int]bool
 	anyMemberPulls, keepsRaces whatIfSet
 	corrected                  map[int][]correctedField // by row
+	correctedIn                map[correction]whatIfSet // which has the column of a corrected cell too
 
 	affected    []whatIfSet // by row
 	conditional []whatIfSet // by row: it comes again only if its branch does
@@ -39,10 +40,10 @@ type pass struct {
 	grew        bool
 
 	// What one sweep carries along the trace.
-	dirty         []whatIfSet // by field: its value may differ next time
-	dirtiedBy     []int       // by field: the row that last made it so
-	afterDecision whatIfSet   // an affected decision lies behind
-	afterChange   whatIfSet   // an affected or corrected step lies behind
+	dirt
+	columnSources map[*Column]taint
+	afterDecision whatIfSet // an affected decision lies behind
+	afterChange   whatIfSet // an affected or corrected step lies behind
 
 	// These explain the outcome. They mean something for a single what-if only.
 	reasons   []reason // by row
@@ -58,11 +59,11 @@ type correctedField struct {
 // A pinned row is never affected. Spheres and compensations reach backward, so the
 // pass is repeated until it adds nothing.
 func (t *table) reach(pinned map[int]bool, whatIfs ...whatIf) *pass {
-	rows, fields := len(t.rows), len(t.fields)
+	rows := len(t.rows)
 	p := &pass{
-		table: t, pinned: pinned, corrected: map[int][]correctedField{},
+		table: t, pinned: pinned, corrected: map[int][]correctedField{}, correctedIn: map[correction]whatIfSet{},
 		affected: make([]whatIfSet, rows), conditional: make([]whatIfSet, rows), setAgain: make([]whatIfSet, rows),
-		dirty: make([]whatIfSet, fields), dirtiedBy: make([]int, fields), reasons: make([]reason, rows),
+		dirt: newDirt(t), columnSources: map[*Column]taint{}, reasons: make([]reason, rows),
 	}
 	if len(whatIfs) == 1 {
 		p.differing = make([][]int, rows)
@@ -91,6 +92,10 @@ func (p *pass) begin(w whatIf, bit whatIfSet) {
 	}
 	for _, c := range w.corrections {
 		p.corrected[c.row] = append(p.corrected[c.row], correctedField{c.field, bit})
+		p.correctedIn[c] |= bit
+		if column, isCell := p.columnOf[c.field]; isCell {
+			p.correctedIn[correction{c.row, column}] |= bit
+		}
 	}
 }
 
@@ -106,7 +111,8 @@ func (p *pass) affect(row int, in whatIfSet, why reason) {
 }
 
 func (p *pass) sweep() {
-	clear(p.dirty)
+	p.cleanAll()
+	clear(p.columnSources)
 	clear(p.differing)
 	p.afterChange = 0
 	p.afterDecision = 0
@@ -141,6 +147,9 @@ func (p *pass) arrive(i int) {
 		}
 		p.affect(i, p.conditional[i], reason{ground: isStray})
 	}
+	if r.Kind == Listing { // it costs nothing to make again, and its rows do not hang on it
+		p.affect(i, p.afterChange, reason{ground: wasCausedBy})
+	}
 	p.affect(i, p.affected[r.cause], reason{ground: wasCausedBy, row: r.cause})
 	// A timer's write outlasts a redo of what started its clock, but that may not come again.
 	p.affect(i, p.conditional[r.since], reason{ground: wasCausedBy, row: r.since})
@@ -157,14 +166,40 @@ func (p *pass) differs(read fieldRead) (in whatIfSet, why reason) {
 	if read.conflicted {
 		note(p.racedAgain(), readConflicted, 0)
 	}
-	note(p.dirty[read.field], readDirty, p.dirtiedBy[read.field])
+	dirty := p.dirtOn(read.field)
+	note(dirty.in, readDirty, dirty.row)
 	note(p.affected[read.source], readFromAffected, read.source)
-	for _, c := range p.corrected[read.source] {
-		if c.field == read.field {
-			note(c.in, readCorrected, read.source)
-		}
+	note(p.correctedIn[correction{read.source, read.field}], readCorrected, read.source)
+	if read.column != nil {
+		sources := p.changedSources(read)
+		note(sources.in&^in, readDirty, sources.row)
 	}
 	return in, why
+}
+
+// changedSources returns the what-ifs in which any writer of a column that was read is affected or corrected.
+func (p *pass) changedSources(read fieldRead) taint {
+	changed, known := p.columnSources[read.column]
+	if known {
+		return changed
+	}
+	for _, id := range read.column.Sources {
+		row := p.rowOf[id]
+		changed.add(p.affected[row]|p.correctedIn[correction{row, read.field}], row)
+	}
+	p.columnSources[read.column] = changed
+	return changed
+}
+
+// mayDiffer returns the what-ifs in which any of some fields may be otherwise from here on.
+func (p *pass) mayDiffer(fields []int) (in whatIfSet) {
+	for _, field := range fields {
+		in |= p.dirtOn(field).in
+		if p.conflicted[field] {
+			in |= p.racedAgain()
+		}
+	}
+	return in
 }
 
 // racedAgain returns the what-ifs in which a conflicted field is dirty by now. It is
@@ -176,12 +211,15 @@ func (p *pass) racedAgain() whatIfSet { return p.afterChange &^ p.keepsRaces }
 func (p *pass) depart(i int) {
 	r, affected := &p.rows[i], p.affected[i]
 	for _, field := range r.wrote {
-		p.dirty[field] &= affected
+		p.clean(field, ^affected)
 	}
 	// What a step's start sets is in the trace before that step, which cannot have read it. It is dirty from there on.
 	if r.Remade != WithCause || r.cause < i {
 		p.makeDirty(i, affected, r.mayWrite...)
 		p.makeDirty(i, affected, r.wrote...) // a correction may have added one
+	}
+	for _, o := range r.openings {
+		p.makeDirty(i, p.mayDiffer(o.reads), o.writes...)
 	}
 	p.afterChange |= affected
 	if r.Kind == Decision {
@@ -190,17 +228,6 @@ func (p *pass) depart(i int) {
 	for _, c := range p.corrected[i] {
 		p.makeDirty(i, c.in, c.field)
 		p.afterChange |= c.in
-	}
-}
-
-// makeDirty makes fields dirty from a row on.
-func (p *pass) makeDirty(row int, in whatIfSet, fields ...int) {
-	if in == 0 {
-		return
-	}
-	for _, field := range fields {
-		p.dirty[field] |= in
-		p.dirtiedBy[field] = row
 	}
 }
 

@@ -13,12 +13,7 @@ func (p *pass) followRules(i int) {
 		return
 	}
 	p.setAgainIn(p.affected[i], i)
-	for _, field := range r.ruleReads {
-		p.setAgainIn(p.dirty[field], i)
-		if p.conflicted[field] {
-			p.setAgainIn(p.racedAgain(), i)
-		}
-	}
+	p.setAgainIn(p.mayDiffer(r.ruleReads), i)
 	p.makeDirty(i, p.setAgain[i], r.ruleWrites...)
 }
 

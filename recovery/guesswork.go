@@ -35,9 +35,9 @@ func GuessworkIn(trace Trace) Guesswork {
 		rests := r.Provisional || p.affected[i] != 0
 		if rests {
 			g.Inputs[r.ID] = slices.DeleteFunc(t.Schema.WithDerived(t.keys(p.differing[i])), func(field string) bool {
-				_, wasRead := r.source(field)
-				return !wasRead
+				return !slices.ContainsFunc(r.Reads, func(read Read) bool { return read.Field == field })
 			})
+			g.Inputs[r.ID] = append(g.Inputs[r.ID], t.cellsAmong(guessed, t.keys(p.differing[i]))...)
 		}
 		if rests && r.State == Committed {
 			mark(r.Wrote.Keys())
@@ -52,12 +52,26 @@ func GuessworkIn(trace Trace) Guesswork {
 	return g
 }
 
+// cellsAmong returns the marked cells of the columns among some fields, with those that are derived from them.
+func (t *table) cellsAmong(marked map[string]bool, fields []string) (cells []string) {
+	for _, field := range fields {
+		if t.Schema.IsColumnOfCells(field) {
+			cells = append(cells, slices.DeleteFunc(t.cellsOf(field), func(cell string) bool { return !marked[cell] })...)
+		}
+	}
+	return t.Schema.WithDerived(cells)
+}
+
 // Endangers reports whether the started step with that ID puts something irreversible within the reach
 // of a wrong guess. That may be the step itself. It may also be earlier work that the step draws
 // in, by sharing a sphere or by compensating what that work read.
-func Endangers(trace Trace, id int) bool {
+// Several, in the order of their IDs, count as one.
+func Endangers(trace Trace, ids ...int) bool {
 	without := trace
-	without.Steps = slices.DeleteFunc(slices.Clone(trace.Steps), func(s Step) bool { return s.ID == id })
+	without.Steps = slices.DeleteFunc(slices.Clone(trace.Steps), func(s Step) bool {
+		_, isOneOfThem := slices.BinarySearch(ids, s.ID)
+		return isOneOfThem
+	})
 	return endangered(trace) > endangered(without)
 }
 

@@ -1,8 +1,6 @@
 package recovery
 
 import (
-	"slices"
-
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
@@ -24,14 +22,18 @@ type Incident struct {
 // inquiry is an incident with the trace that it is looked for in.
 type inquiry struct {
 	*table
-	suspects []string
-	actual   versioning.Values
+	suspects  []string
+	isSuspect map[string]bool
+	actual    versioning.Values
 	// These are nil unless the trace has them. aborted is subject, if that is an abort.
 	subject, aborted, blamed *Step
 }
 
 func inquire(trace Trace, in Incident) *inquiry {
-	q := &inquiry{table: newTable(trace), suspects: in.Suspects, actual: in.Actual}
+	q := &inquiry{table: newTable(trace), suspects: in.Suspects, actual: in.Actual, isSuspect: map[string]bool{}}
+	for _, field := range in.Suspects {
+		q.isSuspect[field] = true
+	}
 	if in.Step != 0 {
 		q.subject = q.step(in.Step)
 	}
@@ -46,35 +48,3 @@ func inquire(trace Trace, in Incident) *inquiry {
 
 // hasWrongGuess reports whether the trace holds provisional outputs that have been confirmed otherwise.
 func (q *inquiry) hasWrongGuess() bool { return len(q.actual) > 0 && q.blamed != nil }
-
-// writer returns the step to blame for a stored field. Unless the incident names it, that is the source
-// of the incident's step if it read the field, else the last writer of the trace, else the origin.
-func (q *inquiry) writer(field string) *Step {
-	if q.blamed != nil && slices.Contains(q.suspects, field) {
-		return q.blamed
-	}
-	if source := q.sourceOf(q.subject, field); source != nil {
-		return source
-	}
-	writer := q.lastWriter(field)
-	// Any plan undoes what was set on completion, and it is worked out anew from its source.
-	for q.followsCompletion(writer) && q.sourceOf(writer, field) != nil {
-		writer = q.sourceOf(writer, field)
-	}
-	return writer
-}
-
-// sourceOf returns the step of the trace that s, which may be nil, read a field from. It is nil if there is none.
-func (t *table) sourceOf(s *Step, field string) *Step {
-	if s == nil {
-		return nil
-	}
-	if id, wasRead := s.source(field); wasRead {
-		return t.step(id)
-	}
-	return nil
-}
-
-func (t *table) followsCompletion(s *Step) bool {
-	return s.Remade == OnCompletion || (s.Remade == WithCause && t.step(s.Cause).Remade == OnCompletion)
-}

@@ -204,7 +204,7 @@ func (l *stepLine) readWord(w *words) {
 	case "skipped":
 		l.skipped = true
 	case "spheres":
-		l.activity.Spheres = w.list()
+		l.Spheres = w.list()
 	case "compensates":
 		l.Compensates = w.number()
 	case "provisional":

@@ -1,6 +1,7 @@
 package recovery
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/backstitch-bpm/backstitch/process"
@@ -164,17 +165,20 @@ func (p *planner) documentAfter() versioning.Values {
 			continue
 		}
 		earlier := stored.Only(p.request.Unwritten)
-		stored.Write(r.result())
-		if p.request.Remedy.Commits() && r.Step == p.inquiry.aborted {
-			stored.Write(given)
+		writes := r.result()
+		if len(p.corrected[i]) > 0 { // all at once, since a row goes with its cells
+			writes = maps.Collect(maps.All(writes))
 		}
 		for _, c := range p.corrected[i] {
 			field := p.fields[c.field]
+			writes[field] = given[field]
 			if slices.Contains(p.request.Unwritten, field) {
-				stored.Write(versioning.Values{field: earlier[field]})
-			} else {
-				stored.Write(versioning.Values{field: given[field]})
+				writes[field] = earlier[field]
 			}
+		}
+		stored.Write(writes)
+		if p.request.Remedy.Commits() && r.Step == p.inquiry.aborted {
+			stored.Write(given)
 		}
 	}
 	return p.Schema.Derive(stored)

@@ -75,11 +75,13 @@ func (p *pass) whyAffected(i int) string {
 // whyDirty explains a read of a field that a row made dirty, although the value did not come from there.
 func (p *pass) whyDirty(field, row int) string {
 	r, label := &p.rows[row], p.label(p.fields[field])
-	isCorrected := slices.ContainsFunc(p.corrected[row], func(c correctedField) bool { return c.field == field })
+	isCorrected := p.correctedIn[correction{row, field}] != 0
 	isWrittenAgain := p.affected[row] != 0 && slices.Contains(r.mayWrite, field)
 	switch {
 	case isCorrected:
 		return sentence("It read %s, which is corrected.", label)
+	case r.Kind == Listing:
+		return sentence("It read %s, which %s may write for an item that is new.", label, r.name())
 	case r.Kind == Decision:
 		return sentence("It read %s, which a branch of %s may write.", label, r.name())
 	case !isWrittenAgain && slices.Contains(r.ruleWrites, field):
@@ -116,7 +118,8 @@ func (p *pass) whyKept(i int) string {
 		return "It is pinned."
 	case len(r.reads) == 0:
 		return "It read nothing."
-	case declared == nil || len(declared) > maxFieldsNamed || len(r.reads) > len(p.storedBehind(declared)):
+	case declared == nil || len(declared) > maxFieldsNamed || r.Place.Item != "",
+		len(r.reads) > len(p.Schema.Stored(p.Schema.WithInputs(declared))):
 		return "Nothing that it read changes."
 	case len(declared) == 1:
 		return sentence("It read only %s, which this plan leaves as it was.", p.labels(declared))
@@ -131,5 +134,5 @@ func (p *pass) accepted(i int) []string {
 	if r.State == SetAside { // the plan that put it in question knew which
 		return p.Schema.Stored(r.fieldsRead())
 	}
-	return slices.Concat(r.Accepted, p.keys(p.differing[i]))
+	return slices.Concat(r.Accepted, slices.Compact(p.keys(p.differing[i])))
 }

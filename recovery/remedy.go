@@ -83,7 +83,9 @@ func (q *inquiry) repeating(s *Step) whatIf {
 func (q *inquiry) correcting(fields []string) whatIf {
 	w := whatIf{seeds: append(q.seedAt(q.subject, isTheSubject), q.undoneByEngine()...)}
 	for _, field := range fields {
-		w.corrections = append(w.corrections, correction{q.rowOf[q.writer(field).ID], q.field(field)})
+		for _, key := range q.cellsOf(field) {
+			w.corrections = append(w.corrections, correction{q.rowOf[q.writer(key).ID], q.field(key)})
+		}
 	}
 	return q.reopening(w)
 }

@@ -28,17 +28,23 @@ type Candidate struct {
 func (q *inquiry) rank(executions []*Step, bad []BadField, beta *big.Rat) []Candidate {
 	points := q.candidates()
 	uncovered := map[string]bool{}
+	badCells := map[string][]string{}
 	for _, b := range bad {
 		uncovered[b.Field] = true
+		column := q.Schema.Column(b.Field)
+		badCells[column] = append(badCells[column], b.Field)
 	}
-
-	ranked, followed := []Candidate{}, map[string]bool{}
+	ranked, followed := []Candidate{}, map[Place]bool{}
 	var rollbacks []whatIf
 	for _, e := range slices.Backward(executions) {
-		if !followed[e.Place.Node] {
-			followed[e.Place.Node] = true
+		if work := (Place{Node: e.Place.Node, Item: e.Place.Item}); !followed[work] {
+			followed[work] = true
 			for _, field := range q.Schema.WithDerived(e.MayWrite) {
 				delete(uncovered, field)
+				delete(uncovered, q.Schema.Column(field))
+				for _, cell := range badCells[field] {
+					delete(uncovered, cell)
+				}
 			}
 		}
 		if points[e] {

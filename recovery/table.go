@@ -13,6 +13,12 @@ type table struct {
 	fields     []string
 	fieldIndex map[string]int
 	conflicted map[int]bool
+	// cells has those of each column, and columnOf the column of each cell. Only the cells that some step names are known.
+	cells    map[int][]int
+	columnOf map[int]int
+	// These are filled as they are needed.
+	lastWriters   map[string]*Step
+	columnWriters map[*Column]map[string]*Step
 
 	spheres []sphere
 	pairs   []pair
@@ -26,6 +32,7 @@ type row struct {
 	mayWrite, wrote       []int
 	ruleReads, ruleWrites []int
 	under, cause, since   int
+	openings              []opening
 	// abortsBefore are, for a stray, the aborts that its engine went on from. They come later in the trace.
 	abortsBefore []int
 }
@@ -33,7 +40,10 @@ type row struct {
 type fieldRead struct {
 	field, source int
 	conflicted    bool
+	column        *Column
 }
+
+type opening struct{ reads, writes []int }
 
 type sphere struct {
 	name    string
@@ -50,6 +60,10 @@ func newTable(trace Trace) *table {
 		rowOf:      make(map[int]int, len(trace.Steps)),
 		fieldIndex: map[string]int{},
 		conflicted: map[int]bool{},
+		cells:      map[int][]int{},
+		columnOf:   map[int]int{},
+
+		columnWriters: map[*Column]map[string]*Step{},
 	}
 	for _, field := range trace.Conflicted {
 		t.conflicted[t.field(field)] = true
@@ -93,15 +107,19 @@ func (t *table) link(r *row, aborts []int) {
 	r.ruleReads = t.indexes(r.Rules.Reads)
 	r.ruleWrites = t.indexes(r.Rules.Writes)
 	for _, read := range r.Reads {
-		declared, _ := t.Schema.Field(read.Field)
 		// A difference that an earlier plan's pin accepted stays accepted.
-		if !declared.IsDerived() && !slices.Contains(r.Accepted, read.Field) {
+		if !t.Schema.IsDerived(read.Field) && !slices.Contains(r.Accepted, read.Field) {
 			field := t.field(read.Field)
-			r.reads = append(r.reads, fieldRead{field, t.rowOf[read.Source], t.conflicted[field]})
+			r.reads = append(r.reads, fieldRead{field, t.rowOf[read.Source], t.conflicted[field], read.Column})
 		}
 	}
+	for _, o := range r.Openings {
+		r.openings = append(r.openings, opening{t.indexes(o.Reads), t.indexes(o.Writes)})
+	}
 	for _, abort := range aborts {
-		if r.Stray && t.rows[abort].ID < r.ID {
+		item := t.rows[abort].Place.Item
+		isSibling := r.Place.Item != "" && item != "" && item != r.Place.Item
+		if r.Stray && t.rows[abort].ID < r.ID && !isSibling {
 			r.abortsBefore = append(r.abortsBefore, abort)
 		}
 	}
@@ -110,7 +128,7 @@ func (t *table) link(r *row, aborts []int) {
 // group adds a row to its spheres, and pairs it with what it compensates.
 func (t *table) group(i int) {
 	r := &t.rows[i]
-	for _, name := range r.activity().Spheres {
+	for _, name := range r.Spheres {
 		n := slices.IndexFunc(t.spheres, func(s sphere) bool { return s.name == name })
 		if n < 0 {
 			n = len(t.spheres)
@@ -149,10 +167,21 @@ func (t *table) decisionsOver(s *Step) (decisions []*Step) {
 
 func (t *table) field(key string) int {
 	i, known := t.fieldIndex[key]
-	if !known {
-		i = len(t.fields)
-		t.fieldIndex[key] = i
-		t.fields = append(t.fields, key)
+	if known {
+		return i
+	}
+	i = len(t.fields)
+	t.fieldIndex[key] = i
+	t.fields = append(t.fields, key)
+	if name := t.Schema.Column(key); name != key {
+		column := t.field(name)
+		t.cells[column] = append(t.cells[column], i)
+		if t.conflicted[column] {
+			t.conflicted[i] = true
+		}
+		if t.Schema.IsColumnOfCells(name) {
+			t.columnOf[i] = column
+		}
 	}
 	return i
 }

@@ -33,6 +33,7 @@ const (
 type Ties struct {
 	steps          map[int]*Step
 	readers, under map[int][]int
+	columns        map[*Column]int
 	// followed are the steps whose readers have been told of a compensation.
 	followed map[int]bool
 }
@@ -41,7 +42,7 @@ type Ties struct {
 func TiesIn(trace Trace) *Ties {
 	t := &Ties{
 		steps:   make(map[int]*Step, len(trace.Steps)),
-		readers: map[int][]int{}, under: map[int][]int{}, followed: map[int]bool{},
+		readers: map[int][]int{}, under: map[int][]int{}, followed: map[int]bool{}, columns: map[*Column]int{},
 	}
 	for _, steps := range [][]Step{trace.Steps, trace.Former} {
 		for i := range steps {
@@ -60,7 +61,22 @@ func (t *Ties) add(s *Step) {
 		if read.Source != 0 {
 			t.readers[read.Source] = append(t.readers[read.Source], s.ID)
 		}
+		if read.Column != nil {
+			id := t.carrierFor(read.Column)
+			t.readers[id] = append(t.readers[id], s.ID)
+		}
 	}
+}
+
+// carrierFor returns an ID below 0 that stands for a column, between its writers and its readers.
+func (t *Ties) carrierFor(column *Column) int {
+	if t.columns[column] == 0 {
+		t.columns[column] = -1 - len(t.columns)
+		for _, source := range column.Sources {
+			t.readers[source] = append(t.readers[source], t.columns[column])
+		}
+	}
+	return t.columns[column]
 }
 
 // Under returns the steps whose innermost decision is the one with that ID. The caller must not change it.
@@ -108,6 +124,10 @@ func (f *following) listBuiltOn(compensated *Step) {
 		}
 		f.followed[carriers[0]] = true
 		for _, id := range f.readers[carriers[0]] {
+			if id < 0 {
+				carriers = append(carriers, id)
+				continue
+			}
 			reader, standing := f.steps[id], f.standing(id)
 			if standing == Kept && reader.Kind != Write { // it is pinned, so its values stay as they are
 				continue

@@ -94,7 +94,7 @@ func (p *planner) whyItCannotWait(i int, isPaired bool) (note string, cannotWait
 		return "", true
 	case r.Step == p.inquiry.blamed:
 		return unless(false, "Its own result is in doubt.")
-	case len(r.activity().Spheres) > 0:
+	case len(r.Spheres) > 0:
 		return unless(ground == sharesSphere, "It is in a sphere, whose members go together.")
 	case slices.ContainsFunc(r.reads, func(read fieldRead) bool { return read.conflicted }):
 		return unless(ground == readConflicted, "What it reads also depends on the timing of parallel work.")
@@ -102,9 +102,17 @@ func (p *planner) whyItCannotWait(i int, isPaired bool) (note string, cannotWait
 		return unless(ground == wasCompensatedBy || ground == compensated, "It is part of the process's own compensation.")
 	case r.Stray:
 		return unless(ground == isStray, "It does not fit the process.")
+	case r.Instance && (len(r.ruleWrites) > 0 || slices.ContainsFunc(r.reads, p.isFromAnInstance)):
+		return unless(false, "What it sees also depends on the order of the instances.")
 	default:
 		return "", false
 	}
+}
+
+// isFromAnInstance is for a field that all the instances of an activity write, and not for a cell of one's own row.
+func (t *table) isFromAnInstance(read fieldRead) bool {
+	_, isCell := t.columnOf[read.field]
+	return t.rows[read.source].Instance && !isCell
 }
 
 func (t *table) pairedRows() map[int]bool {

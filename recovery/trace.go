@@ -36,6 +36,9 @@ const (
 	EngineUndo
 	// Gap is a node that an engine must have gone past, or left, without a word.
 	Gap
+	// Listing settles which items an activity runs for. The server makes it as control arrives.
+	// Under an engine it is where control leaves the activity, since only then are all its instances known.
+	Listing
 )
 
 // State is where a step is in its life.
@@ -58,6 +61,8 @@ type Place struct {
 	Node string
 	// Scope is nil until control first goes round a loop.
 	Scope *Scope
+	// Item is the key of a row, or what an engine calls one instance of the activity. It is empty if there is just one.
+	Item string
 }
 
 // Scope is a list of the rounds that control has made, innermost first.
@@ -105,6 +110,8 @@ type Step struct {
 	// MayWrite are the stored fields that may come out otherwise if it happens again. For a
 	// decision they are those of every activity before its branches meet, taken or not.
 	MayWrite []string
+	// Openings are, for a listing, the work that is not in the trace and may come if what it depends on differs.
+	Openings []process.Access
 	// Rules is what the rules that it can trigger read and set, whether or not they fired.
 	Rules process.Access
 
@@ -123,6 +130,10 @@ type Step struct {
 	// Stray marks an execution that did not fit the graph. It is under every earlier decision.
 	Stray bool
 
+	// Instance marks an execution that an engine has run for one item, in an order of its own.
+	Instance bool
+	// Spheres are those that it is a member of.
+	Spheres []string
 	// Acted says that its effect took place, or may have.
 	Acted bool
 	// Compensates is the execution whose effect it is to undo, or 0.
@@ -137,13 +148,19 @@ type Step struct {
 	Accepted []string
 }
 
-// Read is one field that a step read.
+// Read is one field, cell or column that a step read.
 type Read struct {
 	Field string
 	// Source is the step that had written it. That may since have left the trace.
 	Source int
 	Value  versioning.Value
+	// Column takes the place of those two for a whole column.
+	Column *Column
 }
+
+// Column says who had written the cells of a column. All the steps that found it the same share one, so that
+// a thousand rows which each read the total cost a thousand reads, and not a million.
+type Column struct{ Sources []int }
 
 // result returns the step's outputs as corrected, whether or not they are in the document.
 func (s *Step) result() versioning.Values {
@@ -159,16 +176,17 @@ func (s *Step) fieldsRead() []string {
 	for i, read := range s.Reads {
 		fields[i] = read.Field
 	}
-	return fields
+	return slices.Compact(fields)
 }
 
-// source returns the ID of the step that s got a field from, or false if s did not read the field.
-func (s *Step) source(field string) (int, bool) {
-	i := slices.IndexFunc(s.Reads, func(read Read) bool { return read.Field == field })
-	if i < 0 {
-		return 0, false
-	}
-	return s.Reads[i].Source, true
+// valuesRead leaves out the row keys, which a step reads with any cell, and which only say that its rows exist.
+func (t Trace) valuesRead(s *Step) []string {
+	return slices.DeleteFunc(s.fieldsRead(), t.isRowKey)
+}
+
+func (t Trace) isRowKey(key string) bool {
+	p, isOfTable := t.Schema.Path(key)
+	return isOfTable && p.IsRowKey()
 }
 
 // activity returns what an execution runs. For any other step it is an activity that does nothing.
@@ -195,22 +213,16 @@ func (t Trace) document() versioning.Values {
 	return t.Schema.Derive(stored)
 }
 
-// lastWriter returns the last step that wrote a stored field, or else the last that withholds it, or else the origin.
-func (t Trace) lastWriter(field string) *Step {
-	for i := range slices.Backward(t.Steps) {
-		if _, wrote := t.Steps[i].Wrote[field]; wrote {
-			return &t.Steps[i]
-		}
-	}
-	for i := range slices.Backward(t.Steps) {
-		if _, withholds := t.Steps[i].Withheld[field]; withholds {
-			return &t.Steps[i]
-		}
-	}
-	return &t.Steps[0]
+// storedBehind returns the stored fields and cells that fields are, or are derived from.
+// A row key is among them only if it is named, as it is by a row or a table.
+func (t Trace) storedBehind(fields []string) []string {
+	named := t.Schema.Expand(fields)
+	return slices.DeleteFunc(t.Schema.Stored(t.Schema.WithInputs(fields)), func(key string) bool {
+		return t.Schema.IsPart(key) || (t.isRowKey(key) && !slices.Contains(named, key))
+	})
 }
 
-// storedBehind returns the stored fields that fields are, or are derived from.
-func (t Trace) storedBehind(fields []string) []string {
-	return t.Schema.Stored(t.Schema.WithInputs(fields))
+// correctableBehind is storedBehind for a correction. A row is added or removed, but its key is never replaced.
+func (t Trace) correctableBehind(fields []string) []string {
+	return slices.DeleteFunc(t.storedBehind(fields), t.isRowKey)
 }

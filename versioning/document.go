@@ -13,11 +13,28 @@ type Values map[string]Value
 // Keys returns the keys in order.
 func (vs Values) Keys() []string { return slices.Sorted(maps.Keys(vs)) }
 
-// Write applies writes to the document vs.
+// Write applies writes to the document vs. A row that they take out of a table takes all its cells along.
 func (vs Values) Write(writes Values) {
+	var tables []string
 	for key, v := range writes {
 		vs.set(key, v)
+		if v.typ == rowKeys {
+			tables = append(tables, key)
+		}
 	}
+	for _, rowsKey := range tables {
+		vs.dropCellsOutside(rowsKey)
+	}
+}
+
+// ListsRows reports whether writes say which rows some table has.
+func (vs Values) ListsRows() bool {
+	for _, v := range vs {
+		if v.typ == rowKeys {
+			return true
+		}
+	}
+	return false
 }
 
 func (vs Values) set(key string, v Value) {

@@ -24,6 +24,10 @@ type Field struct {
 	Correctable *bool `json:"correctable,omitempty"`
 	// Formula makes the field derived: it is recomputed and never stored.
 	Formula string `json:"formula,omitempty"`
+
+	// Columns are those of a table, and RowKey the one that tells its rows apart.
+	RowKey  string  `json:"row_key,omitempty"`
+	Columns []Field `json:"columns,omitempty"`
 }
 
 // Title is what people call the field.
@@ -36,10 +40,24 @@ func (f Field) IsDerived() bool { return f.Formula != "" }
 func (f Field) IsCorrectable() bool { return f.Correctable == nil || *f.Correctable }
 
 // Parse reads text as a value of the field.
-func (f Field) Parse(text string) (Value, error) { return f.admit(Parse(f.Type, text)) }
+func (f Field) Parse(text string) (Value, error) {
+	if f.Type == Table {
+		return f.Decode([]byte(text))
+	}
+	return f.admit(Parse(f.Type, text))
+}
 
 // Decode reads JSON as a value of the field. A number may also come as a string.
-func (f Field) Decode(raw []byte) (Value, error) { return f.admit(decode(f.Type, raw)) }
+func (f Field) Decode(raw []byte) (Value, error) {
+	if f.Type != Table {
+		return f.admit(decode(f.Type, raw))
+	}
+	rows, err := f.DecodeRows(raw)
+	if err != nil {
+		return Value{}, err
+	}
+	return f.EncodeRows(rows), nil
+}
 
 func (f Field) admit(v Value, err error) (Value, error) {
 	if err == nil && v.typ == Choice && !slices.Contains(f.Options, v.text) {

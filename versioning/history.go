@@ -24,11 +24,31 @@ type version struct {
 // Add appends a version that holds the stored values, and returns its number.
 // A secondParent other than 0 is the version that this one goes back to.
 func (h *History) Add(stored Values, secondParent int) int {
+	return h.add(delta(h.latest, stored), secondParent)
+}
+
+// AddPart is [History.Add] for a version in which only some fields can differ. It does not look at the others.
+func (h *History) AddPart(stored Lookup, keys []string) int { return h.add(h.deltaIn(stored, keys), 0) }
+
+// IsLatestIn is [History.IsLatest] for some fields.
+func (h *History) IsLatestIn(stored Lookup, keys []string) bool {
+	return len(h.deltaIn(stored, keys)) == 0
+}
+
+func (h *History) deltaIn(stored Lookup, keys []string) (writes []write) {
+	for _, key := range keys {
+		if v := stored(key); v != h.latest[key] {
+			writes = append(writes, write{key, v})
+		}
+	}
+	return writes
+}
+
+func (h *History) add(writes []write, secondParent int) int {
 	if h.latest == nil {
 		h.latest = Values{}
 		h.written = Values{}
 	}
-	writes := delta(h.latest, stored)
 	for _, w := range writes {
 		h.latest.set(w.key, w.value)
 		h.written[w.key] = Value{}

@@ -26,12 +26,16 @@ const (
 	DateTime Type = "datetime"
 	Choice   Type = "choice"
 	JSON     Type = "json"
-	File     Type = "file"
+	// Table is an array of objects. Only users see such a value: see [Path].
+	Table Type = "table"
+	// rowKeys is that of the keys of a table's rows.
+	rowKeys Type = "row_keys"
+	File    Type = "file"
 )
 
 // Types lists every type, in the order of the manual.
 func Types() []Type {
-	return []Type{Text, Integer, Decimal, Boolean, Date, DateTime, Choice, JSON, File}
+	return []Type{Text, Integer, Decimal, Boolean, Date, DateTime, Choice, JSON, File, Table}
 }
 
 const maxValueBytes = 1 << 20
@@ -58,6 +62,9 @@ type Value struct {
 // Parse reads text as a value of type t. Its errors complete a sentence that
 // begins with the field's name.
 func Parse(t Type, text string) (Value, error) {
+	if t == Table || t == rowKeys { // its parts were checked one by one
+		return Value{t, text}, nil
+	}
 	if len(text) > maxValueBytes {
 		return Value{}, errTooLong
 	}
@@ -132,7 +139,7 @@ func (v Value) Equal(w Value) bool {
 		a, errA := time.Parse(time.RFC3339, v.text)
 		b, errB := time.Parse(time.RFC3339, w.text)
 		return errA == nil && errB == nil && a.Equal(b)
-	case JSON:
+	case JSON, Table:
 		return sameJSON(v.text, w.text)
 	case File:
 		return sameContent(v, w)
@@ -146,7 +153,7 @@ func (v Value) MarshalJSON() ([]byte, error) {
 	switch v.typ {
 	case "":
 		return []byte("null"), nil
-	case Integer, Boolean, JSON, File:
+	case Integer, Boolean, JSON, File, Table, rowKeys:
 		return []byte(v.text), nil
 	default:
 		return json.Marshal(v.text)

@@ -20,7 +20,7 @@ func (c *Case) Abort(n int, r Report) (*Incident, error) {
 			return nil, err
 		}
 	}
-	if err := c.Checker().report(r); err != nil {
+	if r.Suspects, err = c.Checker().report(r); err != nil {
 		return nil, err
 	}
 	return c.RecordAbort(e, r)
@@ -28,7 +28,7 @@ func (c *Case) Abort(n int, r Report) (*Incident, error) {
 
 // RecordAbort is [Case.Abort] for an abort that is a fact, and so is not checked.
 func (c *Case) RecordAbort(e *Execution, r Report) (*Incident, error) {
-	opened := &IncidentOpened{Step: e.ID, Code: r.Code, Suspects: r.Suspects}
+	opened := &IncidentOpened{Step: e.ID, Code: r.Code, Suspects: c.Run.InRowOf(e.Step, r.Suspects)}
 	if e.State == recovery.Started {
 		c.Emit(&ActivityAborted{About: e.About(), EffectUnknown: r.EffectUnknown}, Payload{})
 	} else {
@@ -59,7 +59,7 @@ func (f *ActivityAborted) Apply(c *Case, e Event) error {
 	c.Run.Abort(x.Step, f.EffectUnknown)
 	x.EndedAt = e.OccurredAt
 	if !f.WillRetry {
-		c.Incidents.settleOutcomes(x.Node(), OutcomeAborted)
+		c.Incidents.settleOutcomes(x, OutcomeAborted)
 	}
 	return nil
 }

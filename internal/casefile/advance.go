@@ -21,6 +21,10 @@ func (c *Case) Advance() {
 				c.decide(verdict)
 				continue
 			}
+			if listing, found := c.Run.Items().NextListing(); found {
+				c.Kept.List(listing)
+				continue
+			}
 		}
 		if c.MayGoOn() && !c.Recovery.Ready {
 			c.Emit(&recoveryReady{c.Recovery.Plan.Number}, Payload{})

@@ -149,9 +149,18 @@ func (a *application) changeTrace(rewinds bool) error {
 	if !rewinds {
 		return run.Aside().Undo(a.affected)
 	}
+	corrections := map[int]versioning.Values{}
 	for field, id := range a.plan.Writers {
-		run.Step(id).Correct(versioning.Values{field: a.plan.Fields[field]})
-		if slices.Contains(a.plan.Unwritten, field) {
+		if corrections[id] == nil {
+			corrections[id] = versioning.Values{}
+		}
+		corrections[id][field] = a.plan.Fields[field]
+	}
+	for id, values := range corrections {
+		run.Step(id).Correct(values)
+	}
+	for _, field := range a.plan.Unwritten {
+		if id, isCorrected := a.plan.Writers[field]; isCorrected {
 			run.Step(id).Unwrite([]string{field})
 		}
 	}

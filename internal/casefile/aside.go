@@ -52,7 +52,7 @@ func (k *Kept) uphold(o *enact.Objection) {
 		return
 	}
 	verb := "has"
-	if len(o.Changes) > 1 {
+	if len(k.c.Process.Schema().NestChanges(o.Changes)) > 1 {
 		verb = "have"
 	}
 	reason := fmt.Sprintf("It read %s, which %s changed.", k.nameFields(o.Changes, false), verb)
@@ -80,7 +80,7 @@ func (k *Kept) undo(u undoing) {
 	if len(first) > 0 {
 		for _, d := range c.Run.Aside().Follow(first) {
 			s := c.Run.Step(d.Step)
-			row := UndoneStep{Step: s.ID, Execution: s.Number, Node: s.Node(), Reason: d.Reason}
+			row := UndoneStep{Step: s.ID, Execution: s.Number, Node: s.Node(), Item: s.Item(), Reason: d.Reason}
 			switch {
 			case !s.IsSetAside():
 				k.rehearsal.notePinLeftBehind(u.reopened)
@@ -113,7 +113,7 @@ func (k *Kept) findingOnReturn(s *enact.Step, u undoing, why string) Finding {
 		Code: InputsChanged, Step: s, Changes: u.changes,
 		Reason: fmt.Sprintf("%s cannot be undone, but what it read has changed: %s.", s.Title(), k.nameFields(u.changes, true)),
 	}
-	for _, change := range u.changes {
+	for _, change := range k.c.Process.Schema().NestChanges(u.changes) {
 		finding.Suspects = append(finding.Suspects, change.Field)
 	}
 	return finding
@@ -136,6 +136,7 @@ func (k *Kept) nameFields(changes []versioning.Change, withValues bool) string {
 		return fmt.Sprintf("%.*s", maxValueShown, cmp.Or(v.String(), "nothing"))
 	}
 	var names []string
+	changes = k.c.Process.Schema().NestChanges(changes)
 	for _, change := range changes[:min(len(changes), maxChangesNamed)] {
 		field, _ := k.c.Process.Schema().Field(change.Field)
 		name := "“" + field.Title() + "”"

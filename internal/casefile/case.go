@@ -96,7 +96,7 @@ type RulesPart interface {
 	Folded(e Event)
 	// Emitting and Emitted surround each new event, so loading a log never evaluates a rule.
 	// The first returns the document that the second is to compare with.
-	Emitting(fact Fact) (before versioning.Values)
+	Emitting(fact Fact, payload Payload) (before versioning.Values)
 	Emitted(fact Fact, before versioning.Values)
 	// Settle fires the rules that set fields, if any wait.
 	Settle()
@@ -134,9 +134,9 @@ func (c *Case) Offers() ([]enact.Offer, []enact.Choice) {
 		return nil, nil
 	}
 	offers, choices := c.Run.Offers()
-	offers = slices.DeleteFunc(offers, func(o enact.Offer) bool { return c.Run.Guesses().Endangers(o.Activity) })
+	offers = slices.DeleteFunc(offers, func(o enact.Offer) bool { return c.Run.Guesses().Endangers(enact.Work{Activity: o.Activity}) })
 	if c.Driver == Engine {
-		return offers, nil
+		return slices.DeleteFunc(offers, func(o enact.Offer) bool { return c.Run.Items().IsVisiting(o.Activity) }), nil
 	}
 	return offers, choices
 }

@@ -35,9 +35,9 @@ func (c *Case) Commit(n int, outputs Input) error {
 
 // checkOutputs checks the outputs with which a person or a program ends an execution.
 func (c *Case) checkOutputs(e *Execution, outputs Input) (versioning.Values, error) {
-	activity, check := e.Activity(), c.Checker()
-	values := check.Values(outputs, &activity)
-	check.required(values, activity.Writes)
+	writer, check := writerOf(c.Process, e.Step), c.Checker()
+	values := check.Values(outputs, writer)
+	check.required(values, writer)
 	if err := check.Err(); err != nil {
 		return nil, err
 	}
@@ -95,9 +95,9 @@ func (f *ActivityCommitted) Apply(c *Case, e Event) error {
 	x.CommittedBy = e.Person()
 	x.Assignee = cmp.Or(e.OnBehalfOf, x.Assignee, e.Actor)
 	if len(e.Payload.Values) > 0 {
-		x.version = c.Versions.add(c.Run, e, Version{Execution: x.Number}, 0)
+		x.version = c.Versions.addCommit(c.Run, e, x.Step)
 	}
-	c.Incidents.settleOutcomes(x.Node(), OutcomeCommitted)
+	c.Incidents.settleOutcomes(x, OutcomeCommitted)
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
@@ -137,7 +138,7 @@ func (c *Case) Barred() (activities []string) {
 	}
 	offers, _ := c.Run.Offers()
 	for _, offer := range offers {
-		if c.Run.Guesses().Endangers(offer.Activity) {
+		if c.Run.Guesses().Endangers(enact.Work{Activity: offer.Activity}) {
 			activities = append(activities, offer.Activity)
 		}
 	}

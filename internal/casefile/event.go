@@ -48,6 +48,8 @@ type Payload struct {
 	Message string `json:"message,omitempty"`
 	// Signal is the JSON that a rule sees by that name.
 	Signal string `json:"signal,omitempty"`
+	// Arguments is the JSON that an engine gives an activity beside the document.
+	Arguments string `json:"arguments,omitempty"`
 	// Start are the start values of a case that a rule asks for.
 	Start Input `json:"start,omitempty"`
 	// Scope is what the names in a rule's expressions stood for.
@@ -68,6 +70,15 @@ func payloadOf(changes []versioning.Change) Payload {
 // changes is the reverse of [payloadOf].
 func (p Payload) changes() []versioning.Change { return versioning.Diff(p.Before, p.After) }
 
+// ArgumentsValue returns the arguments, which are null if there are none.
+func (p Payload) ArgumentsValue() versioning.Value {
+	if p.Arguments == "" {
+		return versioning.Value{}
+	}
+	v, _ := versioning.Restore(versioning.JSON, []byte(p.Arguments)) // which cannot fail for JSON
+	return v
+}
+
 // TypedValue is a value that can be read back without a definition.
 type TypedValue struct {
 	Type versioning.Type `json:"type"`
@@ -77,7 +88,7 @@ type TypedValue struct {
 // IsEmpty reports whether there is nothing to store.
 func (p Payload) IsEmpty() bool {
 	values := len(p.Values) + len(p.Before) + len(p.After) + len(p.Start) + len(p.Scope)
-	text := len(p.Note) + len(p.Message) + len(p.Signal)
+	text := len(p.Note) + len(p.Message) + len(p.Signal) + len(p.Arguments)
 	return values+text == 0 && p.Assignment == nil
 }
 
@@ -110,7 +121,7 @@ func Facts() []Fact {
 		&CaseStarted{}, &CaseOpened{}, &CaseCompleted{}, &CompletionDeferred{}, &CaseCancelled{}, &CaseErased{},
 		&ActivityStarted{}, &activityAssigned{}, &ActivityCommitted{}, &ActivityAborted{}, &activityReleased{},
 		&ActivityEndedLate{}, &ActivityOvertaken{}, &AttemptSuperseded{}, &activityConfirmed{},
-		&DecisionMade{}, &StepsPassed{}, &StepsUndone{}, &FieldsChanged{}, &FieldsReworked{},
+		&DecisionMade{}, &rowsListed{}, &executionDoubted{}, &StepsPassed{}, &StepsUndone{}, &FieldsChanged{}, &FieldsReworked{},
 		&IncidentOpened{}, &Proposal{}, &PlanApplied{}, &planRejected{}, &CompensationReported{}, &recoveryReady{},
 	}
 }
@@ -176,7 +187,7 @@ func (c *Case) Emit(fact Fact, payload Payload) {
 	if log.err != nil {
 		return
 	}
-	before := c.Rules.Emitting(fact)
+	before := c.Rules.Emitting(fact, payload)
 	e := Event{Seq: log.seq + 1, Stamp: log.Stamp, Fact: fact, Payload: payload}
 	if log.emitted == nil {
 		log.emitted = make([]Event, 0, 3) // as many as a commit usually has

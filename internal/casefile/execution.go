@@ -87,10 +87,11 @@ func (c *Case) Running(n int) (*Execution, error) {
 	}
 }
 
-// RunningOf returns a started execution of the activity, or nil.
-func (c *Case) RunningOf(activity string) *Execution {
+// RunningOf returns a started execution of the activity for an item, which may be empty, or nil.
+func (c *Case) RunningOf(activity, item string) *Execution {
 	running := c.Run.Running()
-	if i := slices.IndexFunc(running, func(s *enact.Step) bool { return s.Node() == activity }); i >= 0 {
+	isIt := func(s *enact.Step) bool { return s.Node() == activity && s.Item() == item }
+	if i := slices.IndexFunc(running, isIt); i >= 0 {
 		return c.ExecutionOf(running[i])
 	}
 	return nil
@@ -129,11 +130,15 @@ func (e *Execution) sendBack(plan *Plan, reason string, guesswork recovery.Guess
 	}
 }
 
-// About says which execution an event is about. The activity is there for those who read the log.
+// About says which execution an event is about. The activity and the item are there for those who read the log.
 type About struct {
 	Execution int    `json:"execution"`
 	Activity  string `json:"activity"`
+	Item      string `json:"item,omitempty"`
 }
 
 // About names e in an event.
-func (e *Execution) About() About { return About{e.Number, e.Node()} }
+func (e *Execution) About() About { return About{e.Number, e.Node(), e.Item()} }
+
+// TitleIn returns what people call the execution in a case.
+func (a About) TitleIn(c *Case) string { return c.Process.TitleFor(a.Activity, a.Item) }

@@ -43,15 +43,15 @@ func (d *draft) givers() Givers {
 	if len(values) == 0 {
 		return nil
 	}
-	givers := Givers{}
+	givers, suggested := Givers{}, d.suggested()
 	for field, v := range values {
 		if old, err := c.Plans.Get(req.Replaces); err == nil && gives(old.Fields, field, v) {
 			givers.add(field, old.Givers[field]...)
 			continue
 		}
 		givers.add(field, c.earlierGivers(field, v)...)
-		for _, s := range req.Suggestions {
-			if d.isSuggested(s, field, v) {
+		for i, s := range req.Suggestions {
+			if gives(suggested[i], field, v) {
 				givers.add(field, s.By)
 			}
 		}
@@ -87,15 +87,19 @@ func (c *Case) earlierGivers(field string, v versioning.Value) (people []string)
 	return people
 }
 
-func (d *draft) isSuggested(s Suggestion, key string, v versioning.Value) bool {
-	c := d.c
-	raw, isGiven := s.Fields[key]
-	if last := c.Plans.LastApplied; !isGiven || (last != nil && last.AppliedIn > s.Seq) {
-		return false
+// suggested returns the values of each suggestion that has not lapsed.
+func (d *draft) suggested() (values []versioning.Values) {
+	last := d.c.Plans.LastApplied
+	for _, s := range d.asked.Suggestions {
+		suggested := versioning.Values{}
+		if last == nil || last.AppliedIn <= s.Seq {
+			check := d.c.Checker()
+			suggested = check.Values(s.Fields, nil)
+			maps.DeleteFunc(suggested, func(field string, _ versioning.Value) bool { return check.faults(field) })
+		}
+		values = append(values, suggested)
 	}
-	field, _ := c.Process.Schema().Field(key)
-	suggested, err := field.Decode(raw)
-	return err == nil && suggested.Equal(v)
+	return values
 }
 
 func gives(values versioning.Values, field string, v versioning.Value) bool {

@@ -88,16 +88,25 @@ func (in *Incident) record() recovery.Incident {
 // describeSituation takes the inputs of the incident's step, or else its
 // suspects, and the fields that the definition compares by.
 func (in *Incident) describeSituation(c *Case) {
-	doc, guesswork := c.Run.Document(), c.Run.Guesses().Guesswork()
+	schema, guesswork := c.Process.Schema(), c.Run.Guesses().Guesswork()
 	compared := slices.Sorted(maps.Keys(c.Process.Definition().Similarity))
-	in.Situation = recovery.Situation{Code: in.Code, Values: doc.Only(compared)}
 	provisional := guesswork.Fields
+	in.Situation = recovery.Situation{Code: in.Code}
 	if in.Step == nil {
-		in.Situation.Values.Write(doc.Only(in.Suspects))
+		in.Situation.Values = c.Run.Part(slices.Concat(compared, in.Suspects))
 	} else {
 		in.Situation.Activity = in.Step.Node()
+		in.Situation.Values = c.Run.Part(compared)
 		in.Situation.Values.Write(in.Step.Inputs)
 		provisional = ProvisionalAsRead(provisional, in.Step.Inputs, guesswork.Inputs[in.Step.ID])
+	}
+	for _, key := range in.Situation.Values.Keys() { // another case's line 7 is nothing like this one's
+		if p, isOfTable := schema.Path(key); isOfTable {
+			if isOwn := in.Step != nil && p.IsCell() && p.Row == in.Step.Row(); isOwn && !p.IsRowKey() {
+				in.Situation.Values[schema.Column(key)] = in.Situation.Values[key]
+			}
+			delete(in.Situation.Values, key)
+		}
 	}
 	in.Provisional = withValues(provisional, in.Situation.Values)
 }
@@ -132,10 +141,11 @@ func (c *Case) Report(r Report) (*Incident, error) {
 	if err := c.RefuseIfCancelled(); err != nil {
 		return nil, err
 	}
-	if err := c.Checker().report(r); err != nil {
+	suspects, err := c.Checker().report(r)
+	if err != nil {
 		return nil, err
 	}
-	return c.open(&IncidentOpened{Code: r.Code, Suspects: r.Suspects, Blamed: idOf(r.Blamed)}, Payload{Note: r.Reason})
+	return c.open(&IncidentOpened{Code: r.Code, Suspects: suspects, Blamed: idOf(r.Blamed)}, Payload{Note: r.Reason})
 }
 
 // Finding is what the server itself finds to be wrong. Its fields are those of an [Incident].

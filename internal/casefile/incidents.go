@@ -58,10 +58,10 @@ func (ins *Incidents) watch(in *Incident, ending Ending) {
 	}
 }
 
-// settleOutcomes gives an outcome to the watched incidents of an activity, or to all of them.
-func (ins *Incidents) settleOutcomes(activity string, outcome Outcome) {
+// settleOutcomes gives an outcome to the watched incidents of an execution's activity and item or, if that is nil, to all of them.
+func (ins *Incidents) settleOutcomes(e *Execution, outcome Outcome) {
 	for _, in := range ins.Watched {
-		if activity == "" || in.Situation.Activity == activity {
+		if e == nil || (in.Step != nil && in.Step.Node() == e.Node() && in.Step.Item() == e.Item()) {
 			in.Outcome = outcome
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/versioning"
@@ -30,11 +31,17 @@ type Checker struct {
 	process *process.Process
 	// history knows the fields that an engine has added to the case. It is nil for a case that has not begun.
 	history *versioning.History
-	refusal *problem.Error
+	// run has the rows of its tables, and is nil then too.
+	run *enact.Run
+	// onlyChanges leaves out the cells of a table or a row that are given as they are.
+	onlyChanges bool
+	refusal     *problem.Error
 }
 
 // Checker returns a checker for one request to the case.
-func (c *Case) Checker() *Checker { return &Checker{process: c.Process, history: &c.Versions.History} }
+func (c *Case) Checker() *Checker {
+	return &Checker{process: c.Process, history: &c.Versions.History, run: c.Run}
+}
 
 // Add notes a fault in a field of the request.
 func (k *Checker) Add(code problem.Code, field, format string, args ...any) {
@@ -62,18 +69,43 @@ func (k *Checker) field(key string) (versioning.Field, bool) {
 	return field, declared || (k.history != nil && slices.Contains(k.history.Fields(), key))
 }
 
-// Values checks input against the document. If writer is not nil, it may only
-// hold fields which that activity writes.
-func (k *Checker) Values(input Input, writer *process.Activity) versioning.Values {
+// Writer is an execution that gives outputs.
+type Writer struct {
+	node *process.Node
+	row  string
+	// isLate says that it has left the trace, so that its rows may be gone.
+	isLate bool
+}
+
+func writerOf(p *process.Process, s *enact.Step) *Writer {
+	n := p.Node(s.Node())
+	if n == nil || n.Activity == nil {
+		return nil
+	}
+	return &Writer{node: n, row: s.Row(), isLate: !s.InTrace()}
+}
+
+// writes reports whether it may write a field or a column. Nil may write anything.
+func (w *Writer) writes(key string) bool {
+	return w == nil || w.node.Activity.Writes == nil || slices.Contains(w.node.Writes, key)
+}
+
+// Values checks input against the document, and turns its tables into cells.
+// If writer is not nil, it may only hold what that writes.
+func (k *Checker) Values(input Input, writer *Writer) versioning.Values {
 	var fields []versioning.Field
+	tables := tableInputs{k: k, writer: writer}
 	for _, key := range slices.Sorted(maps.Keys(input)) {
+		p, isOfTable := k.process.Schema().Path(key)
 		switch field, exists := k.field(key); {
 		case !exists:
-			k.Add(problem.NotWritable, key, "There is no field %.80q in %s.", key, k.process.Definition().Title())
+			k.noField(key)
+		case isOfTable:
+			tables.of(p.Table).give(p, key, input[key])
 		case field.IsDerived():
 			k.Add(problem.NotWritable, key, "“%s” is computed from other fields and cannot be written.", field.Title())
-		case writer != nil && writer.Writes != nil && !slices.Contains(writer.Writes, key):
-			k.Add(problem.NotWritable, key, "%s does not write “%s”.", writer.Title(), field.Title())
+		case !writer.writes(key):
+			k.Add(problem.NotWritable, key, "%s does not write “%s”.", writer.node.Title, field.Title())
 		default:
 			fields = append(fields, field)
 		}
@@ -82,47 +114,109 @@ func (k *Checker) Values(input Input, writer *process.Activity) versioning.Value
 	for _, field := range fields {
 		values[field.Key] = k.Value(field, input[field.Key])
 	}
+	tables.addTo(values)
 	return values
+}
+
+func (k *Checker) noField(key string) {
+	name, _, _ := strings.Cut(strings.ReplaceAll(key, "[", "."), ".")
+	if table := k.process.Schema().Table(name); table != nil {
+		k.Add(problem.NotWritable, key, "%.80q is no row, column or cell of “%s”.", key, table.Title())
+		return
+	}
+	k.Add(problem.NotWritable, key, "There is no field %.80q in %s.", key, k.process.Definition().Title())
 }
 
 // Value reads JSON as a value of a field.
 func (k *Checker) Value(field versioning.Field, raw []byte) versioning.Value {
 	v, err := field.Decode(raw)
-	if errors.Is(err, versioning.ErrLimit) {
-		k.Add(problem.LimitExceeded, field.Key, "“%s” %v.", field.Title(), err)
-	} else if err != nil {
-		k.Add(problem.InvalidValue, field.Key, "“%s” %v.", field.Title(), err)
-	}
+	k.addFault(field, err)
 	return v
 }
 
-// required notes each required field among keys that values leave empty. Nil keys mean those that are given.
-func (k *Checker) required(values versioning.Values, keys []string) {
-	if keys == nil {
-		keys = values.Keys()
+// addFault takes an error that completes a sentence which begins with the field's name, or nil.
+func (k *Checker) addFault(field versioning.Field, err error) {
+	if err == nil {
+		return
+	}
+	code, at := problem.InvalidValue, field.Key
+	if errors.Is(err, versioning.ErrLimit) {
+		code = problem.LimitExceeded
+	}
+	if fault, isInRow := errors.AsType[*versioning.RowError](err); isInRow && fault.Key != "" && fault.Column != "" {
+		at = versioning.CellKey(field.Key, fault.Key, fault.Column)
+	}
+	k.Add(code, at, "“%s” %v.", field.Title(), err)
+}
+
+// required notes each required field or cell that values leave empty, of those that the writer must give.
+// If it is nil, or its writes are unknown, those are the ones that are given.
+func (k *Checker) required(values versioning.Values, writer *Writer) {
+	schema, keys := k.process.Schema(), values.Keys()
+	if writer != nil && writer.node.Activity.Writes != nil {
+		keys = k.owedBy(writer, values)
 	}
 	for _, key := range keys {
-		field, _ := k.process.Schema().Field(key)
-		if field.Required && !field.IsDerived() && strings.TrimSpace(values[key].String()) == "" && !k.faults(key) {
+		field, _ := schema.Field(key)
+		switch p, isOfTable := schema.Path(key); {
+		case k.faults(key):
+		case isOfTable && p.IsRowKey():
+			if p.IsColumn() && p.Table.Required && len(values[key].RowKeys()) == 0 && k.refusal == nil {
+				k.Add(problem.InvalidValue, p.Table.Key, "“%s” needs at least one row.", p.Table.Title())
+			}
+		case field.Required && strings.TrimSpace(values[key].String()) == "":
 			k.Add(problem.InvalidValue, key, "“%s” is required.", field.Title())
 		}
 	}
+}
+
+// owedBy returns the fields that a writer writes, with the cells of each required column in its place.
+func (k *Checker) owedBy(writer *Writer, values versioning.Values) (keys []string) {
+	for _, key := range writer.node.Writes {
+		p, isOfTable := k.process.Schema().Path(key)
+		if !isOfTable || p.IsRowKey() {
+			keys = append(keys, key)
+			continue
+		}
+		if !p.Column.Required || k.faultsIn(p.Table) {
+			continue
+		}
+		rows := []string{writer.row}
+		if !writer.isFor(p.Table) {
+			rows = k.stored().Over(values)(p.Table.RowsKey()).RowKeys()
+		}
+		for _, row := range rows {
+			keys = append(keys, versioning.CellKey(p.Table.Key, row, p.Column.Key))
+		}
+	}
+	return keys
+}
+
+// faultsIn reports whether a table could not be read, so that nothing can be said of its cells.
+func (k *Checker) faultsIn(table *versioning.Field) bool {
+	return k.refusal != nil && slices.ContainsFunc(k.refusal.Causes, func(c problem.Cause) bool {
+		p, _ := k.process.Schema().Path(c.Field)
+		return p.Table == table
+	})
 }
 
 func (k *Checker) faults(field string) bool {
 	return k.refusal != nil && slices.ContainsFunc(k.refusal.Causes, func(c problem.Cause) bool { return c.Field == field })
 }
 
-func (k *Checker) report(r Report) error {
+// report returns the suspects, with each row key spelt as its table does.
+func (k *Checker) report(r Report) (suspects []string, err error) {
 	k.neededNote("reason", r.Reason, "say what went wrong")
 	k.Name("code", r.Code)
 	for _, key := range r.Suspects {
-		if _, exists := k.field(key); !exists {
+		normal, err := k.process.Schema().Normal(key)
+		if _, exists := k.field(key); !exists || err != nil {
 			k.Add(problem.InvalidValue, "suspects",
 				"There is no field %.80q in %s to suspect.", key, k.process.Definition().Title())
 		}
+		suspects = append(suspects, normal)
 	}
-	return k.Err()
+	return suspects, k.Err()
 }
 
 // Name checks a short text that is stored in a column and searched for.

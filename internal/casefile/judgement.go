@@ -30,6 +30,8 @@ type Judgement struct {
 
 	// plan is the one that set it aside. Later plans that leave it so share the judgement.
 	plan *Plan
+	// isOutsidePlan says that the plan had kept it, and its engine then asked for other work.
+	isOutsidePlan bool
 }
 
 func (e *Execution) awaitsVerdict() bool {
@@ -42,8 +44,8 @@ func (e *Execution) judge(v Verdict, reason string, changes []versioning.Change,
 		return
 	}
 	j := e.judgement
-	*j = Judgement{Verdict: v, Reason: reason, Changes: changes, At: by.OccurredAt, plan: j.plan}
-	if v == Stands && e.State != recovery.Started {
+	*j = Judgement{Verdict: v, Reason: reason, Changes: changes, At: by.OccurredAt, plan: j.plan, isOutsidePlan: j.isOutsidePlan}
+	if v == Stands && e.State != recovery.Started && !j.isOutsidePlan {
 		effect := process.NoEffect
 		if e.Acted {
 			effect = e.Activity().Effect

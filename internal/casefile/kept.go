@@ -104,7 +104,7 @@ func (f *StepsPassed) Apply(c *Case, e Event) error {
 	c.Kept.letStand(steps, "", e)
 	// Outputs that were set aside return, and arms that write one field may be passed in another order than before.
 	if plan := c.Plans.LastApplied; plan != nil {
-		c.Versions.addIfChanged(c.Run, e, Version{Plan: plan.Number}, 0)
+		c.Versions.addIfPassingChanged(c.Run, e, Version{Plan: plan.Number}, steps)
 	}
 	return nil
 }

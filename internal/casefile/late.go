@@ -12,7 +12,7 @@ import (
 // commitLate takes the outputs of an execution that a plan has interrupted.
 func (c *Case) commitLate(e *Execution, outputs Input) error {
 	check := c.Checker()
-	values := check.Values(outputs, new(e.Activity()))
+	values := check.Values(outputs, writerOf(c.Process, e.Step))
 	if err := check.Err(); err != nil {
 		return err
 	}

@@ -109,7 +109,7 @@ func (*CaseCompleted) Apply(c *Case, _ Event) error {
 	c.Ending.isEngineDone = false
 	c.Recovery = nil
 	c.Resources.givenBackThrough = len(c.Executions)
-	c.Incidents.settleOutcomes("", OutcomeCompleted)
+	c.Incidents.settleOutcomes(nil, OutcomeCompleted)
 	return nil
 }
 
@@ -138,7 +138,7 @@ func (*CaseCancelled) Apply(c *Case, e Event) error {
 	c.resolve(e, nil, func(*Incident) bool { return true })
 	c.Ending.Cancelled = true
 	c.Recovery = nil
-	c.Incidents.settleOutcomes("", OutcomeCancelled)
+	c.Incidents.settleOutcomes(nil, OutcomeCancelled)
 	c.stop(e)
 	return nil
 }

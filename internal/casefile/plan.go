@@ -57,6 +57,7 @@ type Plan struct {
 type PlanRow struct {
 	Execution int    `json:"execution"`
 	Activity  string `json:"activity"`
+	Item      string `json:"item,omitempty" doc:"Its row or instance."`
 	Reason    string `json:"reason"`
 
 	Compensate   bool     `json:"compensate" doc:"Its effect is compensated if it is undone."`
@@ -118,7 +119,7 @@ func (p *Plan) takenBack() []PlanRow { return slices.Concat(p.Undo, p.Interrupt,
 func (p *Plan) irreversible(in *process.Process) string {
 	var titles []string
 	for _, row := range slices.Concat(p.Undo, p.Redo, p.Interrupt) {
-		if title := in.Title(row.Activity); row.Irreversible && !slices.Contains(titles, title) {
+		if title := in.TitleFor(row.Activity, row.Item); row.Irreversible && !slices.Contains(titles, title) {
 			titles = append(titles, title)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/problem"
-	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
@@ -121,14 +120,15 @@ func (req PlanRequest) check(c *Case, in *Incident) (recovery.Request, error) {
 		request.Keep = append(request.Keep, id)
 	}
 
-	var writer *process.Activity
+	var writer *Writer
 	if req.Remedy.Commits() && in.Step != nil {
-		writer = c.Process.Activity(in.Step.Node())
+		writer = writerOf(c.Process, in.Step)
 	}
+	check.onlyChanges = req.Remedy == recovery.Correct && !req.AnyValues
 	request.Fields = check.Values(req.Fields, writer)
 	check.required(request.Fields, nil)
 	if req.Remedy == recovery.Defer && writer != nil {
-		addProvisionalOutputs(request.Fields, writer, c.Process.Schema())
+		writer.addProvisionalOutputs(request.Fields, c.Process.Schema())
 	}
 	year := req.Deadline.UTC().Year()
 	if !req.Deadline.IsZero() && (req.Remedy != recovery.Defer || year > 9999 || year < 1) {
@@ -145,8 +145,11 @@ func (req PlanRequest) check(c *Case, in *Incident) (recovery.Request, error) {
 }
 
 // addProvisionalOutputs completes the fields of a deferral with its activity's provisional ones.
-func addProvisionalOutputs(given versioning.Values, a *process.Activity, schema *versioning.Schema) {
-	for key, text := range a.Provisional {
+func (w *Writer) addProvisionalOutputs(given versioning.Values, schema *versioning.Schema) {
+	for key, text := range w.node.Activity.Provisional {
+		if p, isColumn := schema.Path(key); isColumn {
+			key = versioning.CellKey(p.Table.Key, w.row, p.Column.Key)
+		}
 		if _, isGiven := given[key]; !isGiven {
 			field, _ := schema.Field(key)
 			given[key], _ = field.Parse(text) // checked when the definition was compiled

@@ -66,6 +66,11 @@ func (c *Case) Resumption() Resumption {
 	r.Start.Write(c.Run.Origin().Writes())
 	if c.Driver == Engine {
 		r.RestartAt = c.Run.NextActivities()
+		for _, row := range r.Redo { // control may be further on with another item
+			if row.Item != "" && !row.Conditional && c.Run.Items().HasComeTo(row.Activity) && !slices.Contains(r.RestartAt, row.Activity) {
+				r.RestartAt = append(r.RestartAt, row.Activity)
+			}
+		}
 	} else {
 		offers, _ := c.Run.Offers()
 		for _, offer := range offers {
@@ -75,8 +80,16 @@ func (c *Case) Resumption() Resumption {
 	for _, s := range c.Run.Failed() {
 		r.RestartAt = append(r.RestartAt, s.Node())
 	}
-	everWritten := c.Process.Schema().WithDerived(c.Versions.History.Fields())
-	r.Unset = slices.DeleteFunc(everWritten, func(field string) bool { return !r.Set[field].IsNull() })
+	schema := c.Process.Schema()
+	for _, field := range schema.WithDerived(schema.Columns(c.Versions.History.Fields())) {
+		switch p, isOfTable := schema.Path(field); {
+		case !r.Set[field].IsNull():
+		case !isOfTable:
+			r.Unset = append(r.Unset, field)
+		case p.IsRowKey():
+			r.Unset = append(r.Unset, p.Table.Key)
+		}
+	}
 	return r
 }
 

@@ -3,7 +3,6 @@ package casefile
 import (
 	"slices"
 
-	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
@@ -19,9 +18,9 @@ type Return struct {
 // Return says why e is done again.
 func (e *Execution) Return() Return { return returnOf(e.RedoOf) }
 
-// ReturnAt says why an activity that is on offer is to be done again.
-func (c *Case) ReturnAt(offer enact.Offer) Return {
-	if earlier := c.vacancies.next(offer.Place); earlier != nil {
+// ReturnAt says why the work that is on offer at a place is to be done again.
+func (c *Case) ReturnAt(at recovery.Place) Return {
+	if earlier := c.vacancies.next(at); earlier != nil {
 		return returnOf(earlier.lastAttempt())
 	}
 	return Return{}
@@ -60,7 +59,7 @@ func (c *Case) Suspects(r Return) []string {
 	plan := e.SentBackBy
 	var doubted []string
 	for _, in := range plan.Resolved {
-		doubted = append(doubted, c.Process.Schema().Stored(in.Suspects)...)
+		doubted = append(doubted, c.Process.Schema().Stored(c.Process.Schema().Expand(in.Suspects))...)
 	}
 	if plan.Remedy == recovery.Correct {
 		doubted = append(doubted, plan.Fields.Keys()...)
@@ -69,9 +68,10 @@ func (c *Case) Suspects(r Return) []string {
 		doubted = append(doubted, plan.Doubted...)
 	}
 	slices.Sort(doubted)
+	writes := c.Run.InRowOf(e.Step, c.Process.Schema().Expand(e.Activity().Writes))
 	return slices.DeleteFunc(slices.Compact(doubted), func(field string) bool {
 		_, wrote := e.Outputs[field]
-		return !wrote && !slices.Contains(e.Activity().Writes, field)
+		return !wrote && !c.Process.Schema().Covers(writes, field)
 	})
 }
 

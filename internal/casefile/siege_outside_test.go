@@ -41,7 +41,7 @@ func (s *siege) outsideMoves() (moves []func()) {
 }
 
 func (s *siege) mayWrite(source processtest.Source) bool {
-	station := s.c.RunningOf(source.Station)
+	station := s.c.RunningOf(source.Station, "")
 	hasBeenLeft := func(e *casefile.Execution) bool {
 		return e.Node() == source.Station && (hasCommitted(e.Step) || e.State == recovery.Undone)
 	}
@@ -100,7 +100,7 @@ func (s *siege) writeFrom(source processtest.Source) {
 	arrivals := s.world.Arrivals[source.Station]
 	if source.Kind == processtest.Timer { // it takes the place of a ringing that set nothing
 		arrivals = slices.DeleteFunc(arrivals, func(a processtest.Arrival) bool { return a.Kind == processtest.Timer })
-		s.outside.timedFrom = s.c.RunningOf(source.Station).Number
+		s.outside.timedFrom = s.c.RunningOf(source.Station, "").Number
 		s.outside.timerWrite = write.ID
 	}
 	arrival.Step = write.ID

@@ -29,31 +29,30 @@ type Describer interface {
 
 // describeChange says what an event did to the trace. It is empty for what merely follows from other changes.
 func describeChange(c *Case, e Event) string {
-	title := c.Process.Title
 	switch f := e.Fact.(type) {
 	case *CaseOpened:
 		return "the start values arrived"
 	case *CaseCancelled:
 		return "the case was cancelled"
 	case *ActivityStarted:
-		return title(f.Activity) + " started"
+		return f.TitleIn(c) + " started"
 	case *ActivityCommitted:
-		return title(f.Activity) + " committed"
+		return f.TitleIn(c) + " committed"
 	case *ActivityAborted:
-		return title(f.Activity) + " aborted"
+		return f.TitleIn(c) + " aborted"
 	case *activityReleased:
-		return title(f.Activity) + " was released"
+		return f.TitleIn(c) + " was released"
 	case *activityConfirmed:
-		return title(f.Activity) + " was confirmed"
+		return f.TitleIn(c) + " was confirmed"
 	case *AttemptSuperseded:
-		return title(f.Activity) + " was tried again by the engine"
+		return f.TitleIn(c) + " was tried again by the engine"
 	case *ActivityEndedLate:
 		if f.Skipped {
-			return title(f.Activity) + " went through after it was skipped"
+			return f.TitleIn(c) + " went through after it was skipped"
 		}
-		return title(f.Activity) + " ended after it was cancelled"
+		return f.TitleIn(c) + " ended after it was cancelled"
 	case *DecisionMade:
-		return fmt.Sprintf("a decision was made at “%s”", title(f.Gateway))
+		return fmt.Sprintf("a decision was made at “%s”", c.Process.Title(f.Gateway))
 	case *FieldsChanged:
 		return "fields were written by " + f.By
 	case *FieldsReworked:

@@ -11,22 +11,27 @@ import (
 
 const maxExecutions = 100_000
 
-// Start begins an execution of a ready activity, assigned to whoever starts it.
-// If an engine has started one that is nobody's yet, they get that.
-func (c *Case) Start(activity string) (*Execution, error) {
+// Start is [Case.StartFor] for an activity that runs once.
+func (c *Case) Start(activity string) (*Execution, error) { return c.StartFor(activity, "") }
+
+// StartFor begins an execution of a ready activity, for one of its rows if it is for each, and assigns it to whoever
+// starts it. If an engine has started one that is nobody's yet, they get that.
+func (c *Case) StartFor(activity, item string) (*Execution, error) {
 	actor := c.Log.Stamp.Actor
 	if err := c.CheckSeparation(activity, actor); err != nil {
 		return nil, err
 	}
-	if e := c.RunningOf(activity); e != nil && e.Assignee == "" {
+	if e := c.RunningOf(activity, item); e != nil && e.Assignee == "" {
 		c.Assign(e, actor)
 		return e, nil
 	}
-	return c.StartOffered(activity, StartOptions{})
+	return c.StartOffered(activity, StartOptions{Item: item})
 }
 
 // StartOptions are for a start that nobody asks for in person.
 type StartOptions struct {
+	// Item is the row, for an activity that is for each.
+	Item string
 	// Assignee is whom it is for, if not the actor.
 	Assignee string
 	// NoResources is for one that is to end at once, or has them from the execution that it replaces.
@@ -35,10 +40,14 @@ type StartOptions struct {
 
 // StartOffered starts a ready activity, and makes the choices on the way to it.
 func (c *Case) StartOffered(activity string, options StartOptions) (*Execution, error) {
+	w, err := c.workFor(activity, options.Item)
+	if err != nil {
+		return nil, err
+	}
 	offers, _ := c.Offers()
 	i := slices.IndexFunc(offers, func(o enact.Offer) bool { return o.Activity == activity })
-	if i < 0 {
-		return nil, c.notReady(activity)
+	if i < 0 || (w.Item != "" && (!c.Run.Items().IsReady(w) || c.Run.Guesses().Endangers(w))) {
+		return nil, c.notReady(w)
 	}
 	if err := c.RefuseIfFull(); err != nil {
 		return nil, err
@@ -49,17 +58,40 @@ func (c *Case) StartOffered(activity string, options StartOptions) (*Execution, 
 		}
 	}
 
-	started := &ActivityStarted{About: About{Activity: activity}, Assignee: options.Assignee}
+	started := &ActivityStarted{About: About{Activity: activity, Item: w.Item}, Row: w.Row, Assignee: options.Assignee}
 	if c.Driver == Engine {
 		c.Engine.MoveTo(activity)
-		return c.RecordStart(started)
+		return c.RecordStart(started, "")
 	}
 	for _, choice := range offers[i].Via {
 		if decision := c.choose(choice); decision != nil {
 			started.Chose = append(started.Chose, decision.ID)
 		}
 	}
-	return c.RecordStart(started)
+	return c.RecordStart(started, "")
+}
+
+// workFor checks that an item is given if and only if the activity is for each row.
+func (c *Case) workFor(activity, item string) (enact.Work, error) {
+	w, n := enact.Work{Activity: activity, Item: item}, c.Process.Node(activity)
+	switch {
+	case n == nil || n.Activity == nil:
+		return w, nil
+	case c.Driver == Engine && n.HasInstances() && (item != "" || n.Activity.HasEffect() || n.Rows != nil):
+		return w, problem.New(problem.NotReady, "Only its engine knows the instances of %s, so that must start them.", n.Title)
+	case n.Rows == nil && item != "":
+		return w, problem.InField(problem.InvalidRequest, "item", "%s is not done for each row, so it takes no item.", n.Title)
+	case n.Rows == nil:
+		return w, nil
+	case item == "":
+		return w, problem.InField(problem.ItemRequired, "item",
+			"%s is done for each row of “%s”. Say which in item.", n.Title, n.Rows.Table.Title())
+	}
+	row, err := n.Rows.Table.ParseRowKey(item)
+	if err != nil {
+		return w, problem.InField(problem.InvalidRequest, "item", "The item %v.", err)
+	}
+	return enact.Work{Activity: activity, Item: row.String(), Row: row.String()}, nil
 }
 
 // RefuseIfFull refuses if the case has no room for another execution.
@@ -71,31 +103,33 @@ func (c *Case) RefuseIfFull() error {
 }
 
 // RecordStart emits the start of an execution. It fills in its number, and what it takes over from the one it follows.
-func (c *Case) RecordStart(started *ActivityStarted) (*Execution, error) {
+// Its arguments are JSON, or empty.
+func (c *Case) RecordStart(started *ActivityStarted, arguments string) (*Execution, error) {
+	w, payload := started.work(), Payload{Arguments: arguments}
 	started.Execution = len(c.Executions) + 1
 	started.Effect = started.Execution
-	started.StartValues = c.Run.NextStartValues(started.Activity)
-	if earlier := c.vacancies.next(c.Run.NextPlace(started.Activity)); earlier != nil {
+	started.StartValues = c.Run.NextStartValues(w)
+	if earlier := c.vacancies.next(c.Run.NextPlace(w)); earlier != nil {
 		started.Follows = earlier.Number
 		// A start value that only the new one shows is no reason for a second effect.
-		if earlier.asksTheSame(c.Run.NextInputs(started.Activity, earlier.StartValues()), &c.Plans) {
+		if earlier.asksTheSame(c.Run.NextInputs(w, earlier.StartValues()), payload.ArgumentsValue(), &c.Plans) {
 			started.Effect = earlier.effect
 		}
 		if earlier.SentBackBy == nil { // the choices that it made still stand, and are now this one's
 			started.Chose = append(started.Chose, earlier.chose...)
 		}
 	}
-	c.Emit(started, Payload{})
+	c.Emit(started, payload)
 	if c.Log.err != nil {
 		return nil, c.Log.err
 	}
 	return c.Execution(started.Execution)
 }
 
-func (c *Case) notReady(activity string) error {
-	title := c.Process.Title(activity)
-	a, running := c.Process.Activity(activity), c.RunningOf(activity)
-	isBarred := slices.Contains(c.Barred(), activity)
+func (c *Case) notReady(w enact.Work) error {
+	activity, title := w.Activity, c.Process.TitleFor(w.Activity, w.Item)
+	a, running := c.Process.Activity(activity), c.RunningOf(activity, w.Item)
+	isBarred := slices.Contains(c.Barred(), activity) || (c.Run.Items().IsReady(w) && c.Run.Guesses().Endangers(w))
 	switch status := c.Status(); {
 	case c.Ending.Cancelled:
 		return c.RefuseIfCancelled()
@@ -120,6 +154,8 @@ func (c *Case) notReady(activity string) error {
 // ActivityStarted records a new execution.
 type ActivityStarted struct {
 	About
+	// Row is the row of its table that its item stands for.
+	Row string `json:"row,omitempty"`
 	// Chose are the decisions that starting it made.
 	Chose []int `json:"chose,omitempty"`
 	// Follows is the execution that was sent back or released at the same place.
@@ -143,6 +179,23 @@ type ActivityStarted struct {
 	Echoes bool `json:"echoes,omitempty"`
 }
 
+func (f *ActivityStarted) work() enact.Work {
+	return enact.Work{Activity: f.Activity, Item: f.Item, Row: f.Row}
+}
+
+func (f *ActivityStarted) addStep(c *Case, chose []*enact.Step) (*enact.Step, error) {
+	switch {
+	case f.Item != "" && c.Driver == Engine:
+		return c.Run.Items().StartInstance(f.work()), nil
+	case f.Item != "":
+		return c.Run.Items().StartRow(f.work())
+	case f.Stray:
+		return c.Run.StartStray(f.Activity), nil
+	default:
+		return c.Run.Start(f.Activity, chose)
+	}
+}
+
 // Type implements [Fact].
 func (*ActivityStarted) Type() string { return "activity.started" }
 
@@ -162,11 +215,10 @@ func (f *ActivityStarted) Apply(c *Case, e Event) error {
 	if f.ByEngine {
 		x.Assignee = e.OnBehalfOf
 	}
-	if f.Stray {
-		x.Step = c.Run.StartStray(f.Activity)
-	} else if x.Step, err = c.Run.Start(f.Activity, chose); err != nil {
+	if x.Step, err = f.addStep(c, chose); err != nil {
 		return err
 	}
+	x.Arguments = e.Payload.ArgumentsValue()
 	c.Run.ShowStartValues(x.Step, f.StartValues)
 	if f.Echoes {
 		x.Echo(repeated.Step)
@@ -199,7 +251,8 @@ func (*ActivityOvertaken) Type() string { return "activity.overtaken" }
 // Apply implements [Fact].
 func (f *ActivityOvertaken) Apply(c *Case, e Event) error {
 	c.Executions = append(c.Executions, &Execution{
-		Step: c.Run.StartCancelled(f.Activity), Assignee: e.OnBehalfOf, StartedAt: e.OccurredAt, EndedAt: e.OccurredAt,
+		Step:     c.Run.StartCancelled(enact.Work{Activity: f.Activity, Item: f.Item}),
+		Assignee: e.OnBehalfOf, StartedAt: e.OccurredAt, EndedAt: e.OccurredAt,
 		SentBackBy: c.Plans.LastApplied, SentBackFor: "It belonged to the run that had been overtaken.",
 		effect: f.Execution,
 	})

@@ -26,6 +26,7 @@ type UndoneStep struct {
 	Step       int    `json:"step"`
 	Execution  int    `json:"execution,omitempty"`
 	Node       string `json:"node"`
+	Item       string `json:"item,omitempty"`
 	Reason     string `json:"reason"`
 	Compensate bool   `json:"compensate,omitempty"`
 }
@@ -55,7 +56,9 @@ func (f *StepsUndone) Apply(c *Case, e Event) error {
 			if f.Steps[i].Compensate {
 				c.queueCompensation(x, e)
 			}
-			x.judgement.plan.Course.addRedo(x)
+			if !x.judgement.isOutsidePlan {
+				x.judgement.plan.Course.addRedo(x)
+			}
 			x.judge(Undone, f.Steps[i].Reason, f.changesOf(s, e), e)
 		}
 	}

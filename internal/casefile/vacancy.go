@@ -65,14 +65,14 @@ func (e *Execution) lastAttempt() *Execution {
 //
 // An effect that is compensated, or may yet be, is not the same: a bank would
 // answer with the payment that it refunds.
-func (e *Execution) asksTheSame(inputs versioning.Values, plans *Plans) bool {
+func (e *Execution) asksTheSame(inputs versioning.Values, arguments versioning.Value, plans *Plans) bool {
 	plan := e.SentBackBy
 	switch {
 	case e.State == recovery.Undone, e.Compensated, e.Compensation != nil && e.Compensation.Result != Waived:
 		return false
 	case e.State == recovery.Cancelled && plan != nil && e.Activity().Effect != process.Irreversible:
 		return false
-	case len(versioning.Diff(e.Inputs, inputs)) == 0:
+	case len(versioning.Diff(e.Inputs, inputs)) == 0 && e.Arguments.Equal(arguments):
 		return true
 	default: // parallel work or a signal may change what the next attempt reads, but a plan may not
 		isRetry := plan == nil || (plan.OnlyRetries() && e.State == recovery.Aborted)

@@ -47,6 +47,11 @@ func (v *validation) checkEnding() {
 }
 
 func (v *validation) checkExecutions() {
+	queued := map[*Execution]int{}
+	for _, e := range v.c.Queue {
+		queued[e]++
+		v.require(queued[e] == 1, "execution %d is to be compensated twice", e.Number)
+	}
 	for i, e := range v.c.Executions {
 		n := i + 1
 		v.require(e.Number == n && e.effect >= 1 && e.effect <= n, "execution %d is misnumbered", n)
@@ -59,12 +64,9 @@ func (v *validation) checkExecutions() {
 			"execution %d must have ended if and only if it is not running", n)
 
 		isOwed := e.Compensation != nil && (e.Compensation.Result == Pending || e.Compensation.Result == Failed)
-		v.require(isOwed == slices.Contains(v.c.Queue, e),
+		v.require(isOwed == (queued[e] > 0),
 			"execution %d must be queued if and only if its compensation is unsettled", n)
 		v.require(e.Compensation == nil || !e.InTrace(), "execution %d is compensated, but still counts", n)
-	}
-	for i, e := range v.c.Queue {
-		v.require(slices.Index(v.c.Queue, e) == i, "execution %d is to be compensated twice", e.Number)
 	}
 }
 

@@ -37,12 +37,47 @@ func (vs *Versions) stampWrite(write *enact.Step, e Event) {
 
 // add records the document as it now is, and returns the version's number.
 func (vs *Versions) add(run *enact.Run, e Event, v Version, secondParent int) int {
+	vs.describe(run, e, v)
+	return vs.History.Add(run.Stored(), secondParent)
+}
+
+// addCommit looks only at what an execution wrote if it is one of many.
+func (vs *Versions) addCommit(run *enact.Run, e Event, s *enact.Step) int {
+	v := Version{Execution: s.Number}
+	if s.Item() == "" || s.Outputs.ListsRows() {
+		return vs.add(run, e, v, 0)
+	}
+	vs.describe(run, e, v)
+	return vs.History.AddPart(run.Lookup(), s.Outputs.Keys())
+}
+
+// addIfPassingChanged is addIfChanged for steps that control has passed. It too spares a row the whole table.
+func (vs *Versions) addIfPassingChanged(run *enact.Run, e Event, v Version, passed []*enact.Step) {
+	if len(passed) != 1 || passed[0].Item() == "" || passed[0].Result().ListsRows() {
+		vs.addIfChanged(run, e, v, 0)
+	} else if keys := passed[0].Result().Keys(); !vs.History.IsLatestIn(run.Lookup(), keys) {
+		vs.describe(run, e, v)
+		vs.History.AddPart(run.Lookup(), keys)
+	}
+}
+
+// addWrite is addCommit for a write from outside any activity.
+func (vs *Versions) addWrite(run *enact.Run, e Event, write *enact.Step) {
+	vs.stampWrite(write, e)
+	if write.Cause == nil || write.Cause.Item() == "" || write.Outputs.ListsRows() {
+		vs.add(run, e, Version{}, 0)
+		return
+	}
+	vs.describe(run, e, Version{})
+	vs.History.AddPart(run.Lookup(), write.Outputs.Keys())
+}
+
+func (vs *Versions) describe(run *enact.Run, e Event, v Version) {
 	v.Author = e.Actor
 	v.OnBehalfOf = e.OnBehalfOf
 	v.Time = e.OccurredAt
 	v.Provisional = run.Guesses().Guesswork().Fields
 	vs.All = append(vs.All, v)
-	return vs.History.Add(run.Stored(), secondParent)
 }
 
 func (vs *Versions) addIfChanged(run *enact.Run, e Event, v Version, secondParent int) {

@@ -52,8 +52,7 @@ func (f *FieldsChanged) Apply(c *Case, e Event) error {
 	if err := f.AddStep(c, e.Payload.Values); err != nil {
 		return err
 	}
-	c.Versions.stampWrite(f.step, e)
-	c.Versions.add(c.Run, e, Version{}, 0)
+	c.Versions.addWrite(c.Run, e, f.step)
 	return nil
 }
 

@@ -30,7 +30,7 @@ type CaseSummary struct {
 type Case struct {
 	CaseSummary
 	Version int               `json:"version" doc:"The document's latest version."`
-	Fields  versioning.Values `json:"fields" doc:"The document. A field with no value is left out. Empty for a worker."`
+	Fields  versioning.Values `json:"fields,omitzero" required:"false" doc:"The document. A field with no value is left out. Empty for a worker, and absent from a minimal answer."`
 
 	ErasedAt *time.Time `json:"erased_at,omitempty" doc:"When its values and notes were erased."`
 
@@ -83,24 +83,28 @@ func summarizeCase(c *casefile.Case) CaseSummary {
 }
 
 // caseAfter is the answer of a command that answers with its case.
-func caseAfter(c *casefile.Case, actor accounts.Actor, err error) (Case, error) {
-	if err != nil {
+func caseAfter(ctx context.Context, c *casefile.Case, actor accounts.Actor, err error) (Case, error) {
+	switch {
+	case err != nil:
 		return Case{}, err
+	case ctx.Value(minimalKey{}) != nil:
+		return outlineCase(c, actor), nil
+	default:
+		return showCase(c, actor), nil
 	}
-	return showCase(c, actor), nil
 }
+
+type minimalKey struct{}
+
+// Minimal has the commands that answer with their case leave out its document, and all else that may be as long.
+func Minimal(ctx context.Context) context.Context { return context.WithValue(ctx, minimalKey{}, true) }
 
 // showCase leaves the document out for a worker, who sees fields only as the inputs of a task.
 func showCase(c *casefile.Case, actor accounts.Actor) Case {
-	shown := Case{
-		CaseSummary: summarizeCase(c),
-		Version:     c.Versions.History.Len(), ErasedAt: shape.Optional(c.ErasedAt),
-		Fields: versioning.Values{}, Ready: []string{}, Choices: []Choice{}, IfChanged: c.Kept.MaySetAside(),
-		PendingCompensations: shape.Map(c.Queue, func(e *casefile.Execution) int { return e.Number }),
-		OpenIncidents:        shape.Map(c.Incidents.Open, func(in *casefile.Incident) int { return in.Number }),
-	}
+	shown := outlineCase(c, actor)
+	shown.Fields = versioning.Values{}
 	if actor.May(accounts.ReadCases) {
-		shown.Fields = c.Run.Document()
+		shown.Fields = c.Process.Schema().Nest(c.Run.Document())
 		shown.Deviations = slices.Clip(engine.Of(c).Deviations)
 		shown.MissingEvent = engine.Of(c).Missing()
 		shown.Provisional = c.Run.Guesses().Guesswork().Fields
@@ -113,6 +117,17 @@ func showCase(c *casefile.Case, actor accounts.Actor) Case {
 		if c.IsReadyToResume() {
 			shown.Resume = new(showResumption(c))
 		}
+	}
+	return shown
+}
+
+func outlineCase(c *casefile.Case, actor accounts.Actor) Case {
+	shown := Case{
+		CaseSummary: summarizeCase(c),
+		Version:     c.Versions.History.Len(), ErasedAt: shape.Optional(c.ErasedAt),
+		Ready: []string{}, Choices: []Choice{}, IfChanged: c.Kept.MaySetAside(),
+		PendingCompensations: shape.Map(c.Queue, func(e *casefile.Execution) int { return e.Number }),
+		OpenIncidents:        shape.Map(c.Incidents.Open, func(in *casefile.Incident) int { return in.Number }),
 	}
 	offers, choices := c.Offers()
 	for _, offer := range offers {

@@ -33,7 +33,7 @@ func (s *Service) Compensate(ctx context.Context, actor accounts.Actor, id strin
 		need = accounts.Recover
 	}
 	return command(ctx, s, actor, need, id, func(c *casefile.Case) (Case, error) {
-		return caseAfter(c, actor, c.Compensate(n, o.Result, o.Note))
+		return caseAfter(ctx, c, actor, c.Compensate(n, o.Result, o.Note))
 	})
 }
 

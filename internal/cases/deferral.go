@@ -23,6 +23,6 @@ func (s *Service) Confirm(
 		if err != nil {
 			return Case{}, err
 		}
-		return caseAfter(c, actor, c.Confirm(n, outputs))
+		return caseAfter(ctx, c, actor, c.Confirm(n, outputs))
 	})
 }

@@ -21,6 +21,7 @@ type Execution struct {
 	ID int `json:"id"`
 	Ref
 	Activity        string         `json:"activity"`
+	Item            string         `json:"item,omitempty" doc:"Its row's key, or the instance that an engine named."`
 	State           recovery.State `json:"state" enum:"started,committed,aborted,set_aside,undone,cancelled"`
 	Assignee        string         `json:"assignee"`
 	CommittedBy     string         `json:"committed_by,omitempty" doc:"Who gave its outputs, which may be another than its assignee."`
@@ -28,6 +29,7 @@ type Execution struct {
 	Deviations      []string       `json:"deviations,omitempty" doc:"How it strayed from the definition."`
 
 	Inputs      versioning.Values `json:"inputs"`
+	Arguments   versioning.Value  `json:"arguments,omitzero" required:"false" doc:"What its engine gave it beside the document."`
 	Outputs     versioning.Values `json:"outputs" doc:"As they were committed, whatever happened later."`
 	Corrections versioning.Values `json:"corrections,omitempty" doc:"Values that a plan put in the place of outputs."`
 	StartValues []string          `json:"start_values,omitempty" doc:"The inputs that it has only as start values."`
@@ -68,15 +70,20 @@ type Execution struct {
 // DoneBy returns who gave the execution's real outputs or, if nobody has, its assignee.
 func (e Execution) DoneBy() string { return cmp.Or(e.CommittedBy, e.ConfirmedBy, e.Assignee) }
 
-// Start begins an execution of a ready activity, and assigns it to the actor.
+// Start is [Service.StartFor] for an activity that runs once.
 func (s *Service) Start(ctx context.Context, actor accounts.Actor, id, activity string) (Execution, error) {
+	return s.StartFor(ctx, actor, id, activity, "")
+}
+
+// StartFor begins an execution of a ready activity, for one of its rows if it is for each, and assigns it to the actor.
+func (s *Service) StartFor(ctx context.Context, actor accounts.Actor, id, activity, item string) (Execution, error) {
 	return command(ctx, s, actor, accounts.DoTasks, id, func(c *casefile.Case) (Execution, error) {
 		if a := c.Process.Activity(activity); a != nil {
 			if err := requireGroup(actor, a.Title(), a.Group); err != nil {
 				return Execution{}, err
 			}
 		}
-		e, err := c.Start(activity)
+		e, err := c.StartFor(activity, item)
 		if err != nil {
 			return Execution{}, err
 		}
@@ -96,7 +103,7 @@ func (s *Service) Commit(
 		if err != nil {
 			return Case{}, err
 		}
-		return caseAfter(c, actor, c.Commit(n, outputs))
+		return caseAfter(ctx, c, actor, c.Commit(n, outputs))
 	})
 }
 
@@ -106,7 +113,7 @@ func (s *Service) Release(ctx context.Context, actor accounts.Actor, id string, 
 		if err := requireOwnOrOperator(c, actor, n); err != nil {
 			return Case{}, err
 		}
-		return caseAfter(c, actor, c.Release(n))
+		return caseAfter(ctx, c, actor, c.Release(n))
 	})
 }
 
@@ -136,10 +143,11 @@ func (s *Service) Executions(
 }
 
 func showExecution(c *casefile.Case, actor accounts.Actor, e *casefile.Execution) Execution {
+	schema := c.Process.Schema()
 	shown := Execution{
-		ID: e.Number, Ref: refTo(c), Activity: e.Node(), State: e.State,
+		ID: e.Number, Ref: refTo(c), Activity: e.Node(), Item: e.Item(), State: e.State,
 		Assignee: e.Assignee, CommittedBy: e.CommittedBy, EngineExecution: e.EngineID,
-		Inputs: e.Inputs, Outputs: e.Results(), EffectKey: c.EffectKey(e),
+		Inputs: schema.Nest(e.Inputs), Arguments: e.Arguments, Outputs: schema.Nest(e.Results()), EffectKey: c.EffectKey(e),
 		Skipped: e.Skipped, Confirmed: e.Confirmed != nil, ConfirmedBy: e.ConfirmedBy,
 		StartValues: e.StartValues(), Erased: c.IsErased(),
 		StartedAt: e.StartedAt, EndedAt: shape.Optional(e.EndedAt),
@@ -169,14 +177,14 @@ func showExecution(c *casefile.Case, actor accounts.Actor, e *casefile.Execution
 		shown.RedoSuspects = suspectsFor(c, e)
 		shown.OwnReport = back.ReportBy(actor.Name)
 		if e.Assignee == actor.Name || actor.May(accounts.ReadCases) {
-			shown.EarlierAnswers = earlierAnswers(e)
+			shown.EarlierAnswers = schema.Nest(earlierAnswers(e))
 		}
 	}
 	if e.SentBackBy != nil {
 		shown.SentBackBy = new(e.SentBackBy.Number)
 	}
 	if actor.May(accounts.ReadCases) {
-		shown.Corrections = e.Corrections
+		shown.Corrections = schema.NestCorrections(e.Corrections, nil)
 		shown.Compensation = showCompensation(e.Compensation)
 		for _, d := range engine.Of(c).Deviations {
 			if d.Execution == e.Number {

@@ -42,6 +42,7 @@ type IncidentSummary struct {
 // Incident is something that went wrong, with its diagnosis while it is open.
 type Incident struct {
 	IncidentSummary
+	Item       string   `json:"item,omitempty" doc:"That of its execution."`
 	OpenedBy   string   `json:"opened_by"`
 	Suspects   []string `json:"suspects"`
 	Plans      []int    `json:"plans" doc:"The plans that were proposed for it."`
@@ -63,6 +64,7 @@ type Incident struct {
 type Candidate struct {
 	Execution         int     `json:"execution"`
 	Activity          string  `json:"activity"`
+	Item              string  `json:"item,omitempty"`
 	Reparability      float64 `json:"reparability" doc:"The share of the bad fields that a rollback covers."`
 	Reactivity        float64 `json:"reactivity" doc:"The share of the executions that it keeps."`
 	Score             float64 `json:"score"`
@@ -182,6 +184,9 @@ func showIncident(
 		Plans: shape.Map(in.Plans, func(p *casefile.Plan) int { return p.Number }),
 		Beta:  cmp.Or(beta, c.Process.Definition().Beta, "1"), Provisional: in.Provisional,
 	}
+	if about := cmp.Or(in.Step, in.Blamed); about != nil {
+		shown.Item = about.Item()
+	}
 	shown.Reason = in.Reason // whole, where a list has only its beginning
 	if in.ResolvedBy != nil {
 		shown.ResolvedBy = new(in.ResolvedBy.Number)
@@ -189,7 +194,7 @@ func showIncident(
 	var diagnosis recovery.Diagnosis
 	var advice []recovery.Advice
 	if exact, ok := new(big.Rat).SetString(string(shown.Beta)); ok && actor.May(accounts.ReadCases) {
-		shown.Changes = in.Changes
+		shown.Changes = c.Process.Schema().NestChanges(in.Changes)
 		diagnosis = c.Diagnose(in, exact)
 		advice = c.Advise(in, diagnosis.Candidates, records)
 	}
@@ -199,7 +204,7 @@ func showIncident(
 	shown.Alternatives = shape.List(diagnosis.Alternatives)
 	shown.Candidates = shape.Map(diagnosis.Candidates, func(c recovery.Candidate) Candidate {
 		return Candidate{
-			Execution: c.Execution.Number, Activity: c.Execution.Place.Node,
+			Execution: c.Execution.Number, Activity: c.Execution.Place.Node, Item: c.Execution.Place.Item,
 			Reparability: nearest(c.Reparability), Reactivity: nearest(c.Reactivity), Score: nearest(c.Score),
 			Feasible: c.Feasible, RedoCount: c.Redo, CompensationCount: c.Compensations, Distance: c.Distance,
 		}

@@ -18,6 +18,8 @@ type CompensationRequest struct {
 	Execution       int               `json:"execution"`
 	EngineExecution *string           `json:"engine_execution"`
 	Activity        string            `json:"activity"`
+	Item            string            `json:"item,omitempty"`
+	Arguments       versioning.Value  `json:"arguments,omitzero" required:"false"`
 	EffectKey       string            `json:"effect_key"`
 	Inputs          versioning.Values `json:"inputs"`
 	Outputs         versioning.Values `json:"outputs"`
@@ -39,11 +41,11 @@ type Resumption struct {
 }
 
 func showResumption(c *casefile.Case) Resumption {
-	r := c.Resumption()
+	r, nest := c.Resumption(), c.Process.Schema().Nest
 	return Resumption{
 		Ref: refTo(c), Plan: r.Plan, RestartAt: shape.List(r.RestartAt),
 		Redo: shape.List(r.Redo), Keep: shape.List(r.Keep), IfChanged: r.IfChanged,
-		Set: r.Set, Unset: shape.List(r.Unset), Start: r.Start, Fields: c.Run.Document(),
+		Set: nest(r.Set), Unset: shape.List(r.Unset), Start: nest(r.Start), Fields: nest(c.Run.Document()),
 	}
 }
 
@@ -89,6 +91,6 @@ func showCompensationRequest(c *casefile.Case, due *casefile.Execution) Compensa
 	e := showExecution(c, reader, due)
 	return CompensationRequest{
 		Ref: e.Ref, Execution: e.ID, EngineExecution: shape.Optional(e.EngineExecution), Activity: e.Activity,
-		EffectKey: e.EffectKey, Inputs: e.Inputs, Outputs: e.Outputs, Attempt: due.Compensation.Attempt,
+		Item: e.Item, Arguments: e.Arguments, EffectKey: e.EffectKey, Inputs: e.Inputs, Outputs: e.Outputs, Attempt: due.Compensation.Attempt,
 	}
 }

@@ -58,13 +58,13 @@ type SetAsideRow struct {
 	JudgedAt      *time.Time          `json:"judged_at,omitempty"`
 }
 
-func showSetAside(p *casefile.Plan) []SetAsideRow {
+func showSetAside(schema *versioning.Schema, p *casefile.Plan) []SetAsideRow {
 	rows := make([]SetAsideRow, len(p.IfChanged))
 	for i, row := range p.IfChanged {
 		rows[i].PlanRow = row
 		if p.Course != nil {
 			j := p.Course.Judgements[i]
-			rows[i] = SetAsideRow{row, j.Verdict, j.Reason, j.Changes, shape.Optional(j.At)}
+			rows[i] = SetAsideRow{row, j.Verdict, j.Reason, schema.NestChanges(j.Changes), shape.Optional(j.At)}
 		}
 	}
 	return rows
@@ -173,13 +173,18 @@ func withPlan(get func(*casefile.Case) (*casefile.Plan, error)) func(*casefile.C
 
 // PlanOf shows a plan.
 func PlanOf(c *casefile.Case, p *casefile.Plan) Plan {
+	schema := c.Process.Schema()
+	fields := schema.NestCorrections(p.Fields, p.Changes)
+	if p.Remedy.Commits() {
+		fields = schema.Nest(p.Fields)
+	}
 	return Plan{
 		ID: shape.Optional(p.Number), Ref: refTo(c), Incident: p.Incident, Status: p.Status,
-		Remedy: p.Remedy, Point: shape.Optional(p.Point), Fields: p.Fields,
+		Remedy: p.Remedy, Point: shape.Optional(p.Point), Fields: fields,
 		Givers: p.Givers, Replaces: shape.Optional(p.Replaces), ReplacedBy: shape.Optional(p.ReplacedBy),
 		Deadline: shape.Optional(p.Deadline), Feasible: p.Feasible, UndoMode: cmp.Or(p.Timing, recovery.Now),
-		Changes: p.Changes, Undo: shape.List(p.Undo), Redo: shape.List(p.Redo),
-		Keep: shape.List(p.Keep), IfChanged: showSetAside(p), Interrupt: p.Interrupt,
+		Changes: schema.NestChanges(p.Changes), Undo: shape.List(p.Undo), Redo: shape.List(p.Redo),
+		Keep: shape.List(p.Keep), IfChanged: showSetAside(schema, p), Interrupt: p.Interrupt,
 		Dropped: p.Dropped, Reworked: p.Reworked, Overtaken: shape.List(p.Overtaken),
 		ProposedBy: p.ProposedBy, ProposedAt: shape.Optional(p.ProposedAt),
 		DecidedBy: p.DecidedBy, DecidedAt: shape.Optional(p.DecidedAt), Note: p.Note, Message: p.Message,

@@ -55,9 +55,13 @@ func (s *Service) Provenance(ctx context.Context, actor accounts.Actor, id strin
 		document := c.Run.Document()
 		page := lists.Page[Provenance]{Items: []Provenance{}}
 		keys := slices.Concat(document.Keys(), c.Versions.History.Fields())
-		slices.Sort(keys)
+		schema, from := c.Process.Schema(), map[*enact.Step][]FieldRead{}
+		slices.SortFunc(keys, schema.Compare)
 		for _, key := range slices.Compact(keys) {
-			p := provenanceOf(c, document, key)
+			if path, _ := schema.Path(key); path.IsCell() && (path.IsRowKey() || !hasRow(document, path)) {
+				continue // its table's list of rows says who added or removed it
+			}
+			p := provenanceOf(c, document, key, from)
 			if p.How != ByStart || !p.Value.IsNull() {
 				page.Items = append(page.Items, p)
 			}
@@ -66,11 +70,27 @@ func (s *Service) Provenance(ctx context.Context, actor accounts.Actor, id strin
 	})
 }
 
-func provenanceOf(c *casefile.Case, document versioning.Values, key string) Provenance {
+func hasRow(document versioning.Values, p versioning.Path) bool {
+	return !document[versioning.CellKey(p.Table.Key, p.Row, p.Table.RowKey)].IsNull()
+}
+
+// namesRead returns the inputs of a step, with a column in place of its cells unless they are of the step's own row.
+func namesRead(c *casefile.Case, s *enact.Step) []string {
+	if s.Row() != "" || !c.Process.Schema().HasTables() {
+		return s.Inputs.Keys()
+	}
+	return c.Process.Schema().Columns(s.Inputs.Keys())
+}
+
+// provenanceOf keeps in from what each writer read, since one may have written a whole table.
+func provenanceOf(c *casefile.Case, document versioning.Values, key string, from map[*enact.Step][]FieldRead) Provenance {
 	p := Provenance{Field: key, Value: document[key], From: []FieldRead{}}
-	if field, _ := c.Process.Schema().Field(key); field.IsDerived() {
+	if path, _ := c.Process.Schema().Path(key); path.IsColumn() {
+		p.Value = path.Table.ShowRowKeys(p.Value)
+	}
+	if c.Process.Schema().IsDerived(key) {
 		p.How = ByFormula
-		p.From = fieldsRead(c.Process.Schema().Inputs(key), document, c.Run.LastWriter)
+		p.From = fieldsRead(c, c.Process.Schema().Inputs(key), document, c.Run.LastWriter)
 		return p
 	}
 	writer := c.Run.LastWriter(key)
@@ -89,7 +109,10 @@ func provenanceOf(c *casefile.Case, document versioning.Values, key string) Prov
 		}
 		return p
 	}
-	p.From = fieldsRead(writer.Inputs.Keys(), writer.Inputs, writer.Source)
+	if from[writer] == nil {
+		from[writer] = fieldsRead(c, namesRead(c, writer), writer.Inputs, writer.Source)
+	}
+	p.From = from[writer]
 	switch writer.Kind {
 	case recovery.Execution:
 		e := c.ExecutionOf(writer)
@@ -127,9 +150,13 @@ func (p *Provenance) addGuess(e *casefile.Execution, plan *casefile.Plan) {
 	}
 }
 
-func fieldsRead(keys []string, values versioning.Values, writer func(string) *enact.Step) []FieldRead {
+// fieldsRead gives a whole column no value.
+func fieldsRead(c *casefile.Case, keys []string, values versioning.Values, writer func(string) *enact.Step) []FieldRead {
 	return shape.Map(keys, func(key string) FieldRead {
 		read := FieldRead{Field: key, Value: values[key]}
+		if path, _ := c.Process.Schema().Path(key); path.IsColumn() {
+			read.Value = versioning.Value{}
+		}
 		if s := writer(key); s != nil && s.Kind == recovery.Execution {
 			read.Execution = new(s.Number)
 		}

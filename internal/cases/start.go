@@ -59,7 +59,7 @@ func (s *Service) startCase(
 		if err != nil {
 			return Case{}, err
 		}
-		return caseAfter(c, actor, requireOwnStartValues(c, actor))
+		return caseAfter(ctx, c, actor, requireOwnStartValues(c, actor))
 	})
 	if errors.Is(err, store.ErrDuplicate) {
 		return Case{}, problem.InField(problem.AlreadyExists, "key",

@@ -10,17 +10,12 @@ import (
 	"github.com/backstitch-bpm/backstitch/process"
 )
 
-// StartFields returns the fields to which the actor may give start values.
+// StartFields returns the fields and columns to which the actor may give start values.
 func StartFields(p *process.Process, actor accounts.Actor) (fields []string) {
 	if !actor.May(accounts.GiveAnyStartValue) {
 		return p.StartFields(ownFirstActivities(p, actor))
 	}
-	for _, f := range p.Definition().Fields {
-		if !f.IsDerived() {
-			fields = append(fields, f.Key)
-		}
-	}
-	return fields
+	return p.Schema().Stored(p.Keys())
 }
 
 func ownFirstActivities(p *process.Process, actor accounts.Actor) []*process.Node {
@@ -42,10 +37,11 @@ func requireOwnStartValues(c *casefile.Case, actor accounts.Actor) error {
 
 	check := c.Checker()
 	given := c.Run.Origin().Outputs
-	for _, key := range given.Keys() {
+	isNull := func(key string) bool { return given[key].IsNull() }
+	for _, key := range c.Process.Schema().Columns(slices.DeleteFunc(given.Keys(), isNull)) {
 		field, _ := c.Process.Schema().Field(key)
 		switch {
-		case given[key].IsNull(), slices.Contains(allowed, key):
+		case slices.Contains(allowed, key):
 		case slices.Contains(onForm, key):
 			check.Add(problem.NotWritable, key,
 				"“%s” is an answer of a task that would be passed over, since a field that it reads has no value.",

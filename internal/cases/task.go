@@ -31,6 +31,7 @@ type Task struct {
 	Ref
 	Kind       TaskKind  `json:"kind" enum:"activity,choice,compensation,confirmation,barred"`
 	Activity   string    `json:"activity" doc:"For a choice, the gateway."`
+	Item       string    `json:"item,omitempty" doc:"Its row's key, or the instance that an engine named."`
 	Group      string    `json:"group"`
 	Since      time.Time `json:"since"`
 	Execution  int       `json:"execution,omitempty"`
@@ -92,7 +93,7 @@ func (s *Service) Tasks(ctx context.Context, actor accounts.Actor, f TaskFilter)
 
 func showTask(t store.Task) Task {
 	return Task{
-		Ref: RefOf(t.Ref), Kind: TaskKind(t.Kind), Activity: t.Node, Group: t.Group,
+		Ref: RefOf(t.Ref), Kind: TaskKind(t.Kind), Activity: t.Node, Item: t.Item, Group: t.Group,
 		Since: t.Since.Time, Execution: t.Execution, Assignee: t.Assignee,
 	}
 }
@@ -100,7 +101,7 @@ func showTask(t store.Task) Task {
 // Choices returns the branches of a case that the actor may see and that no activity leads into.
 func (s *Service) Choices(ctx context.Context, actor accounts.Actor, id string) ([]Choice, error) {
 	return caselog.Read(ctx, s.log, id, func(c *casefile.Case) ([]Choice, error) {
-		return showCase(c, actor).Choices, nil
+		return outlineCase(c, actor).Choices, nil
 	})
 }
 
@@ -116,7 +117,7 @@ func (s *Service) Choose(ctx context.Context, actor accounts.Actor, id, gateway,
 				return Case{}, err
 			}
 		}
-		return caseAfter(c, actor, c.Choose(gateway, to))
+		return caseAfter(ctx, c, actor, c.Choose(gateway, to))
 	})
 }
 

@@ -44,7 +44,8 @@ func returnOf(c *casefile.Case, t *Task) casefile.Return {
 	offers, _ := c.Offers()
 	for _, offer := range offers {
 		if offer.Activity == t.Activity {
-			return c.ReturnAt(offer)
+			offer.Place.Item = t.Item
+			return c.ReturnAt(offer.Place)
 		}
 	}
 	return casefile.Return{}
@@ -71,18 +72,25 @@ type InputChanges struct {
 }
 
 func inputChanges(c *casefile.Case, t *Task, earlier *casefile.Execution) (diff InputChanges) {
-	inputs := c.Run.Document()
-	diff.ProvisionalAfter = c.Run.Guesses().Guesswork().Fields
+	schema := c.Process.Schema()
+	var inputs versioning.Values
 	if e, err := c.Execution(t.Execution); err == nil {
 		inputs = e.Inputs
 		diff.ProvisionalAfter, _ = c.ProvisionalIn(e)
+	} else {
+		inputs = c.Run.NextInputs(earlier.Work(), earlier.StartValues())
+		diff.ProvisionalAfter = c.Run.Guesses().Guesswork().Fields
 	}
 	diff.ProvisionalBefore, _ = c.ProvisionalIn(earlier)
 	diff.Changes = versioning.Diff(earlier.Inputs, inputs)
 	if reads := earlier.Activity().Reads; reads != nil {
-		reads = slices.Concat(reads, earlier.StartValues())
-		diff.Changes = versioning.Diff(earlier.Inputs.Only(reads), inputs.Only(reads))
+		reads = schema.Expand(slices.Concat(reads, earlier.StartValues()))
+		diff.Changes = slices.DeleteFunc(diff.Changes, func(change versioning.Change) bool {
+			p, _ := schema.Path(change.Field)
+			return !p.IsRowKey() && !schema.Covers(reads, change.Field)
+		})
 	}
+	diff.Changes = schema.NestChanges(diff.Changes)
 	return diff
 }
 
@@ -99,7 +107,7 @@ func suspectsFor(c *casefile.Case, e *casefile.Execution) []string {
 	}
 	var named []string
 	for _, in := range e.RedoOf.SentBackBy.Resolved {
-		named = append(named, c.Process.Schema().Stored(in.Suspects)...)
+		named = append(named, c.Process.Schema().Stored(c.Process.Schema().Expand(in.Suspects))...)
 	}
 	isElsewhere := func(field string) bool { return !slices.Contains(suspects, field) }
 	if len(named) == 0 || slices.ContainsFunc(named, isElsewhere) {
@@ -133,9 +141,9 @@ func (s *Service) WasAnsweredSince(ctx context.Context, actor accounts.Actor, id
 		return false, err
 	}
 	return caselog.Read(ctx, s.log, id, func(c *casefile.Case) (bool, error) {
-		activity := c.Executions[n-1].Node()
+		work := c.Executions[n-1].Work()
 		return slices.ContainsFunc(c.Executions[n:], func(e *casefile.Execution) bool {
-			return e.Node() == activity && e.CommittedBy != ""
+			return e.Work() == work && e.CommittedBy != ""
 		}), nil
 	})
 }

@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"time"
@@ -63,7 +64,8 @@ func showVersions(c *casefile.Case, after, limit int) []Version {
 			v := c.Versions.All[n-1]
 			changes := versioning.Diff(before, fields)
 			shown = append(shown, Version{
-				Number: n, Parents: c.Versions.History.Parents(n), Fields: fields, Changes: changes,
+				Number: n, Parents: c.Versions.History.Parents(n),
+				Fields: c.Process.Schema().Nest(fields), Changes: c.Process.Schema().NestChanges(changes),
 				Provisional: v.Provisional, Time: v.Time,
 				Author: v.Author, OnBehalfOf: v.OnBehalfOf, GivenBy: giversOf(c, v, changes),
 				Execution: shape.Optional(v.Execution), Plan: shape.Optional(v.Plan), Restores: restores(c, v),
@@ -106,10 +108,19 @@ type Diff struct {
 
 // Diff compares any two versions of a case's document, in either order.
 func (s *Service) Diff(ctx context.Context, actor accounts.Actor, id string, from, to int) (Diff, error) {
-	before, err := s.Version(ctx, actor, id, from)
-	if err != nil {
-		return Diff{}, err
+	return read(ctx, s, actor, id, func(c *casefile.Case) (Diff, error) {
+		before, errBefore := documentIn(c, from)
+		after, errAfter := documentIn(c, to)
+		return Diff{from, to, c.Process.Schema().NestChanges(versioning.Diff(before, after))}, cmp.Or(errBefore, errAfter)
+	})
+}
+
+func documentIn(c *casefile.Case, version int) (versioning.Values, error) {
+	for n, stored := range c.Versions.History.From(version) {
+		if n == version {
+			return c.Process.Schema().Derive(stored), nil
+		}
+		break
 	}
-	after, err := s.Version(ctx, actor, id, to)
-	return Diff{from, to, versioning.Diff(before.Fields, after.Fields)}, err
+	return nil, problem.New(problem.NotFound, "This case has no version %d.", version)
 }

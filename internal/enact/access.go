@@ -11,8 +11,9 @@ import (
 type access struct {
 	process *process.Process
 	// fields are the declared ones, then any other that was written.
-	fields []string
-	nodes  map[*process.Node]*observed
+	fields   []string
+	declared int
+	nodes    map[*process.Node]*observed
 	// undefined are the activities that ran although the definition lacks them.
 	undefined map[string]*process.Node
 	// conflicts is nil until it is asked for.
@@ -26,15 +27,13 @@ type observed struct {
 	reportedReads []string
 	// silent says that one committed with neither a report nor a declaration.
 	silent bool
+	// hasItems says that an engine has named an instance of it.
+	hasItems bool
 }
 
 func newAccess(p *process.Process) access {
-	declared := p.Definition().Fields
-	a := access{process: p, fields: make([]string, len(declared)), nodes: map[*process.Node]*observed{}}
-	for i, f := range declared {
-		a.fields[i] = f.Key
-	}
-	return a
+	keys := p.Keys()
+	return access{process: p, fields: keys, declared: len(keys), nodes: map[*process.Node]*observed{}}
 }
 
 // nodeOf returns the node of an activity. For one that the definition lacks, it makes one up that declares nothing.
@@ -78,7 +77,7 @@ func (a *access) learn(n *process.Node) *observed {
 
 func (a *access) noteReads(s *Step) {
 	known := a.seenAt(s.node).reportedReads
-	all := a.process.Schema().WithInputs(slices.Concat(known, s.reportedReads))
+	all := a.process.Schema().WithInputs(slices.Concat(known, a.process.Schema().Columns(s.reportedReads)))
 	if known == nil || len(all) > len(known) {
 		a.learn(s.node).reportedReads = append([]string{}, all...)
 	}
@@ -102,25 +101,58 @@ func (a *access) noteCommit(s *Step) {
 // undeclaredOutputs returns, in order, those that the step's node or the schema lacks.
 func (a *access) undeclaredOutputs(s *Step) (fields []string) {
 	for field := range s.Outputs {
+		field = a.process.Schema().Column(field)
 		if _, declared := a.process.Schema().Field(field); !declared || !slices.Contains(s.node.Writes, field) {
 			fields = append(fields, field)
 		}
 	}
 	slices.Sort(fields)
-	return fields
+	return slices.Compact(fields)
 }
 
 // readsOf returns the fields that s reads, with the inputs of the derived ones.
 // A step whose reads are unknown reads every field.
 func (a *access) readsOf(s *Step) []string {
 	switch {
+	case s.Kind == recovery.Listing:
+		return nil
 	case s.reportedReads != nil:
 		return s.reportedReads
 	case s.node.ReadsAnything():
 		return a.fields
+	case s.Row() != "":
+		return a.withStartValues(a.process.Schema().Bind(s.node.Rows.Reads, s.Row()), s.startValues)
 	default:
-		return readsWith(s.node, s.startValues)
+		return a.withStartValues(s.node.Reads, s.startValues)
 	}
+}
+
+func (a *access) withStartValues(reads, fields []string) []string {
+	if len(fields) == 0 {
+		return reads
+	}
+	return a.process.Schema().WithInputs(slices.Concat(reads, fields))
+}
+
+// namesAt returns what a step at n is given. An activity for each row gets the cells of one, or whole columns if it has none.
+func (a *access) namesAt(n *process.Node, row string) []string {
+	switch {
+	case n.Rows == nil:
+		return n.Names
+	case row == "":
+		return a.process.Schema().Columns(n.Names)
+	default:
+		return a.process.Schema().Bind(n.Names, row)
+	}
+}
+
+// inRow turns the columns of the table that an activity is for into the cells of a row, which may be empty.
+func (a *access) inRow(fields []string, n *process.Node, row string) []string {
+	if row == "" {
+		return fields
+	}
+	schema := a.process.Schema()
+	return schema.Bind(schema.InOwnRow(schema.Expand(fields), n.Rows.Table.Key), row)
 }
 
 // readsAt returns what any step at n has read, or may read.
@@ -178,3 +210,6 @@ func (a *access) conflicted() []string {
 func overlap(a, b []string) bool {
 	return slices.ContainsFunc(a, func(name string) bool { return slices.Contains(b, name) })
 }
+
+// undeclared returns the fields that were written although the definition lacks them.
+func (a *access) undeclared() []string { return a.fields[a.declared:] }

@@ -93,6 +93,30 @@ func (a *Aside) Restore(steps []*Step) {
 	}
 }
 
+// letStand is for a step that control is passing. A pinned one stands with what it finds there, for later plans too.
+func (a *Aside) letStand(s *Step) {
+	if s.pin != nil && len(s.pin.accepted) > 0 {
+		s.accepted = a.inputsOnArrival(s, nil)
+	}
+	a.stand(s)
+}
+
+// Add sets aside a kept execution that no plan has put in question. If control has passed it, control starts again.
+func (a *Aside) Add(s *Step) {
+	r := a.run
+	isListedAfter := func(other *Step) bool {
+		return other.Kind == recovery.Listing && other.ID > s.ID
+	}
+	listings := slices.DeleteFunc(r.Steps(), func(other *Step) bool { return !isListedAfter(other) })
+	if s.reached || len(listings) > 0 {
+		r.Rewind(listings, []*Step{s})
+		return
+	}
+	r.revision++
+	a.count++
+	s.setAside()
+}
+
 func (a *Aside) stand(s *Step) {
 	if !s.aside {
 		return
@@ -157,11 +181,15 @@ func (a *Aside) former() (former []*Step) {
 	if a.IsEmpty() {
 		return nil
 	}
-	met := map[*Step]bool{nil: true}
+	met, columnsMet := map[*Step]bool{nil: true}, map[*column]bool{}
 	for todo := a.run.kept.unreached(); len(todo) > 0; todo = todo[1:] {
 		linked := []*Step{todo[0].decisionOver()}
 		for _, source := range todo[0].sources {
 			linked = append(linked, source.writer)
+			if source.column != nil && !columnsMet[source.column] {
+				columnsMet[source.column] = true
+				linked = append(linked, source.column.writers...)
+			}
 		}
 		for _, s := range linked {
 			if !met[s] && !s.live {

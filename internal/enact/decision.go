@@ -38,7 +38,7 @@ func (r *Run) NextDecision() (Verdict, bool) {
 
 // evaluate returns the flows that the gateway n takes with the values at hand.
 func (r *Run) evaluate(n *process.Node, under *Step) []*process.Edge {
-	return r.written.choose(n, r.written.after(r.kept.dueAt(n, under)))
+	return n.Choose(r.written.part(r.kept.dueAt(token{Position: process.Position{At: n}, under: under}), n.Names))
 }
 
 // Decide makes a new decision at a gateway that control has reached. With no
@@ -62,7 +62,7 @@ func (r *Run) Decide(gateway string, flows []string, unexplained bool) (*Step, e
 	}
 	if len(taken) == 0 {
 		s.State = recovery.Aborted
-		s.Inputs = r.written.inputsAfter(nil, n)
+		s.Inputs = r.inputsAfter(nil, n, "")
 		return s, nil
 	}
 	s.State = recovery.Committed

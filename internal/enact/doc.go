@@ -28,5 +28,7 @@
 //
 // A plan may also set steps aside, for control to judge as it comes to them: see [Aside].
 //
+// An activity may run once for each row of a table, or for each instance that an engine names: see [Items].
+//
 // The package is pure: it has no storage, clock or randomness.
 package enact

@@ -2,7 +2,10 @@ package enact
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
+	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
@@ -19,41 +22,96 @@ func (r *Run) DocumentAtControl() versioning.Values {
 	return r.process.Schema().Derive(r.written.after(r.kept.dueAtNewPlace()))
 }
 
-// DocumentAt returns the document as the rules of a step find it. If control has passed the step,
-// or has just arrived at it, the kept work ahead stays unseen. Otherwise it is the whole document.
-func (r *Run) DocumentAt(s *Step) versioning.Values {
-	if !s.reached && !r.hasArrivedAt(s) {
+// Lookup is [Run.Stored] for a few fields of what may be a long document.
+func (r *Run) Lookup() versioning.Lookup {
+	switch {
+	case !r.kept.writesAnything():
+		return r.written.values.Get
+	case r.kept.index.listsRows:
+		return r.Stored().Get
+	}
+	return func(field string) versioning.Value {
+		if last := r.kept.lastWriter(field); last != nil {
+			return last.wrote(field)
+		}
+		return r.written.values[field]
+	}
+}
+
+// Part returns as much of the document as some names stand for.
+func (r *Run) Part(names []string) versioning.Values {
+	schema, part := r.process.Schema(), versioning.Values{}
+	if !r.kept.writesAnything() {
+		return r.written.part(nil, names)
+	}
+	var ahead, atControl []string
+	for _, name := range names {
+		if r.kept.writesAny(schema.WithInputs([]string{name}), schema) {
+			ahead = append(ahead, name)
+		} else {
+			atControl = append(atControl, name)
+		}
+	}
+	maps.Copy(part, schema.Select(r.Lookup(), ahead, nil))
+	maps.Copy(part, r.written.part(nil, atControl))
+	return part
+}
+
+// SeenByRules returns what rules may look at: the document, but of its tables only the columns that a rule names and
+// some more cells. If control has passed their step, or has just arrived at it, the kept work ahead stays unseen.
+// The step may be nil.
+func (r *Run) SeenByRules(s *Step, more ...string) versioning.Values {
+	schema := r.process.Schema()
+	isAtControl := s != nil && (s.reached || r.hasArrivedAt(s))
+	if !schema.HasTables() && isAtControl {
+		return schema.Derive(r.written.after(r.dueBeforeRulesOf(s)))
+	} else if !schema.HasTables() {
 		return r.Document()
 	}
-	return r.process.Schema().Derive(r.written.after(r.dueBeforeRulesOf(s)))
+	names := slices.Concat(r.process.NamesOfRules(), r.access.undeclared(), more)
+	if isAtControl {
+		return r.written.part(r.dueBeforeRulesOf(s), names)
+	}
+	return r.Part(names)
 }
 
 // LastWriter returns the last step of the trace that wrote a stored field, reached or not, or else the origin.
 func (r *Run) LastWriter(field string) *Step {
-	return cmp.Or(r.written.writerAfter(r.kept.unreached(), field), r.Origin())
+	return cmp.Or(r.kept.lastWriter(field), r.written.writers[field], r.Origin())
 }
 
-// NextPlace returns the place of an execution of the activity that started now.
-func (r *Run) NextPlace(activity string) recovery.Place { return r.nextToken(activity).place() }
+// NextPlace returns the place of an execution that started now.
+func (r *Run) NextPlace(w Work) recovery.Place { return r.nextToken(w).place() }
 
-// NextInputs returns what an execution of the activity would read if it started now and showed some start values.
-func (r *Run) NextInputs(activity string, startValues []string) versioning.Values {
-	t := r.nextToken(activity)
-	due := r.kept.dueAt(t.At, t.under)
-	inputs := r.written.inputsAfter(due, t.At)
+// NextInputs returns what an execution would read if it started now and showed some start values.
+func (r *Run) NextInputs(w Work, startValues []string) versioning.Values {
+	t := r.nextToken(w)
+	due := r.kept.dueAt(t)
+	inputs := r.inputsAfter(due, t.At, w.Row)
 	if len(startValues) == 0 {
 		return inputs
 	}
-	return merged(inputs, r.written.after(due).Only(startValues))
+	return merged(inputs, r.written.part(due, startValues))
 }
 
-// nextToken returns the token that rests at an activity, or else one that is under no decision, as a stray's is.
-func (r *Run) nextToken(activity string) token {
-	n := r.access.nodeOf(activity)
-	if i := r.tokens.free(n); i >= 0 {
+// inputsAfter returns what a step at n, for a row or for none, reads once control has also passed some steps.
+func (r *Run) inputsAfter(steps []*Step, n *process.Node, row string) versioning.Values {
+	if n.ReadsAnything() {
+		return r.process.Schema().Derive(r.written.after(steps))
+	}
+	return r.written.part(steps, r.access.namesAt(n, row))
+}
+
+// nextToken returns the token that some work would take, or else one that is under no decision, as a stray's is.
+func (r *Run) nextToken(w Work) token {
+	n := r.access.nodeOf(w.Activity)
+	if i := r.tokens.listedAt(n); i >= 0 {
+		return r.tokens[i].forRow(w.Item)
+	}
+	if i := r.tokens.free(n); i >= 0 && w.Item == "" {
 		return r.tokens[i]
 	}
-	return tokenAt(n)
+	return tokenAt(n).forRow(w.Item)
 }
 
 // SetStart gives the case start values that became known after it began.
@@ -61,10 +119,11 @@ func (r *Run) SetStart(values versioning.Values) {
 	origin := r.Origin()
 	origin.Outputs = merged(origin.Outputs, values)
 	r.access.noteCommit(origin)
-	for field := range values {
+	if len(values) > 0 {
 		r.revision++
-		if r.written.writers[field] == nil {
-			r.written.values.Write(versioning.Values{field: origin.wrote(field)})
+		r.written = writtenBy(origin, r.process.Schema())
+		for _, s := range r.passed {
+			r.written.add(s)
 		}
 	}
 }
@@ -94,12 +153,10 @@ func (r *Run) Ensures(s *Step, outputs versioning.Values) bool {
 	if condition == nil {
 		return true
 	}
-	doc := versioning.Values{}
-	for _, layer := range []versioning.Values{r.written.values, s.Inputs, outputs} {
-		doc.Write(layer)
-	}
+	schema, given := r.process.Schema(), merged(s.Inputs, outputs)
 	if s.State == recovery.Committed { // these outputs take the place of its own
-		doc.Write(r.EarlierValues(s, outputs))
+		maps.Copy(given, r.EarlierValues(s, outputs))
 	}
-	return condition.Holds(r.process.Schema().Derive(doc))
+	stored := versioning.Lookup(r.written.values.Get).Over(given)
+	return condition.Holds(schema.SelectInRow(stored, condition.Fields(), s.Row(), nil))
 }

@@ -9,12 +9,19 @@ import (
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
+// Work names what an execution is to do.
+type Work struct {
+	Activity string
+	// Item is empty unless the activity runs many times. Row is the row of its table that the item stands for, if any.
+	Item, Row string
+}
+
 // Start begins an execution of an activity that control has reached. The
 // decisions in chose are those that were made by starting it.
 func (r *Run) Start(activity string, chose []*Step) (*Step, error) {
 	n := r.process.Node(activity)
 	i := r.tokens.free(n)
-	if i < 0 || n.Activity == nil {
+	if i < 0 || n.Activity == nil || (n.Rows != nil && !r.followsEngine) {
 		return nil, fmt.Errorf("control is not at the activity %q", activity)
 	}
 	if slices.ContainsFunc(chose, func(s *Step) bool { return s.Kind != recovery.Decision }) {
@@ -44,10 +51,10 @@ func (r *Run) StartStray(activity string) *Step {
 
 // StartCancelled records an execution that had been overtaken by a plan before
 // anyone knew of it. It is in no trace.
-func (r *Run) StartCancelled(activity string) *Step {
+func (r *Run) StartCancelled(w Work) *Step {
 	s := &Step{
 		ID: len(r.steps), Number: len(r.executions) + 1, Kind: recovery.Execution, State: recovery.Cancelled,
-		Inputs: versioning.Values{}, node: r.access.nodeOf(activity),
+		Inputs: versioning.Values{}, node: r.access.nodeOf(w.Activity), items: itemsOf(w),
 	}
 	r.steps = append(r.steps, s)
 	r.executions = append(r.executions, s)
@@ -57,18 +64,20 @@ func (r *Run) StartCancelled(activity string) *Step {
 func (r *Run) addExecution(s *Step, token int) *Step {
 	s.Kind = recovery.Execution
 	r.add(s, token)
-	s.Compensates = r.lastUncompensated(s.node.Activity.Compensates)
+	s.Compensates = r.lastUncompensated(s.node.Activity.Compensates, s.Item())
 	r.executions = append(r.executions, s)
 	s.Number = len(r.executions)
 	return s
 }
 
-func (r *Run) lastUncompensated(activity string) *Step {
+// lastUncompensated looks for one with the same item, if both have one.
+func (r *Run) lastUncompensated(activity, item string) *Step {
 	if activity == "" {
 		return nil
 	}
 	for _, s := range slices.Backward(r.passed) {
-		if s.node.Key == activity && !s.Compensated {
+		isOtherItem := item != "" && s.Item() != "" && s.Item() != item
+		if s.node.Key == activity && s.Kind != recovery.Listing && !s.Compensated && !isOtherItem {
 			return s
 		}
 	}
@@ -89,19 +98,21 @@ func (r *Run) latestExecution(n *process.Node) *Step {
 func (r *Run) ReportReads(s *Step, fields []string) {
 	r.revision++
 	schema := r.process.Schema()
-	names := slices.Concat(s.node.Names, fields)
+	fields = r.access.inRow(schema.Expand(fields), s.node, s.Row())
+	names := slices.Concat(r.access.namesAt(s.node, s.Row()), fields)
 	known := r.access.readsOf(s)
 	s.reportedNames = names
 	s.reportedReads = append([]string{}, schema.WithInputs(names)...)
 	for _, field := range s.reportedReads {
 		if !slices.Contains(known, field) {
-			s.sources.set(field, r.written.writers[field])
+			s.sources.set(r.written.sourceOf(field))
 		}
 	}
-	if !s.node.ReadsAnything() {
-		s.Inputs = merged(schema.Derive(r.written.values).Only(fields), s.Inputs)
+	if s.node.ReadsAnything() {
+		s.Inputs = schema.Pick(s.Inputs, names)
+	} else {
+		s.Inputs = merged(r.written.part(nil, fields), s.Inputs)
 	}
-	s.Inputs = s.Inputs.Only(names)
 	r.access.noteReads(s)
 }
 
@@ -144,12 +155,16 @@ func (r *Run) Abort(s *Step, acted bool) {
 // Release takes a started or aborted execution out of the trace and offers its
 // activity again. It also takes back decisions, which [Run.Reopens] lists.
 func (r *Run) Release(s *Step, decisions []*Step) {
-	if len(decisions) > 0 || !s.reached || s.Floats() {
+	if len(decisions) > 0 || !s.reached || (s.Floats() && !s.isInstance()) {
 		r.Rewind(append([]*Step{s}, decisions...), nil)
 		return
 	}
 	r.revision++
 	s.drop()
+	if s.Item() != "" {
+		r.items.release(s)
+		return
+	}
 	r.tokens[r.tokens.heldBy(s)].holder = nil
 }
 

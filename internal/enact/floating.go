@@ -53,15 +53,15 @@ func (k *keptSteps) dueBefore(s *Step) []*Step {
 	if s.Remade == recovery.WithCause {
 		return k.dueBeforeRules()
 	}
-	return k.dueAt(s.node, s.under)
+	return k.dueAt(s.site())
 }
 
-// dueAt returns the floating steps that come before a step at n.
-func (k *keptSteps) dueAt(n *process.Node, under *Step) []*Step {
+// dueAt returns the floating steps that come before a step with a token.
+func (k *keptSteps) dueAt(t token) []*Step {
 	if !k.floating {
 		return nil
 	}
-	if s := k.find(n, under); s != nil {
+	if s := k.find(t); s != nil {
 		return k.dueBelow(s.old.rank)
 	}
 	return k.dueAtNewPlace()
@@ -121,7 +121,7 @@ func (k *keptSteps) dueIf(among []*Step, ready func(s *Step, due []*Step) bool) 
 	isDue := func(s *Step) bool {
 		isEarly := s.isFromOutside() && slices.ContainsFunc(s.node.Writes, func(f string) bool { return stillInUse[f] })
 		switch follows := s.float.follows; {
-		case isEarly || s.float.stops:
+		case isEarly || s.float.stops || s.aside:
 			return false
 		case follows != nil && (follows.live || follows.reached || follows.isAwaited()):
 			return follows.reached || slices.Contains(due, follows)

@@ -41,7 +41,7 @@ func (a *Aside) judgeExecution(s *Step) *Objection {
 	changes := versioning.Diff(s.Inputs, inputs)
 	if s.pin != nil {
 		mayDiffer := a.run.process.Schema().WithDerived(s.pin.accepted)
-		changes = slices.DeleteFunc(changes, func(c versioning.Change) bool { return slices.Contains(mayDiffer, c.Field) })
+		changes = slices.DeleteFunc(changes, func(c versioning.Change) bool { return a.run.process.Schema().Covers(mayDiffer, c.Field) })
 	}
 	isAccepted := s.accepted != nil && len(versioning.Diff(s.accepted, inputs)) == 0
 	if len(changes) == 0 || isAccepted {
@@ -88,27 +88,24 @@ func (s *Step) isDecidedAnew() bool {
 // A write that came while it ran is before it in the trace, but was too late for it then, and so is left out now.
 func (a *Aside) inputsOnArrival(s *Step, due []*Step) versioning.Values {
 	r := a.run
-	stored := r.written.after(due)
-	var tooLate []string
+	schema := r.process.Schema()
+	stored, formulas := r.written.lookup(due)
+	inTime := versioning.Values{}
 	for _, field := range r.access.readsOf(s) {
 		if r.written.writerAfter(due, field).cameDuring(s) {
-			tooLate = append(tooLate, field)
+			inTime[field] = a.valueInTimeFor(s, field, due)
+			formulas = nil
 		}
 	}
-	if len(tooLate) > 0 {
-		stored = maps.Clone(stored)
-		for _, field := range tooLate {
-			stored.Write(versioning.Values{field: a.valueInTimeFor(s, field, due)})
-		}
+	names := slices.Concat(r.access.namesAt(s.node, s.Row()), s.startValues)
+	if s.reportedReads != nil {
+		names = s.reportedNames
+	} else if s.node.ReadsAnything() {
+		all := maps.Clone(r.written.after(due))
+		all.Write(inTime)
+		return schema.Derive(all)
 	}
-	switch {
-	case s.reportedReads != nil:
-		return r.process.Schema().Derive(stored).Only(s.reportedNames)
-	case s.node.ReadsAnything():
-		return r.process.Schema().Derive(stored)
-	default:
-		return r.written.seenBy(s.node, stored).Only(slices.Concat(s.node.Names, s.startValues))
-	}
+	return schema.Select(stored.Over(inTime), names, formulas)
 }
 
 // valueInTimeFor returns a stored field as the last step left it that did not come while s ran.
@@ -116,10 +113,10 @@ func (a *Aside) valueInTimeFor(s *Step, field string, due []*Step) versioning.Va
 	r := a.run
 	for _, steps := range [][]*Step{due, r.passed} {
 		for _, writer := range slices.Backward(steps) {
-			if v, wrote := writer.Writes()[field]; wrote && !writer.cameDuring(s) {
-				return v
+			if writer.writes(field) && !writer.cameDuring(s) {
+				return writer.wrote(field)
 			}
 		}
 	}
-	return r.Origin().Writes()[field]
+	return r.Origin().wrote(field)
 }

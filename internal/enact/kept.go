@@ -3,7 +3,6 @@ package enact
 import (
 	"slices"
 
-	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
@@ -134,6 +133,9 @@ func (k *keptSteps) awaitsRedo() bool {
 
 // vacate turns a step that waits at its place into a vacancy, once it has been dropped.
 func (k *keptSteps) vacate(s *Step) {
+	if s.items != nil && s.items.isGone {
+		s.reached = true
+	}
 	at := s.Place()
 	k.waiting[at] = slices.DeleteFunc(k.waiting[at], func(other *Step) bool { return other == s })
 	if len(k.waiting[at]) == 0 {
@@ -152,13 +154,13 @@ func (k *keptSteps) outstanding() []*Step {
 // unreached returns the kept steps that control has not come to again, in their old order.
 func (k *keptSteps) unreached() []*Step { return slices.DeleteFunc(k.outstanding(), (*Step).isVacancy) }
 
-// find returns the kept step or vacancy that a step at n would be, or nil. That matters only to floating steps.
-func (k *keptSteps) find(n *process.Node, under *Step) *Step {
+// find returns the kept step or vacancy that a step with a token would be, or nil. That matters only to floating steps.
+func (k *keptSteps) find(t token) *Step {
 	if !k.floating && !k.hasVacancies {
 		return nil
 	}
-	for _, s := range k.indexed().byPlace[placeOf(n, under)] {
-		if !s.reached && s.node == n {
+	for _, s := range k.indexed().byPlace[t.place()] {
+		if !s.reached && s.node == t.At {
 			return s
 		}
 	}
@@ -167,7 +169,7 @@ func (k *keptSteps) find(n *process.Node, under *Step) *Step {
 
 // takeVacancy lets a new step stand for the one that was dropped at its place, if there was one.
 func (k *keptSteps) takeVacancy(s *Step) {
-	if old := k.find(s.node, s.under); old != nil && old.isVacancy() {
+	if old := k.find(s.site()); old != nil && old.isVacancy() {
 		s.old.standsFor = old
 		s.old.fills = old
 	}

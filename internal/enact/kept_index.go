@@ -13,6 +13,11 @@ import (
 type keptIndex struct {
 	byPlace map[recovery.Place][]*Step
 	writers map[string][]*Step
+	// rows has those with an item, by their places without it.
+	rows map[recovery.Place][]*Step
+	// written has the fields and columns that any of them writes, and listsRows says that one adds or removes rows.
+	written   map[string]bool
+	listsRows bool
 	// unfinished were started or aborted.
 	unfinished []*Step
 }
@@ -22,9 +27,16 @@ func (k *keptSteps) indexed() *keptIndex {
 	if k.index != nil {
 		return k.index
 	}
-	k.index = &keptIndex{byPlace: map[recovery.Place][]*Step{}, writers: map[string][]*Step{}}
+	k.index = &keptIndex{
+		byPlace: map[recovery.Place][]*Step{}, writers: map[string][]*Step{}, rows: map[recovery.Place][]*Step{},
+	}
 	for _, s := range k.outstanding() {
 		k.index.byPlace[s.Place()] = append(k.index.byPlace[s.Place()], s)
+		if all := s.Place(); all.Item != "" {
+			all.Item = ""
+			k.index.rows[all] = append(k.index.rows[all], s)
+		}
+		k.index.listsRows = k.index.listsRows || s.Writes().ListsRows()
 		for field := range s.Writes() {
 			k.index.writers[field] = append(k.index.writers[field], s)
 		}
@@ -48,19 +60,51 @@ func (k *keptSteps) unfinished(state recovery.State) []*Step {
 
 // writtenOver returns some stored fields as they will be once control has passed all the kept steps.
 func (k *keptSteps) writtenOver(stored versioning.Values) versioning.Values {
-	if len(k.order) == 0 || len(k.indexed().writers) == 0 {
+	if !k.writesAnything() {
 		return stored
 	}
 	stored = maps.Clone(stored)
-	for field, writers := range k.index.writers {
-		for ; len(writers) > 0; writers = writers[:len(writers)-1] {
-			last := writers[len(writers)-1]
-			if v, writes := last.Writes()[field]; writes && last.isAhead() {
-				stored.Write(versioning.Values{field: v})
-				break
-			}
+	if k.index.listsRows { // which takes cells away, so the order matters
+		for _, s := range k.unreached() {
+			stored.Write(s.Writes())
 		}
-		k.index.writers[field] = writers
+		return stored
+	}
+	for field := range k.index.writers {
+		if last := k.lastWriter(field); last != nil {
+			stored.Write(versioning.Values{field: last.wrote(field)})
+		}
 	}
 	return stored
+}
+
+func (k *keptSteps) writesAnything() bool { return len(k.order) > 0 && len(k.indexed().writers) > 0 }
+
+// lastWriter returns the last kept step ahead of control that writes a field, or nil.
+func (k *keptSteps) lastWriter(field string) *Step {
+	if !k.writesAnything() {
+		return nil
+	}
+	for writers := k.index.writers[field]; len(writers) > 0; writers = writers[:len(writers)-1] {
+		if last := writers[len(writers)-1]; last.isAhead() && last.writes(field) {
+			k.index.writers[field] = writers
+			return last
+		}
+	}
+	delete(k.index.writers, field)
+	return nil
+}
+
+// writesAny reports whether a kept step may write any of some fields or columns.
+func (k *keptSteps) writesAny(fields []string, schema *versioning.Schema) bool {
+	if !k.writesAnything() {
+		return false
+	}
+	if k.index.written == nil {
+		k.index.written = map[string]bool{}
+		for field := range k.index.writers {
+			k.index.written[schema.Column(field)] = true
+		}
+	}
+	return slices.ContainsFunc(fields, func(field string) bool { return k.index.written[schema.Column(field)] })
 }

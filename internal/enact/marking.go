@@ -16,13 +16,15 @@ type token struct {
 	before *Step
 	// holder is the started or aborted step that has the token.
 	holder *Step
+	// rows is nil unless the token waits for an activity to be done for each row. Each row that
+	// is under way has a token of its own, with its item.
+	rows *rowSet
+	item string
 }
 
 func tokenAt(n *process.Node) token { return token{Position: process.Position{At: n}} }
 
-func (t token) isFree() bool { return t.Via == nil && t.holder == nil }
-
-func (t token) place() recovery.Place { return placeOf(t.At, t.under) }
+func (t token) isFree() bool { return t.Via == nil && t.holder == nil && t.rows == nil }
 
 // marking is where control is: the rules of the token game, and nothing about data.
 type marking []token

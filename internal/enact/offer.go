@@ -44,7 +44,9 @@ func (r *Run) Offers() (offers []Offer, bare []Choice) {
 	look := lookAhead{run: r}
 	for i, t := range r.tokens {
 		switch {
-		case !t.isFree() || r.kept.at(t) != nil || r.mustWait(t):
+		case t.rows != nil && r.items.hasRowOnOffer(t):
+			look.offers = append(look.offers, Offer{Activity: t.At.Key, Place: t.place(), from: t})
+		case !t.isFree() || r.kept.at(t) != nil || r.mustWait(t) || r.items.isUnlisted(t):
 		case t.At.Activity != nil:
 			look.offers = append(look.offers, Offer{Activity: t.At.Key, Place: t.place(), from: t})
 		case t.At.WaitsForChoice():
@@ -123,6 +125,8 @@ func (l *lookAhead) collect(m marking, way Offer) bool {
 	for j, t := range m {
 		switch {
 		case !l.mayMove(t):
+		case l.run.items.isUnlisted(t) && !l.seesKept: // which rows there are is known only once control is there
+			open = true
 		case t.At.Activity != nil:
 			found = true
 			way.Activity = t.At.Key

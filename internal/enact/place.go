@@ -7,10 +7,10 @@ import (
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
-// placeOf returns the place of a step at n that is under a decision, or under none. Only the rounds among
-// its decisions count, because after an inclusive join the others depend on which arms ran.
-func placeOf(n *process.Node, under *Step) recovery.Place {
-	return recovery.Place{Node: n.Key, Scope: scopeUnder(under)}
+// place returns that of a step which takes the token. Only the rounds among its decisions
+// count, because after an inclusive join the others depend on which arms ran.
+func (t token) place() recovery.Place {
+	return recovery.Place{Node: t.At.Key, Scope: scopeUnder(t.under), Item: t.item}
 }
 
 func scopeUnder(decision *Step) *recovery.Scope {

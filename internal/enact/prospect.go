@@ -5,7 +5,7 @@ import "github.com/backstitch-bpm/backstitch/process"
 // MayComeTo reports whether control can still come to the place of a step that has left the trace,
 // whatever the gateways ahead decide. An engine may run a stray at any time.
 func (r *Run) MayComeTo(s *Step) bool {
-	if s.stray {
+	if s.stray || s.isInstance() {
 		return true
 	}
 	var inItsRound, inEarlierRounds []*process.Node

@@ -45,36 +45,88 @@ func (g *Guesses) Guesswork() recovery.Guesswork {
 	return g.work
 }
 
-// Endangers reports whether starting an activity now would put something irreversible within
-// the reach of a wrong guess. It adds the execution to a copy of the trace, and asks [recovery.Endangers].
-func (g *Guesses) Endangers(activity string) bool {
+// Endangers reports whether starting some work now would put something irreversible within the reach
+// of a wrong guess. It adds the execution to a copy of the trace, and asks [recovery.Endangers].
+// With no item, an activity for each row does so if all the rows that are ready do.
+func (g *Guesses) Endangers(w Work) bool {
 	r := g.run
-	n := r.access.nodeOf(activity)
-	// Any other activity can draw in only the kept steps ahead, which the plan has already settled.
-	mayMatter := n.Activity.Effect == process.Irreversible || len(n.Activity.Spheres) > 0 || n.Activity.Compensates != ""
-	if !mayMatter || len(g.Deferred()) == 0 {
+	n := r.access.nodeOf(w.Activity)
+	if !g.mayMatterTo(n) {
 		return false
 	}
-	s := g.suppose(n)
-	due := r.kept.dueAt(n, s.under)
-	for _, field := range s.reportedReads {
-		s.sources.set(field, r.written.writerAfter(due, field))
+	if i := r.tokens.listedAt(n); i >= 0 {
+		barred := g.barredRows(r.tokens[i])
+		return barred[w.Item] || (w.Item == "" && len(barred) == r.tokens[i].rows.readyCount)
+	}
+	s := g.suppose(n, w.Row)
+	return recovery.Endangers(g.traceWith(s), s.ID)
+}
+
+// mayMatterTo is false for an activity that can draw in only the kept steps ahead, which the plan has already settled.
+func (g *Guesses) mayMatterTo(n *process.Node) bool {
+	a := n.Activity
+	return (a.Effect == process.Irreversible || len(a.Spheres) > 0 || a.Compensates != "") && len(g.Deferred()) > 0
+}
+
+// barredRows is [Guesses.Endangers] for all the ready rows of a token at once. A guess about one holds up no other.
+func (g *Guesses) barredRows(t token) map[string]bool {
+	r, rows := g.run, t.rows
+	if !g.mayMatterTo(t.At) {
+		return nil
+	}
+	if rows.barredAsOf == r.revision {
+		return rows.barred
+	}
+	var supposed []*Step
+	var ids []int
+	for i, item := range rows.readyItems() {
+		s := &Step{
+			ID: len(r.steps) + i, Kind: recovery.Execution, State: recovery.Started, node: t.At, under: t.under,
+			items: &items{item: item, row: item}, Compensates: r.lastUncompensated(t.At.Activity.Compensates, item),
+		}
+		supposed, ids = append(supposed, s), append(ids, s.ID)
+	}
+	rows.barred, rows.barredAsOf = map[string]bool{}, r.revision
+	if len(supposed) == 0 {
+		return nil
+	}
+	if trace := g.traceWith(supposed...); recovery.Endangers(trace, ids...) {
+		guesswork, drawsInOthers := recovery.GuessworkIn(trace), len(t.At.Activity.Spheres) > 0 || t.At.Activity.Compensates != ""
+		for _, s := range supposed {
+			if drawsInOthers || guesswork.Has(s.ID) {
+				rows.barred[s.Item()] = true
+			}
+		}
+	}
+	return rows.barred
+}
+
+// traceWith returns the trace as it would be if some executions of one activity had started.
+func (g *Guesses) traceWith(supposed ...*Step) recovery.Trace {
+	r := g.run
+	due := r.kept.dueAt(supposed[0].site())
+	for _, s := range supposed {
+		for _, field := range r.access.readsOf(s) {
+			s.sources.set(source{field: field, writer: r.written.writerAfter(due, field)})
+		}
 	}
 	ahead := slices.DeleteFunc(r.kept.unreached(), func(kept *Step) bool { return slices.Contains(due, kept) })
-	return recovery.Endangers(r.traceOf(slices.Concat(r.passed, due, r.tokens.holders(), []*Step{s}, ahead)), s.ID)
+	return r.traceOf(slices.Concat(r.passed, due, r.tokens.holders(), supposed, ahead))
 }
 
 // suppose returns the execution that starting at n would add. The gateways that are yet to
 // decide on the way to it count as part of it: it reads what they read, and hangs on what they do.
-func (g *Guesses) suppose(n *process.Node) *Step {
+func (g *Guesses) suppose(n *process.Node, row string) *Step {
 	r := g.run
 	s := &Step{
 		ID: len(r.steps), Kind: recovery.Execution, State: recovery.Started, node: n,
-		Compensates:   r.lastUncompensated(n.Activity.Compensates),
-		reportedReads: append([]string{}, slices.Concat(r.access.readsAt(n), r.NextStartValues(n.Key))...),
+		Compensates:   r.lastUncompensated(n.Activity.Compensates, row),
+		reportedReads: append([]string{}, slices.Concat(r.access.readsAt(n), r.NextStartValues(Work{Activity: n.Key}))...),
 	}
 	if n.ReadsAnything() { // until it has reported its own reads, whatever earlier executions did
 		s.reportedReads = slices.Clone(r.access.fields)
+	} else if row != "" {
+		s.reportedReads = r.process.Schema().Bind(n.Rows.Reads, row)
 	}
 	offers, _ := r.Offers()
 	i := slices.IndexFunc(offers, func(o Offer) bool { return o.Activity == n.Key })

@@ -42,9 +42,13 @@ func (s *Step) Pin(fields []string) { s.pin = &pin{accepted: fields} }
 
 // Accept lets an execution stand with some inputs other than those that it ran with, for later plans too.
 func (s *Step) Accept(changes []versioning.Change) {
+	if changes[0].Field == ArgumentsKey {
+		s.acceptedArguments = &changes[0].After
+		return
+	}
 	s.accepted = merged(s.Inputs, nil)
 	for _, change := range changes {
-		s.accepted.Write(versioning.Values{change.Field: change.After})
+		s.accepted[change.Field] = change.After
 	}
 }
 
@@ -60,6 +64,9 @@ func (r *Run) NextKept(waitsAside bool) *Step {
 		next = r.kept.stopOutOfTurn(r.tokens, &r.access)
 	}
 	for _, t := range r.tokens {
+		if t.rows != nil {
+			t = t.forRow(t.rows.nextKept())
+		}
 		s := r.kept.at(t)
 		if s == nil || (waitsAside && s.State == recovery.SetAside) {
 			continue
@@ -71,13 +78,15 @@ func (r *Run) NextKept(waitsAside bool) *Step {
 	return next
 }
 
-func (r *Run) hasArrivedAt(s *Step) bool { return s.isStop() || r.kept.tokenAt(s, r.tokens) >= 0 }
+func (r *Run) hasArrivedAt(s *Step) bool {
+	return s.isStop() || r.kept.tokenAt(s, r.tokens) >= 0 || r.tokens.admitting(s) >= 0
+}
 
 // ComesNext reports whether a kept execution that control has not reached is
 // the next of its activity: no redo of an earlier one is outstanding.
 func (r *Run) ComesNext(s *Step) bool {
 	return !slices.ContainsFunc(r.kept.outstanding(), func(other *Step) bool {
-		return other.node == s.node && other.old.rank < s.old.rank
+		return other.node == s.node && other.Item() == s.Item() && other.old.rank < s.old.rank
 	})
 }
 
@@ -88,11 +97,19 @@ func (r *Run) Drift(s *Step) []string {
 	if s.pin != nil || s.aside || s.State == recovery.Aborted || s.Kind == recovery.Gap || s.Kind == recovery.Write {
 		return nil
 	}
-	due := r.kept.dueAt(s.node, s.under)
-	values := r.written.after(due)
-	drift := slices.DeleteFunc(r.process.Schema().Stored(r.access.readsOf(s)), func(field string) bool {
-		isSame := cmp.Or(s.Source(field), r.Origin()).wrote(field).Equal(values[field])
-		return isSame || r.written.writerAfter(due, field).cameDuring(s) || slices.Contains(r.access.conflicted(), field)
+	due := r.kept.dueAt(s.site())
+	stored, _ := r.written.lookup(due)
+	schema := r.process.Schema()
+	drift := slices.DeleteFunc(schema.Stored(r.access.readsOf(s)), func(field string) bool {
+		was := s.sources.get(field)
+		switch {
+		case schema.Covers(r.access.conflicted(), field):
+			return true
+		case schema.IsColumnOfCells(field):
+			return was.column.holdsFor(s, r.written.columnAfter(due, field))
+		default:
+			return cmp.Or(was.writer, r.Origin()).wrote(field).Equal(stored(field)) || r.written.writerAfter(due, field).cameDuring(s)
+		}
 	})
 	if len(drift) > 0 && s.Kind == recovery.Decision && slices.Equal(r.evaluate(s.node, s.under), s.branch.flows) {
 		return nil
@@ -107,10 +124,15 @@ func (r *Run) Pass(s *Step) error {
 		return nil
 	}
 	if s.Floats() {
-		r.passFloating(append(r.kept.dueBelow(s.old.rank), s))
+		r.passFloating(r.kept.dueBelow(s.old.rank))
+		r.aside.letStand(s)
+		r.passFloating([]*Step{s})
 		return nil
 	}
 	i := r.kept.tokenAt(s, r.tokens)
+	if set := r.tokens.admitting(s); set >= 0 {
+		i = r.tokens.addRow(set, s.Item())
+	}
 	if i < 0 {
 		return fmt.Errorf("control is not at the kept step %d (%s)", s.ID, s.node.Key)
 	}
@@ -120,10 +142,7 @@ func (r *Run) Pass(s *Step) error {
 	r.tokens[i].holder = s
 	r.scopes.placeUnder(s, t.under)
 	r.passFloating(r.kept.dueBelow(s.old.rank))
-	if s.pin != nil && len(s.pin.accepted) > 0 {
-		s.accepted = r.aside.inputsOnArrival(s, nil)
-	}
-	r.aside.stand(s)
+	r.aside.letStand(s)
 	r.reach(s)
 	return nil
 }
@@ -150,13 +169,16 @@ func (r *Run) reach(s *Step) {
 // which was overwritten while s ran.
 func (r *Run) renewSources(s *Step) {
 	for _, field := range r.access.readsOf(s) {
-		writer := r.written.writers[field]
-		if writer == s.sources.of(field) {
+		now := r.written.sourceOf(field)
+		if now == s.sources.get(field) {
 			continue
 		}
-		if s.pin != nil || (!slices.Contains(r.access.conflicted(), field) && !writer.cameDuring(s)) {
-			s.sources.set(field, writer)
+		if s.pin != nil || (!r.process.Schema().Covers(r.access.conflicted(), field) && !now.writer.cameDuring(s)) {
+			s.sources.set(now)
 		}
+	}
+	if s.isInstance() {
+		s.items.ownSources = r.written.ownSources(s)
 	}
 	s.pin = nil
 }

@@ -17,7 +17,9 @@ type Move struct {
 	// Gap is false for a decision. It is true for an activity that the engine
 	// passed without a word or, with no flows, for a branch that it never took.
 	Gap bool
-	// Unexplained marks a decision that the guards do not account for.
+	// Listing marks the gap by which control leaves an activity whose instances have all started.
+	Listing bool
+	// Unexplained marks a decision that the guards do not account for, or a listing with no instance before it.
 	Unexplained bool
 }
 
@@ -34,14 +36,22 @@ func (r *Run) Route(activity string, jump bool) (moves []Move, found bool) {
 	if r.tokens.free(goal) >= 0 {
 		return nil, true
 	}
-	s := search{
+	return r.newSearch(jump).to(goal)
+}
+
+func (r *Run) newSearch(jump bool) *search {
+	s := &search{
 		run: r, jump: jump, tokens: slices.Clone(r.tokens), values: r.written.after(r.kept.dueAtNewPlace()),
 		passed: map[*Step]bool{}, decided: map[*process.Node]bool{},
 	}
 	if len(r.kept.waiting) > 0 { // the search writes what they wrote
 		s.values = maps.Clone(s.values)
 	}
-	nodes, _ := r.process.Size()
+	return s
+}
+
+func (s *search) to(goal *process.Node) (moves []Move, found bool) {
+	nodes, _ := s.run.process.Size()
 	for range 2 * nodes {
 		if s.passKept(goal) || s.tokens.free(goal) >= 0 {
 			return s.moves, true

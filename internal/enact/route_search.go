@@ -60,6 +60,8 @@ func (s *search) advance(goal *process.Node, flows []*process.Edge, joins map[*p
 	switch t := s.tokens[nearest]; {
 	case t.Via != nil:
 		return s.fire(t.At, joins)
+	case s.run.items.mayList(t.At):
+		return s.list(nearest)
 	case t.At.Activity != nil:
 		return s.mayJump(t.At) && s.gap(nearest, t.At.Out)
 	default:
@@ -96,6 +98,8 @@ func (s *search) fire(join *process.Node, joins map[*process.Node]bool) bool {
 			return s.fire(t.At, joins)
 		case t.At.Decides() && !t.At.Asks() && !s.decided[t.At] && len(s.run.written.choose(t.At, s.values)) > 0:
 			return s.decide(i, s.run.written.choose(t.At, s.values)[0])
+		case s.run.items.isVisiting(t.At) && s.run.items.mayList(t.At):
+			return s.list(i)
 		case t.At.Asks() && t.At.Edge(join.Key) != nil:
 			return s.decide(i, t.At.Edge(join.Key))
 		default:
@@ -127,6 +131,15 @@ func (s *search) gap(i int, flows []*process.Edge) bool {
 	s.moves = append(s.moves, Move{Node: t.At.Key, Flows: flowKeys(flows), Gap: true})
 	s.tokens.leave(i, flows, t.under)
 	s.tokens.settle(s.run.process)
+	return true
+}
+
+func (s *search) list(i int) bool {
+	n := s.tokens[i].At
+	s.gap(i, n.Out)
+	move := &s.moves[len(s.moves)-1]
+	move.Listing = true
+	move.Unexplained = !s.run.items.isVisiting(n)
 	return true
 }
 
@@ -165,8 +178,10 @@ func (s *search) distances(goal *process.Node, flows []*process.Edge) map[*proce
 		switch {
 		case n == goal:
 			return
-		case n.Activity != nil && kept[n]:
+		case n.Activity != nil && kept[n], s.run.items.isVisiting(n) && s.run.items.mayList(n):
 			cost = costOfKept
+		case s.run.items.mayList(n):
+			cost = costOfUnexplained
 		case n.Activity != nil && s.mayJump(n):
 			cost = costOfJump
 		case n.Activity != nil:

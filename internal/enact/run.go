@@ -24,6 +24,7 @@ type Run struct {
 	written written
 	kept    keptSteps
 	aside   Aside
+	items   Items
 	scopes  scopes
 
 	// decided counts each gateway's decisions since any activity last ran.
@@ -55,6 +56,7 @@ func (r *Run) restart(kept []*Step) {
 	r.written = writtenBy(r.Origin(), r.process.Schema())
 	r.kept = newKeptSteps(kept)
 	r.aside = newAside(r)
+	r.items = Items{run: r}
 	r.tokens = marking{tokenAt(r.Origin().node)}
 	r.tokens.settle(r.process)
 	clear(r.decided)
@@ -116,9 +118,9 @@ func (r *Run) add(s *Step, i int) *Step {
 
 	r.kept.takeVacancy(s)
 	r.passFloating(r.kept.dueBefore(s))
-	s.sources = sourcesOf(r.access.readsOf(s), r.written.writers)
-	if s.Kind != recovery.Decision {
-		s.Inputs = r.written.inputsAfter(nil, s.node)
+	s.sources = r.written.sourcesOf(r.access.readsOf(s))
+	if s.Kind != recovery.Decision && s.Kind != recovery.Listing {
+		s.Inputs = r.inputsAfter(nil, s.node, s.Row())
 	}
 	return s
 }
@@ -132,6 +134,11 @@ func (r *Run) moveOn(s *Step) {
 	switch i := r.tokens.heldBy(s); {
 	case s.Floats():
 		r.tokens.leave(i, nil, nil)
+	case s.Kind == recovery.Listing:
+		r.items.passListing(s, i)
+	case s.Item() != "":
+		clear(r.decided)
+		r.items.finishRow(s, i)
 	case s.Kind == recovery.Gap:
 		r.tokens.leave(i, s.branch.flows, s.under)
 	case s.Kind == recovery.Decision:
@@ -139,6 +146,7 @@ func (r *Run) moveOn(s *Step) {
 		r.tokens.leave(i, s.branch.flows, s)
 	default:
 		clear(r.decided)
+		r.items.leaveVisits()
 		r.tokens[i].before = s
 		r.tokens.leave(i, s.node.Out, s.under)
 	}

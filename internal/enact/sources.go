@@ -11,34 +11,44 @@ type sources []source
 
 type source struct {
 	field  string
-	writer *Step // nil for the origin
+	writer *Step   // nil for the origin
+	column *column // in its place, for a whole column
 }
 
-func sourcesOf(fields []string, writers map[string]*Step) (ss sources) {
+func (w *written) sourcesOf(fields []string) (ss sources) {
 	for _, field := range fields {
-		if writer := writers[field]; writer != nil {
-			ss = append(ss, source{field, writer})
+		if found := w.sourceOf(field); found.writer != nil || found.column != nil {
+			ss = append(ss, found)
 		}
 	}
 	slices.SortFunc(ss, func(a, b source) int { return cmp.Compare(a.field, b.field) })
 	return ss
 }
 
+func (w *written) sourceOf(field string) source {
+	if w.schema.IsColumnOfCells(field) {
+		return source{field: field, column: w.columnAfter(nil, field)}
+	}
+	return source{field: field, writer: w.writers[field]}
+}
+
 func (ss sources) find(field string) (int, bool) {
 	return slices.BinarySearchFunc(ss, field, func(s source, field string) int { return cmp.Compare(s.field, field) })
 }
 
-func (ss sources) of(field string) *Step {
+func (ss sources) get(field string) source {
 	if i, found := ss.find(field); found {
-		return ss[i].writer
+		return ss[i]
 	}
-	return nil
+	return source{field: field}
 }
 
-func (ss *sources) set(field string, writer *Step) {
-	if i, found := ss.find(field); found {
-		(*ss)[i].writer = writer
+func (ss sources) of(field string) *Step { return ss.get(field).writer }
+
+func (ss *sources) set(to source) {
+	if i, found := ss.find(to.field); found {
+		(*ss)[i] = to
 	} else {
-		*ss = slices.Insert(*ss, i, source{field, writer})
+		*ss = slices.Insert(*ss, i, to)
 	}
 }

@@ -29,8 +29,11 @@ type Step struct {
 	Compensates *Step
 	Compensated bool
 	Provisional bool
+	// Arguments are what an engine gave an execution beside the document, or null.
+	Arguments versioning.Value
 
 	node          *process.Node
+	items         *items // nil unless it has an item, or is a listing
 	sources       sources
 	reportedReads []string // nil unless an engine has said; the node then knows
 	reportedNames []string // the same, without the inputs of formulas
@@ -46,7 +49,8 @@ type Step struct {
 	reached bool // control has come to it since the last rewind
 	aside   bool // it is set aside, which a running step is for no longer than one command
 	// accepted are inputs that an operator has let it stand with, although it ran with others.
-	accepted versioning.Values
+	accepted          versioning.Values
+	acceptedArguments *versioning.Value
 
 	under  *Step     // the innermost decision that it is under
 	branch *branch   // nil unless it is a decision or a gap
@@ -76,10 +80,20 @@ type branch struct {
 func (s *Step) Node() string { return s.node.Key }
 
 // Place returns where in the case the step happened.
-func (s *Step) Place() recovery.Place { return placeOf(s.node, s.under) }
+func (s *Step) Place() recovery.Place { return s.site().place() }
 
-// Title returns what people call the step's activity or gateway.
-func (s *Step) Title() string { return s.node.Title }
+// site returns a token such as control has at the step's place. One that floats is in no round.
+func (s *Step) site() token {
+	t := tokenAt(s.node)
+	t.item = s.Item()
+	if !s.Floats() {
+		t.under = s.under
+	}
+	return t
+}
+
+// Title returns what people call the step: its activity or gateway, with any item.
+func (s *Step) Title() string { return s.node.TitleFor(s.Item()) }
 
 // Activity returns what an execution runs. For any other step it is the zero Activity.
 func (s *Step) Activity() process.Activity {
@@ -149,6 +163,13 @@ func (s *Step) Echo(original *Step) {
 
 // IsEcho reports whether the step is nothing but a second effect: see [Step.Echo].
 func (s *Step) IsEcho() bool { return s.echo }
+
+// writes reports whether a field is among [Step.Writes].
+func (s *Step) writes(field string) bool {
+	_, isOutput := s.Outputs[field]
+	_, isCorrected := s.Corrections[field]
+	return (isOutput || isCorrected) && !s.aside && !s.echo && !slices.Contains(s.unwritten, field)
+}
 
 func (s *Step) wrote(field string) versioning.Value {
 	if v, corrected := s.Corrections[field]; corrected {

@@ -169,7 +169,10 @@ func (k *keptSteps) isBefore(t token, float *Step) bool {
 	if t.Via != nil || (t.holder != nil && t.holder.Floats()) {
 		return false
 	}
-	old := k.find(t.At, t.under)
+	if t.rows != nil {
+		t = t.forRow(t.rows.current())
+	}
+	old := k.find(t)
 	if t.holder != nil {
 		old = t.holder.old.standsFor
 	}

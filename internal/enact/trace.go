@@ -1,6 +1,9 @@
 package enact
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
@@ -9,7 +12,10 @@ import (
 func (r *Run) Trace() recovery.Trace { return r.traceOf(r.Steps()) }
 
 func (r *Run) traceOf(steps []*Step) recovery.Trace {
-	rec := recorder{access: &r.access, origin: r.Origin(), regions: map[*process.Node][]string{}}
+	rec := recorder{
+		access: &r.access, origin: r.Origin(), followsEngine: r.followsEngine,
+		regions: map[*process.Node][]string{}, columns: map[*column]*recovery.Column{},
+	}
 	records := make([]recovery.Step, 0, 1+len(steps))
 	records = append(records, rec.record(r.Origin()))
 	for _, s := range steps {
@@ -32,17 +38,25 @@ type recorder struct {
 	origin *Step
 	// regions has what each gateway's branches may write, which all its decisions share.
 	regions map[*process.Node][]string
+	columns map[*column]*recovery.Column
+
+	followsEngine bool
 }
 
 func (rec *recorder) record(s *Step) recovery.Step {
 	record := recovery.Step{
 		ID: s.ID, Number: s.Number, Kind: s.Kind, Place: s.Place(), State: s.State,
-		Title: s.node.Title, Activity: s.node.Activity,
+		Title: s.Title(), Activity: s.node.Activity,
 		Reads: rec.reads(s), Wrote: s.Writes(), MayWrite: rec.mayWrite(s),
 		Under: idOf(s.decisionOver()), Cause: idOf(s.Cause), Remade: s.Remade,
 		Gate: s.Kind == recovery.Decision && s.node.IsGate(), Stray: s.stray,
 		Acted: s.Acted, Compensates: idOf(s.Compensates), Compensated: s.Compensated, Provisional: s.Provisional,
 	}
+	if s.Kind == recovery.Listing {
+		return rec.recordListing(s, record)
+	}
+	record.Instance = s.isInstance()
+	record.Spheres = rec.spheres(s)
 	if s.Kind != recovery.Gap && !s.echo { // a gap's activity is not known to have run
 		record.Rules = s.node.Rules
 	}
@@ -66,17 +80,59 @@ func (rec *recorder) reads(s *Step) []recovery.Read {
 	fields := rec.access.readsOf(s)
 	reads := make([]recovery.Read, len(fields))
 	for i, field := range fields {
-		source := s.sources.of(field)
-		if source == nil {
-			source = rec.origin
-		}
+		found := s.sources.get(field)
+		source := cmp.Or(found.writer, rec.origin)
 		value, given := s.Inputs[field]
 		if !given {
 			value = source.wrote(field)
 		}
-		reads[i] = recovery.Read{Field: field, Source: source.ID, Value: value}
+		reads[i] = recovery.Read{Field: field, Source: source.ID, Value: value, Column: rec.column(found.column)}
+	}
+	if s.isInstance() {
+		for _, own := range s.items.ownSources {
+			reads = slices.Insert(reads, 0, recovery.Read{Field: own.field, Source: own.writer.ID, Value: own.writer.wrote(own.field)})
+		}
 	}
 	return reads
+}
+
+func (rec *recorder) column(c *column) *recovery.Column {
+	if c != nil && rec.columns[c] == nil {
+		rec.columns[c] = &recovery.Column{}
+		for _, writer := range c.writers {
+			rec.columns[c].Sources = append(rec.columns[c].Sources, writer.ID)
+		}
+	}
+	return rec.columns[c]
+}
+
+// spheres puts all the instances of an activity into one if its engine has not told them apart.
+func (rec *recorder) spheres(s *Step) []string {
+	spheres := s.node.Spheres(s.Item() != "")
+	if rec.followsEngine && s.node.HasInstances() && s.Item() == "" && len(spheres) == 0 {
+		return []string{s.node.Key}
+	}
+	return spheres
+}
+
+// recordListing says what may be written by the executions that a listing would add next time.
+func (rec *recorder) recordListing(s *Step, record recovery.Step) recovery.Step {
+	n, schema := s.node, rec.access.process.Schema()
+	record.Activity = nil
+	_, writes := rec.access.withRules(n)
+	if n.Rows == nil { // nobody has said what its items hang on
+		record.MayWrite = writes
+		return record
+	}
+	record.MayWrite = nil
+	inOwnRow := schema.InOwnRow(rec.access.writesAt(n), n.Rows.Table.Key)
+	shared := slices.DeleteFunc(slices.Clone(inOwnRow), func(field string) bool { return schema.Column(field) != field })
+	record.Openings = []process.Access{{Reads: schema.Stored(n.Rows.ListReads), Writes: slices.Concat(shared, n.Rules.Writes)}}
+	for _, row := range s.items.leftOut {
+		record.Openings = append(record.Openings,
+			process.Access{Reads: schema.Bind(n.Rows.Condition, row), Writes: schema.Bind(inOwnRow, row)})
+	}
+	return record
 }
 
 func (rec *recorder) mayWrite(s *Step) []string {
@@ -84,7 +140,7 @@ func (rec *recorder) mayWrite(s *Step) []string {
 		return nil
 	}
 	if s.Kind != recovery.Decision {
-		return rec.access.writesAt(s.node)
+		return rec.access.inRow(rec.access.writesAt(s.node), s.node, s.Row())
 	}
 	if _, known := rec.regions[s.node]; !known {
 		rec.regions[s.node] = rec.access.writesBelow(s.node)

@@ -23,6 +23,7 @@ var legalStates = map[recovery.Kind]struct{ inTrace, outside []recovery.State }{
 	},
 	recovery.Write:      {inTrace: []recovery.State{recovery.Committed}, outside: []recovery.State{recovery.Undone}},
 	recovery.EngineUndo: {inTrace: []recovery.State{recovery.Committed}, outside: []recovery.State{recovery.Undone}},
+	recovery.Listing:    {inTrace: []recovery.State{recovery.Committed}, outside: []recovery.State{recovery.Undone}},
 	recovery.Gap:        {inTrace: []recovery.State{recovery.Committed}, outside: []recovery.State{recovery.Undone}},
 }
 
@@ -46,6 +47,7 @@ func (r *Run) Validate() error {
 		faults = append(faults, errors.New("the steps that are set aside are miscounted"))
 	}
 
+	faults = append(faults, r.items.validate())
 	values := versioning.Values{}
 	values.Write(r.Origin().Writes())
 	for _, s := range r.passed {
@@ -75,7 +77,7 @@ func (r *Run) faultOf(s *Step, position map[*Step]int) string {
 		return ""
 	case s.aside != (s.State == recovery.SetAside):
 		return "is set aside while it runs, or only in part"
-	case s.aside && (s.reached || s.Floats()):
+	case s.aside && (s.reached || (s.Floats() && !s.isInstance())):
 		return "is set aside, although control cannot come to it"
 	case isPassed != (s.reached && s.State == recovery.Committed):
 		return "must be passed if and only if it has committed and control has reached it"
@@ -83,7 +85,7 @@ func (r *Run) faultOf(s *Step, position map[*Step]int) string {
 		return "must hold a token if and only if it is unfinished and control has reached it"
 	case !s.reached && !s.Floats() && !slices.Contains(r.kept.waiting[s.Place()], s):
 		return "is kept, but does not wait at its place"
-	case s.reached && s.under != nil && (!s.under.live || !s.under.reached || position[s.under] > at):
+	case s.reached && s.under != nil && !s.Floats() && (!s.under.live || !s.under.reached || position[s.under] > at):
 		return "has been reached before the decision that it is under"
 	case s.reached && s.isStop():
 		return "has been passed in silence, although control was to stop there"

@@ -51,10 +51,11 @@ func (r *Run) AwaitedBy(reads []string, since *Step) *Step {
 // Write adds a write to the trace. It is placed where control is, so that redo work sees it. One with
 // no cause is a change to the whole document, and goes after any kept work that it builds on or replaces.
 func (r *Run) Write(w Write) *Step {
-	writes := slices.Concat(w.Values.Keys(), w.MayWrite)
+	schema := r.process.Schema()
+	writes := schema.Columns(schema.Expand(slices.Concat(w.Values.Keys(), w.MayWrite)))
 	slices.Sort(writes)
 	n := &process.Node{
-		Title: w.By, Names: w.Reads, Reads: r.process.Schema().WithInputs(w.Reads), Writes: slices.Compact(writes),
+		Title: w.By, Names: schema.Expand(w.Reads), Reads: schema.WithInputs(w.Reads), Writes: slices.Compact(writes),
 	}
 	s := &Step{Kind: recovery.Write, Remade: w.Remade, Cause: w.Cause, node: n, float: r.tokens.floatHere()}
 	if w.Since != nil {
@@ -65,7 +66,7 @@ func (r *Run) Write(w Write) *Step {
 		r.passFloating(r.dueBeforeRulesOf(w.Cause))
 	} else {
 		n.Rules = r.process.RuleAccess(n.Writes)
-		older, after := r.kept.beneath(n, w.After)
+		older, after := r.kept.beneath(n, w.After, schema)
 		if after != nil {
 			return r.writeAhead(s, w.Values, after)
 		}
@@ -87,11 +88,11 @@ func (r *Run) dueBeforeRulesOf(s *Step) []*Step {
 // beneath finds what lies ahead of control and must come before a new write at n. Older writes from
 // outside can be brought forward. If other work is among it, the new write goes after the last of it all.
 // The step awaited, which may be nil, is such work.
-func (k *keptSteps) beneath(n *process.Node, awaited *Step) (older []*Step, after *Step) {
+func (k *keptSteps) beneath(n *process.Node, awaited *Step, schema *versioning.Schema) (older []*Step, after *Step) {
 	touched := slices.Concat(n.Reads, n.Writes)
 	var overwritten []string
 	for _, s := range slices.Backward(k.outstanding()) {
-		switch wrote := s.live && overlap(s.Writes().Keys(), touched); {
+		switch wrote := s.live && overlap(schema.Columns(s.Writes().Keys()), touched); {
 		case s == awaited, s.isStop() && overlap(s.pendingFields(), touched):
 			return nil, cmp.Or(after, s)
 		case wrote && s.isFromOutside():
@@ -111,7 +112,7 @@ func (r *Run) writeAhead(s *Step, values versioning.Values, after *Step) *Step {
 	stored := r.Stored()
 	s.ID = len(r.steps)
 	s.live = true
-	s.Inputs = r.written.inputsAfter(r.kept.unreached(), s.node)
+	s.Inputs = r.inputsAfter(r.kept.unreached(), s.node, "")
 	s.float = &floating{within: []*Step{after.under}, follows: after, assumed: versioning.Values{}}
 	if after.Floats() {
 		s.float.within = after.float.within
@@ -119,9 +120,10 @@ func (r *Run) writeAhead(s *Step, values versioning.Values, after *Step) *Step {
 	for _, field := range s.node.Reads {
 		s.float.assumed[field] = stored[field]
 		if writer := r.LastWriter(field); writer != r.Origin() {
-			s.sources.set(field, writer)
+			s.sources.set(source{field: field, writer: writer})
 		}
 	}
+	maps.Copy(s.float.assumed, r.process.Schema().Pick(stored, r.process.Schema().Stored(s.node.Reads)))
 	r.steps = append(r.steps, s)
 	r.kept.insertAfter(after, s)
 	r.Commit(s, values, false)
@@ -144,7 +146,7 @@ func (r *Run) Rework(s *Step, values versioning.Values) error {
 	if s.Kind != recovery.Write || !s.isStop() {
 		return fmt.Errorf("control has not stopped at a write %d", s.ID)
 	}
-	s.Inputs = r.written.inputsAfter(r.kept.dueBelow(s.old.rank), s.node)
+	s.Inputs = r.inputsAfter(r.kept.dueBelow(s.old.rank), s.node, "")
 	s.Outputs = values
 	s.float.assumed = nil
 	return r.Pass(s)
@@ -154,7 +156,7 @@ func (r *Run) Rework(s *Step, values versioning.Values) error {
 // has come to, and that would have read other values there, because redo work has since given them.
 func (r *Run) Misreads() []*Step {
 	found := slices.Clone(r.misreads)
-	if due := r.kept.dueAtNewPlace(); len(due) > 0 {
+	if due := r.kept.dueAtNewPlace(); slices.ContainsFunc(due, (*Step).isFromOutside) {
 		values := maps.Clone(r.written.values)
 		for _, s := range due {
 			if s.misreads(values) {

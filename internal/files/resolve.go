@@ -1,6 +1,8 @@
 package files
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -65,7 +67,7 @@ type replacer func(at place, given json.RawMessage) (json.RawMessage, error)
 func replaceFiles(fields *versioning.Schema, input casefile.Input, replace replacer) (casefile.Input, error) {
 	var keys []string
 	for key := range input {
-		if field, _ := fields.Field(key); field.Type == versioning.File {
+		if field, _ := fields.Field(key); field.Type == versioning.File || slices.ContainsFunc(field.Columns, isFile) {
 			keys = append(keys, key)
 		}
 	}
@@ -77,7 +79,15 @@ func replaceFiles(fields *versioning.Schema, input casefile.Input, replace repla
 	for _, key := range keys {
 		field, _ := fields.Field(key)
 		var err error
-		if replaced[key], err = replaceFile(place{key, "“" + field.Title() + "”"}, input[key], replace); err != nil {
+		switch p, _ := fields.Path(key); {
+		case isFile(field):
+			replaced[key], err = replaceFile(place{key, "“" + field.Title() + "”"}, input[key], replace)
+		case p.HasRow:
+			replaced[key], err = replaceInRow(p.Table, p.Row, input[key], replace)
+		default:
+			replaced[key], err = replaceInTable(p.Table, input[key], replace)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -89,4 +99,50 @@ func replaceFile(at place, given json.RawMessage, replace replacer) (json.RawMes
 		return given, nil
 	}
 	return replace(at, given)
+}
+
+func isFile(f versioning.Field) bool { return f.Type == versioning.File }
+
+// replaceInTable leaves what is no list of rows for the case to refuse, as does replaceInRow.
+func replaceInTable(table *versioning.Field, given json.RawMessage, replace replacer) (json.RawMessage, error) {
+	var rows []json.RawMessage
+	if isList := json.Unmarshal(given, &rows) == nil; !isList || len(rows) == 0 {
+		return given, nil
+	}
+	for i := range rows {
+		var err error
+		if rows[i], err = replaceInRow(table, "", rows[i], replace); err != nil {
+			return nil, err
+		}
+	}
+	return verbatim(rows)
+}
+
+// replaceInRow takes the row's key from its cells if it is not given.
+func replaceInRow(table *versioning.Field, row string, given json.RawMessage, replace replacer) (json.RawMessage, error) {
+	var cells map[string]json.RawMessage
+	if isObject := json.Unmarshal(given, &cells) == nil; !isObject || cells == nil {
+		return given, nil
+	}
+	key, _ := table.Column(table.RowKey).Decode(cells[table.RowKey])
+	row = cmp.Or(row, key.String())
+	for _, column := range table.Columns {
+		if cell, isGiven := cells[column.Key]; isGiven && isFile(column) {
+			at := place{versioning.CellKey(table.Key, row, column.Key), "“" + column.Title() + "” of " + table.RowTitle(row)}
+			var err error
+			if cells[column.Key], err = replaceFile(at, cell, replace); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return verbatim(cells)
+}
+
+// verbatim leaves <, > and & alone, so that a json cell is stored as it was given.
+func verbatim(v any) (json.RawMessage, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(v)
+	return text.Bytes(), err
 }

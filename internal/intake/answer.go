@@ -76,7 +76,7 @@ func showReply(c *casefile.Case, r engine.Reply) Answer {
 	if r.Incident != nil {
 		answer.Incident = r.Incident.Number
 	}
-	values := r.Values
+	values := c.Process.Schema().Nest(r.Values)
 	if values == nil {
 		values = versioning.Values{}
 	}

@@ -31,6 +31,7 @@ const (
 	AlreadyExists      Code = "already_exists"
 	Changed            Code = "changed"
 	NotReady           Code = "not_ready"
+	ItemRequired       Code = "item_required"
 	NotStarted         Code = "not_started"
 	IncidentClosed     Code = "incident_closed"
 	PlanStale          Code = "plan_stale"

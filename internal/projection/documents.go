@@ -42,7 +42,7 @@ func picksCases(def process.Definition) bool {
 
 // currentDocument returns the copy that a case's commands keep current.
 func currentDocument(c *casefile.Case) store.Document {
-	return store.Document{CaseID: c.ID, Fields: encodeValues(c.Run.Document())}
+	return store.Document{CaseID: c.ID, Fields: encodeValues(c.Run.SeenByRules(nil))}
 }
 
 // DocumentCopy returns a copy to store outside any command. It is read only until the case's next event.

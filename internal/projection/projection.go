@@ -50,6 +50,8 @@ type Baseline struct {
 	listed string
 	tasks  []store.Task // without their times
 	holds  []store.Hold
+
+	itemTasks itemTasks
 	// open are the open incidents, and watched the resolved ones whose outcome is pending.
 	open, watched []*casefile.Incident
 	// plans has, for each of the open ones, how its plans stood.
@@ -71,6 +73,7 @@ func BaselineOf(c *casefile.Case) Baseline {
 		status:        c.Status(),
 		listed:        encodeListed(c),
 		tasks:         taskRows(c),
+		itemTasks:     itemTasksOf(c),
 		holds:         holdRows(c),
 		open:          slices.Clone(c.Incidents.Open),
 		plans:         planStandings(c.Incidents.Open),
@@ -113,5 +116,9 @@ func (was Baseline) ChangeTo(c *casefile.Case, now store.Time) *store.Change {
 
 // without returns the items of a that b lacks.
 func without[T comparable](a, b []T) []T {
-	return slices.DeleteFunc(slices.Clone(a), func(item T) bool { return slices.Contains(b, item) })
+	inB := make(map[T]bool, len(b))
+	for _, item := range b {
+		inB[item] = true
+	}
+	return slices.DeleteFunc(slices.Clone(a), func(item T) bool { return inB[item] })
 }

@@ -29,6 +29,12 @@ func (taskTable) update(change *store.Change, d diff) {
 		}
 	}
 	change.DropTasks = slices.DeleteFunc(d.was.tasks, func(task store.Task) bool { return !gone[task] })
+	dropped, added := itemTasksOf(d.c).since(d.was.itemTasks, d.c)
+	change.DropTasks = append(change.DropTasks, dropped...)
+	for _, task := range added {
+		task.Since = d.now
+		change.AddTasks = append(change.AddTasks, task)
+	}
 }
 
 func (taskTable) verify(s store.Snapshot) (check, error) {
@@ -36,19 +42,20 @@ func (taskTable) verify(s store.Snapshot) (check, error) {
 		for i := range stored {
 			stored[i].Since = store.Time{} // which the log does not say
 		}
-		return compare(stored, taskRows(c), func(t store.Task) any { return fmt.Sprintf("the %s %q", t.Kind, t.Node) })
+		_, ofItems := itemTasksOf(c).since(itemTasks{}, c)
+		label := func(t store.Task) any { return fmt.Sprintf("the %s %q", t.Kind, t.Node) }
+		return compare(stored, append(taskRows(c), ofItems...), label)
 	})
 }
 
 // erase does nothing: a task has no values.
 func (taskTable) erase(*store.Change, *casefile.Case, string) {}
 
+// taskRows leaves out the [itemTasks].
 func taskRows(c *casefile.Case) []store.Task {
 	var tasks []store.Task
-	add := func(kind, node, group string, execution int, assignee string) {
-		tasks = append(tasks, store.Task{
-			Ref: Ref(c), Kind: kind, Node: node, Group: group, Execution: execution, Assignee: assignee,
-		})
+	add := func(kind, node, group string) {
+		tasks = append(tasks, store.Task{Ref: Ref(c), Kind: kind, Node: node, Group: group})
 	}
 	var offers []enact.Offer
 	var choices []enact.Choice
@@ -56,27 +63,36 @@ func taskRows(c *casefile.Case) []store.Task {
 		offers, choices = c.Offers()
 	}
 	for _, offer := range offers {
-		add(store.ActivityTask, offer.Activity, c.Process.Activity(offer.Activity).Group, 0, "")
+		if n := c.Process.Node(offer.Activity); n.Rows == nil {
+			add(store.ActivityTask, n.Key, n.Activity.Group)
+		}
 	}
 	var gateways []string
 	for _, choice := range choices {
 		if !slices.Contains(gateways, choice.Gateway) {
 			gateways = append(gateways, choice.Gateway)
-			add(store.ChoiceTask, choice.Gateway, choice.Group, 0, "")
+			add(store.ChoiceTask, choice.Gateway, choice.Group)
 		}
 	}
 	for _, s := range c.Run.Running() {
-		add(store.ActivityTask, s.Node(), s.Activity().Group, s.Number, c.ExecutionOf(s).Assignee)
+		if e := c.ExecutionOf(s); s.Item() == "" {
+			tasks = append(tasks, taskOf(c, store.ActivityTask, e, e.Assignee))
+		}
 	}
 	for _, activity := range c.Barred() {
-		add(store.BarredTask, activity, c.Process.Activity(activity).Group, 0, "")
+		add(store.BarredTask, activity, c.Process.Activity(activity).Group)
 	}
 	for _, e := range c.Unconfirmed() {
-		add(store.ConfirmationTask, e.Node(), e.Activity().Group, e.Number, "")
+		tasks = append(tasks, taskOf(c, store.ConfirmationTask, e, ""))
 	}
 	if len(c.Queue) > 0 {
-		due := c.Queue[0]
-		add(store.CompensationTask, due.Node(), due.Activity().Group, due.Number, "")
+		tasks = append(tasks, taskOf(c, store.CompensationTask, c.Queue[0], ""))
 	}
 	return tasks
+}
+
+func taskOf(c *casefile.Case, kind string, e *casefile.Execution, assignee string) store.Task {
+	return store.Task{
+		Ref: Ref(c), Kind: kind, Node: e.Node(), Item: e.Item(), Group: e.Activity().Group, Execution: e.Number, Assignee: assignee,
+	}
 }

@@ -136,8 +136,8 @@ func updateLists(tx *gorm.DB, c Change) error {
 		}
 	}
 	for _, t := range c.DropTasks {
-		const drop = "DELETE FROM tasks WHERE case_id = ? AND kind = ? AND node = ? AND execution = ?"
-		if err := tx.Exec(drop, t.CaseID, t.Kind, t.Node, t.Execution).Error; err != nil {
+		const drop = "DELETE FROM tasks WHERE case_id = ? AND kind = ? AND node = ? AND execution = ? AND place = ?"
+		if err := tx.Exec(drop, t.CaseID, t.Kind, t.Node, t.Execution, t.Place).Error; err != nil {
 			return err
 		}
 	}

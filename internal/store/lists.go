@@ -44,6 +44,7 @@ type Position struct {
 	CaseID string `json:"c"`
 	Node   string `json:"a,omitempty"`
 	Number int    `json:"n,omitempty"`
+	Place  int    `json:"p,omitempty"`
 }
 
 // merge takes the first rows of several lists that have one order and limit. Each

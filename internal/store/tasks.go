@@ -20,14 +20,17 @@ type Task struct {
 	Ref
 	Kind, Node string
 	Execution  int
-	Group      string `gorm:"column:group_name"`
-	Assignee   string
-	Since      Time
+	// Item is its row or instance. Place is, until it is started, where that row is in its table.
+	Item     string
+	Place    int
+	Group    string `gorm:"column:group_name"`
+	Assignee string
+	Since    Time
 }
 
 // Position returns the row's place in its list.
 func (t Task) Position() Position {
-	return Position{Time: t.Since.UnixMicro(), CaseID: t.CaseID, Node: t.Node, Number: t.Execution}
+	return Position{Time: t.Since.UnixMicro(), CaseID: t.CaseID, Node: t.Node, Number: t.Execution, Place: t.Place}
 }
 
 // Tasks reads the list of tasks.
@@ -51,7 +54,7 @@ func (s *Tasks) List(ctx context.Context, f Filter) (rows []Task, err error) {
 	return rows, err
 }
 
-const oldestTaskFirst = "since, case_id, node, execution"
+const oldestTaskFirst = "since, case_id, node, execution, place"
 
 func (s *Tasks) matching(ctx context.Context, f Filter) *gorm.DB {
 	query := s.db.list(ctx, f, "since").Table("tasks").Order(oldestTaskFirst).
@@ -63,7 +66,8 @@ func (s *Tasks) matching(ctx context.Context, f Filter) *gorm.DB {
 		query = query.Where("execution <> 0")
 	}
 	if at := f.After; at != nil {
-		query = query.Where("(since, case_id, node, execution) > (?, ?, ?, ?)", at.Time, at.CaseID, at.Node, at.Number)
+		query = query.Where("(since, case_id, node, execution, place) > (?, ?, ?, ?, ?)",
+			at.Time, at.CaseID, at.Node, at.Number, at.Place)
 	}
 	return query
 }

@@ -30,7 +30,7 @@ func (x *expression) guard(fields *fields) string {
 	if t.failed || t.next < len(x.tokens) {
 		return ""
 	}
-	if compiled, err := expr.Compile(guard, fields.typeOf); err != nil || compiled.Fits(versioning.Boolean) != nil {
+	if compiled, err := expr.Compile(guard, expr.Names{TypeOf: fields.typeOf}); err != nil || compiled.Fits(versioning.Boolean) != nil {
 		return ""
 	}
 	return guard

@@ -38,11 +38,13 @@ type eventData struct {
 	DefinitionVersion int    `json:"definition_version,omitempty"`
 	Actor             string `json:"actor,omitempty" doc:"The person who did it."`
 
-	Activity  string         `json:"activity,omitempty"`
-	Execution scalar         `json:"execution,omitempty" doc:"The engine's own id for one run of the activity."`
-	Outputs   casefile.Input `json:"outputs,omitempty"`
-	Fields    casefile.Input `json:"fields,omitempty"`
-	Reads     []string       `json:"reads,omitempty"`
+	Activity  string          `json:"activity,omitempty"`
+	Execution scalar          `json:"execution,omitempty" doc:"The engine's own id for one run of the activity."`
+	Item      scalar          `json:"item,omitempty" doc:"Which instance of a multi-instance activity. Nested items are joined with /."`
+	Arguments json.RawMessage `json:"arguments,omitempty" doc:"Any JSON that the activity is given beside the document."`
+	Outputs   casefile.Input  `json:"outputs,omitempty"`
+	Fields    casefile.Input  `json:"fields,omitempty"`
+	Reads     []string        `json:"reads,omitempty"`
 
 	Reason        string   `json:"reason,omitempty"`
 	Code          scalar   `json:"code,omitempty"`
@@ -130,6 +132,7 @@ func (e cloudEvent) read() (event intake.Event, err error) {
 	event.Event = engine.Event{
 		Source: e.Source, ID: e.ID, Type: engine.EventType(typ), Seq: event.Seq,
 		Activity: d.Activity, Execution: string(d.Execution), Reads: d.Reads,
+		Item: string(d.Item), Arguments: string(d.Arguments),
 		Code: string(d.Code), Suspects: d.Suspects, EffectUnknown: d.EffectUnknown, WillRetry: d.WillRetry,
 		Result: d.Result, Plan: d.Plan, Replays: d.Replays, IfChanged: d.IfChanged,
 	}

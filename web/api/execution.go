@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"regexp"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
@@ -13,6 +14,7 @@ import (
 type (
 	newExecution struct {
 		Activity string `json:"activity"`
+		Item     scalar `json:"item,omitempty" doc:"The row's key, for an activity that is for each row."`
 	}
 	commit struct {
 		Outputs casefile.Input `json:"outputs,omitempty" doc:"Every key is a write, even of an unchanged value. Null clears a field."`
@@ -22,6 +24,23 @@ type (
 		To      string `json:"to"`
 	}
 )
+
+// executionCommand is a command that answers with its case, which may be long.
+type executionCommand[B any] struct {
+	CaseID string `path:"case"`
+	N      int    `path:"n"`
+	Prefer string `header:"Prefer" doc:"With return=minimal, the answer leaves out the document."`
+	Body   B
+}
+
+var returnMinimal = regexp.MustCompile(`(?i)(^|,)\s*return\s*=\s*"?minimal"?\s*($|[,;])`)
+
+func (in *executionCommand[B]) heed(ctx context.Context) context.Context {
+	if returnMinimal.MatchString(in.Prefer) {
+		return cases.Minimal(ctx)
+	}
+	return ctx
+}
 
 func (a *api) executionRoutes() {
 	handle(a, route{id: "listTasks", path: "GET /tasks", need: anyRole, summary: "List tasks, oldest first"},
@@ -34,12 +53,12 @@ func (a *api) executionRoutes() {
 	handle(a, route{id: "start", path: "POST /cases/{case}/executions", need: accounts.DoTasks, status: http.StatusCreated,
 		summary: "Start a ready activity"},
 		func(ctx context.Context, actor accounts.Actor, in *caseCommand[newExecution]) (cases.Execution, error) {
-			return a.Cases.Start(ctx, actor, in.CaseID, in.Body.Activity)
+			return a.Cases.StartFor(ctx, actor, in.CaseID, in.Body.Activity, string(in.Body.Item))
 		})
 	handle(a, route{id: "commit", path: "POST /cases/{case}/executions/{n}/commit", need: accounts.DoTasks,
 		summary: "End an execution with its outputs"},
-		func(ctx context.Context, actor accounts.Actor, in *partCommand[*commit]) (cases.Case, error) {
-			return a.Cases.Commit(ctx, actor, in.CaseID, in.N, orZero(in.Body).Outputs)
+		func(ctx context.Context, actor accounts.Actor, in *executionCommand[*commit]) (cases.Case, error) {
+			return a.Cases.Commit(in.heed(ctx), actor, in.CaseID, in.N, orZero(in.Body).Outputs)
 		})
 	handle(a, route{id: "abort", path: "POST /cases/{case}/executions/{n}/abort", need: accounts.DoTasks,
 		summary: "End an execution without outputs, and open an incident"},
@@ -53,13 +72,13 @@ func (a *api) executionRoutes() {
 		})
 	handle(a, route{id: "confirm", path: "POST /cases/{case}/executions/{n}/confirm", need: accounts.DoTasks,
 		summary: "Give a deferred execution its real outputs"},
-		func(ctx context.Context, actor accounts.Actor, in *partCommand[*commit]) (cases.Case, error) {
-			return a.Cases.Confirm(ctx, actor, in.CaseID, in.N, orZero(in.Body).Outputs)
+		func(ctx context.Context, actor accounts.Actor, in *executionCommand[*commit]) (cases.Case, error) {
+			return a.Cases.Confirm(in.heed(ctx), actor, in.CaseID, in.N, orZero(in.Body).Outputs)
 		})
 	handle(a, route{id: "compensate", path: "POST /cases/{case}/executions/{n}/compensation", need: accounts.ReportCompensations,
 		summary: "Report on the compensation that is due"},
-		func(ctx context.Context, actor accounts.Actor, in *partCommand[cases.Outcome]) (cases.Case, error) {
-			return a.Cases.Compensate(ctx, actor, in.CaseID, in.N, in.Body)
+		func(ctx context.Context, actor accounts.Actor, in *executionCommand[cases.Outcome]) (cases.Case, error) {
+			return a.Cases.Compensate(in.heed(ctx), actor, in.CaseID, in.N, in.Body)
 		})
 	handle(a, route{id: "choose", path: "POST /cases/{case}/decisions", need: accounts.DoTasks,
 		summary: "Take one of the case's choices: a branch on which no activity comes first"},

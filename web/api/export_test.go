@@ -211,6 +211,7 @@ func TestAnImportIsWholeOrNotAtAll(t *testing.T) {
 			"imports":     {"revision"},
 			"incidents":   {"by_server", "awaits_approval", "saved_executions", "saved_compensations"},
 			"precedents":  {"retired_by"},
+			"tasks":       {"item", "place"},
 		}
 		laterTables := []string{"sent_forms", "bpmn_files", "files", "file_contents", "file_chunks", "case_files"}
 		columnsOf9 := func(table *archive.Table) bool {

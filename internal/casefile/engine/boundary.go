@@ -34,5 +34,5 @@ func (a *activityInterrupted) Apply(c *casefile.Case, e casefile.Event) error {
 }
 
 func (a *activityInterrupted) Describe(c *casefile.Case) string {
-	return c.Process.Title(a.Activity) + " was interrupted by a boundary event"
+	return a.TitleIn(c) + " was interrupted by a boundary event"
 }

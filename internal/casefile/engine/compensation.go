@@ -51,5 +51,5 @@ func (u *effectUndone) Apply(c *casefile.Case, _ casefile.Event) error {
 }
 
 func (u *effectUndone) Describe(c *casefile.Case) string {
-	return "the engine compensated " + c.Process.Title(u.Activity)
+	return "the engine compensated " + u.TitleIn(c)
 }

@@ -34,7 +34,8 @@ func (f *Follower) deviate(e *casefile.Execution, format string, args ...any) {
 
 // deviateFrom notes the fields that an execution used and its activity does not declare, if there are any.
 func (f *Follower) deviateFrom(e *casefile.Execution, verb string, used, declared []string) bool {
-	beyond := slices.DeleteFunc(slices.Clone(used), func(field string) bool { return slices.Contains(declared, field) })
+	schema := f.c.Process.Schema()
+	beyond := schema.Columns(slices.DeleteFunc(slices.Clone(used), func(field string) bool { return schema.Covers(declared, field) }))
 	if len(beyond) > 0 {
 		f.deviate(e, "%s %s %q, which it does not declare.", e.Title(), verb, beyond)
 	}

@@ -30,7 +30,8 @@ func (f *Follower) committed(event Event, outputs versioning.Values) (Reply, err
 	}
 	c.Emit(&casefile.ActivityCommitted{About: e.About()}, casefile.Payload{Values: outputs})
 	if declared := e.Activity().Writes; declared != nil {
-		f.deviateFrom(e, "wrote", outputs.Keys(), declared)
+		schema := c.Process.Schema()
+		f.deviateFrom(e, "wrote", outputs.Keys(), c.Run.InRowOf(e.Step, schema.Expand(declared)))
 	}
 	return Reply{Execution: e}, nil
 }
@@ -60,7 +61,7 @@ func (f *Follower) aborted(event Event, reason string) (Reply, error) {
 	}
 	in, err := f.c.RecordAbort(e, casefile.Report{
 		Reason: cmp.Or(reason, "The engine gave no reason."),
-		Code:   event.Code, Suspects: event.Suspects, EffectUnknown: event.EffectUnknown,
+		Code:   event.Code, Suspects: f.normal(event.Suspects), EffectUnknown: event.EffectUnknown,
 	})
 	return Reply{Execution: e, Incident: in}, err
 }
@@ -80,7 +81,7 @@ func (f *Follower) ending(event Event, outputs versioning.Values) (e *casefile.E
 		}
 	}
 	if known == nil {
-		f.noticeRestart(event.Activity)
+		f.noticeRestart(event.work())
 	}
 	if e := f.running(event); e != nil && (known == nil || known == e) {
 		return e, "", nil
@@ -115,8 +116,12 @@ func isLeftOpen(e *casefile.Execution) bool {
 func (f *Follower) startUnasked(
 	event Event, outputs versioning.Values,
 ) (e *casefile.Execution, unchanged string, err error) {
-	at := f.locate(event.Activity)
+	at := f.locate(event.work())
 	kept := at.existing
+	if kept != nil && kept.State == recovery.Committed && !kept.Activity().HasEffect() && f.isOtherWork(kept, event) {
+		f.withdraw(kept, event)
+		return f.startUnasked(event, outputs)
+	}
 	if kept == nil {
 		e, err = f.start(event, at)
 		return e, "", err
@@ -132,9 +137,9 @@ func (f *Follower) startUnasked(
 		return kept, "It repeats a kept execution, with the same result.", nil
 	}
 	e, err = f.c.RecordStart(&casefile.ActivityStarted{
-		About: casefile.About{Activity: event.Activity}, EngineID: event.Execution,
+		About: casefile.About{Activity: event.Activity, Item: event.Item}, Row: kept.Row(), EngineID: event.Execution,
 		ByEngine: true, Stray: true, Repeats: kept.Number, Echoes: hasSameResult,
-	})
+	}, event.Arguments)
 	if err != nil {
 		return nil, "", err
 	}
@@ -150,8 +155,9 @@ func (f *Follower) reportReads(e *casefile.Execution, reads []string) {
 	if reads == nil {
 		return
 	}
+	reads = f.normal(reads)
 	declared := e.Activity().Reads
-	if declared == nil || f.deviateFrom(e, "read", reads, f.c.Process.Schema().WithInputs(declared)) {
+	if declared == nil || f.deviateFrom(e, "read", f.c.Process.Schema().Expand(reads), f.c.Process.Schema().WithInputs(declared)) {
 		f.c.Emit(&readsReported{e.About(), reads}, casefile.Payload{})
 	}
 }

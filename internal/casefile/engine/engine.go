@@ -42,9 +42,11 @@ type Follower struct {
 	hasStartValues bool
 	byID           map[string]*casefile.Execution
 	notes          []note // by an execution's number, less one
-	// replays are, by activity and in trace order, the executions that the engine may yet come to.
-	replays map[string][]*casefile.Execution
+	// replays are, by activity and item and in trace order, the executions that the engine may yet come to.
+	replays map[work][]*casefile.Execution
 	order   order
+	// unnamed are the activities that have been started with no item, and were answered.
+	unnamed map[string]bool
 }
 
 // note is what is known of one execution's dealings with the engine.
@@ -82,6 +84,9 @@ func (f *Follower) Folded(e casefile.Event) {
 		f.hasStartValues = !fact.Implied
 	case *casefile.ActivityStarted:
 		f.add(note{byEngine: fact.ByEngine, asked: fact.Asked}, fact.EngineID)
+		if fact.Asked && fact.Item == "" {
+			f.noteUnnamed(fact.Activity)
+		}
 		if fact.Repeats != 0 && !fact.Echoes {
 			f.notes[fact.Repeats-1].replay = repeated
 			f.notes[fact.Repeats-1].repeatedBy = f.c.Executions[fact.Execution-1]

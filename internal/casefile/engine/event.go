@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -38,6 +39,10 @@ type Event struct {
 	Activity string `json:"activity,omitempty"`
 	// Execution is the engine's own id for one run of the activity.
 	Execution string `json:"execution,omitempty"`
+	// Item names one instance of a multi-instance activity.
+	Item string `json:"item,omitempty"`
+	// Arguments is the JSON that it is given beside the document. It is stored with the values.
+	Arguments string `json:"-"`
 	// Reads are nil if they are not reported.
 	Reads []string `json:"reads,omitzero"`
 
@@ -117,9 +122,14 @@ func (f *Follower) Receive(event Event, input casefile.Input, reason string) ([]
 }
 
 func (f *Follower) handle(event Event, payload casefile.Payload) (Reply, error) {
-	if err := f.checkID(event); err != nil {
+	event.Arguments = payload.Arguments
+	if known := f.byID[event.Execution]; known != nil && event.Item == "" {
+		event.Item = known.Item()
+	}
+	if err := cmp.Or(f.checkID(event), f.requireItem(event)); err != nil {
 		return Reply{}, err
 	}
+	payload.Values = f.spread(event, payload.Values)
 	if len(f.c.Versions.All) == 0 && event.Type != CaseStarted {
 		f.c.Emit(&casefile.CaseOpened{Implied: true}, casefile.Payload{})
 	}
@@ -176,9 +186,18 @@ func (f *Follower) check(event Event, input casefile.Input, reason string) (case
 	for _, key := range schema.Stored(slices.Sorted(maps.Keys(input))) {
 		check.Name("field name", key)
 		field, _ := schema.Field(key)
-		values[key] = check.Value(field, input[key])
+		normal, err := schema.Normal(key)
+		if p, isOfTable := schema.Path(key); isOfTable && key != p.Table.Key && (!p.IsCell() || p.IsRowKey() || err != nil) {
+			check.Add(problem.InvalidValue, key, "%.80q is not a cell. Give the table “%s”, or cells of it.", key, p.Table.Title())
+			continue
+		}
+		values[normal] = check.Value(field, input[key])
 	}
-	return casefile.Payload{Values: values, Note: reason}, check.Err()
+	payload := casefile.Payload{Values: values, Note: reason}
+	if event.Arguments != "" {
+		payload.Arguments = check.Value(versioning.Field{Key: "arguments", Type: versioning.JSON}, []byte(event.Arguments)).String()
+	}
+	return payload, check.Err()
 }
 
 func (e Event) checkShape(check *casefile.Checker) {
@@ -202,6 +221,7 @@ func (e Event) checkShape(check *casefile.Checker) {
 	}
 	check.Name("activity", e.Activity)
 	check.Name("execution", e.Execution)
+	check.Name("item", e.Item)
 	check.Name("code", e.Code)
 	for _, key := range slices.Concat(e.Reads, e.Suspects) {
 		check.Name("field name", key)

@@ -25,6 +25,10 @@ func (f *Follower) name(e *casefile.Execution, id string) {
 // checkID refuses an event whose id stands for an execution of another activity than the one that it names.
 func (f *Follower) checkID(event Event) error {
 	known := f.byID[event.Execution]
+	if known != nil && known.Item() != "" && known.Item() != event.Item {
+		return problem.InField(problem.InvalidRequest, "item",
+			"The execution %q is for the item %q, not for %q.", event.Execution, known.Item(), event.Item)
+	}
 	if known == nil || event.Activity == "" || known.Node() == event.Activity {
 		return nil
 	}
@@ -55,10 +59,12 @@ func (f *Follower) byIDOrNumber(event Event) *casefile.Execution {
 
 // running returns the started execution that an event is about, or nil.
 func (f *Follower) running(event Event) *casefile.Execution {
+	if e := f.byID[event.Execution]; e != nil && e.State == recovery.Started {
+		return e
+	}
 	for _, s := range f.c.Run.Running() {
 		e := f.c.ExecutionOf(s)
-		couldBeIt := s.Node() == event.Activity && (event.Execution == "" || e.EngineID == "")
-		if e == f.byID[event.Execution] || couldBeIt {
+		if s.Node() == event.Activity && s.Item() == event.Item && (event.Execution == "" || e.EngineID == "") {
 			return e
 		}
 	}

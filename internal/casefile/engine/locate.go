@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/recovery"
@@ -15,10 +17,13 @@ type location struct {
 }
 
 // locate works out what an engine's run of an activity is, and follows in the graph as far as that takes.
-func (f *Follower) locate(activity string) location {
-	run := f.c.Run
+func (f *Follower) locate(w work) location {
+	run, activity := f.c.Run, w.activity
 	f.c.Kept.Pass()
-	if e := f.nextReplay(activity); e != nil && f.note(e).replay == awaited {
+	if w.item != "" {
+		return f.locateInstance(w)
+	}
+	if e := f.nextReplay(w); e != nil && f.note(e).replay == awaited {
 		if e.Reached() || (e.Floats() && run.ComesNext(e.Step)) {
 			return location{existing: e}
 		}
@@ -33,24 +38,21 @@ func (f *Follower) locate(activity string) location {
 
 // approach brings control toward an activity. With jump it may pass over activities that were never reported.
 func (f *Follower) approach(activity string, jump bool) (at location, found bool) {
-	run := f.c.Run
-	if failed := f.failedAttempt(activity); failed != nil {
-		f.c.Emit(&casefile.AttemptSuperseded{About: failed.About()}, casefile.Payload{})
-		f.c.Kept.Pass()
-	}
+	run, w := f.c.Run, work{activity: activity}
+	f.supersede(w)
 	if moves, hasRoute := run.Route(activity, jump); hasRoute {
-		f.follow(moves)
+		f.follow(moves, w)
 		if f.c.Kept.AwaitsPerson() { // control waits on the way
 			return location{}, true
 		}
 		if run.RestsAt(activity) {
 			return location{hasControl: true}, true
 		}
-		if f.failedAttempt(activity) != nil && f.c.Log.Err() == nil { // control has come to a kept abort
-			return f.locate(activity), true
+		if f.failedAttempt(w) != nil && f.c.Log.Err() == nil { // control has come to a kept abort
+			return f.locate(w), true
 		}
 	}
-	if e := f.nextReplay(activity); e != nil && (e.Reached() || run.ComesNext(e.Step)) {
+	if e := f.nextReplay(w); e != nil && (e.Reached() || run.ComesNext(e.Step)) {
 		if !e.IsSetAside() {
 			return location{existing: e}, true
 		}
@@ -62,26 +64,39 @@ func (f *Follower) approach(activity string, jump bool) (at location, found bool
 	return location{}, false
 }
 
+// supersede takes an attempt that has failed out of the trace, since the engine tries again.
+func (f *Follower) supersede(w work) {
+	if failed := f.failedAttempt(w); failed != nil {
+		f.c.Emit(&casefile.AttemptSuperseded{About: failed.About()}, casefile.Payload{})
+		f.c.Kept.Pass()
+	}
+}
+
 // hasFallenBehind reports whether the engine has left control behind. One
 // execution out of place may be a race, but this would be the second in a row.
 func (f *Follower) hasFallenBehind(activity string) bool {
 	all := f.c.Executions
-	return len(all) > 0 && all[len(all)-1].Floats() && !f.c.Process.MayRunOutOfPlace(activity)
+	return len(all) > 0 && all[len(all)-1].Floats() && all[len(all)-1].Item() == "" && !f.c.Process.MayRunOutOfPlace(activity)
 }
 
 // MoveTo implements [casefile.EnginePart].
 func (f *Follower) MoveTo(activity string) {
 	f.c.Kept.Pass()
 	moves, _ := f.c.Run.Route(activity, false)
-	f.follow(moves)
+	f.follow(moves, work{activity: activity})
 }
 
-func (f *Follower) follow(moves []enact.Move) {
+// follow makes the moves toward some work.
+func (f *Follower) follow(moves []enact.Move, goal work) {
 	for _, move := range moves {
 		if f.c.Kept.AwaitsPerson() {
 			return
 		}
 		if !f.c.Run.RestsAt(move.Node) { // a decision that was set aside has stood there
+			continue
+		}
+		if move.Listing {
+			f.leaveInstances(move.Node, goal)
 			continue
 		}
 		goesOn := len(move.Flows) > 0
@@ -97,16 +112,20 @@ func (f *Follower) follow(moves []enact.Move) {
 	}
 }
 
-// canComeTo reports whether the new run could be at an activity by now.
-func (f *Follower) canComeTo(activity string) bool {
-	_, found := f.c.Run.Route(activity, false)
-	return found || f.nextReplay(activity) != nil || f.failedAttempt(activity) != nil
+// canComeTo reports whether the new run could be at some work by now, with no instances left out on the way.
+func (f *Follower) canComeTo(w work) bool {
+	moves, found := f.c.Run.Route(w.activity, false)
+	if w.item != "" {
+		moves, found = f.c.Run.Items().Route(f.describe(w))
+	}
+	leavesOut := slices.ContainsFunc(moves, func(m enact.Move) bool { return m.Listing && m.Unexplained })
+	return (found && !leavesOut) || f.nextReplay(w) != nil || f.failedAttempt(w) != nil
 }
 
-// failedAttempt returns an aborted execution of the activity that control rests at, or nil.
-func (f *Follower) failedAttempt(activity string) *casefile.Execution {
+// failedAttempt returns an aborted execution of the work that control rests at, or nil.
+func (f *Follower) failedAttempt(w work) *casefile.Execution {
 	for _, s := range f.c.Run.Failed() {
-		if s.Node() == activity && s.Kind == recovery.Execution && (s.Reached() || s.Floats()) {
+		if workOf(s) == w && s.Kind == recovery.Execution && (s.Reached() || s.Floats()) {
 			return f.c.ExecutionOf(s)
 		}
 	}

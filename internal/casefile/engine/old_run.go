@@ -18,53 +18,56 @@ func (f *Follower) isFromOldRun(event Event, known *casefile.Execution) bool {
 	case f.c.Ending.Cancelled:
 		return true
 	case r == nil || r.Begun:
-		return known == nil && f.isSlowSibling(event.Activity)
+		return known == nil && f.isSlowSibling(event.work())
 	case known != nil: // an abort that went through after all
 		return known.SentBackBy != nil && (!known.SentBackBy.OnlyRetries() || known.Compensation != nil)
-	case !f.canComeTo(event.Activity):
+	case !f.canComeTo(event.work()):
 		return true
-	case redoes(r, event.Activity):
+	case redoes(r, event.work()):
 		return !f.c.MayGoOn()
 	}
 	reads := event.Reads
 	if a := f.c.Process.Activity(event.Activity); reads == nil && a != nil {
 		reads = a.Reads
 	}
-	return slices.ContainsFunc(r.Changed, func(field string) bool { return reads == nil || slices.Contains(reads, field) })
+	schema := f.c.Process.Schema()
+	return slices.ContainsFunc(schema.Columns(r.Changed), func(field string) bool {
+		return reads == nil || slices.Contains(schema.Columns(schema.WithInputs(reads)), field)
+	})
 }
 
 // isSlowSibling reports whether an activity ends for the first time, at a place
 // that the new run cannot have reached, while redo work is outstanding.
-func (f *Follower) isSlowSibling(activity string) bool {
+func (f *Follower) isSlowSibling(w work) bool {
 	r := f.c.LastReady
-	if r == nil || f.c.Process.Activity(activity) == nil || redoes(r, activity) {
+	if r == nil || f.c.Process.Activity(w.activity) == nil || redoes(r, w) {
 		return false
 	}
 	isOutstanding := func(row casefile.PlanRow) bool {
 		return !row.Conditional && f.c.IsVacant(f.c.Executions[row.Execution-1])
 	}
-	return slices.ContainsFunc(r.Redo, isOutstanding) && !f.canComeTo(activity)
+	return slices.ContainsFunc(r.Redo, isOutstanding) && !f.canComeTo(w)
 }
 
-func redoes(r *casefile.Recovery, activity string) bool {
-	return slices.ContainsFunc(r.Redo, func(row casefile.PlanRow) bool { return row.Activity == activity })
+func redoes(r *casefile.Recovery, w work) bool {
+	return slices.ContainsFunc(r.Redo, func(row casefile.PlanRow) bool { return work{row.Activity, row.Item} == w })
 }
 
 // recordOvertaken adds an execution of the old run that is first heard of now.
 func (f *Follower) recordOvertaken(event Event) (*casefile.Execution, error) {
-	about := casefile.About{Execution: len(f.c.Executions) + 1, Activity: event.Activity}
+	about := casefile.About{Execution: len(f.c.Executions) + 1, Activity: event.Activity, Item: event.Item}
 	f.c.Emit(&casefile.ActivityOvertaken{About: about, EngineID: event.Execution}, casefile.Payload{})
 	return f.c.Execution(about.Execution)
 }
 
 // noticeRestart resumes the case if its engine is plainly running it again from the beginning without having said so.
-func (f *Follower) noticeRestart(activity string) {
-	if !f.c.MayGoOn() || f.c.Recovery.Begun || f.canComeTo(activity) {
+func (f *Follower) noticeRestart(w work) {
+	if !f.c.MayGoOn() || f.c.Recovery.Begun || f.canComeTo(w) {
 		return
 	}
 	steps := f.c.Run.Steps()
 	first := slices.IndexFunc(steps, func(s *enact.Step) bool { return s.Kind == recovery.Execution })
-	if first >= 0 && steps[first].Node() == activity && steps[first].State == recovery.Committed {
+	if first >= 0 && workOf(steps[first]) == w && steps[first].State == recovery.Committed {
 		f.c.Emit(&caseResumed{f.c.Recovery.Plan.Number, ReplaysAll}, casefile.Payload{})
 	}
 }

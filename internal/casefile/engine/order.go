@@ -34,6 +34,7 @@ func (f *Follower) hold(event Event, payload casefile.Payload) ([]Reply, error) 
 		return nil, problem.New(problem.LimitExceeded,
 			"This case is at the limit of 10,000 held events. It waits for caseseq %d.", f.order.counted+1)
 	case !taken:
+		event.Arguments = "" // which the payload has
 		f.c.Emit(&eventHeld{event}, payload)
 	}
 	if err := f.c.Log.Err(); err != nil {

@@ -49,9 +49,9 @@ func (f *Follower) offerIfDoneHere(e *casefile.Execution) {
 	}
 	f.note(e).replay = offered
 	if f.replays == nil {
-		f.replays = map[string][]*casefile.Execution{}
+		f.replays = map[work][]*casefile.Execution{}
 	}
-	f.replays[e.Node()] = append(f.replays[e.Node()], e)
+	f.replays[workOf(e.Step)] = append(f.replays[workOf(e.Step)], e)
 }
 
 // awaitKeptWork marks the executions that an engine has said it will come to.
@@ -59,7 +59,7 @@ func (f *Follower) awaitKeptWork(replays Replays) {
 	f.listReplays()
 	for _, executions := range f.replays {
 		for _, e := range executions {
-			isAhead := !e.Reached() && !e.Floats()
+			isAhead := !e.Reached() && (!e.Floats() || e.IsSetAside())
 			willCome := replays == ReplaysAll || (replays == ReplaysFromPoint && isAhead)
 			if n := f.note(e); willCome && n.replay != repeated {
 				n.replay = awaited
@@ -69,18 +69,18 @@ func (f *Follower) awaitKeptWork(replays Replays) {
 }
 
 func (f *Follower) listReplays() {
-	f.replays = map[string][]*casefile.Execution{}
+	f.replays = map[work][]*casefile.Execution{}
 	for _, s := range f.c.Run.Steps() {
 		if s.Kind == recovery.Execution && !s.IsEcho() {
-			f.replays[s.Node()] = append(f.replays[s.Node()], f.c.ExecutionOf(s))
+			f.replays[workOf(s)] = append(f.replays[workOf(s)], f.c.ExecutionOf(s))
 		}
 	}
 }
 
 // nextReplay returns the first execution of an activity that the engine has yet to come to, or nil.
 // Those that it has said it will come to go first: the others may be rounds of a loop that it has left behind.
-func (f *Follower) nextReplay(activity string) *casefile.Execution {
-	queue := f.replays[activity]
+func (f *Follower) nextReplay(w work) *casefile.Execution {
+	queue := f.replays[w]
 	first := func(state replayState) int {
 		return slices.IndexFunc(queue, func(e *casefile.Execution) bool {
 			return f.note(e).replay == state && e.State != recovery.Aborted
@@ -91,10 +91,10 @@ func (f *Follower) nextReplay(activity string) *casefile.Execution {
 		i = first(offered)
 	}
 	if i < 0 {
-		delete(f.replays, activity)
+		delete(f.replays, w)
 		return nil
 	}
-	f.replays[activity] = queue[i:]
+	f.replays[w] = queue[i:]
 	return queue[i]
 }
 
@@ -123,6 +123,9 @@ func (r *activityReplayed) Apply(c *casefile.Case, _ casefile.Event) error {
 	f.note(x).replay = settled
 	if x.Skipped && x.EngineID == r.EngineID {
 		f.note(x).reusedUnderOwnID = true
+	}
+	if x.Item() != "" {
+		c.Run.Items().Join(x.Step)
 	}
 	if x.Floats() {
 		return c.Run.Pass(x.Step)

@@ -28,7 +28,7 @@ func (f *Follower) started(event Event) (Reply, error) {
 	if e := f.running(event); e != nil && !f.note(e).byEngine { // a person has started it here
 		at.existing = e
 	} else {
-		at = f.locate(event.Activity)
+		at = f.locateAsked(event)
 	}
 	f.doubtIfFloating(at.existing)
 	switch {
@@ -38,7 +38,7 @@ func (f *Follower) started(event Event) (Reply, error) {
 		return wait("The case is compensating."), nil
 	case at.existing != nil:
 		return f.handOver(at.existing, event), nil
-	case c.Run.Guesses().Endangers(event.Activity):
+	case c.Run.Guesses().Endangers(f.describe(event.work())):
 		return wait("It would tie irreversible work to a provisional value that is yet to be confirmed."), nil
 	}
 	if busy := c.Resources.Take(c.Process.Activity(event.Activity)); busy != nil {
@@ -108,9 +108,9 @@ func (f *Follower) handOver(e *casefile.Execution, event Event) Reply {
 // start starts an execution where control rests, or else as a stray.
 func (f *Follower) start(event Event, at location) (*casefile.Execution, error) {
 	e, err := f.c.RecordStart(&casefile.ActivityStarted{
-		About: casefile.About{Activity: event.Activity}, EngineID: event.Execution,
-		ByEngine: true, Asked: event.Type == ActivityStarted, Stray: !at.hasControl,
-	})
+		About: casefile.About{Activity: event.Activity, Item: event.Item}, Row: f.describe(event.work()).Row,
+		EngineID: event.Execution, ByEngine: true, Asked: event.Type == ActivityStarted, Stray: !at.hasControl,
+	}, event.Arguments)
 	switch {
 	case err != nil || at.hasControl || f.c.Process.MayRunOutOfPlace(event.Activity):
 	case f.c.Process.Activity(event.Activity) == nil:

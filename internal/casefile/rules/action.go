@@ -79,6 +79,14 @@ func (a *acting) notify(action process.Action, fallback string) error {
 	return nil
 }
 
+// itemOf returns which of an activity's many executions an action is about: that for the item which triggered the rule.
+func (a *acting) itemOf(activity string) string {
+	if !a.c.Run.Items().HasInstances(activity) {
+		return ""
+	}
+	return a.item
+}
+
 // reassign gives a task to a person. Someone else's execution is released,
 // and a new one is started in their name, so its deadlines begin again.
 func (a *acting) reassign(action process.Action) error {
@@ -92,7 +100,7 @@ func (a *acting) reassign(action process.Action) error {
 	if err := cmp.Or(check.Err(), c.CheckSeparation(activity, to)); err != nil {
 		return err
 	}
-	e := c.RunningOf(activity)
+	e := c.RunningOf(activity, a.itemOf(activity))
 	if e != nil {
 		canStartAnew := e.EngineID == "" && c.Status() == casefile.Active && e.Reached() && !e.Floats()
 		if !canStartAnew {
@@ -103,17 +111,17 @@ func (a *acting) reassign(action process.Action) error {
 			return err
 		}
 	}
-	_, err = c.StartOffered(activity, casefile.StartOptions{Assignee: to, NoResources: e != nil})
+	_, err = c.StartOffered(activity, casefile.StartOptions{Item: a.itemOf(activity), Assignee: to, NoResources: e != nil})
 	return err
 }
 
 // abort aborts a task, even if nobody has started it. One that is under way and has an effect may have had it.
 func (a *acting) abort(activity string, report casefile.Report) (*casefile.Incident, error) {
-	if e := a.c.RunningOf(activity); e != nil {
+	if e := a.c.RunningOf(activity, a.itemOf(activity)); e != nil {
 		report.EffectUnknown = e.Activity().HasEffect()
 		return a.c.Abort(e.Number, report)
 	}
-	e, err := a.c.StartOffered(activity, casefile.StartOptions{NoResources: true})
+	e, err := a.c.StartOffered(activity, casefile.StartOptions{Item: a.itemOf(activity), NoResources: true})
 	if err != nil {
 		return nil, err
 	}
@@ -162,8 +170,10 @@ func (a *acting) planRequest(action process.Action, in *casefile.Incident) (case
 	req := casefile.PlanRequest{
 		Remedy: recovery.Remedy(action.Recover), Fields: a.input(action.Fields, c.Process.Schema()), Undo: timing,
 	}
-	if done := c.Standing(action.Point); len(done) > 0 {
-		req.Point = done[len(done)-1].Number
+	for _, done := range c.Standing(action.Point) {
+		if item := a.itemOf(action.Point); item == "" || done.Item() == item {
+			req.Point = done.Number
+		}
 	}
 	if within, err := process.ParseDelay(action.Within); err == nil {
 		req.Deadline = c.Log.Stamp.RecordedAt.Add(within)

@@ -19,6 +19,8 @@ type Order struct {
 	number   int
 	chain    Chain
 	incident int
+	// item is that of the execution which triggered the rule or started its delay, or empty.
+	item string
 	// onGuess says that the rule reads a provisional value.
 	onGuess bool
 }
@@ -52,6 +54,13 @@ func (r *Rules) order(t *triggered) *Order {
 	o := &Order{
 		evaluation: evaluation{t.rule, t.scope}, onGuess: t.onGuess,
 		id: fmt.Sprint(r.c.ID, "/", t.number), number: t.number, chain: t.chain, incident: t.Incident,
+	}
+	cause := t.Cause
+	if t.rung != nil {
+		cause = t.rung.Cause
+	}
+	if cause != nil {
+		o.item = r.c.Run.Step(*cause).Item()
 	}
 	if t.scope == nil {
 		o.scope = r.scope(t.rule, r.document(t.occasion), t.occasion, t.given)

@@ -25,11 +25,11 @@ func (e evaluation) boundTo(other versioning.Values) evaluation {
 // After an error, drop the case.
 func (r *Rules) Receive(o *Order) error {
 	here := *o
-	here.evaluation = o.boundTo(r.c.Run.Document())
+	here.evaluation = o.boundTo(r.c.Run.SeenByRules(nil))
 	if r.taken[o.id] || !r.isOpen() || !here.matches() {
 		return nil
 	}
-	here.incident = 0 // which is the other case's
+	here.incident, here.item = 0, "" // which are the other case's
 	here.onGuess = o.onGuess || r.readsGuess(o.Rule.ReadsOfOther())
 	return r.Within(o.chain, func() error {
 		r.c.Emit(&ruleReceived{o.id, o.Rule.Key}, casefile.Payload{})

@@ -101,10 +101,11 @@ func (r *Rules) Pass(s *enact.Step) {
 		r.Settle()
 		r.arrived = nil
 	}
-	before := c.Run.DocumentAt(s)
+	cells := r.cellsOf(s.Result())
+	before := c.Run.SeenByRules(s, cells...)
 	c.Emit(&casefile.StepsPassed{Steps: []int{s.ID}}, casefile.Payload{})
 	if which != noRules && s.State == recovery.Committed {
-		happenings := modified(before, c.Run.DocumentAt(s))
+		happenings := r.modified(before, c.Run.SeenByRules(s, cells...))
 		if s.Kind == recovery.Execution {
 			happenings = append(happenings, process.Trigger{Committed: s.Node()})
 		}

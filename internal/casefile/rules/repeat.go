@@ -5,6 +5,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/enact"
+	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
@@ -71,7 +72,7 @@ func (r *Rules) ringsAgain(t *triggered, doc versioning.Values) (given casefile.
 		return t.given, true // a release takes back nothing
 	}
 	before, after, rings := r.c.Run.Rerun(since)
-	if field := t.rule.Trigger.Since.Modified; field != "" && before[field].Equal(after[field]) {
+	if field := t.rule.Trigger.Since.Modified; field != "" && !slices.Contains(r.modified(before, after), process.Trigger{Modified: field}) {
 		rings = false
 	}
 	if t.given.Before == nil {

@@ -63,7 +63,7 @@ func leavesBlank(rule *process.CompiledRule) bool {
 // rework works a write out again as control stops at it, and triggers the rules that follow from it.
 func (r *Rules) rework(s *enact.Step, from *recipe) {
 	c := r.c
-	before := c.Run.DocumentAt(s)
+	before := c.Run.SeenByRules(s, c.Process.Keys()...)
 	was := withWrites(c, before, from.lastValues)
 	r.asRule(from.rule, r.chain, func() {
 		values, err := r.workOut(from, before)
@@ -72,10 +72,10 @@ func (r *Rules) rework(s *enact.Step, from *recipe) {
 			c.Emit(&ruleFired{Rule: from.rule, Failed: true}, casefile.Payload{Note: err.Error()})
 		}
 	})
-	after := c.Run.DocumentAt(s)
-	r.trigger(by(s, setsOnly), casefile.Payload{Before: before}, modified(before, after)...)
+	after := c.Run.SeenByRules(s, c.Process.Keys()...)
+	r.trigger(by(s, setsOnly), casefile.Payload{Before: before}, r.modified(before, after)...)
 	// To the other actions, it is as if the write had been corrected.
-	r.trigger(by(s, noSets), casefile.Payload{Before: was}, modified(was, withWrites(c, before, s.Writes()))...)
+	r.trigger(by(s, noSets), casefile.Payload{Before: was}, r.modified(was, withWrites(c, before, s.Writes()))...)
 	r.Settle()
 }
 

@@ -14,30 +14,31 @@ import (
 )
 
 // document returns what a rule reads. If control is at the step that triggered it, kept work ahead stays unseen.
-func (r *Rules) document(on occasion) versioning.Values {
+func (r *Rules) document(on occasion, more ...string) versioning.Values {
 	run := r.c.Run
-	if on.Cause == nil || on.Part == noSets {
-		return run.Document()
+	if on.Cause != nil && on.Part != noSets {
+		if cause := run.Step(*on.Cause); cause.Reached() || cause == r.arrived {
+			return run.SeenByRules(cause, more...)
+		}
 	}
-	if cause := run.Step(*on.Cause); cause.Reached() || cause == r.arrived {
-		return run.DocumentAt(cause)
-	}
-	return run.Document()
+	return run.SeenByRules(nil, more...)
 }
 
 // scope returns what the names in a rule's expressions stand for.
 func (r *Rules) scope(
 	rule *process.CompiledRule, doc versioning.Values, on occasion, given casefile.Payload,
 ) versioning.Values {
-	scope := scopeOf(rule, doc, given)
+	scope := scopeOf(r.c.Process.Schema(), rule, doc, given)
 	if _, isNamed := scope["incident"]; isNamed && on.Incident != 0 {
 		scope["incident"] = r.describeAbort(r.c.Incidents.All[on.Incident-1])
 	}
 	return scope
 }
 
-func scopeOf(rule *process.CompiledRule, doc versioning.Values, given casefile.Payload) versioning.Values {
-	scope := versioning.Values{}
+func scopeOf(
+	schema *versioning.Schema, rule *process.CompiledRule, doc versioning.Values, given casefile.Payload,
+) versioning.Values {
+	scope := schema.Pick(doc, rule.Names())
 	for _, name := range rule.Names() {
 		field, isOld := strings.CutPrefix(name, "old.")
 		old, hasOld := given.Before[field]
@@ -61,7 +62,8 @@ func (r *Rules) describeAbort(in *casefile.Incident) versioning.Value {
 	}
 	text, _ := json.Marshal(map[string]any{ // plain values cannot fail to marshal
 		"id": in.Number, "activity": in.Step.Node(), "code": in.Code, "reason": in.Reason,
-		"attempt": attempt, "suspects": append([]string{}, in.Suspects...), "effect_unknown": in.Step.Acted,
+		"item": in.Step.Item(), "attempt": attempt,
+		"suspects": append([]string{}, in.Suspects...), "effect_unknown": in.Step.Acted,
 	})
 	v, _ := versioning.Parse(versioning.JSON, string(text))
 	return v
@@ -94,7 +96,9 @@ func oldReads(rule *process.CompiledRule) (fields []string) {
 
 // readsGuess reports whether any of the fields is provisional.
 func (r *Rules) readsGuess(fields []string) bool {
-	provisional := r.c.Run.Guesses().Guesswork().Fields
+	schema := r.c.Process.Schema()
+	provisional := schema.Columns(r.c.Run.Guesses().Guesswork().Fields)
+	fields = schema.Expand(fields)
 	return slices.ContainsFunc(fields, func(field string) bool { return slices.Contains(provisional, field) })
 }
 

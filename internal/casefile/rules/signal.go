@@ -11,7 +11,7 @@ import (
 // WouldTrigger reports whether a signal would trigger any rule in a case with that document.
 func WouldTrigger(p *process.Process, doc versioning.Values, name, data string) bool {
 	return slices.ContainsFunc(p.RulesOn(process.Trigger{Signal: name}), func(rule *process.CompiledRule) bool {
-		scope := scopeOf(rule, doc, casefile.Payload{Signal: data})
+		scope := scopeOf(p.Schema(), rule, doc, casefile.Payload{Signal: data})
 		return rule.Trigger.After != "" || leavesBlank(rule) || rule.Allows(scope)
 	})
 }

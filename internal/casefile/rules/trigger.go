@@ -11,16 +11,16 @@ import (
 )
 
 // Emitting implements [casefile.RulesPart]. It returns the document in which an event's changes are looked for.
-func (r *Rules) Emitting(fact casefile.Fact) (before versioning.Values) {
+func (r *Rules) Emitting(fact casefile.Fact, payload casefile.Payload) (before versioning.Values) {
 	c := r.c
 	if len(c.Process.Definition().Rules) == 0 && len(r.recipes) == 0 {
 		return nil
 	}
 	switch f := fact.(type) {
 	case *casefile.ActivityCommitted, *casefile.PlanApplied:
-		return c.Run.DocumentAt(c.Run.Origin())
+		return c.Run.SeenByRules(c.Run.Origin(), r.cellsOf(payload.Values)...)
 	case *casefile.FieldsChanged:
-		return r.document(occasion{Cause: f.Cause})
+		return r.document(occasion{Cause: f.Cause}, r.cellsOf(payload.Values)...)
 	default:
 		return nil
 	}
@@ -64,33 +64,30 @@ func by(cause *enact.Step, p part) occasion { return occasion{Cause: new(cause.I
 func (r *Rules) onCommit(s *enact.Step, before versioning.Values) {
 	given, committed := casefile.Payload{Before: before}, process.Trigger{Committed: s.Node()}
 	if s.Reached() {
-		r.trigger(by(s, whole), given, append(modified(before, r.c.Run.DocumentAt(s)), committed)...)
+		r.trigger(by(s, whole), given, append(r.modified(before, r.c.Run.SeenByRules(s, r.cellsOf(s.Outputs)...)), committed)...)
 		return
 	}
 	// Control has yet to come to it again, and what its rules set must wait for that.
 	if s.RulesSet() {
 		r.postpone(s)
 	}
-	var happenings []process.Trigger
-	for _, field := range r.c.Process.Schema().WithDerived(s.Outputs.Keys()) {
-		happenings = append(happenings, process.Trigger{Modified: field})
-	}
+	happenings := r.c.Process.Modifications(r.c.Process.Schema().WithDerived(s.Outputs.Keys()))
 	r.trigger(by(s, noSets), given, append(happenings, committed)...)
 }
 
 // onWrite takes what a write triggers as a part of the step whose rule made it, or else of the write itself.
 func (r *Rules) onWrite(s *enact.Step, before versioning.Values) {
-	given := casefile.Payload{Before: before}
+	given, cells := casefile.Payload{Before: before}, r.cellsOf(s.Outputs)
 	switch {
 	case s.Cause != nil:
-		r.trigger(by(s.Cause, whole), given, modified(before, r.document(by(s.Cause, whole)))...)
+		r.trigger(by(s.Cause, whole), given, r.modified(before, r.document(by(s.Cause, whole), cells...))...)
 	case s.Reached():
-		r.trigger(by(s, whole), given, modified(before, r.c.Run.Document())...)
+		r.trigger(by(s, whole), given, r.modified(before, r.c.Run.SeenByRules(nil, cells...))...)
 	default: // it went after kept work, and redo work may yet change what it found there
 		if s.RulesSet() || s.Remade == recovery.InPlace {
 			r.postpone(s)
 		}
-		r.trigger(by(s, noSets), given, modified(before, r.c.Run.Document())...)
+		r.trigger(by(s, noSets), given, r.modified(before, r.c.Run.SeenByRules(nil, cells...))...)
 	}
 }
 
@@ -119,15 +116,18 @@ func (r *Rules) onPlan(plan *casefile.Plan, before versioning.Values) {
 }
 
 func (r *Rules) onCorrection(plan *casefile.Plan, before versioning.Values) {
-	var happenings []process.Trigger
+	was := versioning.Values{}
+	for _, change := range plan.Changes {
+		was[change.Field] = change.Before
+	}
+	var changed []string
 	for _, field := range r.c.Process.Schema().WithDerived(plan.Fields.Keys()) {
-		i := slices.IndexFunc(plan.Changes, func(change versioning.Change) bool { return change.Field == field })
-		if i >= 0 {
-			before.Write(versioning.Values{field: plan.Changes[i].Before})
-			happenings = append(happenings, process.Trigger{Modified: field})
+		if v, differs := was[field]; differs {
+			before.Write(versioning.Values{field: v})
+			changed = append(changed, field)
 		}
 	}
-	r.trigger(occasion{Part: noSets}, casefile.Payload{Before: before}, happenings...)
+	r.trigger(occasion{Part: noSets}, casefile.Payload{Before: before}, r.c.Process.Modifications(changed)...)
 }
 
 // timedFrom returns the occasion from which a delay is counted. After a correction, that is the field's writer.
@@ -136,17 +136,31 @@ func (r *Rules) timedFrom(on occasion, happening process.Trigger) occasion {
 		return on
 	}
 	writer := 0
-	for _, field := range r.c.Process.Schema().WithInputs([]string{happening.Modified}) {
-		writer = max(writer, r.c.Plans.LastApplied.Writers[field])
+	schema := r.c.Process.Schema()
+	inputs := schema.WithInputs([]string{happening.Modified})
+	for field, id := range r.c.Plans.LastApplied.Writers {
+		if schema.Covers(inputs, field) {
+			writer = max(writer, id)
+		}
 	}
 	return occasion{Cause: &writer, Part: on.Part}
 }
 
-func modified(before, after versioning.Values) (happenings []process.Trigger) {
+func (r *Rules) modified(before, after versioning.Values) []process.Trigger {
+	var fields []string
 	for _, change := range versioning.Diff(before, after) {
-		happenings = append(happenings, process.Trigger{Modified: change.Field})
+		fields = append(fields, change.Field)
 	}
-	return happenings
+	return r.c.Process.Modifications(fields)
+}
+
+// cellsOf returns the cells among some writes, with those that are derived from them, so that a change to them is seen.
+func (r *Rules) cellsOf(writes versioning.Values) []string {
+	schema := r.c.Process.Schema()
+	if !schema.HasTables() {
+		return nil
+	}
+	return schema.WithDerived(writes.Keys())
 }
 
 // trigger puts the rules on some happenings on the agenda, and starts the clocks of those with a delay.

@@ -39,8 +39,18 @@ func (c *compiler) object(m ast.MapExpr) term {
 
 // index is a[b] and a.b. An element that is not there is null.
 func (c *compiler) index(collection, key term) term {
+	if collection.table != nil {
+		return c.indexTable(collection, key, c.indexAny(collection, key))
+	}
+	return c.indexAny(collection, key)
+}
+
+func (c *compiler) indexAny(collection, key term) term {
 	switch collection.kind {
 	case list:
+		if column, isNamed := key.literal.(string); isNamed && collection.table != nil {
+			return c.fail("names a column of many rows. Write %s.map(r, r.%s)", collection.table.table.Key, column)
+		}
 		c.need(number, "the index of a list", key)
 	case object:
 		c.need(text, "the key of a map", key)
@@ -98,7 +108,11 @@ func (c *compiler) loop(name string, target ast.Expr, args []ast.Expr) term {
 	if collection.kind != object {
 		c.need(list, name, collection)
 	}
-	c.variables = append(c.variables, variable{args[0].AsIdent(), slot})
+	each := variable{name: args[0].AsIdent(), slot: slot}
+	if collection.kind == list {
+		each.table = collection.taken().table
+	}
+	c.variables = append(c.variables, each)
 	body := c.compile(args[1])
 	c.variables = c.variables[:len(c.variables)-1]
 	if name != "map" {
@@ -108,7 +122,7 @@ func (c *compiler) loop(name string, target ast.Expr, args []ast.Expr) term {
 	if name == "map" || name == "filter" {
 		result = list
 	}
-	return term{kind: result, eval: func(s *state) any {
+	eval := func(s *state) any {
 		elements, ok := s.elements(collection.eval(s))
 		if !ok || !s.spend(len(elements)) {
 			return nil
@@ -119,7 +133,11 @@ func (c *compiler) loop(name string, target ast.Expr, args []ast.Expr) term {
 			results[i] = body.eval(s)
 		}
 		return gather(name, elements, results)
-	}}
+	}
+	if name == "filter" && each.table != nil {
+		return each.table.rows(eval)
+	}
+	return term{kind: result, eval: eval}
 }
 
 func (s *state) elements(collection any) ([]any, bool) {

@@ -21,19 +21,22 @@ func IsReserved(name string) bool {
 
 // compiler turns a syntax tree into terms, and keeps the first fault it meets.
 type compiler struct {
-	tree   *tree
-	typeOf func(string) (versioning.Type, bool)
-	err    error
+	tree  *tree
+	names Names
+	err   error
 
 	fields    map[string]int // the slot of each field named
 	variables []variable     // of the loops around the current term, innermost last
 	slots     []string
+	tables    []*tableUse
 	matches   []Match
 }
 
 type variable struct {
 	name string
 	slot int
+	// table is nil unless it goes through the rows of one.
+	table *tableUse
 }
 
 func (c *compiler) fail(format string, args ...any) term {
@@ -73,6 +76,9 @@ func (c *compiler) term(e ast.Expr) term {
 		if scope := e.AsSelect().Operand().AsIdent(); scope == "old" || scope == "other" {
 			return c.name(scope + "." + e.AsSelect().FieldName())
 		}
+		if e.AsSelect().Operand().AsIdent() == "row" && c.names.Row != nil && c.variable("row") == nil {
+			return c.ownCell(e.AsSelect().FieldName())
+		}
 		return c.index(c.compile(e.AsSelect().Operand()), constant(text, e.AsSelect().FieldName()))
 	case ast.ListKind:
 		return listOf(c.compileAll(e.AsList().Elements()))
@@ -104,12 +110,18 @@ func (c *compiler) literal(e ast.Expr) term {
 }
 
 func (c *compiler) name(name string) term {
-	for _, v := range slices.Backward(c.variables) {
-		if v.name == name {
-			return term{kind: dynamic, eval: func(s *state) any { return s.slots[v.slot] }}
+	if v := c.variable(name); v != nil {
+		slot := v.slot
+		eval := func(s *state) any { return s.slots[slot] }
+		if v.table != nil {
+			return v.table.row(eval)
 		}
+		return term{kind: dynamic, eval: eval}
 	}
-	t, known := c.typeOf(name)
+	if c.names.RowIsBare && c.names.Row.Column(name) != nil {
+		return c.ownCell(name)
+	}
+	t, known := c.names.TypeOf(name)
 	if name == "old" || name == "other" || (!known && IsReserved(name)) {
 		return c.fail(
 			"names %q, which is not known here: old, other, incident and signal are reserved words that rules bind",
@@ -118,6 +130,26 @@ func (c *compiler) name(name string) term {
 	if !known {
 		return c.fail("%w", &UnknownFieldError{name})
 	}
+	if t != versioning.Table {
+		return c.field(name, t)
+	}
+	if c.names.Table == nil || c.names.Table(name) == nil {
+		return c.fail("names the table %q, which cannot be read here. Name a formula over it instead", name)
+	}
+	return c.table(c.names.Table(name))
+}
+
+// variable returns the innermost loop's variable of that name, or nil.
+func (c *compiler) variable(name string) *variable {
+	for i := range slices.Backward(c.variables) {
+		if c.variables[i].name == name {
+			return &c.variables[i]
+		}
+	}
+	return nil
+}
+
+func (c *compiler) field(name string, t versioning.Type) term {
 	slot, named := c.fields[name]
 	if !named {
 		slot = c.newSlot(name)

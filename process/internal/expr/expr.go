@@ -25,7 +25,20 @@ type Expression struct {
 	root    term
 	fields  []string
 	slots   []string // the field that each slot holds, or "" for a loop's variable
+	tables  []*tableUse
 	matches []Match
+}
+
+// Names says what an expression may name.
+type Names struct {
+	// TypeOf returns the type of a field.
+	TypeOf func(name string) (versioning.Type, bool)
+	// Table returns the field of that name if it is a table. It may be nil.
+	Table func(name string) *versioning.Field
+	// Row is the table that has the row which the expression is about, or nil. A cell of it is row.qty or,
+	// with RowIsBare, also qty. Unless RowSeesTables, no table may be named, since that would be read for each row.
+	Row                      *versioning.Field
+	RowIsBare, RowSeesTables bool
 }
 
 // Match is a place where an expression tests a field for being a fixed text.
@@ -38,10 +51,9 @@ func (e *UnknownFieldError) Error() string {
 	return fmt.Sprintf("names %q, which is not a field", e.Name)
 }
 
-// Compile reads source, asking typeOf for the type of each field that it names.
-// Its errors complete a sentence that begins "the guard" or "the formula". One
+// Compile reads source. Its errors complete a sentence that begins "the guard" or "the formula". One
 // about size or cost wraps [versioning.ErrLimit].
-func Compile(source string, typeOf func(name string) (versioning.Type, bool)) (*Expression, error) {
+func Compile(source string, names Names) (*Expression, error) {
 	if len(source) > maxSourceBytes {
 		return nil, fmt.Errorf("is %w of 4 KB for an expression", versioning.ErrLimit)
 	}
@@ -52,12 +64,19 @@ func Compile(source string, typeOf func(name string) (versioning.Type, bool)) (*
 	if err != nil {
 		return nil, err
 	}
-	c := &compiler{tree: tree, typeOf: typeOf, fields: map[string]int{}}
+	c := &compiler{tree: tree, names: names, fields: map[string]int{}}
 	root := c.compile(tree.Expr())
 	if c.err != nil {
 		return nil, c.err
 	}
-	x := &Expression{source, root, slices.Sorted(maps.Keys(c.fields)), c.slots, c.matches}
+	fields := slices.Collect(maps.Keys(c.fields))
+	for _, use := range c.tables {
+		for _, column := range use.named() {
+			fields = append(fields, versioning.ColumnKey(use.table.Key, column.Key))
+		}
+	}
+	slices.Sort(fields)
+	x := &Expression{source, root, fields, c.slots, c.tables, c.matches}
 	if _, s := x.eval(nil); s.exhausted() {
 		return nil, fmt.Errorf("is %w of 1,000,000 steps for the cost of an expression", versioning.ErrLimit)
 	}
@@ -67,7 +86,7 @@ func Compile(source string, typeOf func(name string) (versioning.Type, bool)) (*
 // String returns the source.
 func (x *Expression) String() string { return x.source }
 
-// Fields lists the fields that x names, in order. The caller must not change the list.
+// Fields lists the fields and columns that x names, in order. The caller must not change the list.
 func (x *Expression) Fields() []string { return x.fields }
 
 // Matches lists the texts that x compares fields with by ==, != or in.
@@ -112,6 +131,9 @@ func (x *Expression) eval(doc versioning.Values) (any, *state) {
 		if field != "" {
 			s.slots[i] = read(doc[field])
 		}
+	}
+	for _, use := range x.tables {
+		s.slots[use.slot] = use.read(doc)
 	}
 	return x.root.eval(s), s
 }

@@ -50,7 +50,7 @@ func document(t testing.TB) versioning.Values {
 
 func compiled(t testing.TB, source string) *Expression {
 	t.Helper()
-	x, err := Compile(source, typeOf)
+	x, err := Compile(source, Names{TypeOf: typeOf})
 	if err != nil {
 		t.Fatalf("%s: %v", source, err)
 	}
@@ -146,7 +146,7 @@ func TestRefusals(t *testing.T) {
 		{strings.Repeat(ten, 9) + "x" + strings.Repeat(")", 9), "limit of 1,000,000 steps"},
 		{`["aaaaaaaa"]` + strings.Repeat(".map(x, x + x)", 60), "limit of 1,000,000 steps"},
 	} {
-		_, err := Compile(test[0], typeOf)
+		_, err := Compile(test[0], Names{TypeOf: typeOf})
 		if err == nil || !strings.Contains(err.Error(), test[1]) {
 			t.Errorf("%.60s: got %v, want %q", test[0], err, test[1])
 		} else if errors.Is(err, versioning.ErrLimit) != strings.HasPrefix(test[1], "limit") {
@@ -187,7 +187,7 @@ func FuzzCompile(f *testing.F) {
 	}
 	doc := document(f)
 	f.Fuzz(func(t *testing.T, source string) {
-		x, err := Compile(source, typeOf)
+		x, err := Compile(source, Names{TypeOf: typeOf})
 		if err != nil {
 			return
 		}

@@ -19,7 +19,7 @@ func TestFiles(t *testing.T) {
 	add("second", versioning.File, "2")
 	add("forged", versioning.JSON, "3")
 	compile := func(source string) *Expression {
-		x, err := Compile(source, func(name string) (versioning.Type, bool) { return doc[name].Type(), true })
+		x, err := Compile(source, Names{TypeOf: func(name string) (versioning.Type, bool) { return doc[name].Type(), true }})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -42,12 +42,16 @@ func (c *compiler) function(name string, args []term) term {
 	switch {
 	case name == "sum":
 		return c.sum(args)
+	case name == "min" || name == "max":
+		return c.extreme(name, args)
+	case name == "size" && len(args) == 1 && args[0].kind == list:
+		return c.convert(name, convert, args[0].taken())
 	case converts && len(args) == 1:
 		return c.convert(name, convert, args[0])
 	case converts:
 		return c.fail("must give %s one value, as in %s(x)", name, name)
 	case name != "matches" && textTests[name] == nil:
-		known := slices.Concat([]string{"sum", "matches"}, loops,
+		known := slices.Concat([]string{"sum", "min", "max", "matches"}, loops,
 			slices.Sorted(maps.Keys(conversions)), slices.Sorted(maps.Keys(textTests)))
 		if slices.Contains(loops, name) {
 			return c.fail("must call %s on a list, as in items.%s(item, item > 0)", name, name)

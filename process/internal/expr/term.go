@@ -27,6 +27,8 @@ func kindOf(t versioning.Type) kind {
 		return truth
 	case versioning.Date, versioning.DateTime:
 		return moment
+	case versioning.Table:
+		return list
 	default:
 		return dynamic
 	}
@@ -40,9 +42,10 @@ type term struct {
 	kind kind
 	eval func(*state) any
 
-	field    string // if the term is just a field
-	literal  any    // if it is just a literal
-	elements []term // if it is a list written out
+	field    string    // if the term is just a field
+	literal  any       // if it is just a literal
+	elements []term    // if it is a list written out
+	table    *tableUse // if it is a row of a table, or a list of its rows
 }
 
 func constant(k kind, v any) term {

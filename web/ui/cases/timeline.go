@@ -60,6 +60,8 @@ var tellings = map[string]telling{
 	"steps.passed":              {"The case moved past earlier work that stands, without doing it again.", ""},
 	"steps.undone":              {"A decision that was set aside did not stand.", kit.Neutral},
 	"steps.undone findings":     {"{findings}", kit.Warning},
+	"rows.listed":               {"The case settled which items {activity} is done for.", ""},
+	"activity.doubted":          {"The engine asked for other work in the place of {activity}, which had been kept.", kit.Neutral},
 	"node.passed_over":          {"The engine went past {node} without a word.", ""},
 	"fields.changed":            {"{who} changed {fields} from outside any task.", kit.Accent},
 	"fields.reworked":           {"{who} was worked out again, and set nothing.", kit.Accent},

@@ -1,0 +1,161 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/enact"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// work is what an event is about. Two runs are of the same work only if their items are the same, whatever their order.
+type work struct{ activity, item string }
+
+func (e Event) work() work { return work{e.Activity, e.Item} }
+
+func workOf(s *enact.Step) work { return work{s.Node(), s.Item()} }
+
+// describe finds the row that an item stands for: the item itself or, if it is nested, its last part.
+// An instance that stands for no row reads whole columns.
+func (f *Follower) describe(w work) enact.Work {
+	described := enact.Work{Activity: w.activity, Item: w.item}
+	n := f.c.Process.Node(w.activity)
+	if w.item == "" || n == nil || n.Rows == nil {
+		return described
+	}
+	table, stored := n.Rows.Table, f.c.Run.Lookup()
+	for _, text := range []string{w.item, w.item[strings.LastIndex(w.item, "/")+1:]} {
+		row, err := table.ParseRowKey(text)
+		if err == nil && !stored(versioning.CellKey(table.Key, row.String(), table.RowKey)).IsNull() {
+			described.Row = row.String()
+			break
+		}
+	}
+	return described
+}
+
+// requireItem refuses to start one of many effects that could only be told from the others by its turn.
+// An activity that a stored case has begun without items may finish so.
+func (f *Follower) requireItem(event Event) error {
+	a := f.c.Process.Activity(event.Activity)
+	if event.Type != ActivityStarted || event.Item != "" || a == nil || !a.HasEffect() {
+		return nil
+	}
+	if !f.c.Run.Items().HasInstances(event.Activity) || f.unnamed[event.Activity] {
+		return nil
+	}
+	return problem.InField(problem.ItemRequired, "item",
+		"%s runs many times and has an effect, so each of its events needs data.item.", a.Title())
+}
+
+func (f *Follower) noteUnnamed(activity string) {
+	if !f.c.Run.Items().HasInstances(activity) {
+		return
+	}
+	if f.unnamed == nil {
+		f.unnamed = map[string]bool{}
+	}
+	f.unnamed[activity] = true
+}
+
+// locateInstance is [Follower.locate] for work with an item.
+func (f *Follower) locateInstance(w work) location {
+	items := f.c.Run.Items()
+	f.supersede(w)
+	e := f.nextReplay(w)
+	if e != nil && f.note(e).replay == awaited && e.Reached() {
+		return location{existing: e}
+	}
+	f.followBoundary(w.activity)
+	moves, _ := items.Route(f.describe(w))
+	f.follow(moves, w)
+	at := location{hasControl: items.HasComeTo(w.activity)}
+	switch e = f.nextReplay(w); {
+	case e == nil, f.c.Kept.AwaitsPerson():
+		return at
+	case f.note(e).replay == offered && items.IsOfEarlierRound(e.Step):
+		return at
+	case !e.IsInReach() && !f.c.Run.ComesNext(e.Step): // it is of a later round, and this is the redo of an earlier one
+		return at
+	case !e.IsSetAside():
+		return location{existing: e}
+	case e.IsInReach() && at.hasControl:
+		f.c.Kept.Judge(e)
+	default:
+		f.c.Kept.UndoSetAside([]*enact.Step{e.Step}, "The engine came to it before its inputs were known.")
+	}
+	if e.InTrace() {
+		return location{existing: e}
+	}
+	return at
+}
+
+// leaveInstances takes control past an activity. On the way to work with no item, no more instances can come.
+func (f *Follower) leaveInstances(activity string, goal work) {
+	f.c.Kept.List(enact.Listing{Activity: activity})
+	if goal.item == "" && f.c.Log.Err() == nil {
+		f.c.Kept.UndoSetAside(f.c.Run.Items().LeftBehind(), "The engine's new run has no such item.")
+	}
+	f.c.Kept.Pass()
+}
+
+// locateAsked is [Follower.locate] for a start. Kept work is handed over only if it is what the engine asks for.
+// Otherwise it is undone first or, where that cannot be, a person is asked.
+func (f *Follower) locateAsked(event Event) location {
+	for f.c.Log.Err() == nil {
+		at := f.locate(event.work())
+		e := at.existing
+		if e == nil || e.State != recovery.Committed || len(f.c.Incidents.Open) > 0 || !f.isOtherWork(e, event) {
+			return at
+		}
+		if e.Acts() && (e.IsIrreversible() || !f.c.Kept.MaySetAside()) {
+			reason := fmt.Sprintf("%s was kept, but the engine now asks for it with other arguments.", e.Title())
+			f.c.Raise(casefile.Finding{Code: casefile.InputsChanged, Step: e.Step, Changes: otherArguments(e, event), Reason: reason})
+			return at
+		}
+		f.withdraw(e, event)
+	}
+	return location{}
+}
+
+// isOtherWork reports whether a kept execution cannot be known to stand for what an event is about.
+func (f *Follower) isOtherWork(e *casefile.Execution, event Event) bool {
+	if f.c.Plans.LastApplied == nil || !f.note(e).byEngine {
+		return false
+	}
+	isUnnamed := e.Item() == "" && !e.Acts() && !e.Skipped && f.c.Run.Items().HasInstances(e.Node())
+	isSilent := event.Type != ActivityStarted && event.Arguments == ""
+	return isUnnamed || (!isSilent && !e.TakesArguments(casefile.Payload{Arguments: event.Arguments}.ArgumentsValue()))
+}
+
+func (f *Follower) withdraw(e *casefile.Execution, event Event) {
+	if changes := otherArguments(e, event); len(changes) > 0 {
+		f.c.Kept.Withdraw(e, "The engine asked for it with other arguments.", changes)
+		return
+	}
+	f.c.Kept.Withdraw(e, "Its engine names no item, so nothing tells it from the other instances.", nil)
+}
+
+func otherArguments(e *casefile.Execution, event Event) []versioning.Change {
+	return versioning.Diff(
+		versioning.Values{enact.ArgumentsKey: e.Arguments},
+		versioning.Values{enact.ArgumentsKey: casefile.Payload{Arguments: event.Arguments}.ArgumentsValue()})
+}
+
+// normal spells the row keys in some paths as their tables do.
+func (f *Follower) normal(fields []string) []string {
+	fields = slices.Clone(fields)
+	for i, field := range fields {
+		if p, _ := f.c.Process.Schema().Path(field); p.HasRow {
+			var err error
+			if fields[i], err = f.c.Process.Schema().Normal(field); err != nil { // it names no row, so it may mean any
+				fields[i] = p.Table.Key
+			}
+		}
+	}
+	return fields
+}

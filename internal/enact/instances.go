@@ -1,0 +1,180 @@
+package enact
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
+
+// ArgumentsKey stands for an execution's arguments in a list of changes.
+const ArgumentsKey = "(arguments)"
+
+// visit is the last time that control came to an activity whose instances an engine runs.
+//
+// In a multi-instance subprocess of pack and ship, the engine may ship item 1 before it packs item 2. Control goes
+// on to ship with the first, and the second joins the visit that it has left. Only an item that
+// comes a second time, or work with no item in between, means that control has gone round a loop.
+type visit struct {
+	under *Step
+	items map[string]bool
+	// isOver says that control has gone on, and isLeft that it has since passed an execution with no item.
+	isOver, isLeft bool
+}
+
+func (s *Step) isInstance() bool { return s.Floats() && s.Item() != "" }
+
+// TakesArguments reports whether an execution stands for one with those arguments.
+func (s *Step) TakesArguments(arguments versioning.Value) bool {
+	return s.Arguments.Equal(arguments) || (s.acceptedArguments != nil && s.acceptedArguments.Equal(arguments))
+}
+
+// visit returns the one that a token is on, and begins it if need be.
+func (it *Items) visit(t token) *visit {
+	if !it.isVisiting(t.At) {
+		if it.visits == nil {
+			it.visits = map[*process.Node]*visit{}
+		}
+		it.visits[t.At] = &visit{under: t.under, items: map[string]bool{}}
+	}
+	return it.visits[t.At]
+}
+
+func (it *Items) isVisiting(n *process.Node) bool { return it.visits[n] != nil && !it.visits[n].isOver }
+
+// IsVisiting reports whether an engine has begun to run the instances of an activity, and control is still there.
+func (it *Items) IsVisiting(activity string) bool {
+	return it.isVisiting(it.run.process.Node(activity))
+}
+
+func (it *Items) leaveVisits() {
+	for _, v := range it.visits {
+		v.isLeft = v.isOver
+	}
+}
+
+// HasInstances reports whether an engine names the instances of an activity, or should.
+func (it *Items) HasInstances(activity string) bool {
+	n := it.run.access.nodeOf(activity)
+	return n.HasInstances() || it.run.access.seenAt(n).hasItems
+}
+
+// mayList reports whether an engine can be past n with no execution having taken the token there.
+func (it *Items) mayList(n *process.Node) bool {
+	hasFailed := func(s *Step) bool { return s.node == n }
+	return it.run.followsEngine && n.Activity != nil && it.HasInstances(n.Key) && !slices.ContainsFunc(it.run.Failed(), hasFailed)
+}
+
+// Route is [Run.Route] for an instance. There are no moves if it belongs to a visit that has begun.
+func (it *Items) Route(w Work) (moves []Move, found bool) {
+	r := it.run
+	n := r.access.nodeOf(w.Activity)
+	v, i := it.visits[n], r.tokens.free(n)
+	switch {
+	case i >= 0 && it.isVisiting(n) && v.items[w.Item] && it.mayList(n):
+		s := r.newSearch(false)
+		s.list(i)
+		moves, _ = s.to(n)
+		return moves, true
+	case i >= 0, v != nil && !v.isLeft && !v.items[w.Item]:
+		return nil, true
+	default:
+		moves, found = r.Route(w.Activity, false)
+		return moves, found || v != nil
+	}
+}
+
+// HasComeTo reports whether control is at an activity, or has been since the last rewind.
+func (it *Items) HasComeTo(activity string) bool {
+	return it.visits[it.run.access.nodeOf(activity)] != nil || it.run.RestsAt(activity)
+}
+
+// Join counts an instance, new or kept, toward the visit of its activity.
+func (it *Items) Join(s *Step) {
+	if i := it.run.tokens.free(s.node); i >= 0 {
+		it.visit(it.run.tokens[i])
+	}
+	if v := it.visits[s.node]; v != nil && s.isInstance() {
+		v.items[s.Item()] = true
+	}
+}
+
+// StartInstance begins an execution that an engine runs for one item. It is a stray if control has not come to its activity.
+func (it *Items) StartInstance(w Work) *Step {
+	r := it.run
+	n := r.access.nodeOf(w.Activity)
+	r.access.remember(n)
+	if !r.access.seenAt(n).hasItems {
+		r.access.learn(n).hasItems = true
+	}
+	s := &Step{node: n, items: itemsOf(w), float: &floating{}}
+	it.Join(s)
+	r.addExecution(s, r.addFloatingToken())
+	s.items.ownSources = r.written.ownSources(s)
+	if v := it.visits[n]; v != nil {
+		s.under = v.under
+	} else {
+		s.stray = true
+	}
+	if s.under != nil {
+		s.float.within = []*Step{s.under}
+	}
+	return s
+}
+
+// IsInReach reports whether control has passed the decisions that a kept instance is under.
+func (s *Step) IsInReach() bool { return s.decisionOver() == nil || s.decisionOver().isPassed() }
+
+func (s *Step) isPassed() bool { return s.live && s.reached }
+
+// IsOfEarlierRound reports whether control has gone round a loop since it passed a kept instance.
+func (it *Items) IsOfEarlierRound(s *Step) bool {
+	under := s.under
+	if i := it.run.tokens.free(s.node); i >= 0 {
+		under = it.run.tokens[i].under
+	} else if v := it.visits[s.node]; v != nil {
+		under = v.under
+	}
+	return s.reached && roundsUnder(under) > roundsUnder(s.under)
+}
+
+// LeftBehind returns the instances that are set aside at activities which control has gone past.
+func (it *Items) LeftBehind() []*Step {
+	return slices.DeleteFunc(it.run.aside.Steps(), func(s *Step) bool {
+		v := it.visits[s.node]
+		return !s.isInstance() || v == nil || !v.isOver || !s.IsInReach()
+	})
+}
+
+func (w *written) noteInstance(s *Step) {
+	for field := range s.Writes() {
+		if w.schema.Column(field) != field {
+			continue
+		}
+		if w.byItem == nil {
+			w.byItem = map[string]map[string]*Step{}
+		}
+		if w.byItem[s.Item()] == nil {
+			w.byItem[s.Item()] = map[string]*Step{}
+		}
+		w.byItem[s.Item()][field] = s
+	}
+}
+
+// ownSources returns the writers for an instance's own item, or for one that it is nested in, of those fields that
+// it got from a sibling. Its engine may well keep a variable for each item, and nobody has said which one it saw.
+func (w *written) ownSources(s *Step) (own sources) {
+	for _, read := range s.sources {
+		if read.writer == nil || read.writer.Kind != recovery.Execution || !read.writer.isInstance() {
+			continue
+		}
+		for item := s.Item(); item != ""; item = item[:max(0, strings.LastIndex(item, "/"))] {
+			if writer := w.byItem[item][read.field]; writer != nil && writer != read.writer {
+				own = append(own, source{field: read.field, writer: writer})
+			}
+		}
+	}
+	return own
+}

@@ -8,3 +8,8 @@ import _ "embed"
 //
 //go:embed travel.yaml
 var Travel []byte
+
+// PurchaseToPay is the payment of an invoice with lines and a scan, in YAML.
+//
+//go:embed purchase-to-pay.yaml
+var PurchaseToPay []byte

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/demo"
 	"github.com/backstitch-bpm/backstitch/web/ui"
 )
@@ -43,7 +44,11 @@ func (c *demoCmd) Run(ctx context.Context, out streams) error {
 		if err := demo.LoadConference(ctx, s.Store, user.Actor); err != nil {
 			return err
 		}
-		incident, err := demo.Load(ctx, s.Services, user.Actor)
+		invoice, err := demo.LoadInvoice(ctx, s.Store, user.Actor)
+		if err != nil {
+			return err
+		}
+		trip, err := demo.Load(ctx, s.Services, user.Actor)
 		if err != nil {
 			return err
 		}
@@ -54,10 +59,13 @@ func (c *demoCmd) Run(ctx context.Context, out streams) error {
 		}
 		fmt.Fprintf(out.stdout,
 			"A trip has failed: its tickets are sold out. Open this link to recover it:\n\n  %s\n\n"+
-				"The link signs you in, once. The API takes the token %s\n"+
+				"The link signs you in, once. Then try an invoice with one wrong line of twenty:\n\n  %s\n\n"+
+				"The API takes the token %s\n"+
 				"Nothing is kept when you stop the demo with Ctrl-C.\n",
-			s.url+ui.SignInPath(link, fmt.Sprintf("/cases/%s/incidents/%d", incident.Case, incident.ID)), token)
+			s.url+ui.SignInPath(link, pathOf(trip)), s.url+pathOf(invoice), token)
 		return nil
 	})
 	return errors.Join(err, os.RemoveAll(dir))
 }
+
+func pathOf(in cases.Incident) string { return fmt.Sprintf("/cases/%s/incidents/%d", in.Case, in.ID) }

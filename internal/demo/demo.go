@@ -38,7 +38,7 @@ func Load(ctx context.Context, s *app.Services, admin accounts.Actor) (cases.Inc
 		return cases.Incident{}, err
 	}
 	for _, step := range booked {
-		if err := run(ctx, s.Cases, admin, trip.ID, step.activity, step.outputs); err != nil {
+		if err := run(ctx, s.Cases, admin, trip.ID, step.activity, "", step.outputs); err != nil {
 			return cases.Incident{}, fmt.Errorf("%s: %w", step.activity, err)
 		}
 	}
@@ -51,12 +51,12 @@ func Load(ctx context.Context, s *app.Services, admin accounts.Actor) (cases.Inc
 	})
 }
 
-func run(ctx context.Context, s *cases.Service, actor accounts.Actor, id, activity, outputs string) error {
+func run(ctx context.Context, s *cases.Service, actor accounts.Actor, id, activity, item, outputs string) error {
 	var values map[string]json.RawMessage
 	if err := json.Unmarshal([]byte(outputs), &values); err != nil {
 		return err
 	}
-	e, err := s.Start(ctx, actor, id, activity)
+	e, err := s.StartFor(ctx, actor, id, activity, item)
 	if err != nil {
 		return err
 	}

@@ -31,8 +31,12 @@ func (s *story) start(ctx context.Context, req cases.NewCase) {
 }
 
 func (s *story) commit(ctx context.Context, activity, outputs string) {
+	s.commitFor(ctx, activity, "", outputs)
+}
+
+func (s *story) commitFor(ctx context.Context, activity, item, outputs string) {
 	if s.wait(1); s.err == nil {
-		s.err = run(ctx, s.cases, s.worker, s.id, activity, outputs)
+		s.err = run(ctx, s.cases, s.worker, s.id, activity, item, outputs)
 	}
 }
 

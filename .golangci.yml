@@ -76,6 +76,7 @@ linters:
             - github.com/backstitch-bpm/backstitch/internal/batches
             - github.com/backstitch-bpm/backstitch/internal/inbox
             - github.com/backstitch-bpm/backstitch/internal/cases
+            - github.com/backstitch-bpm/backstitch/internal/files
             - github.com/backstitch-bpm/backstitch/internal/accounts
             - github.com/backstitch-bpm/backstitch/internal/store
             - github.com/backstitch-bpm/backstitch/internal/casefile

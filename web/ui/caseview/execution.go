@@ -16,7 +16,7 @@ import (
 type Execution struct {
 	Subject
 	Run cases.Execution
-	// Activity also reads the start values that the execution showed.
+	// Activity is named for the execution's item, and also reads the start values that it showed.
 	Activity process.Activity
 }
 
@@ -34,7 +34,7 @@ func (l *Loader) Execution(c echo.Context, id string, n int) (Execution, error) 
 	activity := *cmp.Or(s.Activity(run.Activity), &process.Activity{Key: run.Activity})
 	activity.Reads = append(slices.Clip(activity.Reads), run.StartValues...)
 	s = s.Showing(run.Inputs)
-	activity.Name = s.label(activity.Name)
+	activity.Name = s.TitleFor(run.Activity, run.Item)
 	activity.Description = s.label(activity.Description)
 	return Execution{Subject: s, Run: run, Activity: activity}, nil
 }

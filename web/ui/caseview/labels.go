@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/versioning"
 	"github.com/backstitch-bpm/backstitch/web/ui/document"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
@@ -22,6 +23,15 @@ func (s Subject) Title(key string) string {
 		return s.label(a.Name)
 	}
 	return s.Process.Title(key)
+}
+
+// TitleFor is [Subject.Title] for one row or instance of an activity, such as "Order line 7". The item may be empty.
+func (s Subject) TitleFor(key, item string) string {
+	named := process.Node{Title: s.Title(key)}
+	if n := s.Node(key); n != nil {
+		named.Rows = n.Rows
+	}
+	return named.TitleFor(item)
 }
 
 // ProcessDescription says what the case's process is for.

@@ -32,6 +32,7 @@ type IncidentSummary struct {
 	Status     string     `json:"status" enum:"open,resolved"`
 	Execution  *int       `json:"execution"`
 	Activity   *string    `json:"activity"`
+	Item       string     `json:"item,omitempty" doc:"The row or instance of its execution."`
 	Code       string     `json:"code"`
 	ByServer   bool       `json:"by_server" doc:"The server opened it by itself. Otherwise its code is a caller's, whatever it says."`
 	Reason     string     `json:"reason" doc:"In a list, its first 500 characters."`
@@ -42,7 +43,6 @@ type IncidentSummary struct {
 // Incident is something that went wrong, with its diagnosis while it is open.
 type Incident struct {
 	IncidentSummary
-	Item       string   `json:"item,omitempty" doc:"That of its execution."`
 	OpenedBy   string   `json:"opened_by"`
 	Suspects   []string `json:"suspects"`
 	Plans      []int    `json:"plans" doc:"The plans that were proposed for it."`
@@ -151,7 +151,7 @@ func (s *Service) CaseIncidents(
 func IncidentSummaryOf(row store.Incident) IncidentSummary {
 	return IncidentSummary{
 		ID: row.Number, Ref: RefOf(row.Ref), Status: row.Status,
-		Execution: shape.Optional(row.Execution), Activity: shape.Optional(row.Activity),
+		Execution: shape.Optional(row.Execution), Activity: shape.Optional(row.Activity), Item: row.Item,
 		Code: row.Code, ByServer: row.ByServer, Reason: row.Reason, OpenedAt: row.OpenedAt.Time,
 		ResolvedAt: shape.Optional(row.ResolvedAt.Time),
 	}
@@ -183,9 +183,6 @@ func showIncident(
 		IncidentSummary: summarizeIncident(c, in), OpenedBy: in.OpenedBy, Suspects: shape.List(in.Suspects),
 		Plans: shape.Map(in.Plans, func(p *casefile.Plan) int { return p.Number }),
 		Beta:  cmp.Or(beta, c.Process.Definition().Beta, "1"), Provisional: in.Provisional,
-	}
-	if about := cmp.Or(in.Step, in.Blamed); about != nil {
-		shown.Item = about.Item()
 	}
 	shown.Reason = in.Reason // whole, where a list has only its beginning
 	if in.ResolvedBy != nil {

@@ -65,10 +65,12 @@ func IncidentRow(c *casefile.Case, in *casefile.Incident) store.Incident {
 	if in.Step != nil && in.Step.Kind == recovery.Execution {
 		row.Execution = in.Step.Number
 		row.Activity = in.Step.Node()
+		row.Item = in.Step.Item()
 		row.Assignee = in.Assignee
 	} else if in.Blamed != nil {
 		row.Execution = in.Blamed.Number
 		row.Activity = in.Blamed.Node()
+		row.Item = in.Blamed.Item()
 	}
 	return row
 }

@@ -19,7 +19,8 @@ type Incident struct {
 	Number               int
 	Status               string
 	Execution            int
-	Activity, Assignee   string
+	Activity, Item       string
+	Assignee             string
 	Code, Reason         string
 	ByServer             bool
 	OpenedAt, ResolvedAt Time

@@ -209,7 +209,7 @@ func TestAnImportIsWholeOrNotAtAll(t *testing.T) {
 			"cases":       {"folded_name", "listed"},
 			"definitions": {"file_digest"},
 			"imports":     {"revision"},
-			"incidents":   {"by_server", "awaits_approval", "saved_executions", "saved_compensations"},
+			"incidents":   {"by_server", "awaits_approval", "saved_executions", "saved_compensations", "item"},
 			"precedents":  {"retired_by"},
 			"tasks":       {"item", "place"},
 		}

@@ -16,6 +16,7 @@ func (p *Process) Check() Findings {
 		c.checkFlows()
 		c.checkConflicts()
 	}
+	p.def.checkInstances(&c.findingList)
 	c.checkSpheres()
 	c.checkFieldUse()
 	c.checkOptions()
@@ -90,7 +91,7 @@ func (c *checker) checkSpheres() {
 	}
 	for i, a := range c.def.Activities {
 		for _, sphere := range withoutRepeats(a.Spheres) {
-			if members[sphere] == 1 && !a.MultiInstance {
+			if members[sphere] == 1 && !a.MultiInstance && a.ForEach == "" {
 				c.warn("lone_sphere", itemPath("activities", i)+".spheres",
 					"%q is the only member of the sphere %q, so the sphere does nothing", a.Key, sphere)
 			}

@@ -34,6 +34,7 @@ func TestCheckFindings(t *testing.T) {
 		{sketch{"", city, ab, "", "start>a a>b?city=='paris' a>end! b>end"}, nil, []string{`7 not_an_option: mean "Paris"`}},
 		{sketch{"", "{key: x, type: text, options: [a]}", ab, "", line}, nil, []string{"2 unused_options"}},
 		{sketch{"", "", "{key: a, spheres: [s, t]}, {key: b, spheres: [s]}", "", line}, nil, []string{`3 lone_sphere: "t"`}},
+		{sketch{"", "", "{key: a, multi_instance: true}, {key: b}", "", line}, nil, []string{`3 engine_only: give it for_each`}},
 		{sketch{"", sketchX, "{key: a, reads: [], writes: []}," + idle, "", line}, nil, []string{`2 unused_field: "x"`}},
 		{sketch{"", sketchX, "{key: a, reads: [x], writes: []}," + idle, "", line}, nil, []string{"2 no_writer: start value"}},
 		{sketch{"", sketchX, "{key: a, reads: [x]}," + idle, "", line}, nil, nil},

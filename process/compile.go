@@ -43,6 +43,7 @@ func Compile(def Definition) (*Process, error) {
 	c.checkTransient()
 	c.compileNodes()
 	c.checkImportedParts()
+	c.compileSpheres()
 	c.compileConditions()
 	if def.HasNoFlows() {
 		c.compileWithoutFlows()

@@ -38,20 +38,7 @@ func (a *Activity) withoutLowerBounds() *Activity {
 	return &b
 }
 
-// findItemSpheres leaves out each sphere that is named after a multi-instance activity or subprocess.
-func (c *compiler) findItemSpheres() {
-	isOfTheImport := func(sphere string) bool {
-		return slices.ContainsFunc(c.nodeKeys, func(key string) bool { return key == sphere || strings.HasPrefix(key, sphere+":") })
-	}
-	for _, n := range c.nodes {
-		if c.def.Imported && n.HasInstances() {
-			n.itemSpheres = slices.DeleteFunc(append([]string{}, n.Activity.Spheres...), isOfTheImport)
-		}
-	}
-}
-
 func (c *compiler) checkImportedParts() {
-	c.findItemSpheres()
 	for i, reason := range c.def.EngineOnly {
 		if strings.TrimSpace(reason) == "" {
 			c.fail("missing", itemPath("engine_only", i), "engine_only needs a reason in words")

@@ -30,6 +30,8 @@ type Node struct {
 	Writes []string
 	// Rows is nil unless it is an activity for each row of a table. Names then has the cells of one row.
 	Rows *Rows
+	// SharesEffect says that it is undone together with an activity that has an effect, in a sphere.
+	SharesEffect bool
 	// Rules is what the rules that a step here can trigger read and set.
 	Rules Access
 
@@ -37,9 +39,6 @@ type Node struct {
 	Meet *Node
 	// Region is, for a gateway that decides, the activities that control can reach from it before Meet.
 	Region []*Node
-
-	// itemSpheres leave out the one that an import puts around all the instances. They are nil if there is none.
-	itemSpheres []string
 
 	path   string // where the definition declares it, such as "gateways[1]"
 	judged bool   // a flow out of it has a condition that is no guard
@@ -198,16 +197,4 @@ func (n *Node) GroupBefore() string {
 // HasInstances reports whether n is an activity that runs many times for one arrival.
 func (n *Node) HasInstances() bool {
 	return n.Rows != nil || (n.Activity != nil && n.Activity.MultiInstance)
-}
-
-// Spheres returns those of an execution at n, which has an item or not.
-func (n *Node) Spheres(hasItem bool) []string {
-	switch {
-	case n.Activity == nil:
-		return nil
-	case hasItem && n.itemSpheres != nil:
-		return n.itemSpheres
-	default:
-		return n.Activity.Spheres
-	}
 }

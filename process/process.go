@@ -20,6 +20,8 @@ type Process struct {
 	constraints []Constraint
 	ancestors   []nodeSet // by activity: all that it comes after
 
+	sphereScopes map[string]sphereScope
+
 	ensures         map[string]*expr.Expression
 	needsResources  bool
 	separatesDuties bool

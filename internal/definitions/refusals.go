@@ -31,15 +31,16 @@ func invalidDefinition(err error) error {
 	return refusal
 }
 
-// RefuseEngineOnly returns a refusal if the process says why only an engine can drive it.
+// RefuseEngineOnly returns a refusal if only an engine can drive the process.
 func RefuseEngineOnly(p *process.Process) error {
 	def := p.Definition()
-	if len(def.EngineOnly) == 0 {
+	reasons := def.NeedsEngine()
+	if len(reasons) == 0 {
 		return nil
 	}
 	refusal := problem.New(problem.EngineOnly,
-		"Only an engine can run %s, by sending events: %s.", def.Title(), strings.Join(def.EngineOnly, "; "))
-	for _, reason := range def.EngineOnly {
+		"Only an engine can run %s, by sending events: %s.", def.Title(), strings.Join(reasons, "; "))
+	for _, reason := range reasons {
 		cause := problem.Cause{Message: "Only an engine can run this process: " + reason}
 		refusal.Causes = append(refusal.Causes, cause)
 	}

@@ -3,12 +3,15 @@ package definitions
 import (
 	"context"
 	"encoding/base64"
+	"slices"
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/lists"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/shape"
 	"github.com/backstitch-bpm/backstitch/internal/store"
+	"github.com/backstitch-bpm/backstitch/process"
 )
 
 // DefinitionSummary is the latest version of a process, in a list.
@@ -30,6 +33,10 @@ func (s *Service) Definition(
 	d, err := s.catalog.load(ctx, key, version)
 	if err != nil {
 		return d, err
+	}
+	// Warnings are stored with their version, which may be older than this one.
+	if !slices.ContainsFunc(d.Warnings, func(w process.Finding) bool { return w.Code == string(problem.EngineOnly) }) {
+		d.Warnings = append(d.Warnings, d.InstanceWarnings()...)
 	}
 	missing, err := s.missingDefinitions(ctx, d.Definition)
 	d.Warnings = append(d.Warnings, missing...)

@@ -15,6 +15,7 @@ func (r *Run) traceOf(steps []*Step) recovery.Trace {
 	rec := recorder{
 		access: &r.access, origin: r.Origin(), followsEngine: r.followsEngine,
 		regions: map[*process.Node][]string{}, columns: map[*column]*recovery.Column{},
+		hasUnnamed: spheresOfUnnamed(steps),
 	}
 	records := make([]recovery.Step, 0, 1+len(steps))
 	records = append(records, rec.record(r.Origin()))
@@ -39,6 +40,8 @@ type recorder struct {
 	// regions has what each gateway's branches may write, which all its decisions share.
 	regions map[*process.Node][]string
 	columns map[*column]*recovery.Column
+	// hasUnnamed has the spheres in which some execution has no item.
+	hasUnnamed map[string]bool
 
 	followsEngine bool
 }
@@ -108,9 +111,21 @@ func (rec *recorder) column(c *column) *recovery.Column {
 
 // spheres puts all the instances of an activity into one if its engine has not told them apart.
 func (rec *recorder) spheres(s *Step) []string {
-	spheres := s.node.Spheres(s.Item() != "")
+	spheres := rec.access.process.Spheres(s.node, s.Item(), func(sphere string) bool { return rec.hasUnnamed[sphere] })
 	if rec.followsEngine && s.node.HasInstances() && s.Item() == "" && len(spheres) == 0 {
 		return []string{s.node.Key}
+	}
+	return spheres
+}
+
+func spheresOfUnnamed(steps []*Step) map[string]bool {
+	spheres := map[string]bool{}
+	for _, s := range steps {
+		if s.Kind == recovery.Execution && s.Item() == "" {
+			for _, sphere := range s.node.Activity.Spheres {
+				spheres[sphere] = true
+			}
+		}
 	}
 	return spheres
 }

@@ -86,8 +86,12 @@ func (b *builder) compensate(host *part, handlers []*process.Activity) {
 		b.warn("simplified", host.el,
 			"the subprocess %q is compensated as a whole, so it is a sphere and %q carries its effect",
 			host.el.title(), last.Title())
+		sphere := host.key
+		if host.runsManyTimes() {
+			sphere += process.EachInstance
+		}
 		for _, a := range work {
-			a.Spheres = append(a.Spheres, host.key)
+			a.Spheres = append(a.Spheres, sphere)
 		}
 	}
 }

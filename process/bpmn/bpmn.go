@@ -102,7 +102,7 @@ func (f *File) Keys() []string { return slices.Clone(f.keys) }
 
 // Import returns the definition with one of [File.Keys]. Its error is [process.Findings].
 func (f *File) Import(key string, overlay Overlay) (Imported, error) {
-	b, err := f.build(key)
+	b, err := f.build(key, overlay)
 	if err != nil {
 		return Imported{}, err
 	}
@@ -112,13 +112,14 @@ func (f *File) Import(key string, overlay Overlay) (Imported, error) {
 	def := b.definition(key)
 	def.Listed = b.listed(overlay)
 	def.Transient = overlay.Transient
+	def.EngineOnly = b.reasons
 	p, err := process.Compile(def)
 	if err != nil {
 		return Imported{}, err
 	}
 	findings := p.Check()
 	b.judge(p, findings)
-	if len(b.reasons) > 0 {
+	if len(b.reasons) > len(def.EngineOnly) {
 		def.EngineOnly = b.reasons
 		p, err = process.Compile(def)
 		if err != nil {

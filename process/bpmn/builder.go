@@ -11,7 +11,8 @@ import (
 // builder is one process on its way to a definition.
 type builder struct {
 	*File
-	root *element
+	root    *element
+	overlay Overlay
 	// engine is the family whose extensions the process uses, or "".
 	engine string
 	// executable marks a process that is set up for an engine. Any other is
@@ -54,13 +55,14 @@ type flow struct {
 	test     *expression
 }
 
-func (f *File) build(key string) (*builder, error) {
+func (f *File) build(key string, overlay Overlay) (*builder, error) {
 	root := f.processes[key]
 	if root == nil {
 		return nil, refusal("unknown_name", 1, "the file has no process %q", key)
 	}
 	b := &builder{
-		File: f, root: root, keys: keySet{process.Start: 1, process.End: 1}, partsByID: map[string][]*part{},
+		File: f, root: root, overlay: overlay, fields: fields{table: overlay.table},
+		keys: keySet{process.Start: 1, process.End: 1}, partsByID: map[string][]*part{},
 		start: &node{key: process.Start, el: root, helper: true}, end: &node{key: process.End, el: root, helper: true},
 	}
 	if key != root.id() {
@@ -77,6 +79,7 @@ func (f *File) build(key string) (*builder, error) {
 	b.attachBoundaries()
 	uses := 0
 	for _, p := range b.parts {
+		p.rows = b.findRows(p)
 		b.readData(p)
 		uses += len(p.access.reads.names) + len(p.access.writes.names)
 		if uses > maxUses {

@@ -55,6 +55,11 @@ func (b *builder) readData(p *part) {
 		a.reads.leaked = a.reads.leaked || owner.access.reads.leaked
 		a.writes.leaked = a.writes.leaked || owner.access.writes.leaked || len(owner.access.writes.names) > 0
 	}
+	if p.rows != nil {
+		p.rows.inRow(p)
+	} else if owner := p.scope.owner; owner != nil && owner.rows != nil {
+		owner.rows.inRow(p)
+	}
 	a.reads.names = distinct(a.reads.names)
 	for _, name := range a.reads.names {
 		b.fields.declare(name, "")

@@ -12,6 +12,8 @@ import (
 type fields struct {
 	list  []*field
 	byKey map[string]*field
+	// table returns one that the overlay declares, or nil.
+	table func(key string) *versioning.Field
 }
 
 // field is a variable. Its Type is empty until something declares one.
@@ -22,7 +24,11 @@ type field struct {
 }
 
 // declare notes a variable, and its type if t is not empty. Two types that disagree give json.
+// A column stands for its table.
 func (fs *fields) declare(key string, t versioning.Type) *field {
+	if table := fs.tableOf(key); table != nil {
+		key, t = table.Key, ""
+	}
 	f := fs.byKey[key]
 	if f == nil {
 		if fs.byKey == nil {
@@ -42,6 +48,15 @@ func (fs *fields) declare(key string, t versioning.Type) *field {
 		f.Type = versioning.JSON
 	}
 	return f
+}
+
+// tableOf returns the table that a path such as lines.qty or lines[7] leads into, or nil.
+func (fs *fields) tableOf(path string) *versioning.Field {
+	end := strings.IndexAny(path, ".[")
+	if end < 0 || fs.table == nil {
+		return nil
+	}
+	return fs.table(path[:end])
 }
 
 func (fs *fields) has(key string) bool { return fs.byKey[key] != nil }

@@ -30,7 +30,8 @@ func (x *expression) guard(fields *fields) string {
 	if t.failed || t.next < len(x.tokens) {
 		return ""
 	}
-	if compiled, err := expr.Compile(guard, expr.Names{TypeOf: fields.typeOf}); err != nil || compiled.Fits(versioning.Boolean) != nil {
+	names := expr.Names{TypeOf: fields.typeOf, Table: fields.table}
+	if compiled, err := expr.Compile(guard, names); err != nil || compiled.Fits(versioning.Boolean) != nil {
 		return ""
 	}
 	return guard

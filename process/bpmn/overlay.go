@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/process/internal/spell"
@@ -32,6 +33,10 @@ type ActivityOverlay struct {
 	Reads  []string       `json:"reads,omitzero"`
 	Writes []string       `json:"writes,omitzero"`
 	Effect process.Effect `json:"effect,omitempty"`
+	// ForEach is the table that a multi-instance activity goes through, where its marker does not name that.
+	ForEach string `json:"for_each,omitempty"`
+	// Spheres are added to those that the file gives.
+	Spheres []string `json:"spheres,omitempty"`
 }
 
 // FieldOverlay replaces a field's inferred type, options or label.
@@ -39,6 +44,18 @@ type FieldOverlay struct {
 	Type    versioning.Type `json:"type,omitempty"`
 	Options []string        `json:"options,omitempty"`
 	Label   string          `json:"label,omitempty"`
+	// RowKey and Columns are those of a table, as in a definition.
+	RowKey  string             `json:"row_key,omitempty"`
+	Columns []versioning.Field `json:"columns,omitempty"`
+}
+
+// table returns the table that the overlay makes of a field, or nil.
+func (o Overlay) table(key string) *versioning.Field {
+	f := o.Fields[key]
+	if f.Type != versioning.Table {
+		return nil
+	}
+	return &versioning.Field{Key: key, Type: f.Type, RowKey: f.RowKey, Columns: f.Columns}
 }
 
 // ParseOverlay reads an overlay in YAML or JSON. Its error is [process.Findings].
@@ -61,6 +78,9 @@ func ParseOverlay(data []byte) (Overlay, error) {
 		if !slices.Contains(effects, a.Effect) {
 			fault("activities."+key+".effect", "unknown effect %.80q; use none, compensable or irreversible", a.Effect)
 		}
+		if a.ForEach != "" && o.table(a.ForEach) == nil {
+			fault("activities."+key+".for_each", "%.80q is not a table among the overlay's fields", a.ForEach)
+		}
 		for _, name := range slices.Concat(a.Reads, a.Writes) {
 			if name == "" || name != toKey(name) {
 				fault("activities."+key, "%.80q cannot be the key of a field", name)
@@ -72,6 +92,8 @@ func ParseOverlay(data []byte) (Overlay, error) {
 			fault("fields."+key+".type", "unknown field type %.80q; use one of %v", f.Type, versioning.Types())
 		} else if f.Type == versioning.Choice && len(f.Options) == 0 {
 			fault("fields."+key+".type", "the choice %.80q needs options", key)
+		} else if isTable := f.Type == versioning.Table; isTable != (f.RowKey != "") || isTable != (len(f.Columns) > 0) {
+			fault("fields."+key, "a table needs all of type: table, a row_key and columns, and %.80q has only some", key)
 		}
 	}
 	if len(faults) > 0 {
@@ -87,7 +109,7 @@ func (f *File) Share(o Overlay) (map[string]Overlay, error) {
 	strayActivities, strayFields := maps.Clone(o.Activities), maps.Clone(o.Fields)
 	strayListed := slices.Clone(o.Listed)
 	for _, key := range f.keys {
-		b, err := f.build(key)
+		b, err := f.build(key, o)
 		if err != nil {
 			return nil, err
 		}
@@ -95,6 +117,9 @@ func (f *File) Share(o Overlay) (map[string]Overlay, error) {
 		for _, n := range b.nodes {
 			if entry, found := o.Activities[n.key]; found && n.activity != nil {
 				share.Activities[n.key] = entry
+				if entry.ForEach != "" {
+					b.fields.declare(entry.ForEach, "")
+				}
 				delete(strayActivities, n.key)
 			}
 		}
@@ -131,7 +156,7 @@ func (b *builder) warnOfNewFields(o Overlay) {
 		entry := o.Activities[n.key]
 		for _, name := range slices.Concat(entry.Reads, entry.Writes) {
 			_, declared := o.Fields[name]
-			if n.activity == nil || declared || b.fields.has(name) || warned[name] {
+			if n.activity == nil || declared || b.fields.has(name) || b.fields.tableOf(name) != nil || warned[name] {
 				continue
 			}
 			warned[name] = true
@@ -164,6 +189,12 @@ func (b *builder) apply(o Overlay) {
 			a.WritesMore = false
 		}
 		a.Effect = cmp.Or(entry.Effect, a.Effect)
+		if entry.ForEach != "" && n.el.first("multiInstanceLoopCharacteristics") == nil {
+			b.warn("stale_overlay", n.el, "the overlay gives %q a for_each, but it is not multi-instance", n.el.title())
+		}
+		for _, sphere := range entry.Spheres {
+			a.Spheres = distinct(append(a.Spheres, b.apartFromImport(sphere)))
+		}
 		for _, name := range slices.Concat(entry.Reads, entry.Writes) {
 			b.fields.declare(name, "")
 		}
@@ -173,7 +204,7 @@ func (b *builder) apply(o Overlay) {
 			"the overlay has an entry for %.200q, which is not an activity of the process", key)
 	}
 	for _, key := range slices.Sorted(maps.Keys(o.Fields)) {
-		if key == "" || key != toKey(key) {
+		if key == "" || key != toKey(key) || b.fields.tableOf(key) != nil {
 			b.warn("stale_overlay", b.root, "the overlay has a field %.200q, which cannot be a key", key)
 			continue
 		}
@@ -184,11 +215,22 @@ func (b *builder) apply(o Overlay) {
 		f := b.fields.declare(key, "")
 		f.Type = cmp.Or(entry.Type, f.Type)
 		f.Label = cmp.Or(entry.Label, f.Label)
+		f.RowKey = entry.RowKey
+		f.Columns = entry.Columns
 		if len(entry.Options) > 0 {
 			f.Type = cmp.Or(entry.Type, versioning.Choice)
 			f.Options = entry.Options
 		}
 	}
+}
+
+// apartFromImport renames an overlay's sphere if it could be taken for one of the import's, which are named after nodes.
+func (b *builder) apartFromImport(sphere string) string {
+	key := strings.TrimSuffix(strings.TrimSuffix(sphere, process.AllInstances), process.EachInstance)
+	if b.keys[key] > 0 {
+		return sphere + ":overlay"
+	}
+	return sphere
 }
 
 // listed returns those of an overlay's listed fields that the process has, and warns of the others.

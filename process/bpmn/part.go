@@ -19,6 +19,7 @@ type part struct {
 	leaving     []*sequence
 	thrownTo    bool // it is a boundary event that an end event leads to
 	access      access
+	rows        *rows // nil unless its instances are those of a table
 }
 
 // scope is the process, or a subprocess.

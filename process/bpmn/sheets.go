@@ -12,7 +12,7 @@ import (
 // an unplaced sheet for the process or any subprocess with an activity that those leave out. So every
 // activity is on some sheet. Its error is [process.Findings].
 func (f *File) Sheets(key string) ([]Sheet, error) {
-	b, err := f.build(key)
+	b, err := f.build(key, Overlay{})
 	if err != nil {
 		return nil, err
 	}

@@ -113,6 +113,22 @@ func TestTheOverlayOfAnOldVersionDoesNotBringItBack(t *testing.T) {
 	})
 }
 
+func TestTheOverlayPageKeepsTablesAndSpheres(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		s.importBPMN(refunds, `{activities: {Task_1: {reads: [lines.id]}, Task_2: {spheres: [money]}},
+			fields: {lines: {type: table, row_key: id, columns: [{key: id, type: text}]}}}`)
+		b := s.signedIn(accounts.Admin)
+		opened := b.get(overlayPath)
+		opened.lacks("Type of lines.id")
+		b.post(overlayPath, opened.hiddenAnd("reads.Task_1", "lines.id", "type.lines", "table", "label.lines", "Lines")...).
+			goesTo(overlayPath)
+		p := s.wantLatest("Refunds", 2)
+		if p.Schema().Table("lines") == nil || len(p.Activity("Task_2").Spheres) != 1 {
+			t.Errorf("the page lost some of the overlay: %+v", p.Definition())
+		}
+	})
+}
+
 func TestTwoTabsOnAnOverlayOverwriteNothing(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		s.importBPMN(refunds, "")

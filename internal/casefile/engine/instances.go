@@ -42,7 +42,7 @@ func (f *Follower) describe(w work) enact.Work {
 // An activity that a stored case has begun without items may finish so.
 func (f *Follower) requireItem(event Event) error {
 	a := f.c.Process.Activity(event.Activity)
-	if event.Type != ActivityStarted || event.Item != "" || a == nil || !a.HasEffect() {
+	if event.Type != ActivityStarted || event.Item != "" || a == nil || (!a.HasEffect() && !f.sharesEffect(a.Key)) {
 		return nil
 	}
 	if !f.c.Run.Items().HasInstances(event.Activity) || f.unnamed[event.Activity] {
@@ -50,6 +50,12 @@ func (f *Follower) requireItem(event Event) error {
 	}
 	return problem.InField(problem.ItemRequired, "item",
 		"%s runs many times and has an effect, so each of its events needs data.item.", a.Title())
+}
+
+// sharesEffect reports whether an activity cannot be undone by itself, since its sphere has an effect.
+func (f *Follower) sharesEffect(activity string) bool {
+	n := f.c.Process.Node(activity)
+	return n != nil && n.SharesEffect
 }
 
 func (f *Follower) noteUnnamed(activity string) {
@@ -112,7 +118,7 @@ func (f *Follower) locateAsked(event Event) location {
 		if e == nil || e.State != recovery.Committed || len(f.c.Incidents.Open) > 0 || !f.isOtherWork(e, event) {
 			return at
 		}
-		if e.Acts() && (e.IsIrreversible() || !f.c.Kept.MaySetAside()) {
+		if f.sharesEffect(e.Node()) || (e.Acts() && (e.IsIrreversible() || !f.c.Kept.MaySetAside())) {
 			reason := fmt.Sprintf("%s was kept, but the engine now asks for it with other arguments.", e.Title())
 			f.c.Raise(casefile.Finding{Code: casefile.InputsChanged, Step: e.Step, Changes: otherArguments(e, event), Reason: reason})
 			return at
@@ -127,7 +133,8 @@ func (f *Follower) isOtherWork(e *casefile.Execution, event Event) bool {
 	if f.c.Plans.LastApplied == nil || !f.note(e).byEngine {
 		return false
 	}
-	isUnnamed := e.Item() == "" && !e.Acts() && !e.Skipped && f.c.Run.Items().HasInstances(e.Node())
+	isUnnamed := e.Item() == "" && !e.Acts() && !e.Skipped && !f.sharesEffect(e.Node()) &&
+		f.c.Run.Items().HasInstances(e.Node())
 	isSilent := event.Type != ActivityStarted && event.Arguments == ""
 	return isUnnamed || (!isSilent && !e.TakesArguments(casefile.Payload{Arguments: event.Arguments}.ArgumentsValue()))
 }

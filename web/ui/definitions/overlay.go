@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -40,7 +41,9 @@ func (h *handler) loadOverlay(c echo.Context) (overlayTable, error) {
 	}
 	slices.Sort(named)
 	for _, key := range named {
-		t.addField(versioning.Field{Key: key})
+		if table, _, isPath := strings.Cut(key, "."); !isPath || state.Overlay.Fields[table].Type != versioning.Table {
+			t.addField(versioning.Field{Key: key})
+		}
 	}
 	return t, err
 }

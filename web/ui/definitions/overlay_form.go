@@ -41,14 +41,19 @@ func (t overlayTable) overlayIn(f kit.Form) bpmn.Overlay {
 			Reads:  setIn(f, "reads."+a.Key, a.Reads, t.Seen[a.Key].Reads),
 			Writes: setIn(f, "writes."+a.Key, a.Writes, t.Seen[a.Key].Writes),
 			Effect: process.Effect(f.Get("effect." + a.Key)),
+			// The form has no control for these.
+			ForEach: t.Overlay.Activities[a.Key].ForEach, Spheres: t.Overlay.Activities[a.Key].Spheres,
 		}
-		if entry.Reads != nil || entry.Writes != nil || entry.Effect != "" {
+		if entry.Reads != nil || entry.Writes != nil || entry.Effect != "" || entry.ForEach != "" || entry.Spheres != nil {
 			o.Activities[a.Key] = entry
 		}
 	}
 	for _, fd := range t.fields {
 		entry := bpmn.FieldOverlay{
 			Type: versioning.Type(f.Get("type." + fd.Key)), Options: splitNames(f.Get("options." + fd.Key)), Label: strings.TrimSpace(f.Get("label." + fd.Key)),
+		}
+		if stored := t.Overlay.Fields[fd.Key]; entry.Type == versioning.Table {
+			entry.RowKey, entry.Columns = stored.RowKey, stored.Columns
 		}
 		if entry.Type != "" || len(entry.Options) > 0 || entry.Label != "" {
 			o.Fields[fd.Key] = entry

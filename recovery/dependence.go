@@ -226,7 +226,7 @@ func (p *pass) depart(i int) {
 		p.afterDecision |= affected
 	}
 	for _, c := range p.corrected[i] {
-		p.makeDirty(i, c.in, c.field)
+		p.makeOneDirty(i, c.in, c.field)
 		p.afterChange |= c.in
 	}
 }

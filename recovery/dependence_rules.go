@@ -13,6 +13,9 @@ func (p *pass) followRules(i int) {
 		return
 	}
 	p.setAgainIn(p.affected[i], i)
+	if r.Instance { // new siblings may come before it
+		p.setAgainIn(p.afterChange, i)
+	}
 	p.setAgainIn(p.mayDiffer(r.ruleReads), i)
 	p.makeDirty(i, p.setAgain[i], r.ruleWrites...)
 }

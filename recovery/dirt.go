@@ -46,12 +46,17 @@ func (d *dirt) makeDirty(row int, in whatIfSet, fields ...int) {
 		return
 	}
 	for _, field := range fields {
-		d.byField[field].add(in, row)
-		d.forgetColumnOf(field)
+		d.makeOneDirty(row, in, field)
 		for _, cell := range d.of.cells[field] {
 			d.byField[cell].add(in, row)
 		}
 	}
+}
+
+// makeOneDirty leaves a column's cells alone. So a new list of rows does not touch the rows that stay.
+func (d *dirt) makeOneDirty(row int, in whatIfSet, field int) {
+	d.byField[field].add(in, row)
+	d.forgetColumnOf(field)
 }
 
 func (d *dirt) forgetColumnOf(field int) {

@@ -33,6 +33,9 @@ func (p *pass) whyAffected(i int) string {
 	why := p.reasons[i]
 	other := p.rows[why.row].name()
 	field := func() string { return p.label(p.fields[why.field]) }
+	if words := p.whyRowDiffers(why); words != "" {
+		return words
+	}
 	switch why.ground {
 	case isThePoint:
 		return "It is the rollback point."
@@ -69,6 +72,21 @@ func (p *pass) whyAffected(i int) string {
 		return sentence("It undid the effect of %s, which is done again.", other)
 	default: // wasCausedBy, which an execution is only if its engine may run it at any time
 		return sentence("It may have been set off by %s, which is done again.", other)
+	}
+}
+
+// whyRowDiffers explains a read of a row's key, which only says that the row exists. It is empty for any other reason.
+func (p *pass) whyRowDiffers(why reason) string {
+	if why.ground != readFromAffected && why.ground != readCorrected && why.ground != readDirty {
+		return ""
+	}
+	switch path, _ := p.Schema.Path(p.fields[why.field]); {
+	case !path.IsCell() || !path.IsRowKey():
+		return ""
+	case p.correctedIn[correction{why.row, why.field}] != 0:
+		return sentence("It is for %s, which is removed.", path.Table.RowTitle(path.Row))
+	default:
+		return sentence("It is for %s, which %s may leave out next time.", path.Table.RowTitle(path.Row), p.rows[why.row].name())
 	}
 }
 

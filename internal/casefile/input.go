@@ -72,9 +72,8 @@ func (k *Checker) field(key string) (versioning.Field, bool) {
 // Writer is an execution that gives outputs.
 type Writer struct {
 	node *process.Node
+	step *enact.Step
 	row  string
-	// isLate says that it has left the trace, so that its rows may be gone.
-	isLate bool
 }
 
 func writerOf(p *process.Process, s *enact.Step) *Writer {
@@ -82,7 +81,7 @@ func writerOf(p *process.Process, s *enact.Step) *Writer {
 	if n == nil || n.Activity == nil {
 		return nil
 	}
-	return &Writer{node: n, row: s.Row(), isLate: !s.InTrace()}
+	return &Writer{node: n, step: s, row: s.Row()}
 }
 
 // writes reports whether it may write a field or a column. Nil may write anything.
@@ -183,7 +182,7 @@ func (k *Checker) owedBy(writer *Writer, values versioning.Values) (keys []strin
 		}
 		rows := []string{writer.row}
 		if !writer.isFor(p.Table) {
-			rows = k.stored().Over(values)(p.Table.RowsKey()).RowKeys()
+			rows = k.stored(writer).Over(values)(p.Table.RowsKey()).RowKeys()
 		}
 		for _, row := range rows {
 			keys = append(keys, versioning.CellKey(p.Table.Key, row, p.Column.Key))

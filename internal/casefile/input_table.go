@@ -24,7 +24,7 @@ func (ts *tableInputs) of(table *versioning.Field) *tableInput {
 			return t
 		}
 	}
-	t := &tableInput{k: ts.k, writer: ts.writer, table: table, stored: ts.k.stored(), cells: versioning.Values{}}
+	t := &tableInput{k: ts.k, writer: ts.writer, table: table, stored: ts.k.stored(ts.writer), cells: versioning.Values{}}
 	ts.all = append(ts.all, t)
 	return t
 }
@@ -37,11 +37,15 @@ func (ts *tableInputs) addTo(values versioning.Values) {
 }
 
 // stored returns the document that a request is checked against.
-func (k *Checker) stored() versioning.Lookup {
-	if k.run == nil {
+func (k *Checker) stored(writer *Writer) versioning.Lookup {
+	switch {
+	case k.run == nil:
 		return versioning.Values{}.Get
+	case writer != nil:
+		return k.run.LookupAt(writer.step)
+	default:
+		return k.run.Lookup()
 	}
-	return k.run.Lookup()
 }
 
 // isFor reports whether the writer is for one row of a table.
@@ -201,7 +205,7 @@ func (t *tableInput) mayWriteRow(row, field string) bool {
 	switch w := t.writer; {
 	case w.isFor(t.table) && row != w.row:
 		t.k.Add(problem.NotWritable, field, "%s does not write %s.", w.node.TitleFor(w.row), t.table.RowTitle(row))
-	case w.isFor(t.table), w != nil && w.isLate, t.has(row):
+	case w.isFor(t.table), w != nil && !w.step.InTrace(), t.has(row): // the rows of one that ends late may be gone
 		return true
 	default:
 		t.k.Add(problem.InvalidValue, field, "“%s” has no %s.", t.table.Title(), t.table.RowTitle(row))

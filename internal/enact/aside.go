@@ -104,10 +104,8 @@ func (a *Aside) letStand(s *Step) {
 // Add sets aside a kept execution that no plan has put in question. If control has passed it, control starts again.
 func (a *Aside) Add(s *Step) {
 	r := a.run
-	isListedAfter := func(other *Step) bool {
-		return other.Kind == recovery.Listing && other.ID > s.ID
-	}
-	listings := slices.DeleteFunc(r.Steps(), func(other *Step) bool { return !isListedAfter(other) })
+	steps := r.Steps()
+	listings := slices.DeleteFunc(steps[slices.Index(steps, s):], func(later *Step) bool { return later.Kind != recovery.Listing })
 	if s.reached || len(listings) > 0 {
 		r.Rewind(listings, []*Step{s})
 		return

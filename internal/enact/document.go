@@ -19,7 +19,7 @@ func (r *Run) Document() versioning.Values { return r.process.Schema().Derive(r.
 
 // DocumentAtControl returns the document as of where control is: without the kept steps that lie ahead.
 func (r *Run) DocumentAtControl() versioning.Values {
-	return r.process.Schema().Derive(r.written.after(r.kept.dueAtNewPlace()))
+	return r.process.Schema().Derive(r.written.after(r.kept.dueAtNewPlace("")))
 }
 
 // Lookup is [Run.Stored] for a few fields of what may be a long document.
@@ -36,6 +36,14 @@ func (r *Run) Lookup() versioning.Lookup {
 		}
 		return r.written.values[field]
 	}
+}
+
+// LookupAt is [Run.Lookup] without the kept work ahead, for an execution that control has come to or, if nil, a new one.
+func (r *Run) LookupAt(s *Step) versioning.Lookup {
+	if s != nil && !s.reached {
+		return r.Lookup()
+	}
+	return r.written.values.Get
 }
 
 // Part returns as much of the document as some names stand for.

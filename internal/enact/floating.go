@@ -51,7 +51,7 @@ func (r *Run) passFloating(steps []*Step) {
 // dueBefore returns the floating steps that control passes before a new step.
 func (k *keptSteps) dueBefore(s *Step) []*Step {
 	if s.Remade == recovery.WithCause {
-		return k.dueBeforeRules()
+		return k.dueBeforeRules(s.Cause)
 	}
 	return k.dueAt(s.site())
 }
@@ -62,19 +62,19 @@ func (k *keptSteps) dueAt(t token) []*Step {
 		return nil
 	}
 	if s := k.find(t); s != nil {
-		return k.dueBelow(s.old.rank)
+		return k.dueBelow(s)
 	}
-	return k.dueAtNewPlace()
+	return k.dueAtNewPlace(t.item)
 }
 
 // dueAtNewPlace returns the floating steps that come before work which
 // the old trace did not have. These are all that wait for nothing.
-func (k *keptSteps) dueAtNewPlace() []*Step {
+func (k *keptSteps) dueAtNewPlace(item string) []*Step {
 	if !k.floating {
 		return nil
 	}
 	awaited := slices.IndexFunc(k.order, (*Step).isAwaited)
-	return k.dueIf(k.order, func(s *Step, due []*Step) bool {
+	return k.dueIf(k.order, item, func(s *Step, due []*Step) bool {
 		if cause := s.triggeredBy(); cause != nil {
 			return cause.isPassedWith(due)
 		}
@@ -84,22 +84,22 @@ func (k *keptSteps) dueAtNewPlace() []*Step {
 
 // dueBeforeRules is dueAtNewPlace for what a step's rules set. That is a
 // part of the step, so no write from outside gets in between.
-func (k *keptSteps) dueBeforeRules() []*Step {
-	return slices.DeleteFunc(k.dueAtNewPlace(), func(s *Step) bool {
+func (k *keptSteps) dueBeforeRules(of *Step) []*Step {
+	return slices.DeleteFunc(k.dueAtNewPlace(of.Item()), func(s *Step) bool {
 		cause := s.triggeredBy()
 		return s.isFromOutside() || (cause != nil && !cause.reached)
 	})
 }
 
-// dueBelow returns the floating steps that come before the step of that rank.
+// dueBelow returns the floating steps that come before a kept step or a vacancy.
 // What a rule set waits for its cause, which a parallel arm may have left behind.
-func (k *keptSteps) dueBelow(rank int) []*Step {
-	among := k.order
+func (k *keptSteps) dueBelow(old *Step) []*Step {
+	among, rank := k.order, old.old.rank
 	if !k.hasFollowers {
 		end, _ := slices.BinarySearchFunc(among, rank, func(s *Step, rank int) int { return s.old.rank - rank })
 		among = among[:end]
 	}
-	return k.dueIf(among, func(s *Step, due []*Step) bool {
+	return k.dueIf(among, old.Item(), func(s *Step, due []*Step) bool {
 		cause := s.triggeredBy()
 		return s.old.rank < rank && (cause == nil || cause.isPassedWith(due) || cause.old.rank == rank)
 	})
@@ -113,7 +113,8 @@ func (s *Step) isPassedWith(due []*Step) bool {
 // dueIf returns those floating steps of a beginning of the order that are ready,
 // given those that are due before them.
 // A write from outside is not, while work that it overwrote has yet to be passed in some other arm.
-func (k *keptSteps) dueIf(among []*Step, ready func(s *Step, due []*Step) bool) (due []*Step) {
+// The item is that of the step which they are to come before.
+func (k *keptSteps) dueIf(among []*Step, item string, ready func(s *Step, due []*Step) bool) (due []*Step) {
 	if !k.floating {
 		return nil
 	}
@@ -121,7 +122,7 @@ func (k *keptSteps) dueIf(among []*Step, ready func(s *Step, due []*Step) bool) 
 	isDue := func(s *Step) bool {
 		isEarly := s.isFromOutside() && slices.ContainsFunc(s.node.Writes, func(f string) bool { return stillInUse[f] })
 		switch follows := s.float.follows; {
-		case isEarly || s.float.stops || s.aside:
+		case isEarly || s.float.stops || s.aside || k.items.holdsBack(s, item):
 			return false
 		case follows != nil && (follows.live || follows.reached || follows.isAwaited()):
 			return follows.reached || slices.Contains(due, follows)
@@ -133,7 +134,7 @@ func (k *keptSteps) dueIf(among []*Step, ready func(s *Step, due []*Step) bool) 
 		waits := s.isLiveFloat() && !s.reached
 		if waits && isDue(s) {
 			due = append(due, s)
-		} else if waits || s.isAwaited() {
+		} else if k.hasOutsideWrites && (waits || s.isAwaited()) {
 			for _, field := range s.pendingFields() {
 				stillInUse[field] = true
 			}

@@ -26,6 +26,49 @@ type visit struct {
 
 func (s *Step) isInstance() bool { return s.Floats() && s.Item() != "" }
 
+// holdsBack reports whether a kept step is an instance that control may not pass in silence, on its way to work for
+// an item or for none. Its engine may yet ask for something else in its place, so it waits until control leaves its
+// activity. Only later work for the same item needs it sooner, and any sibling if it has rules: what those have set
+// only holds in the old order.
+func (it *Items) holdsBack(s *Step, item string) bool {
+	if !s.isInstance() {
+		return false
+	}
+	isAtIt := func(t token) bool { return t.At == s.node }
+	v, i := it.visits[s.node], slices.IndexFunc(it.run.tokens, isAtIt)
+	switch {
+	case s.isSiblingOf(item) && !s.RulesSet():
+		return true
+	case s.stray:
+		return false
+	case !s.IsInReach():
+		return true
+	case i >= 0:
+		return item == "" && it.run.tokens[i].holder == nil
+	default:
+		return v == nil
+	}
+}
+
+// isSiblingOf reports whether s, which may be nil, is an instance for another item, and neither is nested in the other.
+func (s *Step) isSiblingOf(item string) bool {
+	if s == nil || item == "" || !s.isInstance() {
+		return false
+	}
+	outer, inner := min(item, s.Item()), max(item, s.Item())
+	rest, isNested := strings.CutPrefix(inner, outer)
+	return !isNested || (rest != "" && rest[0] != '/')
+}
+
+// isOnlyReordered reports whether an instance finds another writer of a field than it did
+// only because its siblings have come in another order. Either writer is nil for the origin.
+// One that is known to read the field may be adding to a running total, and so does hang on that order.
+func (s *Step) isOnlyReordered(was, now *Step) bool {
+	isStanding := was == nil || (was.live && !was.aside)
+	mayNotReadIt := s.isInstance() && s.node.ReadsAnything() && s.reportedReads == nil
+	return mayNotReadIt && isStanding && (was.isSiblingOf(s.Item()) || now.isSiblingOf(s.Item()))
+}
+
 // TakesArguments reports whether an execution stands for one with those arguments.
 func (s *Step) TakesArguments(arguments versioning.Value) bool {
 	return s.Arguments.Equal(arguments) || (s.acceptedArguments != nil && s.acceptedArguments.Equal(arguments))
@@ -84,6 +127,15 @@ func (it *Items) Route(w Work) (moves []Move, found bool) {
 		moves, found = r.Route(w.Activity, false)
 		return moves, found || v != nil
 	}
+}
+
+// Closing returns the listing by which control leaves an activity whose instances have all started.
+func (it *Items) Closing(activity string) Listing {
+	r, listing := it.run, Listing{Activity: activity}
+	if rows := r.access.nodeOf(activity).Rows; rows != nil && len(rows.Condition) > 0 {
+		_, listing.LeftOut = rows.Split(r.process.Schema(), r.written.values.Get)
+	}
+	return listing
 }
 
 // HasComeTo reports whether control is at an activity, or has been since the last rewind.

@@ -78,7 +78,7 @@ func (r *Run) InRowOf(s *Step, fields []string) []string {
 // Listing is the rows that an activity is to be done for.
 type Listing struct {
 	Activity string   `json:"activity"`
-	Items    []string `json:"items"`
+	Items    []string `json:"items,omitempty"`
 	LeftOut  []string `json:"left_out,omitempty"`
 }
 

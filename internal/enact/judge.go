@@ -37,7 +37,7 @@ func (a *Aside) Judge(s *Step) *Objection {
 }
 
 func (a *Aside) judgeExecution(s *Step) *Objection {
-	inputs := a.inputsOnArrival(s, a.run.kept.dueBelow(s.old.rank))
+	inputs := a.inputsOnArrival(s, a.run.kept.dueBelow(s))
 	changes := versioning.Diff(s.Inputs, inputs)
 	if s.pin != nil {
 		mayDiffer := a.run.process.Schema().WithDerived(s.pin.accepted)

@@ -12,6 +12,7 @@ import (
 // old order, and is passed just before whatever came after it. That may be a redo, so the order also has the
 // vacancies that dropped steps have left: while any step floats, and while a new write could have to wait for one.
 type keptSteps struct {
+	items    *Items
 	order    []*Step
 	waiting  map[recovery.Place][]*Step
 	floating bool
@@ -21,6 +22,7 @@ type keptSteps struct {
 	awaitedVacancy *Step
 	// hasFollowers and hasStops are false if no floating step follows another, or makes control stop.
 	hasFollowers, hasStops bool
+	hasOutsideWrites       bool
 	// index is nil while it is out of date.
 	index *keptIndex
 }
@@ -59,6 +61,7 @@ func newKeptSteps(order []*Step) keptSteps {
 		switch {
 		case s.Floats():
 			s.float.follows = nil
+			k.hasOutsideWrites = k.hasOutsideWrites || s.isFromOutside()
 			k.hasStops = k.hasStops || s.float.stops
 		case s.live:
 			k.waiting[s.Place()] = append(k.waiting[s.Place()], s)
@@ -185,5 +188,6 @@ func (k *keptSteps) insertAfter(before, s *Step) {
 	k.order = slices.Insert(k.order, i, s)
 	k.floating = true
 	k.hasFollowers = true
+	k.hasOutsideWrites = true
 	k.index = nil
 }

@@ -107,6 +107,8 @@ func (r *Run) Drift(s *Step) []string {
 			return true
 		case schema.IsColumnOfCells(field):
 			return was.column.holdsFor(s, r.written.columnAfter(due, field))
+		case s.isOnlyReordered(was.writer, r.written.writerAfter(due, field)):
+			return true
 		default:
 			return cmp.Or(was.writer, r.Origin()).wrote(field).Equal(stored(field)) || r.written.writerAfter(due, field).cameDuring(s)
 		}
@@ -124,7 +126,7 @@ func (r *Run) Pass(s *Step) error {
 		return nil
 	}
 	if s.Floats() {
-		r.passFloating(r.kept.dueBelow(s.old.rank))
+		r.passFloating(r.kept.dueBelow(s))
 		r.aside.letStand(s)
 		r.passFloating([]*Step{s})
 		return nil
@@ -141,7 +143,7 @@ func (r *Run) Pass(s *Step) error {
 	r.kept.leaveQueue(t.place())
 	r.tokens[i].holder = s
 	r.scopes.placeUnder(s, t.under)
-	r.passFloating(r.kept.dueBelow(s.old.rank))
+	r.passFloating(r.kept.dueBelow(s))
 	r.aside.letStand(s)
 	r.reach(s)
 	return nil
@@ -173,7 +175,9 @@ func (r *Run) renewSources(s *Step) {
 		if now == s.sources.get(field) {
 			continue
 		}
-		if s.pin != nil || (!r.process.Schema().Covers(r.access.conflicted(), field) && !now.writer.cameDuring(s)) {
+		keepsSource := r.process.Schema().Covers(r.access.conflicted(), field) ||
+			now.writer.cameDuring(s) || s.isOnlyReordered(s.Source(field), now.writer)
+		if s.pin != nil || !keepsSource {
 			s.sources.set(now)
 		}
 	}

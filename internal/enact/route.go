@@ -41,7 +41,7 @@ func (r *Run) Route(activity string, jump bool) (moves []Move, found bool) {
 
 func (r *Run) newSearch(jump bool) *search {
 	s := &search{
-		run: r, jump: jump, tokens: slices.Clone(r.tokens), values: r.written.after(r.kept.dueAtNewPlace()),
+		run: r, jump: jump, tokens: slices.Clone(r.tokens), values: r.written.after(r.kept.dueAtNewPlace("")),
 		passed: map[*Step]bool{}, decided: map[*process.Node]bool{},
 	}
 	if len(r.kept.waiting) > 0 { // the search writes what they wrote

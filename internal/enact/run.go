@@ -55,8 +55,9 @@ func (r *Run) restart(kept []*Step) {
 	r.passed = nil
 	r.written = writtenBy(r.Origin(), r.process.Schema())
 	r.kept = newKeptSteps(kept)
-	r.aside = newAside(r)
 	r.items = Items{run: r}
+	r.kept.items = &r.items
+	r.aside = newAside(r)
 	r.tokens = marking{tokenAt(r.Origin().node)}
 	r.tokens.settle(r.process)
 	clear(r.decided)

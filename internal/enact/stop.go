@@ -131,8 +131,13 @@ func (r *Run) noteOvertaking(s *Step, t token) {
 	case !r.followsEngine:
 	case s.Kind == recovery.Decision:
 		r.kept.leaveStopsUnder(s, t)
+	case s.Kind == recovery.Listing:
 	case s.node.Activity != nil:
-		if stop := r.stopOwedBy(t, s.node); stop != nil && stop.OvertakenBy() == nil {
+		if s.isInstance() {
+			t = s.site()
+		}
+		stop := r.stopOwedBy(t, s.node)
+		if stop != nil && stop.OvertakenBy() == nil && (!s.isInstance() || !stop.isInstance()) { // those have no order
 			stop.float.overtakenBy = s
 		}
 	}

@@ -80,9 +80,9 @@ func (r *Run) Write(w Write) *Step {
 // Those on the start of a kept step set their fields as control arrives, before it passes the step.
 func (r *Run) dueBeforeRulesOf(s *Step) []*Step {
 	if !s.reached && r.hasArrivedAt(s) {
-		return r.kept.dueBelow(s.old.rank)
+		return r.kept.dueBelow(s)
 	}
-	return r.kept.dueBeforeRules()
+	return r.kept.dueBeforeRules(s)
 }
 
 // beneath finds what lies ahead of control and must come before a new write at n. Older writes from
@@ -146,7 +146,7 @@ func (r *Run) Rework(s *Step, values versioning.Values) error {
 	if s.Kind != recovery.Write || !s.isStop() {
 		return fmt.Errorf("control has not stopped at a write %d", s.ID)
 	}
-	s.Inputs = r.inputsAfter(r.kept.dueBelow(s.old.rank), s.node, "")
+	s.Inputs = r.inputsAfter(r.kept.dueBelow(s), s.node, "")
 	s.Outputs = values
 	s.float.assumed = nil
 	return r.Pass(s)
@@ -156,7 +156,7 @@ func (r *Run) Rework(s *Step, values versioning.Values) error {
 // has come to, and that would have read other values there, because redo work has since given them.
 func (r *Run) Misreads() []*Step {
 	found := slices.Clone(r.misreads)
-	if due := r.kept.dueAtNewPlace(); slices.ContainsFunc(due, (*Step).isFromOutside) {
+	if due := r.kept.dueAtNewPlace(""); slices.ContainsFunc(due, (*Step).isFromOutside) {
 		values := maps.Clone(r.written.values)
 		for _, s := range due {
 			if s.misreads(values) {

@@ -118,9 +118,11 @@ func (f *Follower) startUnasked(
 ) (e *casefile.Execution, unchanged string, err error) {
 	at := f.locate(event.work())
 	kept := at.existing
-	if kept != nil && kept.State == recovery.Committed && !kept.Activity().HasEffect() && f.isOtherWork(kept, event) {
-		f.withdraw(kept, event)
-		return f.startUnasked(event, outputs)
+	if kept != nil && kept.State == recovery.Committed && !kept.Acts() {
+		if reason, changes := f.whyOtherWork(kept, event); reason != "" && f.c.Log.Err() == nil {
+			f.c.Kept.Withdraw(kept, reason, changes)
+			return f.startUnasked(event, outputs)
+		}
 	}
 	if kept == nil {
 		e, err = f.start(event, at)

@@ -27,7 +27,7 @@ func (f *Follower) describe(w work) enact.Work {
 	if w.item == "" || n == nil || n.Rows == nil {
 		return described
 	}
-	table, stored := n.Rows.Table, f.c.Run.Lookup()
+	table, stored := n.Rows.Table, f.c.Run.LookupAt(nil)
 	for _, text := range []string{w.item, w.item[strings.LastIndex(w.item, "/")+1:]} {
 		row, err := table.ParseRowKey(text)
 		if err == nil && !stored(versioning.CellKey(table.Key, row.String(), table.RowKey)).IsNull() {
@@ -102,7 +102,7 @@ func (f *Follower) locateInstance(w work) location {
 
 // leaveInstances takes control past an activity. On the way to work with no item, no more instances can come.
 func (f *Follower) leaveInstances(activity string, goal work) {
-	f.c.Kept.List(enact.Listing{Activity: activity})
+	f.c.Kept.List(f.c.Run.Items().Closing(activity))
 	if goal.item == "" && f.c.Log.Err() == nil {
 		f.c.Kept.UndoSetAside(f.c.Run.Items().LeftBehind(), "The engine's new run has no such item.")
 	}
@@ -115,42 +115,43 @@ func (f *Follower) locateAsked(event Event) location {
 	for f.c.Log.Err() == nil {
 		at := f.locate(event.work())
 		e := at.existing
-		if e == nil || e.State != recovery.Committed || len(f.c.Incidents.Open) > 0 || !f.isOtherWork(e, event) {
+		if e == nil || e.State != recovery.Committed || len(f.c.Incidents.Open) > 0 {
 			return at
 		}
-		if f.sharesEffect(e.Node()) || (e.Acts() && (e.IsIrreversible() || !f.c.Kept.MaySetAside())) {
+		reason, changes := f.whyOtherWork(e, event)
+		switch {
+		case reason == "":
+			return at
+		case !f.sharesEffect(e.Node()) && (!e.Acts() || (f.c.Kept.MaySetAside() && !e.IsIrreversible())):
+			f.c.Kept.Withdraw(e, reason, changes)
+		case len(changes) > 0:
 			reason := fmt.Sprintf("%s was kept, but the engine now asks for it with other arguments.", e.Title())
-			f.c.Raise(casefile.Finding{Code: casefile.InputsChanged, Step: e.Step, Changes: otherArguments(e, event), Reason: reason})
+			f.c.Raise(casefile.Finding{Code: casefile.InputsChanged, Step: e.Step, Changes: changes, Reason: reason})
+			return at
+		default: // which is doubted like any kept step whose inputs have changed
 			return at
 		}
-		f.withdraw(e, event)
 	}
 	return location{}
 }
 
-// isOtherWork reports whether a kept execution cannot be known to stand for what an event is about.
-func (f *Follower) isOtherWork(e *casefile.Execution, event Event) bool {
-	if f.c.Plans.LastApplied == nil || !f.note(e).byEngine {
-		return false
+// whyOtherWork says why a kept execution cannot be known to stand for what an event is about. It is empty if it can.
+func (f *Follower) whyOtherWork(e *casefile.Execution, event Event) (reason string, changes []versioning.Change) {
+	arguments := casefile.Payload{Arguments: event.Arguments}.ArgumentsValue()
+	givesArguments := event.Type == ActivityStarted || !arguments.IsNull()
+	switch {
+	case f.c.Plans.LastApplied == nil || !f.note(e).byEngine:
+		return "", nil
+	case givesArguments && !e.TakesArguments(arguments):
+		return "The engine asked for it with other arguments.",
+			[]versioning.Change{{Field: enact.ArgumentsKey, Before: e.Arguments, After: arguments}}
+	case e.Item() == "" && !e.Acts() && !e.Skipped && !f.sharesEffect(e.Node()) && f.c.Run.Items().HasInstances(e.Node()):
+		return "Its engine names no item, so nothing tells it from the other instances.", nil
+	case e.Item() != "" && !e.Reached() && len(f.c.Run.Drift(e.Step)) > 0:
+		return "It read what other instances write, and that has come out otherwise.", nil
+	default:
+		return "", nil
 	}
-	isUnnamed := e.Item() == "" && !e.Acts() && !e.Skipped && !f.sharesEffect(e.Node()) &&
-		f.c.Run.Items().HasInstances(e.Node())
-	isSilent := event.Type != ActivityStarted && event.Arguments == ""
-	return isUnnamed || (!isSilent && !e.TakesArguments(casefile.Payload{Arguments: event.Arguments}.ArgumentsValue()))
-}
-
-func (f *Follower) withdraw(e *casefile.Execution, event Event) {
-	if changes := otherArguments(e, event); len(changes) > 0 {
-		f.c.Kept.Withdraw(e, "The engine asked for it with other arguments.", changes)
-		return
-	}
-	f.c.Kept.Withdraw(e, "Its engine names no item, so nothing tells it from the other instances.", nil)
-}
-
-func otherArguments(e *casefile.Execution, event Event) []versioning.Change {
-	return versioning.Diff(
-		versioning.Values{enact.ArgumentsKey: e.Arguments},
-		versioning.Values{enact.ArgumentsKey: casefile.Payload{Arguments: event.Arguments}.ArgumentsValue()})
 }
 
 // normal spells the row keys in some paths as their tables do.

@@ -41,9 +41,14 @@ func (f *Follower) approach(activity string, jump bool) (at location, found bool
 	run, w := f.c.Run, work{activity: activity}
 	f.supersede(w)
 	if moves, hasRoute := run.Route(activity, jump); hasRoute {
+		ahead := f.nextReplay(w)
+		wasAhead := ahead != nil && !ahead.Reached()
 		f.follow(moves, w)
 		if f.c.Kept.AwaitsPerson() { // control waits on the way
 			return location{}, true
+		}
+		if wasAhead && ahead.InTrace() && ahead.Reached() && !ahead.Floats() { // control may have gone on into a later round
+			return location{existing: ahead}, true
 		}
 		if run.RestsAt(activity) {
 			return location{hasControl: true}, true

@@ -14,7 +14,7 @@ func (f *Follower) spread(event Event, values versioning.Values) versioning.Valu
 	if !schema.HasTables() {
 		return values
 	}
-	flat, stored := versioning.Values{}, f.c.Run.Lookup()
+	flat, stored := versioning.Values{}, f.rowsFor(event)
 	added := map[*versioning.Field][]string{}
 	for _, key := range values.Keys() {
 		switch p, isOfTable := schema.Path(key); {
@@ -66,4 +66,12 @@ func addMissingRows(flat versioning.Values, stored versioning.Lookup, table *ver
 	if len(missing) > 0 {
 		flat[table.RowsKey()] = versioning.RowKeys(append(stored(table.RowsKey()).RowKeys(), missing...))
 	}
+}
+
+// rowsFor returns the document in which an event's rows are looked for.
+func (f *Follower) rowsFor(event Event) versioning.Lookup {
+	if e := f.byID[event.Execution]; e != nil && e.InTrace() {
+		return f.c.Run.LookupAt(e.Step)
+	}
+	return f.c.Run.Lookup()
 }

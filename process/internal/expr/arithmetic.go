@@ -151,6 +151,9 @@ func (c *compiler) sum(terms []term) term {
 			if !isList {
 				values = []any{v}
 			}
+			if isList && len(values) == 0 && t.isPerRow && total == nil {
+				total = zero
+			}
 			s.spend(len(values))
 			for _, v := range values {
 				if v == nil {

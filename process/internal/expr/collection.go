@@ -137,7 +137,7 @@ func (c *compiler) loop(name string, target ast.Expr, args []ast.Expr) term {
 	if name == "filter" && each.table != nil {
 		return each.table.rows(eval)
 	}
-	return term{kind: result, eval: eval}
+	return term{kind: result, eval: eval, isPerRow: result == list && (each.table != nil || collection.isPerRow)}
 }
 
 func (s *state) elements(collection any) ([]any, bool) {

@@ -134,6 +134,8 @@ func (x *Expression) eval(doc versioning.Values) (any, *state) {
 	}
 	for _, use := range x.tables {
 		s.slots[use.slot] = use.read(doc)
+		rows, _ := s.slots[use.slot].([]any)
+		s.budget += maxCostPerRow * len(rows)
 	}
 	return x.root.eval(s), s
 }

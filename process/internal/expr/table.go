@@ -7,6 +7,9 @@ import (
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
+// maxCostPerRow is added to the bound on an expression, so that one which suits a short table suits a long one.
+const maxCostPerRow = 1000
+
 // tableUse is what an expression does with one table. It depends only on the columns that it names, unless it
 // uses a row or the table as a whole. Each term that is one of those is open until a loop, an index or size takes it.
 type tableUse struct {

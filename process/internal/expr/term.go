@@ -46,6 +46,8 @@ type term struct {
 	literal  any       // if it is just a literal
 	elements []term    // if it is a list written out
 	table    *tableUse // if it is a row of a table, or a list of its rows
+	// isPerRow marks a list with an element for each of some rows. With no rows it adds up to 0.
+	isPerRow bool
 }
 
 func constant(k kind, v any) term {

@@ -2,7 +2,6 @@ package casefile
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/enact"
@@ -89,10 +88,8 @@ func (c *Case) Running(n int) (*Execution, error) {
 
 // RunningOf returns a started execution of the activity for an item, which may be empty, or nil.
 func (c *Case) RunningOf(activity, item string) *Execution {
-	running := c.Run.Running()
-	isIt := func(s *enact.Step) bool { return s.Node() == activity && s.Item() == item }
-	if i := slices.IndexFunc(running, isIt); i >= 0 {
-		return c.ExecutionOf(running[i])
+	if s := c.Run.RunningOf(activity, item); s != nil {
+		return c.ExecutionOf(s)
 	}
 	return nil
 }

@@ -402,4 +402,6 @@ func answer(j *job, inputs string, truth sheet) casefile.Input {
 	return casefile.Input{"t": []byte(asJSON(truth.rows)), "rate": []byte(strconv.Itoa(truth.fields["rate"])), "n": []byte("0")}
 }
 
-func nested(p *process.Process, values versioning.Values) string { return asJSON(p.Schema().Nest(values)) }
+func nested(p *process.Process, values versioning.Values) string {
+	return asJSON(p.Schema().Nest(values))
+}

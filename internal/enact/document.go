@@ -24,18 +24,10 @@ func (r *Run) DocumentAtControl() versioning.Values {
 
 // Lookup is [Run.Stored] for a few fields of what may be a long document.
 func (r *Run) Lookup() versioning.Lookup {
-	switch {
-	case !r.kept.writesAnything():
+	if !r.kept.writesAnything() {
 		return r.written.values.Get
-	case r.kept.index.listsRows:
-		return r.Stored().Get
 	}
-	return func(field string) versioning.Value {
-		if last := r.kept.lastWriter(field); last != nil {
-			return last.wrote(field)
-		}
-		return r.written.values[field]
-	}
+	return func(field string) versioning.Value { return r.kept.valueOver(r.written.values, field) }
 }
 
 // LookupAt is [Run.Lookup] without the kept work ahead, for an execution that control has come to or, if nil, a new one.

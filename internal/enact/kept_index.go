@@ -15,11 +15,17 @@ type keptIndex struct {
 	writers map[string][]*Step
 	// rows has those with an item, by their places without it.
 	rows map[recovery.Place][]*Step
-	// written has the fields and columns that any of them writes, and listsRows says that one adds or removes rows.
-	written   map[string]bool
-	listsRows bool
+	// written has the fields and columns that any of them writes, once it is asked for.
+	written map[string]bool
+	// listers say which rows a table has.
+	listers []lister
 	// unfinished were started or aborted.
 	unfinished []*Step
+}
+
+type lister struct {
+	*Step
+	removes func(cell string) bool
 }
 
 // indexed returns the index, and makes it anew if a step has come, gone or begun to write since it was last asked for.
@@ -36,7 +42,9 @@ func (k *keptSteps) indexed() *keptIndex {
 			all.Item = ""
 			k.index.rows[all] = append(k.index.rows[all], s)
 		}
-		k.index.listsRows = k.index.listsRows || s.Writes().ListsRows()
+		if removes := s.Writes().Removals(); removes != nil && s.live {
+			k.index.listers = append(k.index.listers, lister{s, removes})
+		}
 		for field := range s.Writes() {
 			k.index.writers[field] = append(k.index.writers[field], s)
 		}
@@ -63,19 +71,33 @@ func (k *keptSteps) writtenOver(stored versioning.Values) versioning.Values {
 	if !k.writesAnything() {
 		return stored
 	}
-	stored = maps.Clone(stored)
-	if k.index.listsRows { // which takes cells away, so the order matters
-		for _, s := range k.unreached() {
-			stored.Write(s.Writes())
-		}
-		return stored
+	final := maps.Clone(stored)
+	keys := slices.Collect(maps.Keys(k.index.writers))
+	if len(k.index.listers) > 0 {
+		keys = slices.AppendSeq(keys, maps.Keys(stored))
 	}
-	for field := range k.index.writers {
-		if last := k.lastWriter(field); last != nil {
-			stored.Write(versioning.Values{field: last.wrote(field)})
+	for _, field := range keys {
+		if v := k.valueOver(stored, field); v.IsNull() {
+			delete(final, field)
+		} else {
+			final[field] = v
 		}
 	}
-	return stored
+	return final
+}
+
+// valueOver is writtenOver for one field, while [keptSteps.writesAnything].
+func (k *keptSteps) valueOver(stored versioning.Values, field string) versioning.Value {
+	last := k.lastWriter(field)
+	for _, l := range k.indexed().listers {
+		if l.isAhead() && !l.aside && (last == nil || last.old.rank <= l.old.rank) && l.removes(field) {
+			return versioning.Value{}
+		}
+	}
+	if last == nil {
+		return stored[field]
+	}
+	return last.wrote(field)
 }
 
 func (k *keptSteps) writesAnything() bool { return len(k.order) > 0 && len(k.indexed().writers) > 0 }

@@ -145,10 +145,12 @@ func (m marking) heldBy(s *Step) int {
 }
 
 // holders returns the steps that hold a token, oldest first.
-func (m marking) holders() []*Step {
+func (m marking) holders() []*Step { return m.holdersIf(func(*Step) bool { return true }) }
+
+func (m marking) holdersIf(isWanted func(*Step) bool) []*Step {
 	var holders []*Step
 	for _, t := range m {
-		if t.holder != nil {
+		if t.holder != nil && isWanted(t.holder) {
 			holders = append(holders, t.holder)
 		}
 	}

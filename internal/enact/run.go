@@ -98,11 +98,27 @@ func (r *Run) Steps() []*Step { return slices.Concat(r.passed, r.tokens.holders(
 // Running returns the executions that are started.
 func (r *Run) Running() []*Step { return r.unfinished(recovery.Started) }
 
+// RunningOf returns the oldest started execution of an activity for an item, which may be empty, or nil.
+func (r *Run) RunningOf(activity, item string) (oldest *Step) {
+	isIt := func(s *Step) bool {
+		return s != nil && s.State == recovery.Started && s.Item() == item && s.node.Key == activity
+	}
+	for i := range r.tokens {
+		if s := r.tokens[i].holder; isIt(s) && (oldest == nil || s.ID < oldest.ID) {
+			oldest = s
+		}
+	}
+	if kept := r.kept.unfinished(recovery.Started); oldest == nil && slices.ContainsFunc(kept, isIt) {
+		return kept[slices.IndexFunc(kept, isIt)]
+	}
+	return oldest
+}
+
 // Failed returns the aborted steps of the trace.
 func (r *Run) Failed() []*Step { return r.unfinished(recovery.Aborted) }
 
 func (r *Run) unfinished(state recovery.State) []*Step {
-	steps := slices.DeleteFunc(r.tokens.holders(), func(s *Step) bool { return s.State != state })
+	steps := r.tokens.holdersIf(func(s *Step) bool { return s.State == state })
 	return append(steps, r.kept.unfinished(state)...)
 }
 

@@ -156,13 +156,12 @@ func (r *Run) Rework(s *Step, values versioning.Values) error {
 // has come to, and that would have read other values there, because redo work has since given them.
 func (r *Run) Misreads() []*Step {
 	found := slices.Clone(r.misreads)
-	if due := r.kept.dueAtNewPlace(""); slices.ContainsFunc(due, (*Step).isFromOutside) {
-		values := maps.Clone(r.written.values)
-		for _, s := range due {
-			if s.misreads(values) {
+	if r.kept.hasOutsideWrites {
+		due := r.kept.dueAtNewPlace("")
+		for i, s := range due {
+			if len(s.float.assumed) > 0 && s.misreads(r.written.after(due[:i])) {
 				found = append(found, s)
 			}
-			values.Write(s.Writes())
 		}
 	}
 	return slices.DeleteFunc(found, (*Step).isVacancy)

@@ -13,7 +13,11 @@ import (
 var connections = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}
 
 // Client calls a server's API with a token.
-type Client struct{ URL, Token string }
+type Client struct {
+	URL, Token string
+	// Prefer is sent as that header, unless it is empty.
+	Prefer string
+}
 
 // Answer is a response that has been read.
 type Answer struct {
@@ -31,6 +35,9 @@ func (c Client) Send(ctx context.Context, request, key, body string) (Answer, er
 	}
 	r.Header.Set("Authorization", "Bearer "+c.Token)
 	r.Header.Set("Content-Type", "application/json")
+	if c.Prefer != "" {
+		r.Header.Set("Prefer", c.Prefer)
+	}
 	if key != "" {
 		r.Header.Set("Idempotency-Key", key)
 	}

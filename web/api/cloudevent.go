@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/danielgtaylor/huma/v2"
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
@@ -59,8 +60,13 @@ type eventData struct {
 	IfChanged bool `json:"if_changed,omitempty" doc:"In case.started: the engine asks before every activity, and takes compensations in mid-run."`
 }
 
-// scalar is text that an engine may also send as a number.
+// scalar is text that a caller may also send as a number.
 type scalar string
+
+// Schema implements [huma.SchemaProvider].
+func (scalar) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{OneOf: []*huma.Schema{{Type: huma.TypeString}, {Type: huma.TypeNumber}}}
+}
 
 func (s *scalar) UnmarshalJSON(raw []byte) error {
 	if raw[0] == '-' || (raw[0] >= '0' && raw[0] <= '9') {

@@ -1,8 +1,10 @@
 package caselog
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/casefile/codec"
@@ -30,7 +32,7 @@ func (l *Log) Erase(ctx context.Context, actor, id string) error {
 // erasure is the [Attachment] that makes a command's change an erasure.
 type erasure struct {
 	erased *casefile.Case
-	// events are those whose payloads change.
+	// events are those that change.
 	events []store.Event
 	by     string
 }
@@ -47,14 +49,9 @@ func (l *Log) erase(ctx context.Context, c *casefile.Case, by string) (*erasure,
 	if err != nil {
 		return nil, err
 	}
-	var changed []store.Event
-	for i, row := range rows {
-		if rows[i].Payload, err = outlinePayload(c, row); err != nil {
-			return nil, err
-		}
-		if rows[i].Payload != row.Payload {
-			changed = append(changed, rows[i])
-		}
+	changed, err := outlineLog(c, rows)
+	if err != nil {
+		return nil, err
 	}
 	outline, err := l.Fold(ctx, c.ID, nil, rows)
 	if err != nil {
@@ -64,6 +61,33 @@ func (l *Log) erase(ctx context.Context, c *casefile.Case, by string) (*erasure,
 	c.Emit(erased, casefile.Payload{})
 	outline.As(c.Log.Stamp).Emit(erased, casefile.Payload{})
 	return &erasure{erased: outline, events: changed, by: by}, outline.Log.Err()
+}
+
+// outlineLog turns a case's stored events into what an erasure leaves of them, and returns those that it has changed.
+func outlineLog(c *casefile.Case, rows []store.Event) (changed []store.Event, err error) {
+	was := slices.Clone(rows)
+	var texts []string
+	for i, row := range rows {
+		if rows[i].Payload, err = outlinePayload(c, row); err != nil {
+			return nil, err
+		}
+		texts = append(texts, rows[i].Fact, rows[i].Payload)
+	}
+	aliases, err := codec.AliasesFor(c.Process.Schema(), texts)
+	if err != nil {
+		return nil, err
+	}
+	for i := range rows {
+		fact, errFact := aliases.Apply(rows[i].Fact)
+		payload, errPayload := aliases.Apply(rows[i].Payload)
+		if err := cmp.Or(errFact, errPayload); err != nil {
+			return nil, err
+		}
+		if rows[i].Fact, rows[i].Payload = fact, payload; rows[i] != was[i] {
+			changed = append(changed, rows[i])
+		}
+	}
+	return changed, nil
 }
 
 // outlinePayload returns a stored event's payload as an erasure leaves it.

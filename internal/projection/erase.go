@@ -8,7 +8,7 @@ import (
 )
 
 // Erase makes a change the erasure of its case. c is the case as it is once erased,
-// events are the stored ones whose payloads change, and by is who erases it.
+// events are the stored ones that change, and by is who erases it.
 func Erase(change *store.Change, c *casefile.Case, events []store.Event, by string) {
 	change.Erasure = &store.Erasure{Events: events}
 	for _, t := range tables {

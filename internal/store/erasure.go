@@ -34,8 +34,8 @@ func erase(tx *gorm.DB, c Change) error {
 		return nil
 	}
 	for _, event := range c.Erasure.Events {
-		const replace = "UPDATE events SET payload = ? WHERE seq = ? AND case_id = ?"
-		if err := tx.Exec(replace, event.Payload, event.Seq, c.CaseID).Error; err != nil {
+		const replace = "UPDATE events SET fact = ?, payload = ? WHERE seq = ? AND case_id = ?"
+		if err := tx.Exec(replace, event.Fact, event.Payload, event.Seq, c.CaseID).Error; err != nil {
 			return err
 		}
 	}

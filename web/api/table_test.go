@@ -186,3 +186,30 @@ func TestAnErasureTakesCellsAndArguments(t *testing.T) {
 		}
 	})
 }
+
+func TestAnErasureTakesRowKeysThatAreNoLineNumbers(t *testing.T) {
+	byAccount := strings.Replace(invoice, "{key: line, type: integer}", "{key: line, type: text}", 1)
+	each(t, func(t *testing.T, admin client) {
+		path := admin.begin(byAccount, `{}`)
+		admin.run(path, "capture", `{"lines": [{"line": "IBAN].1", "qty": 1}, {"line": "IBAN 2", "qty": 1}]}`)
+		order := func(item string) {
+			execution := admin.ok("POST "+path+"/executions", object{"activity": "order", "item": item}).at("id")
+			admin.ok(fmt.Sprintf("POST %s/executions/%s/commit", path, execution), object{"outputs": object{"lines[" + item + "].po": "P"}})
+		}
+		order("IBAN].1")
+		order("IBAN 2")
+		admin.ok("POST "+path+"/incidents", `{"reason": "Wrong.", "suspects": ["lines[IBAN 2]"]}`)
+		admin.ok("POST "+path+"/incidents/1/plans", `{"remedy": "correct", "fields": {"lines[IBAN 2].price": "1"}}`)
+		admin.ok("POST "+path+"/plans/1/approve", nil)
+		admin.ok("POST "+path+"/executions/3/compensation", `{"result": "done"}`)
+		order("IBAN 2")
+		admin.run(path, "post", `{}`)
+
+		admin.ok("POST "+path+"/erase", nil)
+		admin.replica().ok("GET "+path+"/executions", nil).has(t, "items.*.item", `[null,"#2","#1","#1",null]`)
+		events, err := admin.Store.Log.Events(t.Context(), strings.TrimPrefix(path, "/cases/"), 0, 1000)
+		if stored := fmt.Sprint(events); err != nil || len(events) == 0 || strings.Contains(stored, "IBAN") {
+			t.Errorf("%v: %s", err, stored)
+		}
+	})
+}

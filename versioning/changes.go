@@ -47,7 +47,7 @@ type changedRow struct {
 	isAdded bool
 }
 
-func (p Path) rowKey() string { return p.Table.Key + "[" + p.Row + "]" }
+func (p Path) rowKey() string { return RowKey(p.Table.Key, p.Row) }
 
 // rowsThatComeOrGo returns them by their paths, with no cell yet but their keys.
 func (s *Schema) rowsThatComeOrGo(changes []Change) map[string]*changedRow {
@@ -92,6 +92,14 @@ func without(rows, others []string) []string {
 func (f *Field) encodeRow(row Row) Value {
 	text := f.EncodeRows([]Row{row}).text
 	return Value{JSON, text[1 : len(text)-1]}
+}
+
+// CellsOf returns the cells of a row that is added or removed, from the value that its change has. Null has none.
+func (f *Field) CellsOf(row Value) Values {
+	if rows := f.RowsOf(Value{Table, "[" + row.text + "]"}); len(rows) == 1 {
+		return rows[0].Cells
+	}
+	return nil
 }
 
 // ShowRowKeys returns the value that lists a table's rows as users see it, with integer keys as numbers.

@@ -32,6 +32,9 @@ type Path struct {
 // CellKey returns the key of a cell.
 func CellKey(table, row, column string) string { return table + "[" + row + "]." + column }
 
+// RowKey returns the key of a row.
+func RowKey(table, row string) string { return table + "[" + row + "]" }
+
 // ColumnKey returns the key of a column.
 func ColumnKey(table, column string) string { return table + "." + column }
 
@@ -148,7 +151,7 @@ func (s *Schema) Normal(key string) (string, error) {
 	}
 	row, err := p.Table.ParseRowKey(p.Row)
 	if p.Column == nil {
-		return p.Table.Key + "[" + row.text + "]", err
+		return RowKey(p.Table.Key, row.text), err
 	}
 	return CellKey(p.Table.Key, row.text, p.Column.Key), err
 }

@@ -13,7 +13,7 @@ type Overview struct {
 	// Events is the number of its last event.
 	Events int
 	// States has the state of each activity's last execution in the trace.
-	// One that is set aside does not hide an earlier one that is running or has failed.
+	// One that is set aside, or is for an item, does not hide an earlier one that is running or has failed.
 	States map[string]recovery.State
 	// Items counts the executions in the trace of each activity that runs many times.
 	Items map[string]ItemCount
@@ -58,12 +58,13 @@ func (o Overview) add(e *casefile.Execution) {
 		}
 		o.Items[e.Node()] = count
 	}
-	if e.State != recovery.SetAside {
+	earlier := o.States[e.Node()]
+	givesWay := e.State == recovery.SetAside || (e.Item() != "" && e.State != recovery.Aborted)
+	if !givesWay || (earlier != recovery.Started && earlier != recovery.Aborted) {
 		o.States[e.Node()] = e.State
-		return
 	}
-	if earlier := o.States[e.Node()]; earlier != recovery.Started && earlier != recovery.Aborted {
-		o.States[e.Node()] = e.State
+	if e.State != recovery.SetAside {
+		return
 	}
 	if e.IsIrreversible() {
 		o.AtStake[e.Node()] = true

@@ -16,6 +16,8 @@ type PlanProgress struct {
 	Plan Plan
 	// Cause is the reason of its incident, and Failed the activity that aborted, or empty.
 	Cause, Failed string
+	// FailedItem is the row or instance for which it aborted.
+	FailedItem string
 	// MayApprove says that neither the caller's role nor four eyes keep them from approving it.
 	MayApprove bool
 
@@ -52,6 +54,9 @@ func (s *Service) PlanProgress(ctx context.Context, actor accounts.Actor, id str
 		progress := PlanProgress{
 			Plan: PlanOf(c, plan), Cause: c.Incidents.All[plan.Incident-1].Reason, Failed: plan.Failed,
 			MayApprove: MayApprove(c, plan, actor),
+		}
+		if plan.Failed != "" {
+			progress.FailedItem = c.Incidents.All[plan.Incident-1].Step.Item()
 		}
 		if course := plan.Course; course != nil {
 			progress.Redos = shape.Map(course.Redos, showRedo)

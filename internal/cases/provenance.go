@@ -32,6 +32,7 @@ type Provenance struct {
 	Time      *time.Time       `json:"time,omitempty"`
 	Execution *int             `json:"execution" doc:"The execution that wrote it, or whose value was corrected."`
 	Activity  string           `json:"activity,omitempty"`
+	Item      string           `json:"item,omitempty" doc:"The row or instance of that execution."`
 	Plan      *int             `json:"plan" doc:"The plan that corrected it, or that gave it to a skipped execution."`
 	From      []FieldRead      `json:"from" doc:"What its writer read, or its formula names."`
 
@@ -97,6 +98,7 @@ func provenanceOf(c *casefile.Case, document versioning.Values, key string, from
 	if writer.Kind == recovery.Execution {
 		p.Execution = new(writer.Number)
 		p.Activity = writer.Node()
+		p.Item = writer.Item()
 	}
 	if plan := planThatGave(c, writer, key); plan != nil {
 		p.How = ByCorrection

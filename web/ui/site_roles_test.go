@@ -29,6 +29,7 @@ var pageAccess = map[string]string{
 		GET/cases/:case/executions/:n/confirm POST/cases/:case/executions/:n/confirm POST/files POST/cases/:case/files`,
 
 	"viewer engine operator": `GET/cases GET/cases/:case GET/cases/:case/versions/:n GET/cases/:case/diff GET/cases/:case/export
+		GET/cases/:case/row
 		GET/incidents GET/cases/:case/incidents/:n GET/cases/:case/plans/:n GET/compensations GET/dashboard
 		GET/batches GET/batches/:batch GET/definitions GET/definitions/:key GET/definitions/:key/firings`,
 
@@ -37,7 +38,7 @@ var pageAccess = map[string]string{
 	"operator": `GET/cases/:case/report POST/cases/:case/report POST/cases/:case/incidents/:n GET/cases/:case/incidents/:n/rollback
 		GET/cases/:case/incidents/:n/correct POST/cases/:case/incidents/:n/correct POST/cases/:case/incidents/:n/preview
 		GET/cases/:case/incidents/:n/skip POST/cases/:case/incidents/:n/skip GET/cases/:case/incidents/:n/defer POST/cases/:case/incidents/:n/defer
-		POST/cases/:case/incidents/:n/annotation GET/approvals POST/resources
+		POST/cases/:case/incidents/:n/annotation POST/cases/:case/row GET/approvals POST/resources
 		POST/cases/:case/plans/:n POST/cases/:case/plans/:n/reject POST/cases/:case/plans/:n/again
 		GET/batches/new POST/batches/new POST/batches/select POST/batches/:batch POST/batches/:batch/reject POST/batches/:batch/again`,
 

@@ -197,11 +197,11 @@ func batchEffect(s caseview.Subject, e batches.BatchEffect) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = effectFact("Fields changed", kit.FewTitles(e.Changes, s.TitleOfField)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = effectFact("Fields changed", s.FieldTitles(e.Changes)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = effectFact("Dropped for good", kit.FewTitles(e.Dropped, s.TitleOfField)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = effectFact("Dropped for good", s.FieldTitles(e.Dropped)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

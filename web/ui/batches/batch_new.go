@@ -26,8 +26,9 @@ type batchDraft struct {
 	processes, activities []kit.Option
 	// group describes the selection if it is a group of the inbox, which the form then holds fixed.
 	group string
-	// values has no fields until a process is chosen.
+	// values has no fields until a process is chosen. It has the columns of tables, which are for the cells of one row.
 	values document.Editor
+	tables []versioning.Field
 	// matches is -1 while the selection is incomplete.
 	matches int
 }
@@ -75,7 +76,7 @@ func (h *handler) proposeBatch(c echo.Context) error {
 	if request.Remedy == recovery.Rollback && !d.byCommit {
 		request.To = f.Get("to")
 	} else if err == nil && (request.Remedy == recovery.Correct || request.Remedy == recovery.Skip) {
-		request.Fields, err = d.values.Input(f)
+		request.Fields, err = d.input(f)
 	}
 	request.Undo = recovery.IfChanged
 	if request.Remedy == recovery.Rollback || request.Remedy == recovery.Correct {
@@ -105,7 +106,7 @@ func (h *handler) draftBatch(c echo.Context, f kit.Form) (d batchDraft, err erro
 		for _, a := range p.Definition().Activities {
 			d.activities = append(d.activities, kit.Option{Value: a.Key, Label: a.Title()})
 		}
-		d.values.Fields = kit.Where(caseview.Subject{Process: p}.StoredFields(nil), versioning.Field.IsCorrectable)
+		d.offerValues(caseview.Subject{Process: p})
 	}
 	if selection, err := incidentSelectionIn(f); err == nil && isInboxGroup(f) {
 		d.group = incidentsText(caseview.Subject{Process: p}, selection)

@@ -2,15 +2,15 @@ package cases
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/cases"
-	"github.com/backstitch-bpm/backstitch/internal/history"
-	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/web/internal/diagram"
 	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
+	"github.com/backstitch-bpm/backstitch/web/ui/document"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 )
 
@@ -22,13 +22,13 @@ const (
 
 type caseRecord struct {
 	caseview.Progress
-	overview   cases.Overview
-	provenance map[string]cases.Provenance
+	sources
+	tables     []document.Table
 	executions kit.Paged[cases.Execution]
 	incidents  kit.Paged[cases.IncidentSummary]
 	plans      kit.Paged[cases.Plan]
 	// These are newest first.
-	events   kit.Paged[history.Event]
+	events   kit.Paged[passage]
 	versions kit.Paged[cases.Version]
 }
 
@@ -38,23 +38,27 @@ func (h *handler) showCase(c echo.Context) (err error) {
 		return err
 	}
 	r.Subject = r.Showing(r.State.Fields)
-	var errs [7]error
-	var sources lists.Page[cases.Provenance]
-	r.overview, errs[0] = h.cases.Overview(c.Request().Context(), kit.Actor(c), r.Case)
-	sources, errs[1] = h.cases.Provenance(c.Request().Context(), kit.Actor(c), r.Case)
-	r.executions, errs[2] = caseview.CaseList(c, "executions", h.cases.Executions)
-	r.incidents, errs[3] = caseview.CaseList(c, "incidents", h.cases.CaseIncidents)
-	r.plans, errs[4] = caseview.CaseList(c, "plans", h.cases.Plans)
-	r.events, errs[5] = latest(c, "events", r.overview.Events, eventsShown, h.history.Events)
-	r.versions, errs[6] = latest(c, "versions", r.State.Version, versionsShown, h.cases.Versions)
+	var errs [6]error
+	r.sources, errs[0] = h.loadSources(c, r.Case)
+	r.executions, errs[1] = caseview.CaseList(c, "executions", h.cases.Executions)
+	r.incidents, errs[2] = caseview.CaseList(c, "incidents", h.cases.CaseIncidents)
+	r.plans, errs[3] = caseview.CaseList(c, "plans", h.cases.Plans)
+	r.events, errs[4] = h.loadTimeline(c, r.overview.Events)
+	r.versions, errs[5] = h.loadVersions(c, r.State.Version)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}
-	r.provenance = map[string]cases.Provenance{}
-	for _, p := range sources.Items {
-		r.provenance[p.Field] = p
-	}
+	r.tables = r.shownTables(c)
 	return kit.Show(c, casePage(r))
+}
+
+// tallies say how far each activity has come with its rows or instances.
+func (r caseRecord) tallies() map[string]string {
+	tallies := map[string]string{}
+	for activity, count := range r.overview.Items {
+		tallies[activity] = fmt.Sprintf("%d of %d done", count.Committed, count.Of)
+	}
+	return tallies
 }
 
 // marks show on the diagram how far the case has come.

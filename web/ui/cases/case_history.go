@@ -9,29 +9,42 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 )
 
-// latest loads the end of one of a case's numbered lists, newest first. Its
-// cursor is the number of the newest item to show.
-func latest[T any](
-	c echo.Context, cursor string, total, size int,
-	list func(context.Context, accounts.Actor, string, lists.Paging) (lists.Page[T], error),
-) (kit.Paged[T], error) {
-	last := min(cmp.Or(max(kit.Number(c.QueryParam(cursor)), 0), total), total)
+// newestAsked returns the number of the newest item to show of a list, which its cursor may give.
+func newestAsked(c echo.Context, cursor string, total int) int {
+	return min(cmp.Or(max(kit.Number(c.QueryParam(cursor)), 0), total), total)
+}
+
+// upTo loads some of one of a case's numbered lists, newest first. The last of them has that number.
+func upTo[T any](
+	c echo.Context, last, size int, list func(context.Context, accounts.Actor, string, lists.Paging) (lists.Page[T], error),
+) ([]T, error) {
 	if last == 0 {
-		return kit.Paged[T]{}, nil
+		return nil, nil
 	}
 	after := max(last-size, 0)
 	paging := lists.Paging{After: strconv.Itoa(after), Limit: last - after}
 	page, err := list(c.Request().Context(), kit.Actor(c), kit.Param(c, "case"), paging)
 	slices.Reverse(page.Items)
-	var older *string
-	if after > 0 {
-		older = new(strconv.Itoa(after))
+	return page.Items, err
+}
+
+// olderThan returns the links of a page that leaves out so many older items.
+func olderThan(c echo.Context, cursor string, older int) kit.Pager {
+	if older <= 0 {
+		return kit.PagerOf(c, cursor, nil)
 	}
-	return kit.Paged[T]{Items: page.Items, Pager: kit.PagerOf(c, cursor, older)}, err
+	return kit.PagerOf(c, cursor, new(strconv.Itoa(older)))
+}
+
+func (h *handler) loadVersions(c echo.Context, total int) (kit.Paged[cases.Version], error) {
+	last := newestAsked(c, "versions", total)
+	versions, err := upTo(c, last, versionsShown, h.cases.Versions)
+	return kit.Paged[cases.Version]{Items: versions, Pager: olderThan(c, "versions", last-versionsShown)}, err
 }
 
 func (h *handler) showDiff(c echo.Context) error {

@@ -35,12 +35,14 @@ func Mount(user kit.Routes, s *app.Services) {
 	reader.Get("/cases", h.showCases)
 	reader.Get("/cases/:case", h.showCase)
 	reader.Get("/cases/:case/versions/:n", h.showVersion)
+	reader.Get("/cases/:case/row", h.showRow)
 	reader.Get("/cases/:case/diff", h.showDiff)
 	reader.Get("/cases/:case/export", h.exportHistory)
 
 	operator := user.For(accounts.Recover)
 	operator.Get("/cases/:case/report", h.showReport)
 	operator.Post("/cases/:case/report", h.report)
+	operator.Post("/cases/:case/row", h.reportRow)
 
 	admin := user.For(accounts.Administer)
 	admin.Get("/cases/:case/erase", h.showErase)

@@ -12,7 +12,6 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/history"
-	"github.com/backstitch-bpm/backstitch/internal/shape"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
@@ -60,8 +59,8 @@ var tellings = map[string]telling{
 	"steps.passed":              {"The case moved past earlier work that stands, without doing it again.", ""},
 	"steps.undone":              {"A decision that was set aside did not stand.", kit.Neutral},
 	"steps.undone findings":     {"{findings}", kit.Warning},
-	"rows.listed":               {"The case settled which items {activity} is done for.", ""},
-	"activity.doubted":          {"The engine asked for other work in the place of {activity}, which had been kept.", kit.Neutral},
+	"rows.listed":               {"The case settled which rows or instances {task} is done for.", ""},
+	"activity.doubted":          {"The engine asked for other work in the place of {task}, which had been kept.", kit.Neutral},
 	"node.passed_over":          {"The engine went past {node} without a word.", ""},
 	"fields.changed":            {"{who} changed {fields} from outside any task.", kit.Accent},
 	"fields.reworked":           {"{who} was worked out again, and set nothing.", kit.Accent},
@@ -158,37 +157,43 @@ func (s narrator) eventWords(e history.Event) map[string]string {
 			words[key] = cmp.Or(eventPhrases[key][text], text)
 		}
 	}
-	if words["who"] = e.Actor; e.OnBehalfOf != nil {
-		words["who"] = *e.OnBehalfOf + " (through " + e.Actor + ")"
-	} else if rule, isRule := strings.CutPrefix(e.Actor, "rule:"); isRule {
-		words["who"] = "The rule “" + rule + "”"
-	} else if e.Actor == "system:clock" {
-		words["who"] = "The clock"
-	}
+	words["who"] = actorOf(e)
 	if due, err := time.Parse(time.RFC3339, words["due"]); err == nil {
 		words["due"] = kit.ReadableTime(due)
 	}
-	words["task"] = s.Title(words["activity"])
+	words["task"] = s.TitleFor(words["activity"], words["item"])
 	words["gateway"] = s.Title(words["gateway"])
 	words["node"] = s.Title(words["node"])
 
 	var values map[string]json.RawMessage
 	if words["fields"] = "nothing"; json.Unmarshal(e.Data["values"], &values) == nil {
-		words["fields"] = kit.FewTitles(slices.Sorted(maps.Keys(values)), s.TitleOfField)
+		words["fields"] = s.FieldTitles(slices.Sorted(maps.Keys(values)))
 	}
 	if e.Type == "steps.undone" {
 		words["findings"], words["note"] = s.undoneWords(e)
 	}
 	var setAside []casefile.PlanRow
 	if e.Type == "plan.proposed" && json.Unmarshal(e.Data["if_changed"], &setAside) == nil {
-		activities := shape.Map(setAside, func(row casefile.PlanRow) string { return row.Activity })
-		words["note"] = "It sets aside " + kit.FewTitles(activities, s.Title) + "."
+		words["note"] = "It sets aside " + kit.Few(s.BundleTitles(setAside)) + "."
 	}
 	var taken []string
 	if json.Unmarshal(e.Data["taken"], &taken) == nil {
 		maps.Copy(words, s.decisionWords(kit.GivenText(e.Data["gateway"]), taken))
 	}
 	return words
+}
+
+func actorOf(e history.Event) string {
+	switch rule, isRule := strings.CutPrefix(e.Actor, "rule:"); {
+	case e.OnBehalfOf != nil:
+		return *e.OnBehalfOf + " (through " + e.Actor + ")"
+	case isRule:
+		return "The rule “" + rule + "”"
+	case e.Actor == "system:clock":
+		return "The clock"
+	default:
+		return e.Actor
+	}
 }
 
 // undoneWords says which executions that were set aside did not stand, and why the earliest of them did not.
@@ -202,15 +207,15 @@ func (s narrator) undoneWords(e history.Event) (findings, why string) {
 		if json.Unmarshal(e.Data[part.key], &rows) != nil {
 			continue
 		}
-		var activities []string
+		var undone []casefile.PlanRow
 		for _, row := range slices.Backward(rows) {
 			if row.Execution != 0 {
-				activities = append(activities, row.Node)
-				why = cmp.Or(why, s.Title(row.Node)+": "+row.Reason)
+				undone = append(undone, casefile.PlanRow{Activity: row.Node, Item: row.Item})
+				why = cmp.Or(why, s.TitleFor(row.Node, row.Item)+": "+row.Reason)
 			}
 		}
-		if len(activities) > 0 {
-			sentences = append(sentences, part.opening+kit.FewTitles(activities, s.Title)+".")
+		if len(undone) > 0 {
+			sentences = append(sentences, part.opening+kit.Few(s.BundleTitles(undone))+".")
 		}
 	}
 	return strings.Join(sentences, " "), why

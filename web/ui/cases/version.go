@@ -2,15 +2,15 @@ package cases
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/internal/shape"
 	"github.com/backstitch-bpm/backstitch/versioning"
 	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
+	"github.com/backstitch-bpm/backstitch/web/ui/document"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 )
 
@@ -30,20 +30,12 @@ func (h *handler) showVersion(c echo.Context) error {
 			return err
 		}
 	}
-	return kit.Show(c, versionPage(s, before, v, state))
+	return kit.Show(c, versionPage(s, before, v, state, func(t document.Table) document.Table { return t.Paged(c) }))
 }
 
 // changedTitles names the first few fields that changed.
 func changedTitles(s caseview.Subject, changes []versioning.Change) string {
-	const named = 5
-	var titles []string
-	for _, change := range changes[:min(len(changes), named)] {
-		titles = append(titles, s.Field(change.Field).Title())
-	}
-	if len(changes) > named {
-		return fmt.Sprintf("%s and %d more", strings.Join(titles, ", "), len(changes)-named)
-	}
-	return cmp.Or(strings.Join(titles, ", "), "Nothing")
+	return cmp.Or(s.FieldTitles(shape.Map(changes, func(change versioning.Change) string { return change.Field })), "Nothing")
 }
 
 // madeBy names the author of a version, and whoever gave its values if that was someone else.

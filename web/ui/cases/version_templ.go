@@ -18,7 +18,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 )
 
-func versionPage(s caseview.Subject, before, v cases.Version, state cases.Case) templ.Component {
+func versionPage(s caseview.Subject, before, v cases.Version, state cases.Case, paged func(document.Table) document.Table) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -224,7 +224,7 @@ func versionPage(s caseview.Subject, before, v cases.Version, state cases.Case) 
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = caseview.ChangeTable(s, v.Changes, before.Provisional, v.Provisional).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = caseview.ChangeTable(s, caseview.Difference{Changes: v.Changes, ProvisionalBefore: before.Provisional, ProvisionalAfter: v.Provisional}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -246,7 +246,7 @@ func versionPage(s caseview.Subject, before, v cases.Version, state cases.Case) 
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = document.ValueSections(s.DocumentFields(v.Fields), v.Fields, v.Provisional).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = document.ValueSections(s.DocumentFields(v.Fields), v.Fields, v.Provisional, paged).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

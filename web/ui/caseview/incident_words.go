@@ -19,7 +19,7 @@ func (s Subject) IncidentTitle(in cases.IncidentSummary) string {
 	if in.Activity == nil {
 		return "A problem was reported"
 	}
-	return "Problem with " + s.Title(*in.Activity)
+	return "Problem with " + s.TitleFor(*in.Activity, in.Item)
 }
 
 // ReportOf reads the controls of [ReportFields].

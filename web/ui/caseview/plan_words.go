@@ -3,12 +3,12 @@ package caseview
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/web/internal/diagram"
+	"github.com/backstitch-bpm/backstitch/web/ui/document"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 )
 
@@ -44,6 +44,45 @@ func PlanMarks(p cases.Plan, failed string) map[string]diagram.Mark {
 		}
 	}
 	return marks
+}
+
+// PlanTallies says of each activity with many rows or instances how many a plan leaves standing: "19 of 20 kept".
+func PlanTallies(p cases.Plan) map[string]string {
+	all, kept, waiting := map[string]int{}, map[string]int{}, map[string]int{}
+	isCounted := map[int]bool{}
+	count := func(row casefile.PlanRow, among map[string]int) {
+		if row.Item == "" || isCounted[row.Execution] {
+			return
+		}
+		isCounted[row.Execution] = true
+		if all[row.Activity]++; among != nil {
+			among[row.Activity]++
+		}
+	}
+	for _, row := range slices.Concat(p.Undo, p.Redo, p.Interrupt) {
+		count(row, nil)
+	}
+	for _, row := range p.Keep {
+		count(row, kept)
+	}
+	for _, row := range p.IfChanged {
+		switch row.Outcome {
+		case casefile.Stands:
+			count(row.PlanRow, kept)
+		case casefile.Undone:
+			count(row.PlanRow, nil)
+		default:
+			count(row.PlanRow, waiting)
+		}
+	}
+	tallies := map[string]string{}
+	for activity, n := range all {
+		tallies[activity] = fmt.Sprintf("%d of %d kept", kept[activity], n)
+		if waiting[activity] > kept[activity] {
+			tallies[activity] = fmt.Sprintf("%d of %d set aside", waiting[activity], n)
+		}
+	}
+	return tallies
 }
 
 // SetAsideMark is the mark of an execution that is set aside.
@@ -108,12 +147,9 @@ func AtStakeRows(p cases.Plan) (rows []casefile.PlanRow) {
 // RowTitles names the first few rows.
 func (s Subject) RowTitles(rows []casefile.PlanRow) string {
 	const named = 3
-	var titles []string
-	for _, row := range rows[:min(len(rows), named)] {
-		titles = append(titles, s.Title(row.Activity))
-	}
-	if len(rows) > named {
-		titles = append(titles, fmt.Sprintf("%d more", len(rows)-named))
+	titles := s.BundleTitles(rows)
+	if len(titles) > named {
+		titles = append(titles[:named], fmt.Sprintf("%d more", len(titles)-named))
 	}
 	return kit.InWords(titles)
 }
@@ -124,16 +160,12 @@ func (s Subject) PlanTitle(p cases.Plan) string {
 	case recovery.Rollback:
 		for _, row := range p.Redo {
 			if row.Execution == *p.Point {
-				return "Go back to " + s.Title(row.Activity)
+				return "Go back to " + s.TitleFor(row.Activity, row.Item)
 			}
 		}
 		return "Go back to an earlier task"
 	case recovery.Correct:
-		var titles []string
-		for _, f := range s.FieldsIn(p.Fields) {
-			titles = append(titles, f.Title())
-		}
-		return "Correct " + strings.Join(titles, ", ")
+		return "Correct " + s.FieldTitles(document.FieldKeys(s.FieldsIn(p.Fields)))
 	case recovery.Skip:
 		return "Skip the failed task"
 	case recovery.Defer:

@@ -2,6 +2,7 @@ package caseview
 
 import (
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 
@@ -10,8 +11,10 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/definitions"
 	"github.com/backstitch-bpm/backstitch/internal/projection"
+	"github.com/backstitch-bpm/backstitch/internal/shape"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/versioning"
+	"github.com/backstitch-bpm/backstitch/web/ui/document"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 )
 
@@ -61,6 +64,11 @@ func (s Subject) Path() string { return "/cases/" + url.PathEscape(s.Case) }
 // PathTo is the address of one of the case's executions, incidents, plans or versions.
 func (s Subject) PathTo(list string, n int) string { return fmt.Sprintf("%s/%s/%d", s.Path(), list, n) }
 
+// CorrectionPath is the address of an incident's page with the form that corrects a field, a cell or a row.
+func (s Subject) CorrectionPath(incident int, key string) string {
+	return s.PathTo("incidents", incident) + "?field=" + url.QueryEscape(key) + "&remedy=correct#preview"
+}
+
 // Field returns a field, or a stand-in for one that the definition lacks.
 func (s Subject) Field(key string) versioning.Field {
 	f, _ := s.Schema().Field(key)
@@ -70,6 +78,17 @@ func (s Subject) Field(key string) versioning.Field {
 
 // AllFields returns the declared fields, in the definition's order.
 func (s Subject) AllFields() []versioning.Field { return s.labelled(s.Process.Definition().Fields) }
+
+// FieldsAndColumns is [Subject.AllFields] with the columns of each table in its place.
+func (s Subject) FieldsAndColumns() []versioning.Field {
+	fields := shape.Map(s.Schema().Expand(document.FieldKeys(s.AllFields())), s.Field)
+	for i := range fields {
+		if p, _ := s.Schema().Path(fields[i].Key); p.IsRowKey() {
+			fields[i].Label, fields[i].Type = kit.UpperFirst(fields[i].Label), p.Column.Type
+		}
+	}
+	return fields
+}
 
 // Fields returns the named fields in the definition's order. Nil names them all, as in a read or write set.
 func (s Subject) Fields(keys []string) []versioning.Field {
@@ -81,11 +100,12 @@ func (s Subject) StoredFields(keys []string) []versioning.Field {
 	return slices.DeleteFunc(s.Fields(keys), versioning.Field.IsDerived)
 }
 
-// FieldsIn returns the fields that values has an entry for, any undeclared ones last.
+// FieldsIn returns the fields that values has an entry for. Parts of tables and undeclared fields come last.
 func (s Subject) FieldsIn(values versioning.Values) []versioning.Field {
 	fields := kit.Where(s.AllFields(), func(f versioning.Field) bool { _, has := values[f.Key]; return has })
-	for _, key := range values.Keys() {
-		if f, declared := s.Schema().Field(key); !declared {
+	for _, key := range slices.SortedFunc(maps.Keys(values), s.Schema().Compare) {
+		p, _ := s.Schema().Path(key)
+		if f, declared := s.Schema().Field(key); !declared || p.HasRow || p.Column != nil {
 			fields = append(fields, f)
 		}
 	}

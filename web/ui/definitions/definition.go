@@ -7,6 +7,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/definitions"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/internal/shape"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/process/bpmn"
 	"github.com/backstitch-bpm/backstitch/versioning"
@@ -65,7 +66,7 @@ func (d definitionView) titles() caseview.Subject { return caseview.Subject{Proc
 
 func (d definitionView) latest() int { return d.versions[0].Version }
 
-func (d definitionView) fitsMatrix() bool { return len(d.Activities)*len(d.Fields) <= matrixCells }
+func (d definitionView) fitsMatrix() bool { return len(d.Activities)*len(d.titles().FieldsAndColumns()) <= matrixCells }
 
 // fieldUse is how sure it is that an activity reads, or writes, a field.
 type fieldUse int
@@ -91,6 +92,13 @@ func useOf(key string, set []string, open bool) fieldUse {
 // fieldUses follows formulas as a recovery does: reading a total reads its parts, and writing a part writes the total.
 func (d definitionView) fieldUses(a process.Activity, f versioning.Field) (reads, writes fieldUse) {
 	schema := d.process.Schema()
-	return useOf(f.Key, schema.WithInputs(a.Reads), a.Reads == nil || a.ReadsMore),
-		useOf(f.Key, schema.WithDerived(schema.Stored(a.Writes)), a.Writes == nil || a.WritesMore)
+	read := shape.Map(schema.WithInputs(schema.Expand(a.Reads)), func(key string) string {
+		whole, _, isPart := schema.PartOf(key)
+		if isPart {
+			return whole
+		}
+		return schema.Column(key)
+	})
+	written := schema.Columns(schema.WithDerived(schema.Stored(schema.Expand(a.Writes))))
+	return useOf(f.Key, read, a.Reads == nil || a.ReadsMore), useOf(f.Key, written, a.Writes == nil || a.WritesMore)
 }

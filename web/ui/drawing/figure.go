@@ -20,11 +20,13 @@ type Figure struct {
 	// Marks and Counts are by the key of an activity or a gateway. They may be nil.
 	Marks  map[string]diagram.Mark
 	Counts map[string][]Count
+	// Tallies say, by the key of an activity, how it is with its many rows or instances. They may be nil.
+	Tallies map[string]string
 	// ValueAt fills the placeholders in the names of nodes: see [versioning.FillLabel]. It may be nil.
 	ValueAt func(path []string) string
 }
 
-// Count says how many of something are at a step, and links to them.
+// Count says how many of something are at a step, and may link to them.
 type Count struct {
 	Text, Href string
 	// Alarming marks what needs someone.
@@ -82,7 +84,11 @@ func (f Figure) legend(sheets []sheet) (legend []markedTitles) {
 	titles := map[diagram.Mark][]string{}
 	for _, sheet := range sheets {
 		for _, s := range sheet.Shapes {
-			titles[f.Marks[s.Step]] = append(titles[f.Marks[s.Step]], diagram.OneLine(s.Title))
+			title := diagram.OneLine(s.Title)
+			if tally := f.Tallies[s.Step]; tally != "" {
+				title += " (" + tally + ")"
+			}
+			titles[f.Marks[s.Step]] = append(titles[f.Marks[s.Step]], title)
 		}
 	}
 	for _, mark := range diagram.Marks {
@@ -102,12 +108,16 @@ type pill struct {
 // pills sets a shape's counts side by side, under its bottom edge.
 func (f Figure) pills(s diagram.Shape) (pills []pill) {
 	const height, between, overlap = 18, 3, 4
+	counts := f.Counts[s.Step]
+	if tally := f.Tallies[s.Step]; tally != "" {
+		counts = append(slices.Clip(counts), Count{Text: tally})
+	}
 	width := -between
-	for _, c := range f.Counts[s.Step] {
+	for _, c := range counts {
 		width += diagram.PillWidth(c.Text) + between
 	}
 	x := s.Centre().X - width/2
-	for _, c := range f.Counts[s.Step] {
+	for _, c := range counts {
 		box := diagram.Box{X: x, Y: s.Box.Y + s.Box.Height - overlap, Width: diagram.PillWidth(c.Text), Height: height}
 		pills = append(pills, pill{c, box})
 		x += box.Width + between

@@ -1,6 +1,7 @@
 package incidents
 
 import (
+	"maps"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
@@ -96,18 +97,41 @@ func (d diagnosis) hasAborted() bool {
 	return d.failed != nil && d.failed.Run.State == recovery.Aborted
 }
 
-// asSeen returns the document with the values that the failed execution read, which later work may have overwritten.
+// asSeen returns the document, by cell, with the values that the failed execution read, which later work may have overwritten.
 // Those that have changed under an irreversible execution are as it would read them now.
 func (d diagnosis) asSeen(doc versioning.Values) versioning.Values {
 	seen := versioning.Values{}
-	seen.Write(doc)
-	if d.failed != nil {
-		seen.Write(d.failed.Run.Inputs)
+	seen.Write(d.Schema().Flatten(doc))
+	overlay := func(key string, v versioning.Value) {
+		if p, isOfTable := d.Schema().Path(key); !isOfTable || (p.IsCell() && hasRow(seen, p)) {
+			seen.Write(versioning.Values{key: v})
+		}
+	}
+	for key, v := range d.readWhole() {
+		overlay(key, v)
 	}
 	for _, change := range d.incident.Changes {
-		seen.Write(versioning.Values{change.Field: change.After})
+		overlay(change.Field, change.After)
 	}
 	return seen
+}
+
+func hasRow(cells versioning.Values, p versioning.Path) bool {
+	return !cells[versioning.CellKey(p.Table.Key, p.Row, p.Table.RowKey)].IsNull()
+}
+
+// readWhole returns what the failed execution read, by cell, but for the fields of which it was given only a part.
+func (d diagnosis) readWhole() versioning.Values {
+	if d.failed == nil {
+		return nil
+	}
+	read := maps.Clone(d.Schema().Flatten(d.failed.Run.Inputs))
+	for _, key := range d.failed.Activity.Reads {
+		if whole, _, isPart := d.Schema().PartOf(key); isPart {
+			delete(read, whole)
+		}
+	}
+	return read
 }
 
 // provisional names those of the values of asSeen that rest on a guess.
@@ -115,5 +139,5 @@ func (d diagnosis) provisional() []string {
 	if d.failed == nil {
 		return d.state.Provisional
 	}
-	return casefile.ProvisionalAsRead(d.state.Provisional, d.failed.Run.Inputs, d.failed.Run.ProvisionalInputs)
+	return casefile.ProvisionalAsRead(d.state.Provisional, d.readWhole(), d.failed.Run.ProvisionalInputs)
 }

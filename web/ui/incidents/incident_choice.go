@@ -48,6 +48,9 @@ func (w wayOut) query() url.Values {
 	return query
 }
 
+// The other remedies offer to correct this many cells. Any other is clicked in its table.
+const listedCells = 6
+
 // alternative is a way out that the score does not rank.
 type alternative struct {
 	wayOut
@@ -81,7 +84,13 @@ func (o outlook) unranked() (list []alternative) {
 	add := func(w wayOut, text string, feasible bool) {
 		list = append(list, alternative{wayOut: w, text: text, feasible: feasible})
 	}
+	cells := 0
 	for _, a := range o.incident.Alternatives {
+		if slices.ContainsFunc(a.Fields, o.isCell) {
+			if cells++; cells > listedCells {
+				continue
+			}
+		}
 		add(wayOut{remedy: a.Remedy, fields: a.Fields}, a.Reason+o.redoCost(a), a.Feasible)
 		if o.isCancelled() {
 			return list // only a retry, which comes first, applies to a cancelled case
@@ -115,12 +124,12 @@ func (d diagnosis) redoCost(a recovery.Alternative) string {
 func (o outlook) titleOf(w wayOut) string {
 	switch w.remedy {
 	case recovery.Rollback:
-		if activity, isAdvised := o.advisedPoints[w.point]; isAdvised {
-			return o.rollbackTitle(w.point, activity)
+		if task, isAdvised := o.advisedPoints[w.point]; isAdvised {
+			return o.rollbackTitle(w.point, task)
 		}
 		return o.PlanTitle(o.plan) // any other is named only while it is the chosen one
 	case recovery.Correct:
-		return "Correct " + kit.FewTitles(w.fields, o.TitleOfField)
+		return "Correct " + o.FieldTitles(w.fields)
 	case recovery.Retry:
 		if o.hasAborted() || o.isStuck() {
 			return "Try again"
@@ -131,11 +140,11 @@ func (o outlook) titleOf(w wayOut) string {
 	}
 }
 
-func (d diagnosis) rollbackTitle(point int, activity string) string {
+func (d diagnosis) rollbackTitle(point int, task string) string {
 	if d.is(casefile.NotReached) && d.failed != nil && d.failed.Run.ID == point {
-		return "Undo " + d.Title(activity)
+		return "Undo " + task
 	}
-	return "Go back to " + d.Title(activity)
+	return "Go back to " + task
 }
 
 // isStuck reports whether control cannot go on, so that a retry has it try once more.

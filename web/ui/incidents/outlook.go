@@ -42,7 +42,7 @@ type outlook struct {
 	beta string
 	// cancellation is the plan that a cancel would make.
 	cancellation cases.Plan
-	// rollbacks are the plans of the best candidates, and advisedPoints the activities
+	// rollbacks are the plans of the best candidates, and advisedPoints the titles of the tasks
 	// that the advice goes back to. Both go by execution.
 	rollbacks     map[int]cases.Plan
 	advisedPoints map[int]string
@@ -93,7 +93,7 @@ func (h *handler) loadCosts(c echo.Context, o *outlook) error {
 		if err != nil {
 			return err
 		}
-		o.advisedPoints[advice.Point] = point.Activity.Key
+		o.advisedPoints[advice.Point] = o.TitleFor(point.Run.Activity, point.Run.Item)
 	}
 
 	if !o.state.IfChanged || o.incident.Executions > rehearsedExecutions {
@@ -122,7 +122,7 @@ func (h *handler) explore(c echo.Context, d diagnosis, w wayOut) (p preview, err
 		req.Remedy = recovery.Skip
 	}
 	seen := d.asSeen(d.state.Fields)
-	for _, key := range w.fields { // the present values stand in for the new ones
+	for _, key := range d.valuesIn(w.fields, seen) { // the present values stand in for the new ones
 		if req.Fields[key], err = seen[key].MarshalJSON(); err != nil {
 			return p, err
 		}
@@ -155,15 +155,15 @@ type group struct{ title, tasks string }
 
 func (d diagnosis) groups(plan cases.Plan) []group {
 	named := func(title string, rows []casefile.PlanRow) group {
-		var activities []string
+		var tasks []string
 		isNamed := map[string]bool{}
-		for _, row := range rows {
-			if !isNamed[row.Activity] {
-				isNamed[row.Activity] = true
-				activities = append(activities, row.Activity)
+		for _, task := range d.BundleTitles(rows) {
+			if !isNamed[task] {
+				isNamed[task] = true
+				tasks = append(tasks, task)
 			}
 		}
-		return group{title, cmp.Or(kit.FewTitles(activities, d.Title), "Nothing")}
+		return group{title, cmp.Or(kit.Few(tasks), "Nothing")}
 	}
 	groups := []group{named("Redone now", plan.Redo)}
 	if plan.UndoMode == recovery.IfChanged {

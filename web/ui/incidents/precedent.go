@@ -63,7 +63,7 @@ func (h *handler) loadPrecedent(c echo.Context, near inbox.NearPrecedent) (p pre
 		return p, err
 	}
 	plan, err := h.cases.Plan(ctx, kit.Actor(c), p.Case, *in.ResolvedBy)
-	p.corrected = kit.FewTitles(plan.Fields.Keys(), p.TitleOfField)
+	p.corrected = p.FieldTitles(plan.Fields.Keys())
 	return p, err
 }
 

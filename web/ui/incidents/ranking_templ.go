@@ -195,7 +195,7 @@ func candidateRow(o outlook, c cases.Candidate, i int) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = previewLink(o, w, o.Title(c.Activity)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = previewLink(o, w, o.TitleFor(c.Activity, c.Item)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -525,7 +525,7 @@ func otherRemedies(o outlook, cancelled bool) templ.Component {
 	})
 }
 
-func rollbackButton(d diagnosis, t kit.Tone, execution int, activity string) templ.Component {
+func rollbackButton(d diagnosis, t kit.Tone, e cases.Execution) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -558,11 +558,11 @@ func rollbackButton(d diagnosis, t kit.Tone, execution int, activity string) tem
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = kit.Hidden("point", strconv.Itoa(execution)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = kit.Hidden("point", strconv.Itoa(e.ID)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = kit.RowButton(t, "Propose plan", "go back to "+d.Title(activity)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = kit.RowButton(t, "Propose plan", "go back to "+d.TitleFor(e.Activity, e.Item)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
@@ -69,8 +67,7 @@ func Sentence(message string) string {
 	if message == "" {
 		return ""
 	}
-	first, size := utf8.DecodeRuneInString(message)
-	sentence := string(unicode.ToUpper(first)) + message[size:]
+	sentence := UpperFirst(message)
 	if strings.HasSuffix(sentence, "?") {
 		return sentence
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 )
 
 // StatusWord is what a badge says, and its tone.
@@ -97,6 +99,9 @@ func FewTitles(keys []string, title func(string) string) string {
 	return strings.Join(titles, ", ")
 }
 
+// Few names the first few of some titles.
+func Few(titles []string) string { return FewTitles(titles, func(title string) string { return title }) }
+
 // GivenText shows a value of a request, which has no type until it meets a case.
 func GivenText(raw json.RawMessage) (text string) {
 	if json.Unmarshal(raw, &text) != nil || text == "" {
@@ -111,6 +116,15 @@ func InWords(items []string) string {
 		return strings.Join(items[:last], ", ") + " and " + items[last]
 	}
 	return strings.Join(items, "")
+}
+
+// UpperFirst has a phrase begin a line.
+func UpperFirst(phrase string) string {
+	first, size := utf8.DecodeRuneInString(phrase)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + phrase[size:]
 }
 
 // LowerFirst takes a phrase that begins with an English word of ours.

@@ -35,10 +35,10 @@ type review struct {
 	unrenewable string
 }
 
-// obstacle is an irreversible execution that a plan would undo or interrupt.
+// obstacle is an irreversible execution that a plan would undo or interrupt, or the many of one activity.
 type obstacle struct {
-	casefile.PlanRow
-	// unpinnable says why the execution cannot be kept, or is empty if it can.
+	rows []casefile.PlanRow
+	// unpinnable says why they cannot be kept, or is empty if they can.
 	unpinnable string
 }
 
@@ -66,10 +66,10 @@ func (h *handler) reviewOf(c echo.Context, id string, n int) (r review, err erro
 	if r.retimed, err = h.previewRetimed(c, r); err != nil {
 		return r, err
 	}
-	for _, row := range caseview.IrreversibleRows(r.plan) {
-		o := obstacle{PlanRow: row}
+	for _, rows := range obstacleBundles(caseview.IrreversibleRows(r.plan)) {
+		o := obstacle{rows: rows}
 		if r.plan.Status == casefile.Proposed && kit.Actor(c).May(accounts.Recover) {
-			if _, o.unpinnable, err = h.previewAgain(c, r.plan, row.Execution); err != nil {
+			if _, o.unpinnable, err = h.previewAgain(c, r.plan, executionsOf(rows)...); err != nil {
 				return r, err
 			}
 		}
@@ -153,12 +153,4 @@ func (r review) barred() string {
 		names += " and " + kit.InWords(givers) + ", who gave its values,"
 	}
 	return names
-}
-
-// repeatedBy is the end of a sentence on who gave a value. It names those who gave it after the first.
-func (r review) repeatedBy(field string) string {
-	if later := r.plan.Givers[field][1:]; len(later) > 0 {
-		return "and " + kit.InWords(later) + " proposed it again"
-	}
-	return ""
 }

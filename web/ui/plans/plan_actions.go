@@ -148,15 +148,15 @@ func (r review) setbacks() string {
 	var phrases []string
 	for _, row := range r.aside {
 		if row.verdict.isSetback {
-			phrases = append(phrases, r.Title(row.Activity)+": "+strings.ToLower(row.verdict.Label))
+			phrases = append(phrases, r.TitleFor(row.Activity, row.Item)+": "+strings.ToLower(row.verdict.Label))
 		}
 	}
 	for _, a := range r.allActions() {
 		if a.fate.isSetback && (!a.Irreversible || a.mark == diagram.Redo) {
-			phrases = append(phrases, r.Title(a.Activity)+": "+strings.ToLower(a.fate.Label))
+			phrases = append(phrases, r.TitleFor(a.Activity, a.Item)+": "+strings.ToLower(a.fate.Label))
 		}
 	}
-	return kit.FewTitles(phrases, func(phrase string) string { return phrase })
+	return kit.Few(phrases)
 }
 
 // isUnderWay reports whether the plan is applied and some of it is still to do.

@@ -3,6 +3,7 @@ package plans
 import (
 	"cmp"
 	"net/url"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -22,7 +23,7 @@ func (h *handler) proposeAgain(c echo.Context) error {
 		return err
 	}
 	var pins []int
-	for _, execution := range kit.Posted(c).Values["keep"] {
+	for _, execution := range strings.Fields(strings.Join(kit.Posted(c).Values["keep"], " ")) {
 		pins = append(pins, kit.Number(execution))
 	}
 	req, err := requestOf(plan, pins...)

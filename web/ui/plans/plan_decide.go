@@ -3,7 +3,6 @@ package plans
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -22,8 +21,8 @@ func (h *handler) approve(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	unacknowledged := slices.ContainsFunc(caseview.IrreversibleRows(plan), func(row casefile.PlanRow) bool {
-		return !slices.Contains(f.Values["acknowledge"], strconv.Itoa(row.Execution))
+	unacknowledged := slices.ContainsFunc(obstacleBundles(caseview.IrreversibleRows(plan)), func(rows []casefile.PlanRow) bool {
+		return !slices.Contains(f.Values["acknowledge"], acknowledgementOf(rows))
 	})
 	approval := cases.Approval{
 		Note: kit.PlainLines(f.Get("note")), Message: strings.TrimSpace(kit.PlainLines(f.Get("message"))),

@@ -37,9 +37,12 @@ function patch(part, fresh) {
 function update(part, fresh) {
   const selection = getSelection();
   if (selection && !selection.isCollapsed && part.contains(selection.anchorNode)) return;
-  const folds = part.querySelectorAll("details");
-  fresh.querySelectorAll("details").forEach((fold, i) => (fold.open = folds[i]?.open ?? fold.open));
-  const views = () => [...part.querySelectorAll(".diagram-view, .table")];
+  const unnamed = [...part.querySelectorAll("details")].filter((fold) => !fold.id);
+  for (const fold of fresh.querySelectorAll("details")) {
+    const shown = fold.id ? document.getElementById(fold.id) : unnamed.shift();
+    if (shown) fold.open = shown.hasAttribute("open");
+  }
+  const views = () => [...part.querySelectorAll(".diagram-view, .table, .sheet-rows")];
   const scrolled = views().map((view) => ({ left: view.scrollLeft, top: view.scrollTop }));
   patch(part, fresh);
   views().forEach((view, i) => view.scrollTo(scrolled[i]));

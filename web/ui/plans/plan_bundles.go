@@ -1,0 +1,65 @@
+package plans
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/shape"
+	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
+)
+
+const (
+	// An open bundle tells of this many of its rows in full, and has a link to each of the others.
+	detailedRows = 50
+	// From this many on, the irreversible executions of one activity are pinned or acknowledged together.
+	manyObstacles = 10
+)
+
+// like puts the executions of one activity together if a plan treats them alike, and the same has come of them.
+func like(row casefile.PlanRow, state ...any) caseview.Likeness {
+	return caseview.Like(row.Activity, row.Item, row.Compensate, row.Irreversible, row.Conditional, row.Pinned, state)
+}
+
+func (r review) actionBundles() [][]planAction {
+	return caseview.Bundled(r.actions, caseview.Many, func(a planAction) caseview.Likeness {
+		return like(a.PlanRow, a.mark, a.fate.Label)
+	})
+}
+
+func (r review) asideBundles() [][]asideRow {
+	return caseview.Bundled(r.aside, caseview.Many, func(row asideRow) caseview.Likeness {
+		return like(row.PlanRow, shape.Map(row.fates(), func(f fate) string { return f.Label }))
+	})
+}
+
+func (r review) keptBundles() [][]casefile.PlanRow {
+	return caseview.Bundled(r.plan.Keep, caseview.Many, func(row casefile.PlanRow) caseview.Likeness { return like(row) })
+}
+
+func obstacleBundles(rows []casefile.PlanRow) [][]casefile.PlanRow {
+	return caseview.Bundled(rows, manyObstacles, func(row casefile.PlanRow) caseview.Likeness {
+		return caseview.Like(row.Activity, row.Item, row.Interrupted)
+	})
+}
+
+func (a planAction) row() casefile.PlanRow { return a.PlanRow }
+
+func (row asideRow) row() casefile.PlanRow { return row.PlanRow }
+
+// itemsOf says which rows or instances a bundle has.
+func itemsOf(rows []casefile.PlanRow) string {
+	return caseview.ItemsInWords(shape.Map(rows, func(row casefile.PlanRow) string { return row.Item }))
+}
+
+func executionsOf(rows []casefile.PlanRow) []int {
+	return shape.Map(rows, func(row casefile.PlanRow) int { return row.Execution })
+}
+
+// pinsOf is the value of the button that pins some executions.
+func pinsOf(rows []casefile.PlanRow) string {
+	return strings.Join(shape.Map(executionsOf(rows), strconv.Itoa), " ")
+}
+
+// acknowledgementOf is the value of the box that acknowledges a bundle of obstacles.
+func acknowledgementOf(rows []casefile.PlanRow) string { return strconv.Itoa(rows[0].Execution) }

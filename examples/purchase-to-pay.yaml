@@ -70,8 +70,8 @@ flows:
   - {from: start, to: capture}
   - {from: capture, to: match}
   - {from: match, to: large}
-  - {from: large, to: approve, name: "Yes", when: total > 5000}
-  - {from: large, to: post, name: "No"}
+  - {from: large, to: post, name: "No", when: total <= 5000}
+  - {from: large, to: approve, name: "Yes"}
   - {from: approve, to: verdict}
   - {from: verdict, to: post, name: "Yes", when: approved}
   - {from: verdict, to: end, name: "No"}

@@ -32,7 +32,8 @@ const markedOutputs = `{"text¤": "Value ¤", "choice¤": "Option ¤", "json¤":
 // markedCase is at its gateway, with markup in its key and values.
 func (s *site) markedCase(key string) run {
 	c, err := s.Cases.StartCase(s.t.Context(), boss, cases.NewCase{
-		Definition: marked("process¤"), Key: marked(key + "¤"), Fields: s.input(markedJSON(`{"text¤": "Start ¤"}`)),
+		Definition: marked("process¤"), Key: marked(key + "¤"),
+		Fields: s.input(markedJSON(`{"text¤": "Start ¤", "rows": [{"id": "Row ¤", "cell": "Cell ¤"}]}`)),
 	})
 	s.check(err)
 	r := run{s, c.ID, "/cases/" + c.ID}
@@ -46,7 +47,7 @@ func (s *site) markedFile() string { return s.stored(marked("File ¤"), aPDF) }
 
 func (r run) failWithMarkup() run {
 	_, err := r.Cases.Abort(r.t.Context(), boss, r.id, r.start(marked("third¤")),
-		cases.Failure{Report: cases.Report{Reason: marked("Reason ¤"), Code: marked("code¤")}})
+		cases.Failure{Report: cases.Report{Reason: marked("Reason ¤"), Code: marked("code¤"), Suspects: []string{marked("text¤"), marked("rows[Row ¤]")}}})
 	r.check(err)
 	return r
 }
@@ -70,7 +71,7 @@ func (s *site) fillWithMarkup() map[string][]string {
 	s.check(err)
 
 	choosing, halted, undoing, redone := s.markedCase("a"), s.markedCase("b").failWithMarkup(), s.markedCase("c").failWithMarkup(), s.markedCase("d").failWithMarkup()
-	correction := cases.PlanRequest{Remedy: recovery.Correct, Fields: s.input(markedJSON(`{"text¤": "Corrected ¤"}`))}
+	correction := cases.PlanRequest{Remedy: recovery.Correct, Fields: s.input(markedJSON(`{"text¤": "Corrected ¤", "rows[Row ¤].cell": "New ¤", "rows[Other ¤]": {}}`))}
 	for _, r := range []run{halted, undoing, redone} {
 		_, err = s.Cases.Propose(ctx, boss, r.id, 1, correction)
 		s.check(err)
@@ -111,7 +112,10 @@ var (
 )
 
 // neededQuery is for the routes that show nothing without one.
-var neededQuery = map[string]string{"/cases/:case/diff": "?from=1&to=2", "/cases/:case/export": "?format=csv"}
+var neededQuery = map[string]string{
+	"/cases/:case/diff": "?from=1&to=2", "/cases/:case/export": "?format=csv",
+	"/cases/:case/row": "?key=" + url.QueryEscape(marked("rows[Row ¤]")),
+}
 
 func (p page) keepsMarkupAsText() {
 	p.t.Helper()

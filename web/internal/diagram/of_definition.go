@@ -28,6 +28,11 @@ func Of(def process.Definition, constraints []process.Constraint) Graph {
 	add(process.Start, "Start", bpmn.Start, false)
 	for _, a := range def.Activities {
 		add(a.Key, cmp.Or(a.Name, a.Key), bpmn.Activity, true)
+		if a.Sequential {
+			g.Nodes[len(g.Nodes)-1].Markers = []string{"sequential"}
+		} else if a.ForEach != "" {
+			g.Nodes[len(g.Nodes)-1].Markers = []string{"parallel"}
+		}
 	}
 	for _, gw := range def.Gateways {
 		decides := gw.Type != process.Parallel && exits[gw.Key] > 1

@@ -102,10 +102,22 @@ func effectOptions(a process.Activity) []kit.Option {
 	return options
 }
 
-func typeOptions(f versioning.Field) []kit.Option {
+// typeOptions offers a table only where the overlay has its columns, for which the form has no controls.
+func (t overlayTable) typeOptions(f versioning.Field) []kit.Option {
 	options := []kit.Option{{Label: "As inferred: " + string(cmp.Or(f.Type, versioning.JSON))}}
-	for _, t := range versioning.Types() {
-		options = append(options, kit.Option{Value: string(t), Label: string(t)})
+	for _, typ := range versioning.Types() {
+		if typ != versioning.Table || t.Overlay.Fields[f.Key].Type == typ {
+			options = append(options, kit.Option{Value: string(typ), Label: string(typ)})
+		}
 	}
 	return options
+}
+
+// columnsOf names the columns that the overlay gives a field, as reads and writes do. It is empty for any but a table.
+func (t overlayTable) columnsOf(key string) string {
+	var names []string
+	for _, column := range t.Overlay.Fields[key].Columns {
+		names = append(names, versioning.ColumnKey(key, column.Key))
+	}
+	return joinNames(names)
 }

@@ -95,7 +95,7 @@ func (s scoreChart) curve(c cases.Candidate) string {
 func (s scoreChart) ticks() []float64 { return []float64{0, s.most / 3, s.most * 2 / 3, s.most} }
 
 // leaders says in words which candidate leads where on the chart.
-func (s scoreChart) leaders(title func(string) string) string {
+func (s scoreChart) leaders(title func(activity, item string) string) string {
 	const steps = 300
 	var phrases []string
 	var leader cases.Candidate
@@ -107,14 +107,14 @@ func (s scoreChart) leaders(title func(string) string) string {
 			}
 		}
 		if i == 1 {
-			phrases = append(phrases, "“"+title(best.Activity)+"” leads at a low β")
+			phrases = append(phrases, "“"+title(best.Activity, best.Item)+"” leads at a low β")
 		} else if best.Execution != leader.Execution {
-			phrases = append(phrases, fmt.Sprintf("“%s” from about %.2f", title(best.Activity), s.most*float64(i-1)/steps))
+			phrases = append(phrases, fmt.Sprintf("“%s” from about %.2f", title(best.Activity, best.Item), s.most*float64(i-1)/steps))
 		}
 		leader = best
 	}
 	if len(phrases) == 1 {
-		return "“" + title(leader.Activity) + "” leads across the whole chart."
+		return "“" + title(leader.Activity, leader.Item) + "” leads across the whole chart."
 	}
 	return strings.Join(phrases, ", then ") + "."
 }

@@ -27,11 +27,12 @@ func (d diagnosis) suspectData() (list []suspectData) {
 		p, _ := d.Schema().Path(bad.Field)
 		return caseview.Like(d.Schema().Column(bad.Field), p.Row)
 	}
-	isOfValue := func(bad recovery.BadField) bool {
+	isBad := d.badKeys()
+	isNews := func(bad recovery.BadField) bool {
 		p, _ := d.Schema().Path(bad.Field)
-		return !p.IsRowKey()
+		return !p.IsCell() || (!p.IsRowKey() && !isBad[d.Schema().Column(bad.Field)])
 	}
-	for _, alike := range caseview.Bundled(kit.Where(d.incident.BadFields, isOfValue), caseview.Many, sameColumn) {
+	for _, alike := range caseview.Bundled(kit.Where(d.incident.BadFields, isNews), caseview.Many, sameColumn) {
 		data := suspectData{BadField: alike[0]}
 		if len(alike) > 1 {
 			data.Field = d.Schema().Column(data.Field)
@@ -45,6 +46,14 @@ func (d diagnosis) suspectData() (list []suspectData) {
 	return list
 }
 
+func (d diagnosis) badKeys() map[string]bool {
+	isBad := make(map[string]bool, len(d.incident.BadFields))
+	for _, bad := range d.incident.BadFields {
+		isBad[bad.Field] = true
+	}
+	return isBad
+}
+
 // suspectTable is a table in which something is suspect.
 type suspectTable struct {
 	document.Table
@@ -54,10 +63,10 @@ type suspectTable struct {
 
 // suspectTables marks the bad cells of the values. If mayCorrect, a click on a cell or a row corrects that.
 func (d diagnosis) suspectTables(values versioning.Values, mayCorrect bool) (tables []suspectTable) {
-	isBad, hasBad := map[string]bool{}, map[string]bool{}
-	for _, bad := range d.incident.BadFields {
-		if p, isOfTable := d.Schema().Path(bad.Field); isOfTable {
-			isBad[bad.Field], hasBad[p.Table.Key] = true, true
+	isBad, hasBad := d.badKeys(), map[string]bool{}
+	for key := range isBad {
+		if p, isOfTable := d.Schema().Path(key); isOfTable {
+			hasBad[p.Table.Key] = true
 		}
 	}
 	isSuspect := func(cell string) bool { return isBad[cell] || isBad[d.Schema().Column(cell)] }

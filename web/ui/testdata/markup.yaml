@@ -10,6 +10,7 @@ fields:
   - {key: unused¤, type: text}
   - {key: n, type: decimal, label: Number ¤}
   - {key: total¤, type: decimal, formula: n * 2}
+  - {key: rows, type: table, label: Rows ¤, row_key: id, columns: [{key: id, type: text, label: Id ¤}, {key: cell, type: text, label: Cell ¤}]}
 activities:
   - {key: first¤, name: First ¤, description: Do ¤, group: Group ¤, reads: [text¤], writes: [text¤, choice¤, json¤, n], spheres: [Sphere ¤]}
   - {key: second¤, group: Group ¤, reads: [text¤, choice¤], writes: [n, file¤], effect: compensable}

@@ -6,9 +6,10 @@ import (
 	"encoding/json"
 	"io"
 	"maps"
-	"regexp"
 	"strconv"
 	"time"
+
+	"github.com/backstitch-bpm/backstitch/internal/csvtext"
 )
 
 var csvColumns = []string{
@@ -41,7 +42,7 @@ func csvRow(e exportedEvent) ([]string, error) {
 	}
 	row := []string{
 		strconv.Itoa(e.Number), e.OccurredAt.Format(time.RFC3339Nano), e.RecordedAt.Format(time.RFC3339Nano),
-		e.Type, asText(e.Actor), asText(person),
+		e.Type, csvtext.Cell(e.Actor), csvtext.Cell(person),
 	}
 	rest := maps.Clone(e.Data)
 	for _, member := range []string{"activity", "execution", "incident", "plan", "note", "values"} {
@@ -59,7 +60,7 @@ func memberCell(raw json.RawMessage) string {
 	if json.Unmarshal(raw, &text) != nil {
 		return string(raw)
 	}
-	return asText(text)
+	return csvtext.Cell(text)
 }
 
 // objectCell is blank for an object with no members.
@@ -69,15 +70,4 @@ func objectCell(object any) (string, error) {
 		return "", err
 	}
 	return string(text), err
-}
-
-// notPlainText matches what a spreadsheet would run as a formula or read as a
-// number, and text that begins with the mark itself, so that the mark can always be taken off.
-var notPlainText = regexp.MustCompile(`^(?:['\t\r\n]|[\s\p{Z}\p{C}]*[=+\-@＝＋－＠]|\s*[\d.,]+(?:[eE][+-]?\d+)?\s*$)`)
-
-func asText(text string) string {
-	if notPlainText.MatchString(text) {
-		return "'" + text
-	}
-	return text
 }

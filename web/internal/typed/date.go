@@ -12,19 +12,31 @@ var (
 	ordinal        = regexp.MustCompile(`\b(\d\d?)(st|nd|rd|th)( of)?\b`)
 )
 
-// dateLayouts have no year of two digits, whose century would be a guess.
-var dateLayouts = []string{
-	"2006 1 2", "2 1 2006", "1 2 2006",
-	"2 January 2006", "2 Jan 2006", "January 2 2006", "Jan 2 2006", "2006 January 2", "2006 Jan 2",
+// The layouts of a date have no year of two digits, whose century would be a guess.
+const (
+	dayFirst   = "2 1 2006"
+	monthFirst = "1 2 2006"
+)
+
+var plainLayouts = []string{
+	"2006 1 2", "2 January 2006", "2 Jan 2006", "January 2 2006", "Jan 2 2006", "2006 January 2", "2006 Jan 2",
 }
 
 // Date returns the readings of a date, each in the form 2027-03-01. 03/04/2027
 // has two, and the one with the day first comes first. Months are named in English.
-func Date(text string) (readings []string) {
+func Date(text string) []string { return dateIn(text, dayFirst, monthFirst) }
+
+// DayFirst is [Date] where the day is known to come before a month that is a number.
+func DayFirst(text string) []string { return dateIn(text, dayFirst) }
+
+// MonthFirst is [Date] where the day is known to come after a month that is a number.
+func MonthFirst(text string) []string { return dateIn(text, monthFirst) }
+
+func dateIn(text string, layouts ...string) (readings []string) {
 	text = ordinal.ReplaceAllString(strings.ToLower(tidy(text)), "$1")
 	text = strings.TrimSpace(dateSeparators.ReplaceAllString(text, " "))
 	text = strings.Replace(text, "sept ", "sep ", 1)
-	for _, layout := range dateLayouts {
+	for _, layout := range slices.Concat(layouts, plainLayouts) {
 		if t, err := time.Parse(layout, text); err == nil {
 			readings = addReadings(readings, t, time.DateOnly)
 		}

@@ -23,19 +23,25 @@ func tidy(text string) string { return strings.Join(strings.Fields(lookalikes.Re
 // Decimal returns the readings of a number, each in the form -1300.50 and with
 // every digit that was typed. 1,300 has two: 1300 and 1.300. A currency is dropped.
 func Decimal(text string) (readings []string) {
+	for _, point := range []string{".", ","} {
+		if number, ok := DecimalWith(text, point); ok && !slices.Contains(readings, number) {
+			readings = append(readings, number)
+		}
+	}
+	slices.SortFunc(readings, func(a, b string) int { return len(a) - len(b) })
+	return readings
+}
+
+// DecimalWith is [Decimal] for a number whose decimal mark is known to be point, if it has one.
+func DecimalWith(text, point string) (reading string, ok bool) {
 	text, sign := spacedMark.ReplaceAllString(withoutMoney(tidy(text)), "$1"), ""
 	if rest, negative := strings.CutPrefix(text, "-"); negative {
 		text, sign = rest, "-"
 	} else {
 		text = strings.TrimPrefix(text, "+")
 	}
-	for _, point := range []string{".", ","} {
-		if number, ok := withPoint(text, point); ok && !slices.Contains(readings, sign+number) {
-			readings = append(readings, sign+number)
-		}
-	}
-	slices.SortFunc(readings, func(a, b string) int { return len(a) - len(b) })
-	return readings
+	number, ok := withPoint(text, point)
+	return sign + number, ok
 }
 
 // Integer is [Decimal] for a whole number, where 1,000 can only be a thousand.

@@ -17,8 +17,10 @@ const headerWithin = 30
 // layout says where in a sheet the values are.
 type layout struct {
 	columns []placed
-	body    []record
-	notes   []string
+	// header is the number of that row, or 0.
+	header int
+	body   []record
+	notes  []string
 }
 
 type placed struct {
@@ -109,6 +111,7 @@ func folded(name string) string {
 }
 
 func (t Target) under(header record, body []record, skipUnknown bool) (l layout, _ error) {
+	l.header = header.number
 	l.body = slices.DeleteFunc(body, func(r record) bool { return slices.Equal(r.cells, header.cells) }) // as on each printed page
 	faults, met := &Error{}, map[string]bool{}
 	for _, r := range l.body {

@@ -60,6 +60,8 @@ type Sheet struct {
 	// Columns are those of the target that it gives values to.
 	Columns []versioning.Field
 	Rows    []Row
+	// FirstNumber is that of the row below the header, which may be blank, or 1 if there is no header.
+	FirstNumber int
 	// Notes say what was left out or taken for granted.
 	Notes []string
 }
@@ -126,7 +128,7 @@ func Read(text string, target Target, answers Answers) (Sheet, error) {
 }
 
 func (l layout) read(rowKey string, answers Answers) (Sheet, error) {
-	s, faults := Sheet{Notes: l.notes}, &Error{}
+	s, faults := Sheet{FirstNumber: l.header + 1, Notes: l.notes}, &Error{}
 	for _, column := range l.columns {
 		s.Columns = append(s.Columns, column.Field)
 	}

@@ -17,7 +17,14 @@ import (
 
 // Editor is the part of a form that edits fields of a document.
 type Editor struct {
+	// Fields may have cells of tables, and tables with the columns that are to be shown. A table is a grid.
 	Fields []versioning.Field
+	// Locked names columns that are shown but not edited, such as lines.qty. If that of the row key is, the rows are fixed.
+	Locked []string
+	// Formulas works out derived values while the form is typed. Without it, no derived column is shown.
+	Formulas *Formulas
+	// CSV, which may be nil, gives the address at which a grid is downloaded.
+	CSV func(table string) string
 	// Given are the values that the controls start with.
 	Given versioning.Values
 	// WritesAll means that these are an activity's declared writes: a given value is
@@ -44,6 +51,9 @@ func (e Editor) Refill(answers versioning.Values) Editor {
 	for _, fd := range e.Fields {
 		if answer, isAnswered := answers[fd.Key]; isAnswered {
 			e.replaced[fd.Key] = given[fd.Key]
+			if isTable(fd) {
+				answer = e.refilledTable(fd, answer)
+			}
 			given.Write(versioning.Values{fd.Key: answer})
 		}
 	}
@@ -59,10 +69,22 @@ func (e Editor) isRefilled(fd versioning.Field) bool {
 	return isRefilled
 }
 
-// Suspects returns the fields whose earlier answers may have caused the problem.
-func (e Editor) Suspects() []versioning.Field { return kit.Where(e.Fields, e.isSuspect) }
+// Suspects returns the fields, columns and cells whose earlier answers may have caused the problem.
+func (e Editor) Suspects() (suspects []versioning.Field) {
+	for _, fd := range e.Fields {
+		if isTable(fd) {
+			suspects = append(suspects, e.suspectsIn(fd)...)
+		} else if e.isSuspect(fd) {
+			suspects = append(suspects, fd)
+		}
+	}
+	return suspects
+}
 
 func (e Editor) isSuspect(fd versioning.Field) bool {
+	if isTable(fd) {
+		return len(e.suspectsIn(fd)) > 0
+	}
 	return slices.Contains(e.EarlierSuspects, fd.Key)
 }
 
@@ -82,9 +104,35 @@ func ValueName(key string) string { return "value." + key }
 func (e Editor) Blank() kit.Form {
 	f := kit.Form{Values: url.Values{}}
 	for _, fd := range e.Fields {
-		f.Set(ValueName(fd.Key), controlText(e.Given[fd.Key]))
+		f.Set(ValueName(fd.Key), e.textOf(fd, e.Given[fd.Key]))
 	}
 	return f
+}
+
+// textOf is what the control of a field holds for a value.
+func (e Editor) textOf(fd versioning.Field, v versioning.Value) string {
+	if isTable(fd) {
+		return e.shapeOf(fd).holding(fd.RowsOf(v)).Text()
+	}
+	return controlText(v)
+}
+
+// Controls returns the label of each control that holds what is typed, by its name.
+func (e Editor) Controls() map[string]string {
+	labels := map[string]string{}
+	for _, fd := range e.Fields {
+		labels[ValueName(fd.Key)] = fd.Title()
+		labels[CompanionName(fd)] = fd.Title()
+	}
+	return labels
+}
+
+// CompanionName is the other control of a field: the reading of its value, or the rows that are pasted for a table.
+func CompanionName(fd versioning.Field) string {
+	if isTable(fd) {
+		return pastedName(fd.Key)
+	}
+	return ReadingName(fd.Key)
 }
 
 // Only returns the editor for some of the fields.
@@ -96,6 +144,9 @@ func (e Editor) Only(keep func(versioning.Field) bool) Editor {
 // Touched reports whether any of the controls holds something new, or is at fault.
 func (e Editor) Touched(f kit.Form) bool {
 	return slices.ContainsFunc(e.Fields, func(fd versioning.Field) bool {
+		if isTable(fd) {
+			return e.grid(f, fd).isTouched()
+		}
 		return f.Fault(ValueName(fd.Key)) != "" || !unchanged(e.Given[fd.Key], f.Get(ValueName(fd.Key)))
 	})
 }
@@ -103,12 +154,21 @@ func (e Editor) Touched(f kit.Form) bool {
 // Input returns what the form writes, for the service to check. A control that was
 // blank and stays so writes nothing, and one that was emptied writes null. It
 // refuses a form with an ambiguous value, and the form's controls then ask about it.
+// If a button of a grid sent the form, the error is [kit.ErrUnfinished].
 func (e Editor) Input(f kit.Form) (casefile.Input, error) {
+	if e.Press(f) {
+		return nil, kit.ErrUnfinished
+	}
 	if err := cmp.Or(e.UnstoredFiles(f), e.doubts(f)); err != nil {
 		return nil, err
 	}
 	input := casefile.Input{}
-	for _, fd := range e.Fields {
+	for _, g := range e.grids(f) {
+		if err := g.addTo(input); err != nil {
+			return nil, err
+		}
+	}
+	for _, fd := range kit.Where(e.Fields, isPlain) {
 		given, typed := e.Given[fd.Key], f.Get(ValueName(fd.Key))
 		var err error
 		switch {
@@ -128,11 +188,21 @@ func (e Editor) Input(f kit.Form) (casefile.Input, error) {
 // Blame points the causes of a refusal at the controls of their fields.
 func (e Editor) Blame(err error) error {
 	return kit.RenameCauses(err, func(key string) string {
-		if slices.ContainsFunc(e.Fields, func(fd versioning.Field) bool { return fd.Key == key }) {
-			return ValueName(key)
-		}
-		return key
+		return cmp.Or(e.ControlOf(key), key)
 	})
+}
+
+// ControlOf returns the name by which a refusal points at a field or a cell, or "" if the form has no control for it.
+func (e Editor) ControlOf(key string) string {
+	for _, fd := range e.Fields {
+		switch _, _, isCell := cellIn(fd, key); {
+		case fd.Key == key, isCell:
+			return ValueName(key)
+		case isTable(fd) && (strings.HasPrefix(key, fd.Key+".") || strings.HasPrefix(key, fd.Key+"[")):
+			return ValueName(fd.Key)
+		}
+	}
+	return ""
 }
 
 // controlText is what a control holds for a value.
@@ -208,11 +278,11 @@ func Readable(v versioning.Value) string {
 	return controlText(v)
 }
 
-// Preview returns the given values with the form's in their place, and the fields that cannot be read yet.
-func (e Editor) Preview(f kit.Form) (values versioning.Values, unreadable []string) {
+// preview returns the given values with the form's in their place, apart from tables, and the fields that cannot be read yet.
+func (e Editor) preview(f kit.Form) (values versioning.Values, unreadable []string) {
 	values = versioning.Values{}
 	values.Write(e.Given)
-	for _, fd := range e.Fields {
+	for _, fd := range kit.Where(e.Fields, isPlain) {
 		if unchanged(e.Given[fd.Key], f.Get(ValueName(fd.Key))) {
 			continue
 		}
@@ -238,8 +308,12 @@ func FieldKeys(fields []versioning.Field) []string {
 
 // Reuse puts a field's earlier answer into the form. Its reading is known, so it is not asked about.
 func (e Editor) Reuse(f kit.Form, key string) {
-	if v := e.Earlier[key]; !v.IsNull() && slices.Contains(FieldKeys(e.Fields), key) {
-		f.Set(ValueName(key), controlText(v))
-		f.Set(ReadingName(key), v.String())
+	for _, fd := range e.Fields {
+		if v := e.Earlier[key]; fd.Key == key && !v.IsNull() {
+			f.Set(ValueName(key), e.textOf(fd, v))
+			if isPlain(fd) {
+				f.Set(ReadingName(key), v.String())
+			}
+		}
 	}
 }

@@ -74,7 +74,7 @@ func viewPath(ctx context.Context, file versioning.Attachment) string {
 
 // Encoding is the enctype of a form that has the editor's controls.
 func (e Editor) Encoding() string {
-	if len(e.fileFields()) > 0 {
+	if len(e.fileFields()) > 0 || slices.ContainsFunc(e.Fields, isTable) {
 		return echo.MIMEMultipartForm
 	}
 	return echo.MIMEApplicationForm
@@ -89,6 +89,9 @@ func (e Editor) UnstoredFiles(f kit.Form) error {
 	var names []string
 	for _, fd := range e.fileFields() {
 		names = append(names, ValueName(fd.Key))
+	}
+	for _, g := range e.grids(f) {
+		names = append(names, g.fileInputs()...)
 	}
 	return f.UnstoredFiles(names...)
 }

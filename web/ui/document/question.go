@@ -10,8 +10,11 @@ import (
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 )
 
-// Mount adds the address at which controls.js asks how a text can be read, while it is typed.
-func Mount(user kit.Routes) { user.PostRepeatable("/readings", showQuestion) }
+// Mount adds the addresses at which scripts ask how a text can be read: controls.js about a value, and grid.js about rows.
+func Mount(user kit.Routes) {
+	user.PostRepeatable("/readings", showQuestion)
+	user.PostRepeatable("/files/rows", showPasted)
+}
 
 // showQuestion answers with the part of a form that asks about an ambiguous value, or with nothing.
 func showQuestion(c echo.Context) error {

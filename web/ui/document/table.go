@@ -58,7 +58,7 @@ func (t Table) page() tablePage {
 	rows := t.Field.RowsOf(t.Value)
 	p := tablePage{Table: t, total: len(rows), isProvisional: setOf(t.Provisional)}
 	p.columns = kit.Where(keyFirst(t.Field), func(column versioning.Field) bool {
-		return t.AllColumns || slices.ContainsFunc(rows, func(row versioning.Row) bool {
+		return t.AllColumns || column.Key == t.Field.RowKey || slices.ContainsFunc(rows, func(row versioning.Row) bool {
 			_, has := row.Cells[column.Key]
 			return has
 		})

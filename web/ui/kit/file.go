@@ -14,6 +14,8 @@ import (
 const (
 	// ChoosePrefix is for the input in which a new file is chosen. [FileForms] stores that.
 	ChoosePrefix = "_choose."
+	// SheetPrefix is for an input whose file is not stored: [FileForms] passes its text on, under the input's name.
+	SheetPrefix = "_sheet."
 	// RemovePrefix is for the checkbox that empties the control.
 	RemovePrefix = "_remove."
 	// storedPrefix is for the file that was chosen, and unstoredPrefix for the reason why it was not taken.
@@ -58,8 +60,11 @@ func FileIn(text string) (versioning.Attachment, bool) {
 	return v.Attachment()
 }
 
-// ControlWords returns a control's text as people are shown it, which differs only for a file.
+// ControlWords returns a control's text as people are shown it, which differs only for a file or a grid.
 func ControlWords(text string) string {
+	if g, isGrid := GridIn(text); isGrid {
+		return "a table of " + Count(len(g.Rows), "row")
+	}
 	if file, isFile := FileIn(text); isFile {
 		return file.Name + " (" + FileSize(file.Size) + ")"
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/files"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/versioning"
+	"github.com/backstitch-bpm/backstitch/web/internal/sheet"
 )
 
 const (
@@ -91,6 +92,8 @@ func (f *flatForm) beginPart() error {
 	name := unescapePart(part.FormName())
 	control, isChoice := strings.CutPrefix(name, ChoosePrefix)
 	switch {
+	case strings.HasPrefix(name, SheetPrefix):
+		return f.takeSheet(name, part)
 	case !isChoice:
 		f.text = part
 		f.add(name, "")
@@ -109,6 +112,18 @@ func (f *flatForm) passText() error {
 		f.text = nil
 	}
 	f.ready.WriteString(url.QueryEscape(string(piece)))
+	return err
+}
+
+// takeSheet leaves the reason in the form, and nothing else, if the file is too long.
+func (f *flatForm) takeSheet(name string, part *multipart.Part) error {
+	text, err := io.ReadAll(io.LimitReader(sheet.Decode(part), sheet.MaxBytes+1))
+	if err != nil || len(text) <= sheet.MaxBytes {
+		f.add(name, string(text))
+		return err
+	}
+	f.add(unstoredPrefix+name, fmt.Sprintf("The file is over the limit of %d MB. Bring its rows in parts.", sheet.MaxBytes>>20))
+	_, err = io.Copy(io.Discard, part)
 	return err
 }
 

@@ -38,7 +38,10 @@ func (held HeldForm) names() []string { return slices.Sorted(maps.Keys(held.Valu
 // texts are the values that someone may want to copy.
 func (held HeldForm) texts() (texts []string) {
 	for _, name := range held.names() {
-		if text := held.Values.Get(name); strings.TrimSpace(text) != "" && !isOwnField(name) {
+		text := held.Values.Get(name)
+		if g, isGrid := GridIn(text); isGrid {
+			texts = append(texts, g.Lines())
+		} else if strings.TrimSpace(text) != "" && !isOwnField(name) {
 			texts = append(texts, ControlWords(text))
 		}
 	}

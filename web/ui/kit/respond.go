@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -17,10 +18,16 @@ import (
 // Show answers with a page.
 func Show(c echo.Context, page templ.Component) error { return Render(c, http.StatusOK, page) }
 
+// ErrUnfinished stops a form that was sent by a button which only edits it, such as one that adds a row.
+var ErrUnfinished = problem.New(problem.InvalidRequest, "The form has been changed, and not sent yet.")
+
 // Refuse shows a form's page again, with what was typed and why it was refused.
 // An error that is no refusal is returned for the error page.
 func Refuse(c echo.Context, err error, page func(Form) templ.Component) error {
 	f := Posted(c)
+	if errors.Is(err, ErrUnfinished) {
+		return Show(c, page(f))
+	}
 	if f.Refusal = problem.From(err); f.Refusal == nil {
 		return err
 	}

@@ -24,6 +24,7 @@ func parseForm(r *http.Request) error {
 		return errUnreadableForm
 	}
 	settleFiles(r.PostForm)
+	settleGrids(r.PostForm)
 	return nil
 }
 

@@ -130,7 +130,11 @@ func earlierAnswers(e *casefile.Execution) versioning.Values {
 	}
 	maps.Copy(answers, point.Corrections)
 	for _, change := range versioning.Diff(point.Inputs, e.Inputs) {
-		delete(answers, change.Field)
+		if answers[change.Field].RowKeys() != nil && !change.After.IsNull() { // its cells need rows to be in
+			answers[change.Field] = change.After
+		} else {
+			delete(answers, change.Field)
+		}
 	}
 	return answers
 }

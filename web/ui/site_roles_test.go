@@ -21,17 +21,19 @@ var pageAccess = map[string]string{
 
 	"viewer worker engine operator": `GET/ GET/password POST/password POST/oidc/connect GET/cases/:case/executions/:n
 		POST/readings GET/notifications POST/cases/:case/notifications/:n/dismiss GET/resources
-		GET/files/:file GET/cases/:case/files/:file`,
+		GET/files/:file GET/cases/:case/files/:file POST/files/rows GET/cases/:case/executions/:n/tables/:table`,
 
 	"worker engine operator": `GET/tasks GET/cases/new POST/cases/new POST/cases/:case/executions POST/cases/:case/choices
 		POST/cases/:case/executions/:n POST/cases/:case/executions/:n/abort POST/cases/:case/executions/:n/release
 		POST/cases/:case/executions/:n/draft POST/cases/:case/executions/:n/draft/discard
-		GET/cases/:case/executions/:n/confirm POST/cases/:case/executions/:n/confirm POST/files POST/cases/:case/files`,
+		GET/cases/:case/executions/:n/confirm POST/cases/:case/executions/:n/confirm POST/files POST/cases/:case/files
+		POST/cases/new/worked-out POST/cases/:case/executions/:n/confirm/worked-out`,
 
 	"viewer engine operator": `GET/cases GET/cases/:case GET/cases/:case/versions/:n GET/cases/:case/diff GET/cases/:case/export
 		GET/cases/:case/row
 		GET/incidents GET/cases/:case/incidents/:n GET/cases/:case/plans/:n GET/compensations GET/dashboard
-		GET/batches GET/batches/:batch GET/definitions GET/definitions/:key GET/definitions/:key/firings`,
+		GET/batches GET/batches/:batch GET/definitions GET/definitions/:key GET/definitions/:key/firings
+		GET/cases/:case/tables/:table`,
 
 	"engine operator": `POST/cases/:case/executions/:n/compensation`,
 

@@ -38,12 +38,28 @@ func (h *handler) loadNewCase(c echo.Context, key string, version int) (newCase,
 		return newCase{}, err
 	}
 	s := caseview.Subject{Ref: cases.Ref{Definition: key, DefinitionVersion: version}, Process: p}
-	allowed := cases.StartFields(p, kit.Actor(c))
-	fields := kit.Where(s.AllFields(), func(f versioning.Field) bool { return slices.Contains(allowed, f.Key) })
-	return newCase{s, document.Editor{Fields: fields}, p.WrittenFields()}, definitions.RefuseEngineOnly(p)
+	e := s.EditorFor(cases.StartFields(p, kit.Actor(c)), nil)
+	e = e.Only(func(f versioning.Field) bool { return !slices.Contains(e.Locked, f.RowsKey()) }) // no rows, so no cells
+	e.Formulas.At = "/cases/new/worked-out?definition=" + url.QueryEscape(key)
+	return newCase{s, e, p.WrittenFields()}, definitions.RefuseEngineOnly(p)
 }
 
-func (n newCase) isWritten(f versioning.Field) bool { return n.written[f.Key] }
+func (n newCase) isWritten(f versioning.Field) bool {
+	return n.written[f.Key] || n.written[f.RowsKey()]
+}
+
+// hasGrid reports whether the form has a table, whose totals it then shows.
+func (n newCase) hasGrid() bool {
+	return slices.ContainsFunc(n.editor.Fields, func(f versioning.Field) bool { return f.Type == versioning.Table })
+}
+
+func (h *handler) workOutNewCase(c echo.Context) error {
+	n, err := h.loadNewCase(c, c.QueryParam("definition"), kit.Number(kit.Posted(c).Get("version")))
+	if err != nil {
+		return err
+	}
+	return n.editor.SendWorkedOut(c)
+}
 
 func (h *handler) showNewCase(c echo.Context) error {
 	key := c.QueryParam("definition")
@@ -74,6 +90,9 @@ func (h *handler) startCase(c echo.Context) error {
 		return err
 	}
 	page := func(f kit.Form) templ.Component { return newCasePage(n, f) }
+	if n.editor.Press(f) {
+		return kit.Refuse(c, kit.ErrUnfinished, page)
+	}
 	// Every field is read, so that one which the visitor has lost the right to give is refused and not dropped.
 	fields, err := document.Editor{Fields: n.StoredFields(nil)}.Input(f)
 	if err != nil {
@@ -100,13 +119,9 @@ func (n newCase) blame(err error, given casefile.Input) error {
 	_, keyErr := n.Field("key").Decode(given["key"])
 	isKeyFieldAtFault := given["key"] != nil && (keyErr != nil || problem.Is(err, problem.NotWritable))
 	return kit.RenameCauses(err, func(key string) string {
-		switch {
-		case key == "key" && !isKeyFieldAtFault:
+		if key == "key" && !isKeyFieldAtFault {
 			return key
-		case slices.Contains(document.FieldKeys(n.editor.Fields), key):
-			return document.ValueName(key)
-		default:
-			return ""
 		}
+		return n.editor.ControlOf(key)
 	})
 }

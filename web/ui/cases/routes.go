@@ -30,6 +30,7 @@ func Mount(user kit.Routes, s *app.Services) {
 	starter := user.For(accounts.StartCases)
 	starter.Get("/cases/new", h.showNewCase)
 	starter.Post("/cases/new", h.startCase)
+	starter.PostRepeatable("/cases/new/worked-out", h.workOutNewCase)
 
 	reader := user.For(accounts.ReadCases)
 	reader.Get("/cases", h.showCases)
@@ -38,6 +39,7 @@ func Mount(user kit.Routes, s *app.Services) {
 	reader.Get("/cases/:case/row", h.showRow)
 	reader.Get("/cases/:case/diff", h.showDiff)
 	reader.Get("/cases/:case/export", h.exportHistory)
+	reader.Get("/cases/:case/tables/:table", h.downloadTable)
 
 	operator := user.For(accounts.Recover)
 	operator.Get("/cases/:case/report", h.showReport)

@@ -3,8 +3,11 @@ package document
 import (
 	"context"
 	"maps"
+	"net/http"
 	"slices"
 	"strconv"
+
+	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/versioning"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
@@ -41,6 +44,15 @@ type total struct {
 	// partial means that the formula also names fields outside the form, which are left out.
 	partial     bool
 	provisional bool
+}
+
+// SendWorkedOut answers a form that was posted to [Formulas.At].
+func (e Editor) SendWorkedOut(c echo.Context) error {
+	worked, err := e.WorkOut(c.Request().Context(), kit.Posted(c))
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, worked)
 }
 
 // WorkOut returns what follows from a form.

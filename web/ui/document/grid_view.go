@@ -165,13 +165,8 @@ func cellOptions(column versioning.Field) []kit.Option {
 	return options
 }
 
-// Typed returns a table as its grid shows it. A cell that cannot be read is text.
-func (e Editor) Typed(f kit.Form, key string) (columns []versioning.Field, rows []versioning.Row) {
-	i := slices.IndexFunc(e.Fields, func(fd versioning.Field) bool { return fd.Key == key && isTable(fd) })
-	if i < 0 {
-		return nil, nil
-	}
-	v := e.workOut(f).view(e.Fields[i])
+// shownRows returns the rows as the grid shows them. A cell that cannot be read is text.
+func (v gridView) shownRows() (rows []versioning.Row) {
 	for i, read := range v.readRows {
 		row := versioning.Row{Key: read.key, Cells: versioning.Values{}}
 		for _, column := range v.Table.Columns {
@@ -184,5 +179,5 @@ func (e Editor) Typed(f kit.Form, key string) (columns []versioning.Field, rows 
 		}
 		rows = append(rows, row)
 	}
-	return v.Table.Columns, rows
+	return rows
 }

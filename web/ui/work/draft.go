@@ -9,7 +9,6 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/recovery"
-	"github.com/backstitch-bpm/backstitch/web/ui/document"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 )
 
@@ -38,10 +37,7 @@ func (t task) isDone() bool {
 // controls returns the label of each control of the task's form, by its name.
 func (t task) controls() map[string]string {
 	labels := maps.Clone(reportControls)
-	for _, fd := range t.editor().Fields {
-		labels[document.ValueName(fd.Key)] = fd.Title()
-		labels[document.ReadingName(fd.Key)] = fd.Title()
-	}
+	maps.Copy(labels, t.editor().Controls())
 	return labels
 }
 

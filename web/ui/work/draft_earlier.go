@@ -34,7 +34,7 @@ func (h *handler) firstForm(c echo.Context, t task) (savedForm, error) {
 	return savedForm{Form: kit.Stored(values), earlier: earlier}, err
 }
 
-// findEarlierDraft returns the visitor's latest draft for the same activity of the case, or nil.
+// findEarlierDraft returns the visitor's latest draft for the same activity and row of the case, or nil.
 func (h *handler) findEarlierDraft(c echo.Context, t task) (*earlierDraft, error) {
 	ctx := c.Request().Context()
 	keys, err := h.accounts.DraftsIn(ctx, kit.Actor(c), t.Case)
@@ -47,7 +47,8 @@ func (h *handler) findEarlierDraft(c echo.Context, t task) (*earlierDraft, error
 		case problem.From(err) != nil: // they have left its group
 		case err != nil:
 			return nil, err
-		case attempt.Run.Activity == t.Run.Activity && !attempt.isDone() && attempt.Run.State != recovery.Started:
+		case attempt.Run.Activity == t.Run.Activity && attempt.Run.Item == t.Run.Item &&
+			!attempt.isDone() && attempt.Run.State != recovery.Started:
 			return h.takeUp(c, t, attempt)
 		}
 	}
@@ -81,7 +82,7 @@ func (t task) carryOver(attempt task, draft url.Values) *earlierDraft {
 			earlier.overtaken = append(earlier.overtaken, typedAnswer{fd.Title(), typed.Get(name)})
 		default:
 			earlier.carried.Set(name, typed.Get(name))
-			earlier.carried.Set(document.ReadingName(fd.Key), typed.Get(document.ReadingName(fd.Key)))
+			earlier.carried.Set(document.CompanionName(fd), typed.Get(document.CompanionName(fd)))
 		}
 	}
 	return earlier

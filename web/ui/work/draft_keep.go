@@ -25,6 +25,7 @@ type keptDraft struct {
 // or taken from them. If both have changed a control, it stores nothing and returns the refusal of [kit.Form.Merge].
 func (h *handler) keepDraft(c echo.Context, t task, f kit.Form) (keptDraft, error) {
 	kept := keptDraft{task: t}
+	t.editor().Press(f)
 	if t.isDone() {
 		return kept, nil
 	}

@@ -20,9 +20,9 @@ type draftReceipt struct {
 	// Saved is false if the task is done, or if there are conflicts.
 	Saved bool `json:"saved"`
 	// Warning says what has become of a task that can no longer be submitted.
-	Warning  string      `json:"warning"`
-	Totals   []liveTotal `json:"totals"`
-	Revision string      `json:"revision"`
+	Warning   string             `json:"warning"`
+	WorkedOut document.WorkedOut `json:"workedOut"`
+	Revision  string             `json:"revision"`
 	// Updates are the controls that take newer answers from another tab.
 	Updates   url.Values `json:"updates"`
 	Conflicts []conflict `json:"conflicts"`
@@ -44,10 +44,10 @@ func (h *handler) saveDraft(c echo.Context) error {
 		return err
 	}
 	f, back := kit.Posted(c), t.Address()
+	if t, err = h.withEarlier(c, t); err != nil {
+		return err
+	}
 	if f.Has("reuse") {
-		if t, err = h.withEarlier(c, t); err != nil {
-			return err
-		}
 		t.editor().Reuse(f, f.Get("reuse"))
 		back += "#" + kit.FieldID(document.ValueName(f.Get("reuse")))
 	}
@@ -57,7 +57,7 @@ func (h *handler) saveDraft(c echo.Context) error {
 	}
 	switch unstored := t.editor().UnstoredFiles(f); {
 	case c.Request().Header.Get(echo.HeaderAccept) == echo.MIMEApplicationJSON:
-		return c.JSON(http.StatusOK, kept.receipt(kit.Actor(c), f, problem.From(err)))
+		return kept.receipt(kit.Actor(c), f, problem.From(err)).send(c, t.editor())
 	case err != nil:
 		return h.refuseTask(c, t, err)
 	case kept.task.isDone():
@@ -73,7 +73,7 @@ func (h *handler) saveDraft(c echo.Context) error {
 // receipt takes the refusal of a form that conflicts with the stored draft, or nil.
 func (k keptDraft) receipt(a accounts.Actor, f kit.Form, refusal *problem.Error) draftReceipt {
 	r := draftReceipt{
-		Saved: refusal == nil && !k.task.isDone(), Totals: k.task.totals(f),
+		Saved:    refusal == nil && !k.task.isDone(),
 		Revision: f.Get(kit.RevisionField), Updates: k.updates,
 	}
 	if !k.task.isOpenTo(a) {
@@ -90,6 +90,14 @@ func (k keptDraft) receipt(a accounts.Actor, f kit.Form, refusal *problem.Error)
 		})
 	}
 	return r
+}
+
+// send adds what follows from the posted form.
+func (r draftReceipt) send(c echo.Context, e document.Editor) (err error) {
+	if r.WorkedOut, err = e.WorkOut(c.Request().Context(), kit.Posted(c)); err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, r)
 }
 
 // ending says why a task is no longer open.

@@ -10,9 +10,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/recovery"
-	"github.com/backstitch-bpm/backstitch/versioning"
 	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
-	"github.com/backstitch-bpm/backstitch/web/ui/document"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 )
 
@@ -77,28 +75,6 @@ func (t task) isOpenTo(a accounts.Actor) bool {
 func (t task) belongsTo(a accounts.Actor) bool {
 	theirs := t.Run.Assignee == a.Name || (t.Run.Assignee == "" && a.InGroup(t.Activity.Group))
 	return a.May(accounts.DoAnyTask) || (a.May(accounts.DoTasks) && theirs)
-}
-
-func (t task) editor() document.Editor {
-	e := document.Editor{
-		Fields:      t.StoredFields(t.Activity.Writes),
-		Given:       t.Run.Inputs,
-		WritesAll:   t.Activity.Writes != nil,
-		Provisional: t.Run.ProvisionalInputs,
-	}
-	e = e.Refill(t.Run.EarlierAnswers)
-	if t.earlier != nil {
-		e.Earlier, e.EarlierProvisional, e.ReuseAction = t.earlier.Outputs, t.earlier.ProvisionalOutputs, t.Address()+"/draft"
-		e.EarlierSuspects = t.Run.RedoSuspects
-	}
-	return e
-}
-
-// readOnly returns the fields that the task reads and has no control for.
-func (t task) readOnly() []versioning.Field {
-	return kit.Where(t.Fields(t.Activity.Reads), func(f versioning.Field) bool {
-		return f.IsDerived() || (t.Activity.Writes != nil && !slices.Contains(t.Activity.Writes, f.Key))
-	})
 }
 
 // isOver reports whether a refusal means that sending the form again is of no use.

@@ -4,6 +4,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 )
@@ -20,7 +21,7 @@ func (h *handler) commit(c echo.Context) error {
 	if err != nil {
 		return h.refuseTask(c, t, err)
 	}
-	state, err := h.cases.Commit(c.Request().Context(), kit.Actor(c), t.Case, t.Run.ID, outputs)
+	state, err := h.cases.Commit(cases.Minimal(c.Request().Context()), kit.Actor(c), t.Case, t.Run.ID, outputs)
 	if err != nil {
 		return h.refuseTask(c, t, t.editor().Blame(err))
 	}

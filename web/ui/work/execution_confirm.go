@@ -7,14 +7,8 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
-	"github.com/backstitch-bpm/backstitch/web/ui/document"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 )
-
-// confirmEditor starts blank, so that nobody confirms a guess by leaving it as it is.
-func (t task) confirmEditor() document.Editor {
-	return document.Editor{Fields: t.StoredFields(t.Activity.Writes), WritesAll: t.Activity.Writes != nil}
-}
 
 func (h *handler) showConfirm(c echo.Context) error {
 	t, err := h.addressedTask(c)
@@ -25,6 +19,14 @@ func (h *handler) showConfirm(c echo.Context) error {
 		return kit.Redirect(c, t.Address())
 	}
 	return kit.Show(c, confirmPage(t, kit.Form{}))
+}
+
+func (h *handler) workOutConfirmation(c echo.Context) error {
+	t, err := h.addressedTask(c)
+	if err != nil {
+		return err
+	}
+	return t.confirmEditor().SendWorkedOut(c)
 }
 
 func (h *handler) confirm(c echo.Context) error {

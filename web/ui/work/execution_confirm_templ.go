@@ -83,7 +83,7 @@ func confirmPage(t task, f kit.Form) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if fields := t.Fields(t.Activity.Reads); len(fields) > 0 {
+			if fields := t.read(); len(fields) > 0 {
 				templ_7745c5c3_Var3 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -96,7 +96,7 @@ func confirmPage(t task, f kit.Form) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = document.ValueSections(fields, t.Run.Inputs, t.Run.ProvisionalInputs).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = t.inputSections(fields).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -120,7 +120,7 @@ func confirmPage(t task, f kit.Form) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = document.ValueList(t.FieldsIn(t.Run.Outputs), t.Run.Outputs, t.Run.ProvisionalOutputs).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = t.outputList().Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -162,6 +162,10 @@ func confirmPage(t task, f kit.Form) templ.Component {
 						}
 					} else {
 						templ_7745c5c3_Err = document.EditorFields(e, f).Render(ctx, templ_7745c5c3_Buffer)
+						if templ_7745c5c3_Err != nil {
+							return templ_7745c5c3_Err
+						}
+						templ_7745c5c3_Err = document.Totals(e, f).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -212,7 +216,7 @@ func confirmPage(t task, f kit.Form) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = document.Viewer(t.confirmEditor(), f, t.Run.Inputs, t.TitleOfField).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = document.Viewer(t.confirmEditor(), f, t.inputs(), t.TitleOfField).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -251,7 +255,7 @@ func ensureNote(t task) templ.Component {
 			var templ_7745c5c3_Var9 string
 			templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(t.Activity.Ensure)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/ui/work/execution_confirm.templ`, Line: 53, Col: 84}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/ui/work/execution_confirm.templ`, Line: 54, Col: 84}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 			if templ_7745c5c3_Err != nil {

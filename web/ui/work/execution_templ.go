@@ -262,7 +262,7 @@ func executionPage(t task, state cases.Case, saved savedForm) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = document.ValueList(t.Fields(t.Activity.Reads), t.Run.Inputs, t.Run.ProvisionalInputs).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = t.inputList().Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -285,7 +285,7 @@ func executionPage(t task, state cases.Case, saved savedForm) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = document.ValueList(t.FieldsIn(t.Run.Outputs), t.Run.Outputs, t.Run.ProvisionalOutputs).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = t.outputList().Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

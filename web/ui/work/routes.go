@@ -28,6 +28,7 @@ func Mount(user kit.Routes, s *app.Services) kit.Keeper {
 	}
 
 	user.Get("/cases/:case/executions/:n", h.showExecution)
+	user.Get("/cases/:case/executions/:n/tables/:table", h.downloadTable)
 	user.Get("/notifications", h.showNotifications)
 	user.Post("/cases/:case/notifications/:n/dismiss", h.dismiss)
 
@@ -42,6 +43,7 @@ func Mount(user kit.Routes, s *app.Services) kit.Keeper {
 	worker.Post("/cases/:case/executions/:n/release", h.release)
 	worker.Get("/cases/:case/executions/:n/confirm", h.showConfirm)
 	worker.Post("/cases/:case/executions/:n/confirm", h.confirm)
+	worker.PostRepeatable("/cases/:case/executions/:n/confirm/worked-out", h.workOutConfirmation)
 
 	user.For(accounts.ReadCases).Get("/compensations", h.showCompensations)
 	user.For(accounts.ReportCompensations).Post("/cases/:case/executions/:n/compensation", h.compensate)

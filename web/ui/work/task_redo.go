@@ -40,9 +40,10 @@ func (t task) whyBack() string {
 
 // changedInputs lists what the task reads that differs from the earlier attempt.
 func (t task) changedInputs() cases.InputChanges {
-	read := document.FieldKeys(t.Fields(t.Activity.Reads))
+	schema, read := t.Schema(), document.FieldKeys(t.Covered(t.Activity.Reads))
+	before, after := schema.Flatten(t.earlier.Inputs.Only(read)), schema.Flatten(t.Run.Inputs.Only(read))
 	return cases.InputChanges{
-		Changes:           versioning.Diff(t.earlier.Inputs.Only(read), t.Run.Inputs.Only(read)),
+		Changes:           schema.NestChanges(versioning.Diff(before, after)),
 		ProvisionalBefore: t.earlier.ProvisionalInputs,
 		ProvisionalAfter:  t.Run.ProvisionalInputs,
 	}

@@ -9,7 +9,8 @@ import (
 )
 
 func (h *handler) startTask(c echo.Context) error {
-	e, err := h.cases.Start(c.Request().Context(), kit.Actor(c), kit.Param(c, "case"), kit.Posted(c).Get("activity"))
+	f := kit.Posted(c)
+	e, err := h.cases.StartFor(c.Request().Context(), kit.Actor(c), kit.Param(c, "case"), f.Get("activity"), f.Get("item"))
 	if err != nil {
 		return cannotTake(c, err)
 	}

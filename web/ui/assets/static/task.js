@@ -7,13 +7,14 @@
  * @typedef {object} Receipt
  * @property {boolean} saved
  * @property {string} warning
- * @property {{ key: string, text: string }[] | null} totals
+ * @property {import("./worked-out.js").WorkedOut} workedOut
  * @property {string} revision
  * @property {Record<string, string[]> | null} updates
  * @property {Conflict[] | null} conflicts
  */
 
 import { fill } from "./fill.js";
+import { showWorkedOut, textOf } from "./worked-out.js";
 
 const pause = 250;
 const retryPause = 5000;
@@ -24,8 +25,6 @@ const revision = /** @type {HTMLInputElement} */ (form.querySelector('[name="_re
 const state = /** @type {HTMLElement} */ (page.querySelector("[data-draft-state]"));
 const alerts = /** @type {HTMLElement} */ (page.querySelector("[data-task-alert]"));
 
-const fields = () => new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, String(value)]));
-
 let timer = 0;
 let edits = 0;
 let sending = Promise.resolve();
@@ -34,14 +33,6 @@ let leaving = false;
 /** @param {string} text */
 function warn(text) {
   if (alerts.textContent !== text) alerts.textContent = text;
-}
-
-/** @param {Receipt["totals"]} totals */
-function showTotals(totals) {
-  for (const cell of page.querySelectorAll("[data-total]")) {
-    const text = totals?.find(({ key }) => key === cell.getAttribute("data-total"))?.text ?? "—";
-    if (cell.textContent !== text) cell.textContent = text;
-  }
 }
 
 /**
@@ -86,13 +77,13 @@ function askAbout(receipt, conflicts) {
 
 /** @param {Receipt} receipt */
 function show(receipt) {
-  showTotals(receipt.totals);
+  const isUpdated = Object.keys(receipt.updates ?? {}).length > 0;
+  if (!receipt.conflicts && receipt.saved) catchUp(receipt);
+  showWorkedOut(form, isUpdated && !receipt.saved ? undefined : receipt.workedOut); // which counts the updates in
   state.textContent = receipt.saved ? "Draft saved." : "Not saved.";
   if (receipt.conflicts) return askAbout(receipt, receipt.conflicts);
   warn(receipt.warning);
-  if (!receipt.saved) return;
-  catchUp(receipt);
-  form.dispatchEvent(new Event("saved"));
+  if (receipt.saved) form.dispatchEvent(new Event("saved"));
 }
 
 async function save() {
@@ -102,11 +93,11 @@ async function save() {
     const response = await fetch(`${page.dataset.task}/draft`, {
       method: "POST",
       headers: { Accept: "application/json" },
-      body: fields(),
+      body: textOf(form),
       redirect: "error",
     });
     if (response.status === 401) {
-      showTotals(null);
+      showWorkedOut(form);
       state.textContent = "Not saved yet.";
       return warn("Your sign-in has expired. Your text is safe: when you submit it, you will be asked to sign in first.");
     }
@@ -114,7 +105,7 @@ async function save() {
     const receipt = await response.json();
     if (sent === edits && !leaving) show(receipt);
   } catch {
-    showTotals(null);
+    showWorkedOut(form);
     state.textContent = "Not saved yet. Your text is kept in this tab.";
     saveAfter(retryPause);
   }

@@ -22,6 +22,8 @@ class Refusal extends Error {
 /** Talks to Backstitch about the cases of one definition. */
 export class Client {
   #options;
+  /** @type {Map<number, Values>} By version. */
+  #definitions = new Map();
 
   /** @param {{ url: string, token: string, definition: string, onRetry: (error: unknown) => void }} options */
   constructor(options) {
@@ -51,7 +53,7 @@ export class Client {
    * Asks whether to run an activity, for as long as the answer is to wait. The signal ends only that
    * waiting: a request in flight may have started the execution, so its answer is always awaited.
    * @param {string} key
-   * @param {{ activity: string, execution: string }} data
+   * @param {{ activity: string, execution: string, item?: string, arguments?: unknown }} data
    * @param {AbortSignal} signal
    * @returns {Promise<Values>} The answer, whose action is "wait" only if the signal was aborted.
    */
@@ -63,6 +65,14 @@ export class Client {
       await sleep(backoff(round), undefined, { signal }).catch(() => {});
     }
     return { action: "wait" };
+  }
+
+  /** @param {string} id Returns the version of the definition that this case follows. */
+  async definitionOf(id) {
+    const { definition, definition_version: version } = await this.get(`/cases/${id}`);
+    const known = this.#definitions.get(version) ?? (await this.get(`/definitions/${encodeURIComponent(definition)}?version=${version}`));
+    this.#definitions.set(version, known);
+    return known;
   }
 
   /** @param {string} path */

@@ -3,14 +3,15 @@ import { copy, stringify } from "./json.js";
 /** @import { Values } from "./json.js" */
 
 /** The engine keeps its own start message in these variables. */
-const reserved = new Set(["fields", "content", "properties"]);
+const enginesOwn = new Set(["fields", "content", "properties"]);
 
 /**
  * Gives one task a private view of the variables, and records what it reads and writes.
  * A value is copied when first read, so a change deep inside it shows as a difference from the original.
  * @param {Values} variables
+ * @param {Set<string>} reserved The names that are no variables.
  */
-export function draft(variables) {
+export function draft(variables, reserved = enginesOwn) {
   const original = new Map(Object.entries(variables));
   /** @type {Map<string, unknown>} */
   const touched = new Map();
@@ -19,12 +20,16 @@ export function draft(variables) {
   /** @type {Set<string>} */
   const assigned = new Set();
 
+  /** @param {string} name It is copied, since other instances may write to the rows of a table meanwhile. */
+  const touch = (name) => original.set(name, copy(original.get(name)));
+
   /** @param {string | symbol} name */
   function read(name) {
     if (typeof name === "symbol") return undefined;
     if (reserved.has(name)) return original.get(name);
     if (!touched.has(name)) {
       reads.add(name);
+      touch(name);
       touched.set(name, copy(original.get(name)));
     }
     return touched.get(name);
@@ -38,6 +43,7 @@ export function draft(variables) {
     if (typeof name === "symbol" || reserved.has(name)) {
       throw new TypeError(`${String(name)} cannot be the name of a variable`);
     }
+    if (!touched.has(name)) touch(name);
     assigned.add(name);
     touched.set(name, value);
     return true;
@@ -64,6 +70,10 @@ export function draft(variables) {
   return {
     view,
     reads: () => [...reads],
+    /** @param {string} name Returns its value as the task found it. */
+    before: (name) => original.get(name),
+    /** @param {string} name Returns false if it was only changed inside. */
+    isAssigned: (name) => assigned.has(name),
     /** @returns {Values} Every variable written, with null for one that was deleted. */
     outputs() {
       const written = [...touched].filter(
@@ -91,5 +101,5 @@ export function apply(variables, outputs) {
  * @param {Values} variables
  */
 export function ownVariables(variables) {
-  return Object.fromEntries(Object.entries(variables).filter(([name]) => !reserved.has(name)));
+  return Object.fromEntries(Object.entries(variables).filter(([name]) => !enginesOwn.has(name)));
 }

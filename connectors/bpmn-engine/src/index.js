@@ -5,6 +5,7 @@ import { receiver } from "./webhook.js";
 
 /**
  * @import { BpmnEngineOptions } from "bpmn-engine"
+ * @import { ItemKey } from "./instances.js"
  * @import { Values } from "./json.js"
  */
 
@@ -14,6 +15,8 @@ import { receiver } from "./webhook.js";
  * @typedef {object} Undo The execution that a compensation is to undo.
  * @property {string} key Its case's key.
  * @property {string} effectKey
+ * @property {string} [item] The instance that it was, if it was one.
+ * @property {any} [arguments] That instance's element.
  * @property {Values} inputs
  * @property {Values} outputs
  *
@@ -23,6 +26,9 @@ import { receiver } from "./webhook.js";
  * @property {string} definition The definition's key. Its activities' keys are the ids of the service tasks.
  * @property {BpmnEngineOptions} engine What each new Engine is given: source, services and so on.
  * @property {Record<string, (undo: Undo) => unknown>} [compensations] By activity. Throw or reject to fail.
+ * @property {Record<string, ItemKey>} [itemKeys] What tells the elements of a collection apart, by the id of
+ *   its multi-instance task or subprocess. A table needs none.
+ * @property {boolean} [ifChanged] Lets plans set work aside, and undo only what comes out otherwise.
  */
 
 /**
@@ -51,8 +57,8 @@ export class Connector extends EventEmitter {
    * @returns {Promise<string>} The case's id.
    */
   async start(key, variables = {}) {
-    const answer = await this.#client.send(key, "case.started", { fields: variables });
-    this.#launch(key, variables);
+    const answer = await this.#client.send(key, "case.started", { fields: variables, if_changed: this.#options.ifChanged });
+    this.#launch(answer.case, key, variables);
     return answer.case;
   }
 
@@ -69,11 +75,12 @@ export class Connector extends EventEmitter {
   }
 
   /**
+   * @param {string} id
    * @param {string} key
    * @param {Values} start
    */
-  #launch(key, start) {
-    const run = new Run(this.#client, key, this.#options.engine);
+  #launch(id, key, start) {
+    const run = new Run(this.#client, { id, key }, this.#options);
     this.#runs.set(key, run);
     run
       .execute(start)
@@ -89,7 +96,7 @@ export class Connector extends EventEmitter {
 
   /** @param {Values} request The data of compensation.requested. */
   async #compensate(request) {
-    const { case_key: key, activity, effect_key: effectKey, inputs = {}, outputs = {} } = request;
+    const { case_key: key, activity, item, effect_key: effectKey, inputs = {}, outputs = {} } = request;
     const { compensation: due } = await this.#client.get(`/cases/${request.case}/executions/${request.execution}`);
     if (due?.result !== "pending" || due.attempt !== request.attempt) return;
 
@@ -97,12 +104,12 @@ export class Connector extends EventEmitter {
     try {
       const compensation = this.#options.compensations?.[activity];
       if (!compensation) throw new Error(`No compensation is set for ${activity}`);
-      await compensation({ key, effectKey, inputs, outputs });
+      await compensation({ key, effectKey, inputs, outputs, ...(item && { item, arguments: request.arguments }) });
       outcome = { result: "done" };
     } catch (error) {
       outcome = { result: "failed", reason: String(error) };
     }
-    await this.#client.send(key, "activity.compensated", { execution: request.engine_execution, ...outcome });
+    await this.#client.send(key, "activity.compensated", { execution: request.engine_execution, item, ...outcome });
   }
 
   /** @param {Values} ready The data of recovery.ready. */
@@ -111,6 +118,6 @@ export class Connector extends EventEmitter {
     if (resume?.plan !== plan) return;
     await this.#runs.get(key)?.abandon();
     await this.#client.send(key, "case.resumed", { plan, replays: "all" });
-    this.#launch(key, resume.start ?? {});
+    this.#launch(id, key, resume.start ?? {});
   }
 }

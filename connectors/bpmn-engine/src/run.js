@@ -1,19 +1,26 @@
 import { randomUUID } from "node:crypto";
 import { Engine } from "bpmn-engine";
-import { apply, draft, ownVariables } from "./draft.js";
+import { ownVariables } from "./draft.js";
+import { Instances, loopsAround } from "./instances.js";
 import { copy } from "./json.js";
 import { callService } from "./service.js";
+import { InstanceWork, singleWork } from "./work.js";
 
 /**
- * @import { BpmnEngineOptions } from "bpmn-engine"
  * @import { Client } from "./client.js"
+ * @import { Options } from "./index.js"
  * @import { Values } from "./json.js"
+ * @import { Work } from "./work.js"
  */
 
 /** One pass of the engine through a case's process, from its start. */
 export class Run {
   #client;
+  #id;
   #key;
+  #itemKeys;
+  /** @type {Promise<Instances> | undefined} */
+  #instances;
   #engine;
   #over = new AbortController();
   /** @type {Set<Promise<unknown>>} */
@@ -21,12 +28,14 @@ export class Run {
 
   /**
    * @param {Client} client
-   * @param {string} key The case's key.
-   * @param {BpmnEngineOptions} options
+   * @param {{ id: string, key: string }} ofCase
+   * @param {Pick<Options, "engine" | "itemKeys">} options
    */
-  constructor(client, key, options) {
+  constructor(client, { id, key }, { engine: options, itemKeys = {} }) {
     this.#client = client;
+    this.#id = id;
     this.#key = key;
+    this.#itemKeys = itemKeys;
     const perform = this.#perform.bind(this);
     const { signal } = this.#over;
 
@@ -76,7 +85,7 @@ export class Run {
     } finally {
       this.#over.abort();
     }
-    await this.#client.send(this.#key, "case.completed", {});
+    await this.#send("case.completed", {});
     return ownVariables(variables);
   }
 
@@ -97,30 +106,35 @@ export class Run {
    * @returns {Promise<unknown[]>}
    */
   async #perform(activity, message) {
-    const names = { activity: activity.id, execution: randomUUID() };
+    const run = { activity: activity.id, execution: randomUUID() };
+    const work = await this.#workOf(activity, message).catch(async (error) => {
+      if (!this.#over.signal.aborted) await this.#send("activity.aborted", { ...run, reason: error.message });
+      throw error;
+    });
+    const names = { ...run, ...work.names };
     const question = this.#client.ask(this.#key, names, this.#over.signal);
     this.#questions.add(question);
     const answer = await question.finally(() => this.#questions.delete(question));
     if (answer.action === "wait") return [];
     if (answer.action === "reuse") {
-      apply(activity.environment.variables, answer.outputs ?? {});
+      work.apply(answer.outputs ?? {});
       return [];
     }
 
-    const work = draft(activity.environment.variables);
+    const attempt = work.begin();
     let acted = false;
     try {
-      const results = await callService(activity, message, work.view, answer.effect_key);
+      const results = await callService(activity, attempt.message, attempt.view, answer.effect_key);
       acted = true;
-      const outputs = work.outputs();
-      await this.#client.send(this.#key, "activity.committed", { ...names, outputs, reads: work.reads() });
-      apply(activity.environment.variables, outputs);
+      const outputs = attempt.outputs();
+      await this.#send("activity.committed", { ...names, outputs, reads: attempt.reads() });
+      work.apply(outputs);
       return results;
     } catch (/** @type {any} */ thrown) {
       const error = thrown instanceof Error ? thrown : new Error(String(thrown?.message ?? thrown));
-      await this.#client.send(this.#key, "activity.aborted", {
+      await this.#send("activity.aborted", {
         ...names,
-        reads: work.reads(),
+        reads: attempt.reads(),
         reason: error.message || error.name,
         code: thrown?.code?.toString(),
         suspects: thrown?.suspects,
@@ -128,5 +142,26 @@ export class Run {
       });
       throw error;
     }
+  }
+
+  /**
+   * @param {any} activity
+   * @param {Values} message
+   * @returns {Promise<Work>}
+   */
+  async #workOf(activity, message) {
+    const loops = loopsAround(activity, message.content);
+    if (loops.length === 0) return singleWork(activity, message);
+    this.#instances ??= this.#client.definitionOf(this.#id).then((definition) => new Instances(definition, this.#itemKeys));
+    const instances = await this.#instances;
+    return new InstanceWork(activity, message, instances, instances.identify(loops));
+  }
+
+  /**
+   * @param {string} type
+   * @param {Values} data
+   */
+  #send(type, data) {
+    return this.#client.send(this.#key, type, data);
   }
 }

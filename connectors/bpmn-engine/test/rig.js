@@ -10,15 +10,18 @@ import { listen, root, startServer } from "./server.js";
  * @import { Options } from "../src/index.js"
  */
 
+const travel = { path: "/definitions", body: readFileSync(new URL("examples/travel.yaml", root), "utf8") };
+
 /**
  * Joins a connector to a real server. Its events pass through a relay, which tells the test of each and can
  * lose answers. Each webhook delivery reaches it three times: twice at once, and again afterwards.
  * @param {TestContext} t
- * @param {Pick<Options, "engine" | "compensations">} options
+ * @param {Omit<Options, "url" | "token" | "definition">} options
+ * @param {{ path: string, body: object | string }} definition The request that stores it.
  */
-export async function rig(t, options) {
+export async function rig(t, options, definition = travel) {
   const { url, token, api } = await startServer(t);
-  await api("/definitions", readFileSync(new URL("examples/travel.yaml", root), "utf8"));
+  const stored = await api(definition.path, definition.body);
 
   const progress = new EventEmitter();
   /** @type {Set<string>} */
@@ -35,7 +38,8 @@ export async function rig(t, options) {
     const body = await text(request);
     const answer = await forward(request, url + request.url, body).catch(() => ({ status: 410, body: "{}" }));
     const event = body && JSON.parse(body);
-    const what = event && `${event.data.activity} ${JSON.parse(answer.body).action ?? event.type.split(".").pop()}`;
+    const work = event && [event.data.activity, event.data.item].filter(Boolean).join(" ");
+    const what = event && `${work} ${JSON.parse(answer.body).action ?? event.type.split(".").pop()}`;
     const fault = faults.get(what);
     faults.delete(what);
     if (fault === "drop") response.destroy();
@@ -43,7 +47,7 @@ export async function rig(t, options) {
     else response.writeHead(answer.status).end(answer.body);
     mark(what);
   });
-  const connector = new Connector({ ...options, url: relay, token, definition: "travel" });
+  const connector = new Connector({ ...options, url: relay, token, definition: (stored.items?.[0] ?? stored).key });
 
   const repeater = await listen(t, async (request, response) => {
     const body = await text(request);
@@ -61,7 +65,7 @@ export async function rig(t, options) {
     faults,
     receiver,
 
-    /** @param {string} what An activity and its event or answer ("book_hotel committed"), or a webhook's type. */
+    /** @param {string} what An activity, any item, and its event or answer ("book_hotel committed"), or a webhook's type. */
     async until(what) {
       if (!happened.has(what)) await once(progress, what);
     },
@@ -83,6 +87,7 @@ export async function rig(t, options) {
       remedy ??= { remedy: "rollback", point: (await api(path)).candidates[0].execution };
       const plan = await api(`${path}/plans`, remedy);
       await api(`/cases/${id}/plans/${plan.id}/approve`, {});
+      return plan;
     },
   };
 }

@@ -48,14 +48,15 @@ export async function startServer(t) {
   /**
    * Calls the API as an admin: a POST if there is a body.
    * @param {string} path
-   * @param {object | string} [body] A string is YAML.
+   * @param {object | string} [body] A string is YAML, and a FormData a form.
    */
   async function api(path, body) {
-    const isYAML = typeof body === "string";
+    const isForm = body instanceof FormData;
+    const type = typeof body === "string" ? "application/yaml" : "application/json";
     const response = await fetch(`${url}/api/v1${path}`, {
       method: body ? "POST" : "GET",
-      headers: { authorization: `Bearer ${admin}`, "content-type": isYAML ? "application/yaml" : "application/json" },
-      body: isYAML ? body : JSON.stringify(body),
+      headers: { authorization: `Bearer ${admin}`, ...(!isForm && { "content-type": type }) },
+      body: isForm || typeof body === "string" ? body : JSON.stringify(body),
     });
     const text = await response.text();
     assert.ok(response.ok, `${path}: ${text}`);

@@ -13,7 +13,7 @@ const (
 	linesTable = `fields: {lines: {type: table, row_key: line,
   columns: [{key: line, type: integer}, {key: qty, type: integer}, {key: po, type: text}]}}
 `
-	threeLines = `{"lines": [{"line": 1, "qty": 5}, {"line": 2, "qty": 6}, {"line": 3, "qty": 7}]}`
+	threeOrderLines = `{"lines": [{"line": 1, "qty": 5}, {"line": 2, "qty": 6}, {"line": 3, "qty": 7}]}`
 	// compensatedOrder is undone as a whole, so ship carries the effect of pack too.
 	compensatedOrder = `<subProcess id="order">` + orderLines + `<task id="pack"/><task id="ship"/>
 		<sequenceFlow sourceRef="pack" targetRef="ship"/></subProcess>
@@ -37,7 +37,7 @@ func (e *engine) askFor(run, item, arguments string) doc {
 // packAndShip runs both activities for each line.
 func (e *engine) packAndShip() {
 	e.t.Helper()
-	e.tell("case.started", `"fields": `+threeLines)
+	e.tell("case.started", `"fields": `+threeOrderLines)
 	for _, item := range []string{"1", "2", "3"} {
 		for _, run := range []string{"pack#" + item, "ship#" + item} {
 			e.askFor(run, item, item).has(e.t, "action", "run", "deviations", "null")
@@ -51,7 +51,7 @@ func TestAnImportedActivityRunsForEachRow(t *testing.T) {
 	each(t, func(t *testing.T, admin client) {
 		admin.importOrders(`<task id="order">`+orderLines+`</task>`,
 			linesTable+`activities: {order: {writes: [lines.po], effect: compensable}, post: {reads: [], writes: []}}`)
-		path := "/cases/" + admin.ok("POST /cases", `{"definition": "orders", "fields": `+threeLines+`}`).at("id").String()
+		path := "/cases/" + admin.ok("POST /cases", `{"definition": "orders", "fields": `+threeOrderLines+`}`).at("id").String()
 		for _, item := range []string{"3", "1", "2"} {
 			id := admin.ok("POST "+path+"/executions", object{"activity": "order", "item": item}).at("id").String()
 			admin.ok("POST "+path+"/executions/"+id+"/commit", fmt.Sprintf(`{"outputs": {"lines[%s].po": "P%[1]s"}}`, item))
@@ -106,7 +106,7 @@ func TestOtherArgumentsRedoNoPartOfACompensatedSubprocess(t *testing.T) {
 func TestWorkWithNoItemTiesAllOfACompensatedSubprocess(t *testing.T) {
 	each(t, func(_ *testing.T, admin client) {
 		e := admin.importOrders(compensatedOrder, `activities: {pack: {reads: [], writes: []}, ship: {reads: [], writes: []}}`)
-		e.tell("case.started", `"fields": `+threeLines)
+		e.tell("case.started", `"fields": `+threeOrderLines)
 		for _, item := range []string{"1", "2"} {
 			e.commit("pack#"+item, `{}`)
 			e.tell("activity.committed", about("ship#"+item)+`, "item": "`+item+`"`)

@@ -83,6 +83,21 @@ func (s *Service) DraftsIn(ctx context.Context, user Actor, caseID string) ([]Dr
 	return keys, err
 }
 
+// DraftsByExecution returns all of the user's own drafts in a case.
+func (s *Service) DraftsByExecution(ctx context.Context, user Actor, caseID string) (map[int]url.Values, error) {
+	rows, err := s.store.Drafts.InCase(ctx, user.Name, caseID)
+	if err != nil {
+		return nil, err
+	}
+	drafts := make(map[int]url.Values, len(rows))
+	for _, row := range rows {
+		if drafts[row.Execution], err = url.ParseQuery(row.Form); err != nil {
+			return nil, err
+		}
+	}
+	return drafts, nil
+}
+
 // DiscardDraft deletes the user's own draft, if they have one.
 func (s *Service) DiscardDraft(ctx context.Context, user Actor, key DraftKey) error {
 	return s.store.Drafts.Drop(ctx, user.Name, key.Case, key.Execution)

@@ -14,6 +14,10 @@ func sees(actor accounts.Actor, group string) bool {
 	return actor.May(accounts.ReadCases) || (actor.May(accounts.DoTasks) && actor.InGroup(group))
 }
 
+func seesExecution(actor accounts.Actor, e *casefile.Execution) bool {
+	return sees(actor, e.Activity().Group) || e.Assignee == actor.Name
+}
+
 func requireGroup(actor accounts.Actor, title, group string) error {
 	if actor.InGroup(group) {
 		return nil

@@ -78,17 +78,21 @@ func (s *Service) Start(ctx context.Context, actor accounts.Actor, id, activity 
 // StartFor begins an execution of a ready activity, for one of its rows if it is for each, and assigns it to the actor.
 func (s *Service) StartFor(ctx context.Context, actor accounts.Actor, id, activity, item string) (Execution, error) {
 	return command(ctx, s, actor, accounts.DoTasks, id, func(c *casefile.Case) (Execution, error) {
-		if a := c.Process.Activity(activity); a != nil {
-			if err := requireGroup(actor, a.Title(), a.Group); err != nil {
-				return Execution{}, err
-			}
-		}
-		e, err := c.StartFor(activity, item)
-		if err != nil {
+		return start(c, actor, activity, item)
+	})
+}
+
+func start(c *casefile.Case, actor accounts.Actor, activity, item string) (Execution, error) {
+	if a := c.Process.Activity(activity); a != nil {
+		if err := requireGroup(actor, a.Title(), a.Group); err != nil {
 			return Execution{}, err
 		}
-		return showExecution(c, actor, e), nil
-	})
+	}
+	e, err := c.StartFor(activity, item)
+	if err != nil {
+		return Execution{}, err
+	}
+	return showExecution(c, actor, e), nil
 }
 
 // Commit ends an execution with its outputs.
@@ -96,25 +100,33 @@ func (s *Service) Commit(
 	ctx context.Context, actor accounts.Actor, id string, n int, outputs casefile.Input,
 ) (Case, error) {
 	return command(ctx, s, actor, accounts.DoTasks, id, func(c *casefile.Case) (Case, error) {
-		if err := requireOwn(c, actor, n); err != nil {
-			return Case{}, err
-		}
-		outputs, err := s.withFiles(ctx, c, actor, outputs)
-		if err != nil {
-			return Case{}, err
-		}
-		return caseAfter(ctx, c, actor, c.Commit(n, outputs))
+		return caseAfter(ctx, c, actor, s.commit(ctx, c, actor, n, outputs))
 	})
+}
+
+func (s *Service) commit(ctx context.Context, c *casefile.Case, actor accounts.Actor, n int, outputs casefile.Input) error {
+	if err := requireOwn(c, actor, n); err != nil {
+		return err
+	}
+	outputs, err := s.withFiles(ctx, c, actor, outputs)
+	if err != nil {
+		return err
+	}
+	return c.Commit(n, outputs)
 }
 
 // Release cancels an execution and offers its task again.
 func (s *Service) Release(ctx context.Context, actor accounts.Actor, id string, n int) (Case, error) {
 	return command(ctx, s, actor, accounts.DoTasks, id, func(c *casefile.Case) (Case, error) {
-		if err := requireOwnOrOperator(c, actor, n); err != nil {
-			return Case{}, err
-		}
-		return caseAfter(ctx, c, actor, c.Release(n))
+		return caseAfter(ctx, c, actor, release(c, actor, n))
 	})
+}
+
+func release(c *casefile.Case, actor accounts.Actor, n int) error {
+	if err := requireOwnOrOperator(c, actor, n); err != nil {
+		return err
+	}
+	return c.Release(n)
 }
 
 // Execution returns one execution. A worker may see those of their groups.
@@ -124,7 +136,7 @@ func (s *Service) Execution(ctx context.Context, actor accounts.Actor, id string
 		if err != nil {
 			return Execution{}, err
 		}
-		if !sees(actor, e.Activity().Group) && e.Assignee != actor.Name {
+		if !seesExecution(actor, e) {
 			return Execution{}, actor.Require(accounts.ReadCases)
 		}
 		return showExecution(c, actor, e), nil

@@ -62,15 +62,14 @@ func filesInTasks(c *casefile.Case, actor accounts.Actor) map[string]bool {
 		}
 	}
 	for _, e := range c.Executions {
-		isTheirs := e.Assignee == actor.Name
-		if !isTheirs && !sees(actor, e.Activity().Group) {
+		if !seesExecution(actor, e) {
 			continue
 		}
 		note(e.Inputs)
 		if e.CommittedBy == actor.Name || e.ConfirmedBy == actor.Name || seesOutputs(c, actor, e) {
 			note(e.Results())
 		}
-		if isTheirs && e.RedoOf != nil {
+		if e.Assignee == actor.Name && e.RedoOf != nil {
 			note(earlierAnswers(e))
 		}
 	}

@@ -45,7 +45,12 @@ type Task struct {
 	// These are for the worklist of someone who may do the task.
 	OwnReport    string       `json:"-"`
 	InputChanges InputChanges `json:"-"`
+	// Gathered is how many tasks it stands for in a list that gathers them, itself included.
+	Gathered int `json:"-"`
 }
+
+// IsSeveral reports whether the task stands for the tasks of other rows too.
+func (t Task) IsSeveral() bool { return t.Gathered > 1 }
 
 // TaskFilter narrows the list of tasks.
 type TaskFilter struct {
@@ -53,6 +58,8 @@ type TaskFilter struct {
 	Kind  TaskKind `query:"kind" enum:"activity,choice,compensation,confirmation,barred" doc:"activity if left out."`
 	Mine  bool     `query:"mine" doc:"Only the tasks of the caller's groups. A worker gets no others in any case."`
 	Group string   `query:"group" doc:"Only the tasks of this group."`
+	// Gather lists only the first of the tasks that differ in nothing but their items.
+	Gather bool
 }
 
 // Tasks lists tasks of one kind, oldest first. Their status is ready or started.
@@ -70,7 +77,7 @@ func (s *Service) Tasks(ctx context.Context, actor accounts.Actor, f TaskFilter)
 			"Tasks have no code. Incidents and cases can be filtered by one.")
 	}
 	query := f.Query()
-	query.Kind = string(cmp.Or(f.Kind, ActivityTask))
+	query.Kind, query.Gather = string(cmp.Or(f.Kind, ActivityTask)), f.Gather
 	if (f.Mine || !actor.May(accounts.ReadCases)) && !actor.May(accounts.DoAnyTask) {
 		query.Groups = append([]string{""}, actor.Groups...)
 		query.Member = actor.Name
@@ -94,7 +101,7 @@ func (s *Service) Tasks(ctx context.Context, actor accounts.Actor, f TaskFilter)
 func showTask(t store.Task) Task {
 	return Task{
 		Ref: RefOf(t.Ref), Kind: TaskKind(t.Kind), Activity: t.Node, Item: t.Item, Group: t.Group,
-		Since: t.Since.Time, Execution: t.Execution, Assignee: t.Assignee,
+		Since: t.Since.Time, Execution: t.Execution, Assignee: t.Assignee, Gathered: t.Gathered,
 	}
 }
 

@@ -56,6 +56,12 @@ func (s *Drafts) List(ctx context.Context, userName, caseID string, limit int) (
 	return list, err
 }
 
+// InCase returns all of one person's drafts in a case.
+func (s *Drafts) InCase(ctx context.Context, userName, caseID string) (list []Draft, err error) {
+	err = s.db.read(ctx).Find(&list, "case_id = ? AND user_name = ?", caseID, userName).Error
+	return list, err
+}
+
 // Drop deletes one person's draft for an execution, or everyone's if userName is empty.
 func (s *Drafts) Drop(ctx context.Context, userName, caseID string, execution int) error {
 	return s.db.write(ctx, func(tx *gorm.DB) error {

@@ -33,6 +33,8 @@ type Filter struct {
 	Groups []string
 	// Member also gets the tasks that are theirs, whatever the group.
 	Member string
+	// Gather has the first of a case's tasks for items stand for those of the same activity and assignee.
+	Gather bool
 
 	After *Position
 	Limit int

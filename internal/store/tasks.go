@@ -26,6 +26,8 @@ type Task struct {
 	Group    string `gorm:"column:group_name"`
 	Assignee string
 	Since    Time
+	// Gathered is not stored. It counts the tasks that this one stands for, if a list gathers them.
+	Gathered int `gorm:"->"`
 }
 
 // Position returns the row's place in its list.
@@ -56,6 +58,13 @@ func (s *Tasks) List(ctx context.Context, f Filter) (rows []Task, err error) {
 
 const oldestTaskFirst = "since, case_id, node, execution, place"
 
+// fromAlike finds the tasks that are gathered with one. They are started if it is, which is put as a range of the primary key.
+const fromAlike = `FROM tasks AS alike
+	WHERE alike.case_id = tasks.case_id AND alike.kind = tasks.kind AND alike.node = tasks.node
+	AND alike.execution >= CASE WHEN tasks.execution = 0 THEN 0 ELSE 1 END
+	AND alike.execution <= CASE WHEN tasks.execution = 0 THEN 0 ELSE 2147483647 END
+	AND alike.assignee = tasks.assignee AND alike.item <> '' AND tasks.item <> ''`
+
 func (s *Tasks) matching(ctx context.Context, f Filter) *gorm.DB {
 	query := s.db.list(ctx, f, "since").Table("tasks").Order(oldestTaskFirst).
 		Scopes(equal("kind", f.Kind), equal("node", f.Activity), assignedTo(f.Assignee))
@@ -64,6 +73,10 @@ func (s *Tasks) matching(ctx context.Context, f Filter) *gorm.DB {
 		query = query.Where("assignee = ''")
 	case "started":
 		query = query.Where("execution <> 0")
+	}
+	if f.Gather {
+		query = query.Select("*, (SELECT count(*) " + fromAlike + ") AS gathered").
+			Where("item = '' OR (execution, place) = (SELECT execution, place " + fromAlike + " ORDER BY execution, place LIMIT 1)")
 	}
 	if at := f.After; at != nil {
 		query = query.Where("(since, case_id, node, execution, place) > (?, ?, ?, ?, ?)",

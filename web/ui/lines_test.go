@@ -54,7 +54,7 @@ func TestACellIsTracedAndReportedFromItsRow(t *testing.T) {
 		operator.get(row).lacks("Correct: Amount")
 		operator.post(row, "suspects", "lines[3].price").is(http.StatusUnprocessableEntity, `value="lines[3].price" checked`)
 		operator.post(row, "suspects", "lines[3].qty", "reason", "Too many.").goesTo(r.path + "/incidents/2")
-		operator.get(r.path + "/incidents/2").says("Advice Correct Quantity of line 3", "Match line (19 rows)")
+		operator.get(r.path+"/incidents/2").says("Advice Correct Quantity of line 3", "Match line (19 rows)")
 		operator.post(row, "reason", "Not ours.").goesTo(r.path + "/incidents/3")
 		operator.get(r.path+"/incidents/3").is(http.StatusOK, `name="value.lines[3].article"`, `name="value.lines[3].price"`)
 	})

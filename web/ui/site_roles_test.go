@@ -27,7 +27,9 @@ var pageAccess = map[string]string{
 		POST/cases/:case/executions/:n POST/cases/:case/executions/:n/abort POST/cases/:case/executions/:n/release
 		POST/cases/:case/executions/:n/draft POST/cases/:case/executions/:n/draft/discard
 		GET/cases/:case/executions/:n/confirm POST/cases/:case/executions/:n/confirm POST/files POST/cases/:case/files
-		POST/cases/new/worked-out POST/cases/:case/executions/:n/confirm/worked-out`,
+		POST/cases/new/worked-out POST/cases/:case/executions/:n/confirm/worked-out
+		GET/cases/:case/rows/:activity POST/cases/:case/rows/:activity POST/cases/:case/rows/:activity/claim
+		POST/cases/:case/rows/:activity/draft POST/cases/:case/rows/:activity/release GET/cases/:case/rows/:activity/tables/:table`,
 
 	"viewer engine operator": `GET/cases GET/cases/:case GET/cases/:case/versions/:n GET/cases/:case/diff GET/cases/:case/export
 		GET/cases/:case/row

@@ -30,13 +30,18 @@ func (l *Loader) Execution(c echo.Context, id string, n int) (Execution, error) 
 	if err != nil {
 		return Execution{}, err
 	}
+	return s.ExecutionOf(run), nil
+}
+
+// ExecutionOf returns one of the case's executions with its activity.
+func (s Subject) ExecutionOf(run cases.Execution) Execution {
 	// An engine may run an activity that the definition lacks.
 	activity := *cmp.Or(s.Activity(run.Activity), &process.Activity{Key: run.Activity})
 	activity.Reads = append(slices.Clip(activity.Reads), run.StartValues...)
 	s = s.Showing(run.Inputs)
 	activity.Name = s.TitleFor(run.Activity, run.Item)
 	activity.Description = s.label(activity.Description)
-	return Execution{Subject: s, Run: run, Activity: activity}, nil
+	return Execution{Subject: s, Run: run, Activity: activity}
 }
 
 // Address is that of the execution's page.

@@ -34,6 +34,11 @@ func (s Subject) TitleFor(key, item string) string {
 	return named.TitleFor(item)
 }
 
+// Description says what an activity is for.
+func (s Subject) Description(activity string) string {
+	return s.label(s.Activity(activity).Description)
+}
+
 // ProcessDescription says what the case's process is for.
 func (s Subject) ProcessDescription() string { return s.label(s.Process.Definition().Description) }
 

@@ -29,7 +29,7 @@ func (l *Loader) Progress(c echo.Context, id string) (p Progress, err error) {
 		kinds = append(kinds, cases.ConfirmationTask, cases.BarredTask)
 	}
 	for _, kind := range kinds {
-		filter := cases.TaskFilter{Filter: lists.Filter{Case: id}, Kind: kind}
+		filter := cases.TaskFilter{Filter: lists.Filter{Case: id}, Kind: kind, Gather: !c.QueryParams().Has("each")}
 		page, err := l.cases.Tasks(c.Request().Context(), kit.Actor(c), filter)
 		if err != nil {
 			return p, err

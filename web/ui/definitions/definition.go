@@ -66,7 +66,9 @@ func (d definitionView) titles() caseview.Subject { return caseview.Subject{Proc
 
 func (d definitionView) latest() int { return d.versions[0].Version }
 
-func (d definitionView) fitsMatrix() bool { return len(d.Activities)*len(d.titles().FieldsAndColumns()) <= matrixCells }
+func (d definitionView) fitsMatrix() bool {
+	return len(d.Activities)*len(d.titles().FieldsAndColumns()) <= matrixCells
+}
 
 // fieldUse is how sure it is that an activity reads, or writes, a field.
 type fieldUse int

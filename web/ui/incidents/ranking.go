@@ -44,7 +44,9 @@ func (o outlook) candidateCost(c cases.Candidate) string {
 	if reverse.most > 0 {
 		cost += "; reverses " + reverse.words("effect")
 	}
-	isTwin := func(other cases.Candidate) bool { return other.Activity == c.Activity && other.Item == c.Item && other != c }
+	isTwin := func(other cases.Candidate) bool {
+		return other.Activity == c.Activity && other.Item == c.Item && other != c
+	}
 	if slices.ContainsFunc(o.incident.Candidates, isTwin) {
 		cost += fmt.Sprintf(" · execution %d", c.Execution)
 	}

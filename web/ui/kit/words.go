@@ -100,7 +100,9 @@ func FewTitles(keys []string, title func(string) string) string {
 }
 
 // Few names the first few of some titles.
-func Few(titles []string) string { return FewTitles(titles, func(title string) string { return title }) }
+func Few(titles []string) string {
+	return FewTitles(titles, func(title string) string { return title })
+}
 
 // GivenText shows a value of a request, which has no type until it meets a case.
 func GivenText(raw json.RawMessage) (text string) {

@@ -47,12 +47,17 @@ func (h *handler) findEarlierDraft(c echo.Context, t task) (*earlierDraft, error
 		case problem.From(err) != nil: // they have left its group
 		case err != nil:
 			return nil, err
-		case attempt.Run.Activity == t.Run.Activity && attempt.Run.Item == t.Run.Item &&
-			!attempt.isDone() && attempt.Run.State != recovery.Started:
+		case t.follows(attempt):
 			return h.takeUp(c, t, attempt)
 		}
 	}
 	return nil, nil
+}
+
+// follows reports whether an attempt at the same task has ended with no answers.
+func (t task) follows(attempt task) bool {
+	return attempt.Run.Activity == t.Run.Activity && attempt.Run.Item == t.Run.Item &&
+		!attempt.isDone() && attempt.Run.State != recovery.Started
 }
 
 // takeUp returns the draft of an attempt. It discards one that is older than somebody's answer to the task.

@@ -110,13 +110,15 @@ func (t task) differences(values url.Values, f kit.Form) url.Values {
 	return differing
 }
 
+var errNewerDraft = problem.New(problem.Changed,
+	"You have saved newer answers in another tab. They are in this form now: check it, and send it again.")
+
 // keepAsShown is keepDraft for a form that ends the work on a task. It refuses
 // one that lacks newer answers from another tab, which its writer has not seen.
 func (h *handler) keepAsShown(c echo.Context, t task) error {
 	kept, err := h.keepDraft(c, t, kit.Posted(c))
 	if err == nil && len(kept.updates) > 0 {
-		return problem.New(problem.Changed,
-			"You have saved newer answers in another tab. They are in this form now: check it, and send it again.")
+		return errNewerDraft
 	}
 	return err
 }

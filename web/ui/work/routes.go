@@ -44,6 +44,12 @@ func Mount(user kit.Routes, s *app.Services) kit.Keeper {
 	worker.Get("/cases/:case/executions/:n/confirm", h.showConfirm)
 	worker.Post("/cases/:case/executions/:n/confirm", h.confirm)
 	worker.PostRepeatable("/cases/:case/executions/:n/confirm/worked-out", h.workOutConfirmation)
+	worker.Post("/cases/:case/rows/:activity/claim", h.claimRows)
+	worker.Get("/cases/:case/rows/:activity", h.showRows)
+	worker.Get("/cases/:case/rows/:activity/tables/:table", h.downloadRows)
+	worker.Post("/cases/:case/rows/:activity", h.commitRows)
+	worker.PostRepeatable("/cases/:case/rows/:activity/draft", h.saveRows)
+	worker.Post("/cases/:case/rows/:activity/release", h.releaseRows)
 
 	user.For(accounts.ReadCases).Get("/compensations", h.showCompensations)
 	user.For(accounts.ReportCompensations).Post("/cases/:case/executions/:n/compensation", h.compensate)

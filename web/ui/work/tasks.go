@@ -15,7 +15,9 @@ import (
 
 type worklist struct {
 	// group is the one that the list is narrowed to, or empty.
-	group                   string
+	group string
+	// only narrows it to one activity of one case, whose rows it then lists singly.
+	only                    lists.Filter
 	started, ready, choices caseview.TaskList
 	// deferred wait to be confirmed, and barred wait for that.
 	deferred, barred caseview.TaskList
@@ -32,14 +34,19 @@ type taskGroup struct {
 }
 
 func (h *handler) showTasks(c echo.Context) error {
-	w, me := worklist{group: c.QueryParam("group")}, kit.Actor(c)
+	w := worklist{group: c.QueryParam("group"), only: lists.Filter{Case: c.QueryParam("case"), Activity: c.QueryParam("activity")}}
+	me := kit.Actor(c)
+	claimed := cases.TaskFilter{Filter: w.only, Gather: !w.isSingly()}
+	claimed.Status, claimed.Assignee = "started", me.Name
+	ready := w.waiting(cases.ActivityTask)
+	ready.Status = "ready"
 	var errs [7]error
-	w.started, errs[0] = h.load.Tasks(c, "started", cases.TaskFilter{Filter: lists.Filter{Status: "started", Assignee: me.Name}})
-	w.ready, errs[1] = h.load.Tasks(c, "after", cases.TaskFilter{Filter: lists.Filter{Status: "ready"}, Mine: true, Group: w.group})
-	w.choices, errs[2] = h.load.Tasks(c, "choices", cases.TaskFilter{Kind: cases.ChoiceTask, Mine: true, Group: w.group})
+	w.started, errs[0] = h.load.Tasks(c, "started", claimed)
+	w.ready, errs[1] = h.load.Tasks(c, "after", ready)
+	w.choices, errs[2] = h.load.Tasks(c, "choices", w.waiting(cases.ChoiceTask))
 	w.cancelled, errs[3] = h.interruptedTasks(c)
-	w.deferred, errs[4] = h.load.Tasks(c, "deferred", cases.TaskFilter{Kind: cases.ConfirmationTask, Mine: true, Group: w.group})
-	w.barred, errs[5] = h.load.Tasks(c, "barred", cases.TaskFilter{Kind: cases.BarredTask, Mine: true, Group: w.group})
+	w.deferred, errs[4] = h.load.Tasks(c, "deferred", w.waiting(cases.ConfirmationTask))
+	w.barred, errs[5] = h.load.Tasks(c, "barred", w.waiting(cases.BarredTask))
 	w.notifications, errs[6] = h.load.NewestNotifications(c)
 	err := cmp.Or(errs[:]...)
 	if err != nil {
@@ -52,6 +59,12 @@ func (h *handler) showTasks(c echo.Context) error {
 		}
 	}
 	return kit.Show(c, tasksPage(w))
+}
+
+func (w worklist) isSingly() bool { return w.only.Case != "" }
+
+func (w worklist) waiting(kind cases.TaskKind) cases.TaskFilter {
+	return cases.TaskFilter{Filter: w.only, Kind: kind, Mine: true, Group: w.group, Gather: !w.isSingly()}
 }
 
 // byGroup puts the group whose task has waited longest first.

@@ -82,7 +82,7 @@ func TestAPlanForOneCellFoldsTheOtherRows(t *testing.T) {
 func (r run) correction(form page, more ...string) []string {
 	return form.hiddenAnd(append([]string{
 		"value.supplier", "Harbour Lane Supplies", "value.number", "HL-20931",
-		"value.account", "GB33 BUKB 2020 1555 5555 55", "value.approved", "true",
+		"value.account", "GB33 BUKB 2020 1555 5555 55", "value.approved", "true", "value.scan", form.heldScan(),
 	}, more...)...)
 }
 
@@ -101,6 +101,43 @@ func TestARowIsRemovedOrAddedByACorrection(t *testing.T) {
 		operator.get(r.plan(2)).says("Add Line 21 of Lines boss gave the row", "21 Added Freight Office 1 9")
 		operator.post(r.plan(2) + "/again").goesTo(r.plan(3))
 		operator.get(r.plan(3)).says("21 Added Freight Office 1 9")
+	})
+}
+
+func TestAWholeTableIsCorrectedInItsGrid(t *testing.T) {
+	eachSite(t, func(_ *testing.T, s *site) {
+		r, operator := s.wrongLine(), s.signedIn(accounts.Operator)
+		send := func(form page, more ...string) page {
+			return operator.post(r.path+"/incidents/1/correct", append(r.correction(form), form.withGrid(more...)...)...)
+		}
+		form := send(operator.get(r.path+"/incidents/1/correct?field=lines"), "_cell.2.qty.value.lines", "99", "_press.value.lines", "remove 6")
+		send(form).goesTo(r.plan(1))
+		operator.get(r.plan(1)).says("1 row removed", "2 cells changed", "18 of 20 kept")
+	})
+}
+
+func TestARowIsSkippedOrDeferredWithItsOwnCells(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		r, operator := s.payrollPaidTo(1), s.signedIn(accounts.Operator)
+		_, err := s.Cases.Abort(t.Context(), boss, r.id, r.startFor("pay", 2), cases.Failure{Report: cases.Report{Reason: "No answer."}})
+		s.check(err)
+		operator.get(r.path+"/incidents/1/defer").is(http.StatusOK, `name="value.payees[2].receipt"`, "owed")
+		operator.get(r.path+"/incidents/1/skip").is(http.StatusOK, `name="value.payees[2].receipt"`)
+		operator.post(r.path+"/incidents/1/skip", "value.payees[2].receipt", "By hand").goesTo(r.plan(1))
+		r.approve(1)
+		r.wantColumn("payees", "receipt", `["R","By hand"`+strings.Repeat(",null", 10)+"]")
+	})
+}
+
+func TestAFormOfAllRowsIsDeferredInAGrid(t *testing.T) {
+	eachSite(t, func(_ *testing.T, s *site) {
+		source := strings.NewReplacer("for_each: payees, ", "", ", effect: irreversible, provisional: {payees.receipt: owed}", "").Replace(payroll)
+		r, operator := s.begin(s.define([]byte(source)), `{"payees": [{"payee": 1}, {"payee": 2}]}`), s.signedIn(accounts.Operator)
+		r.fail("pay")
+		form := r.path + "/incidents/1/defer"
+		operator.post(form, operator.get(form).withGrid("_cell.1.receipt.value.payees", "later")...).goesTo(r.plan(1))
+		r.approve(1)
+		r.wantColumn("payees", "receipt", `[null,"later"]`)
 	})
 }
 

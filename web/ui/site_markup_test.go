@@ -43,6 +43,21 @@ func (s *site) markedCase(key string) run {
 	return r
 }
 
+// markedRows has rows that the admin has claimed. Beside it is a case whose grid they are to fill in.
+func (s *site) markedRows() run {
+	source, err := os.ReadFile("testdata/markup_rows.yaml")
+	s.check(err)
+	key, admin := s.define([]byte(marked(string(source)))), accounts.Actor{Name: "admin", Role: accounts.Admin}
+	rows := markedJSON(`{"rows": [{"id": "One ¤", "cell": "Cell ¤"}, {"id": "Two ¤", "kind": "Option ¤"}]}`)
+	_, err = s.Cases.Start(s.t.Context(), admin, s.begin(key, rows).id, marked("list¤"))
+	s.check(err)
+	r := s.begin(key, rows)
+	r.do(marked("list¤"), rows)
+	_, err = s.Cases.StartRows(s.t.Context(), admin, r.id, marked("each¤"))
+	s.check(err)
+	return r
+}
+
 func (s *site) markedFile() string { return s.stored(marked("File ¤"), aPDF) }
 
 func (r run) failWithMarkup() run {
@@ -96,7 +111,8 @@ func (s *site) fillWithMarkup() map[string][]string {
 	imported, err := s.Definitions.Import(ctx, boss, []byte(strings.ReplaceAll(markedBPMN, "¤", html.EscapeString(markup))), nil)
 	s.check(err)
 	return map[string][]string{
-		":case": {choosing.id, halted.id, undoing.id, redone.id, deferred.id}, ":n": {"1", "2", "3", "4"}, ":key": {key, imported.Items[0].Key},
+		":activity": {marked("each¤")}, ":table": {"rows"},
+		":case": {choosing.id, halted.id, undoing.id, redone.id, deferred.id, s.markedRows().id}, ":n": {"1", "2", "3", "4"}, ":key": {key, imported.Items[0].Key},
 		":name": {"admin", "robot"}, ":webhook": {hook.ID}, ":batch": {batch.ID}, ":file": {s.markedFile()},
 	}
 }

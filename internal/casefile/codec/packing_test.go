@@ -38,7 +38,7 @@ func fill(v reflect.Value) {
 		v.Set(reflect.ValueOf(value))
 	case t.Kind() == reflect.Struct:
 		for field, value := range v.Fields() {
-			if field.IsExported() || field.Anonymous {
+			if (field.IsExported() || field.Anonymous) && field.Tag.Get("json") != "-" {
 				fill(value)
 			}
 		}

@@ -59,6 +59,9 @@ func (d batchDraft) input(f kit.Form) (casefile.Input, error) {
 	for key, value := range typed {
 		if table := d.tableOf(key); table != nil {
 			name := rowControl(*table).Name
+			if strings.TrimSpace(f.Get(name)) == "" {
+				return nil, problem.InField(problem.InvalidValue, name, "The row of “%s” is missing.", table.Title())
+			}
 			row, err := table.ParseRowKey(strings.TrimSpace(f.Get(name)))
 			if err != nil {
 				return nil, problem.InField(problem.InvalidValue, name, "The row of “%s” %v.", table.Title(), err)

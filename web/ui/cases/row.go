@@ -32,8 +32,9 @@ func (h *handler) loadRow(c echo.Context) (r rowRecord, err error) {
 		return r, err
 	}
 	r.Subject, r.values = r.Showing(r.state.Fields), r.Schema().Flatten(r.state.Fields)
-	r.clicked, _ = r.Schema().Path(c.QueryParam("key"))
-	if r.clicked.Table == nil || r.values[r.cell(r.clicked.Table.RowKey)].IsNull() {
+	var isOfTable bool
+	r.clicked, isOfTable = r.Schema().Path(c.QueryParam("key"))
+	if !isOfTable || r.values[r.cell(r.clicked.Table.RowKey)].IsNull() {
 		return r, problem.New(problem.NotFound, "This case has no such row. A plan may have removed it.")
 	}
 	r.sources, err = h.loadSources(c, r.Case)

@@ -42,7 +42,7 @@ func (d diagnosis) correctionOf(doc versioning.Values, named []string) correctio
 		}
 		for _, column := range f.Columns {
 			if key := versioning.ColumnKey(f.Key, column.Key); !column.IsDerived() && !d.mayCorrect(d.Field(key)) {
-				_ = key // LOCKED
+				c.Locked = append(c.Locked, key)
 			}
 		}
 	}

@@ -18,9 +18,13 @@ import (
 
 // deferEditor starts with the activity's own guesses, which the service applies unless they are changed.
 func (d diagnosis) deferEditor() document.Editor {
-	e := document.Editor{Fields: d.StoredFields(d.failed.Activity.Writes), Given: versioning.Values{}}
+	e := d.resultsEditor()
+	given := versioning.Values{}
+	given.Write(e.Given)
+	e.Given = given
 	for key, text := range d.failed.Activity.Provisional {
-		e.Given[key], _ = d.Field(key).Parse(text) // checked when the definition was compiled
+		control := d.failed.KeysInOwnRow([]string{key})[0]
+		e.Given[control], _ = d.Field(key).Parse(text) // checked when the definition was compiled
 	}
 	return e
 }

@@ -23,7 +23,14 @@ func (h *handler) loadFailure(c echo.Context, remedy recovery.Remedy) (diagnosis
 
 // skipEditor starts blank, since a skip with no results says that the task had no effect.
 func (d diagnosis) skipEditor() document.Editor {
-	return document.Editor{Fields: kit.Where(d.StoredFields(d.failed.Activity.Writes), versioning.Field.IsCorrectable)}
+	return d.resultsEditor().Only(versioning.Field.IsCorrectable)
+}
+
+// resultsEditor takes those results of the failed task that an operator chooses to give.
+func (d diagnosis) resultsEditor() document.Editor {
+	e := d.failed.BlankEditor()
+	e.WritesAll, e.Formulas = false, nil
+	return e
 }
 
 func (h *handler) showSkip(c echo.Context) error {

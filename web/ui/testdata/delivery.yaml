@@ -22,7 +22,7 @@ fields:
   - {key: worth, type: decimal, label: Secret worth, formula: 'sum(items.map(i, i.value))'}
 
 activities:
-  - {key: count, name: Count, group: clerks, reads: [items.note, items.weight], writes: [items.counted, items.intact, items.photo], deferrable: true}
+  - {key: count, name: Count, group: clerks, reads: [items.note, items.weight], writes: [items.counted, items.intact, items.photo]}
   - {key: shelve, name: Shelve, group: clerks, for_each: items, reads: [items.note], writes: [items.shelf], not_by: [count]}
   - {key: close, name: Close, group: clerks, reads: [items.shelf], writes: []}
 

@@ -1,7 +1,6 @@
 package work
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/a-h/templ"
@@ -12,21 +11,8 @@ import (
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 )
 
-// inputEditor has a control for all that the task writes, and starts with some of its inputs. The task of one row has no grid.
-func (t task) inputEditor(read []string, given versioning.Values) document.Editor {
-	e := t.EditorFor(t.Writes(), read)
-	e.Fields = kit.Where(t.InOwnRow(e.Fields), func(fd versioning.Field) bool {
-		return !slices.Contains(e.Locked, t.Schema().Column(fd.Key))
-	})
-	e.Given, e.Provisional = t.ValuesInOwnRow(given), t.KeysInOwnRow(t.Run.ProvisionalInputs)
-	e.WritesAll = t.Activity.Writes != nil
-	e.Formulas.Read, e.Formulas.Totals = t.KeysInOwnRow(read), t.InOwnRow(e.Formulas.Totals)
-	e.Formulas.Always = t.Activity.Writes
-	return e
-}
-
 func (t task) editor() document.Editor {
-	e := t.inputEditor(t.Reads(), t.Run.Inputs).Refill(t.ValuesInOwnRow(t.Run.EarlierAnswers))
+	e := t.Editor(t.Reads(), t.Run.Inputs).Refill(t.ValuesInOwnRow(t.Run.EarlierAnswers))
 	e.CSV = func(table string) string { return t.Address() + "/tables/" + table + "?of=form" }
 	if t.earlier != nil {
 		e.Earlier, e.EarlierProvisional = t.ValuesInOwnRow(t.earlier.Outputs), t.KeysInOwnRow(t.earlier.ProvisionalOutputs)
@@ -37,13 +23,7 @@ func (t task) editor() document.Editor {
 
 // confirmEditor starts blank, so that nobody confirms a guess by leaving it as it is.
 func (t task) confirmEditor() document.Editor {
-	schema, written := t.Schema(), t.Writes()
-	given := maps.Clone(schema.Flatten(t.Run.Inputs))
-	maps.DeleteFunc(given, func(key string, _ versioning.Value) bool {
-		p, isOfTable := schema.Path(key)
-		return schema.Covers(written, key) || (isOfTable && slices.Contains(written, p.Table.RowsKey()))
-	})
-	e := t.inputEditor(kit.Where(t.Reads(), func(key string) bool { return !slices.Contains(written, key) }), schema.Nest(given))
+	e := t.BlankEditor()
 	e.Formulas.At = t.Address() + "/confirm/worked-out"
 	return e
 }

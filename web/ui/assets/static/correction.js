@@ -1,5 +1,7 @@
 // Shows the plan of a correction while its values are typed. Nothing is stored until the form is sent.
 
+import { textOf } from "./worked-out.js";
+
 const pause = 300;
 
 const form = /** @type {HTMLFormElement} */ (document.querySelector("form.correction"));
@@ -15,7 +17,7 @@ async function showPlan(signal) {
     const response = await fetch(form.dataset.previewAt ?? "", {
       method: "POST",
       headers: { "Backstitch-Poll": "1" },
-      body: new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, String(value)])),
+      body: textOf(form),
       redirect: "error",
       signal,
     });

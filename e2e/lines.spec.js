@@ -14,13 +14,13 @@ test("the demo's wrong line costs one line's work", async ({ page }) => {
   const path = page.url();
   await follow(page, "Review the incident");
   await expectAccessible(page);
-  await fill(page.locator(".advice"), { "Cost centre of line 7": "Workshop" });
-  await page.locator(".advice").getByRole("button").click();
+  await fill(page, { "Cost centre of line 7": "Workshop" });
+  await press(page, "Propose plan");
 
   await expect(page.getByText("19 of 20 kept").first()).toBeVisible();
   await expect(page.getByRole("heading", { name: "Match line (19 rows)" })).toBeVisible();
   await expectAccessible(page);
-  await page.getByRole("button", { name: /^Approve: undo 1 task/ }).click();
+  await press(page, "Approve: correct 1 value, undo 1 task and redo 1 task");
   await page.goto("/compensations");
   await page.getByRole("button", { name: /done/i }).first().click();
 
@@ -40,7 +40,7 @@ test("a click on a cell marks it, and a click on the incident's table corrects o
   await expectAccessible(page);
   await page.locator("[name=reason]").fill("Too many.");
   await press(page, "Report the problem");
-  await expect(page.locator(".advice")).toContainText("Correct Quantity of line 3");
+  await expect(page.locator(".advice")).toContainText("Correct “Quantity of line 3”");
 
   await page.locator("a.cell[href*='%5B4%5D.price']").click();
   await expect(page.locator("[name='value.lines[4].price']")).toBeVisible();

@@ -73,7 +73,7 @@ test("pasted rows are shown before they replace any", async ({ page, post }) => 
   await expect(page.getByText("Row 3: “Line” is 1, as in row 2.")).toBeVisible();
 
   await upload(page, "\uFEFFInvoice 17\n\nUNIT PRICE;article;Line;Quantity\n1.234,50;Desk;5;2\n;;;\n0,25;Clip;6;4\n");
-  await expect(page.getByText("What was read")).toBeVisible();
+  await expect(page.getByText("What was read", { exact: true })).toBeVisible();
   await expect(cell(page, "Article", 1)).toHaveValue("Paper");
   await expectAccessible(page);
   await press(page, "Replace the table’s 1 row");

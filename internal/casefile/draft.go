@@ -7,6 +7,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/recovery"
+	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
 // draft is a plan while it is being worked out.
@@ -30,10 +31,11 @@ func (d *draft) makePlan() (err error) {
 // record returns the event that proposes the plan, but for its number and its givers.
 func (d *draft) record() (*Proposal, Payload) {
 	run, plan, asked := d.c.Run, d.plan, d.asked
+	undo, redo := d.undoAndRedo()
 	proposal := &Proposal{
 		Incident: d.incident.Number, Remedy: asked.Remedy, Point: asked.Point, Deadline: asked.Deadline.UTC(),
 		Replaces: asked.Replaces, Feasible: plan.Feasible, Saving: plan.Saving,
-		Undo: planRows(plan.Undo), Redo: planRows(plan.Redo), Keep: planRows(plan.Keep),
+		Undo: planRows(undo), Redo: planRows(redo), Keep: planRows(plan.Keep),
 		Interrupt: planRows(plan.Interrupt), IfChanged: planRows(plan.IfChanged),
 		Dropped: outsideWrites(run, plan.Dropped), Reworked: outsideWrites(run, plan.Reworked),
 		Affected: plan.Affected, SetAside: plan.SetAside, Cleared: plan.Reworked, Writers: plan.Writers,
@@ -46,6 +48,34 @@ func (d *draft) record() (*Proposal, Payload) {
 	payload := payloadOf(plan.Changes)
 	payload.Values = d.request.Fields
 	return proposal, payload
+}
+
+// undoAndRedo returns the plan's two lists, with finished work on a row that it removes only among what is undone.
+func (d *draft) undoAndRedo() (undo, redo []recovery.Row) {
+	undo = slices.Clone(d.plan.Undo)
+	isUndone := map[int]bool{}
+	for _, row := range undo {
+		isUndone[row.Execution.ID] = true
+	}
+	for _, row := range d.plan.Redo {
+		switch {
+		case !d.removesRowOf(d.c.Run.Step(row.Execution.ID)):
+			redo = append(redo, row)
+		case !isUndone[row.Execution.ID]: // it left nothing behind
+			row.Conditional = false
+			undo = append(undo, row)
+		}
+	}
+	return undo, redo
+}
+
+func (d *draft) removesRowOf(s *enact.Step) bool {
+	if d.asked.Remedy != recovery.Correct || s.Row() == "" || s.State == recovery.Started || s.State == recovery.Aborted {
+		return false
+	}
+	table := d.c.Process.Node(s.Node()).Rows.Table
+	key, isCorrected := d.request.Fields[versioning.CellKey(table.Key, s.Row(), table.RowKey)]
+	return isCorrected && key.IsNull()
 }
 
 func planRows(rows []recovery.Row) []PlanRow {

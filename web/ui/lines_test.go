@@ -112,7 +112,8 @@ func TestAWholeTableIsCorrectedInItsGrid(t *testing.T) {
 		}
 		form := send(operator.get(r.path+"/incidents/1/correct?field=lines"), "_cell.2.qty.value.lines", "99", "_press.value.lines", "remove 6")
 		send(form).goesTo(r.plan(1))
-		operator.get(r.plan(1)).says("1 row removed", "2 cells changed", "18 of 20 kept")
+		operator.get(r.plan(1)).says("undoes 2 tasks, redoes 1 and keeps 19", "1 row removed", "18 of 20 kept")
+		operator.get(r.plan(1)).lacks("Redo Match line 7")
 	})
 }
 

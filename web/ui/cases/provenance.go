@@ -45,7 +45,7 @@ func (r caseRecord) shownTables(c echo.Context) (tables []document.Table) {
 			}
 			return r.CellLink(key, rowPath(r.Subject, key), note, content)
 		}
-		tables = append(tables, t.Paged(c))
+		tables = append(tables, document.DownloadedAt(r.Path(), "")(t).Paged(c))
 	}
 	return tables
 }

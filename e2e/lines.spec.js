@@ -21,8 +21,9 @@ test("the demo's wrong line costs one line's work", async ({ page }) => {
   await expect(page.getByRole("heading", { name: "Match line (19 rows)" })).toBeVisible();
   await expectAccessible(page);
   await press(page, "Approve: correct 1 value, undo 1 task and redo 1 task");
-  await page.goto("/compensations");
-  await page.getByRole("button", { name: /done/i }).first().click();
+  await follow(page, "Open the compensation");
+  await press(page, "Confirm done");
+  await expect(page.getByRole("status")).toBeVisible();
 
   await page.goto(path);
   await startTask(page, "Match line 7");

@@ -68,7 +68,8 @@ for (const [shape, body] of Object.entries(bodies)) {
 
     assert.deepEqual(bank.calls.sort(), ["0:20", "0:20", "1:30", "2:10"]);
     assert.deepEqual(bank.paid, ["0:20", "1:30", "2:10"]);
-    assert.equal(new Set(Object.values(bank.keys).flat()).size, 3);
+    assert.deepEqual(bank.refunds, ["0"]); // it may have gone through, so it is taken back first
+    assert.equal(new Set(Object.values(bank.keys).flat()).size, 4);
     assert.equal(receipts(variables), "2:10 0:20 1:30");
     assert.equal(receipts((await look()).fields), "2:10 0:20 1:30");
   });

@@ -26,6 +26,18 @@ func (g armGroup) beside(other armGroup) bool {
 	return onlyHere != 0 && onlyThere != 0
 }
 
+// MayRunBeside reports whether two activities lie in different arms of a fork.
+func (p *Process) MayRunBeside(a, b *Node) bool {
+	return slices.ContainsFunc(p.forks, func(f *fork) bool {
+		i, j := f.groupOf(a), f.groupOf(b)
+		return i >= 0 && j >= 0 && f.groups[i].beside(f.groups[j])
+	})
+}
+
+func (f *fork) groupOf(n *Node) int {
+	return slices.IndexFunc(f.groups, func(g armGroup) bool { return slices.Contains(g.nodes, n) })
+}
+
 func (p *Process) findForks() {
 	for _, n := range p.nodes {
 		// A fallback is only ever taken alone.

@@ -100,7 +100,7 @@ func attempt[T any](
 
 	e.file = nil
 	baseline := projection.BaselineOf(c)
-	wasDue := dueCompensation(c)
+	wasDue, wasHeldUp := dueCompensation(c), heldUpRecovery(c)
 	c.Log.Stamp = casefile.Stamp{Actor: actor, OccurredAt: now.Time, RecordedAt: now.Time}
 	c.Resources.Free = free
 	answer, err = decide(c)
@@ -122,6 +122,7 @@ func attempt[T any](
 	change.Notices, err = l.notices(ctx, l.store, Effect{
 		Case: c, Time: now, Events: events, Notifications: change.Notifications,
 		AsksCompensation: asksCompensation(c, wasDue),
+		IsReadyAgain:     wasHeldUp != nil && c.Recovery == wasHeldUp && c.IsReadyToResume(),
 	})
 	if err != nil {
 		return answer, false, err

@@ -15,6 +15,8 @@ type Effect struct {
 	Notifications []store.Notification
 	// AsksCompensation says that another compensation is due than before, or another attempt at the same.
 	AsksCompensation bool
+	// IsReadyAgain says that it has cleared what kept an engine from resuming a recovery that had been ready.
+	IsReadyAgain bool
 }
 
 // compensation is one attempt at undoing an execution's effect. The zero value is none.
@@ -30,4 +32,12 @@ func dueCompensation(c *casefile.Case) compensation {
 func asksCompensation(c *casefile.Case, wasDue compensation) bool {
 	due := dueCompensation(c)
 	return due != wasDue && due != compensation{}
+}
+
+// heldUpRecovery returns the recovery that was ready, if an incident or a late compensation has come before its engine resumed it.
+func heldUpRecovery(c *casefile.Case) *casefile.Recovery {
+	if c.Recovery != nil && c.Recovery.Ready && !c.IsReadyToResume() {
+		return c.Recovery
+	}
+	return nil
 }

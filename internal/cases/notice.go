@@ -81,6 +81,9 @@ func Notices(ctx context.Context, s *store.Store, effect caselog.Effect) (all []
 	for _, row := range effect.Notifications {
 		add("notification", func() any { return NotificationOf(row) })
 	}
+	if effect.IsReadyAgain {
+		add("recovery.ready", func() any { return showResumption(c) })
+	}
 	if effect.AsksCompensation {
 		add("compensation.requested", func() any { return showCompensationRequest(c, c.Queue[0]) })
 	}

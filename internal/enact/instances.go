@@ -200,6 +200,26 @@ func (it *Items) LeftBehind() []*Step {
 	})
 }
 
+// PassedBy returns the instances with an effect that are set aside, and to which their item will not come once it is at w.
+// Within a multi-instance subprocess each item takes its own branches, so no decision of the case says so.
+func (it *Items) PassedBy(w Work) []*Step {
+	p, n := it.run.process, it.run.access.nodeOf(w.Activity)
+	ahead := n.InSameRound()
+	return slices.DeleteFunc(it.run.aside.Steps(), func(s *Step) bool {
+		isOfItem := s.isInstance() && !s.isSiblingOf(w.Item)
+		return !isOfItem || !s.Activity().HasEffect() || ahead[s.node] || s.isOfLaterRound() || p.MayRunBeside(n, s.node)
+	})
+}
+
+// isOfLaterRound reports whether control has yet to go round a loop to come to a kept step.
+func (s *Step) isOfLaterRound() bool {
+	passed := s.decisionOver()
+	for passed != nil && !passed.isPassed() {
+		passed = passed.decisionOver()
+	}
+	return roundsUnder(s.under) > roundsUnder(passed)
+}
+
 func (w *written) noteInstance(s *Step) {
 	for field := range s.Writes() {
 		if w.schema.Column(field) != field {

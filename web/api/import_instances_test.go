@@ -117,3 +117,33 @@ func TestWorkWithNoItemTiesAllOfACompensatedSubprocess(t *testing.T) {
 		e.look("pending_compensations", "[4,2]")
 	})
 }
+
+// payOrWire has each line take its own branch.
+const payOrWire = `<subProcess id="order">` + orderLines + `<task id="check"/><exclusiveGateway id="how"/><task id="pay"/><task id="wire"/>
+	<sequenceFlow sourceRef="check" targetRef="how"/><sequenceFlow sourceRef="how" targetRef="pay"/>
+	<sequenceFlow sourceRef="how" targetRef="wire"/></subProcess>`
+
+func TestAnItemOnAnotherBranchIsNotPaidTwice(t *testing.T) {
+	for effect, status := range map[string]string{"compensable": "compensating", "irreversible": "halted"} {
+		t.Run(effect, func(t *testing.T) {
+			each(t, func(t *testing.T, admin client) {
+				e := admin.importOrders(payOrWire, linesTable+fmt.Sprintf(`activities: {check: {reads: [], writes: []}, post: {reads: [], writes: []},
+					pay: {reads: [lines.po], writes: [], effect: %s}, wire: {reads: [lines.po], writes: [], effect: %[1]s}}`, effect))
+				e.tell("case.started", `"if_changed": true, "fields": {"lines": [{"line": 1}, {"line": 2}]}`)
+				for _, run := range []string{"check#1", "pay#1", "check#2", "pay#2"} {
+					_, item, _ := strings.Cut(run, "#")
+					e.askFor(run, item, item)
+					e.commit(run, `{}`)
+				}
+				e.abort("post")
+				e.mend(admin, `{"remedy": "correct", "fields": {"lines[2].po": "By wire"}, "undo": "if_changed"}`)
+				e.resume("all")
+
+				e.askFor("check#3", "2", "2").has(t, "action", "reuse")
+				e.askFor("wire#3", "2", "2").has(t, "action", "wait")
+				e.look("status", status)
+				admin.ok("GET "+e.path+"/executions/2", nil).has(t, "state", "set_aside")
+			})
+		})
+	}
+}

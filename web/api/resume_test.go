@@ -204,3 +204,23 @@ func TestTheServerCatchesUpWithAnEngineThatLeavesActivitiesOut(t *testing.T) {
 		e.refused("409 case_cancelled", "POST /events", e.event("activity.started", about("book_tickets")))
 	})
 }
+
+func TestAnEngineIsToldAgainIfLateWorkHeldItsRestartUp(t *testing.T) {
+	each(t, func(t *testing.T, admin client) {
+		inbox := admin.listen("compensation.requested", "recovery.ready")
+		e := admin.engine(fixture(t, "travel.json"))
+		e.book(6)
+		e.expect("book_hotel=run")
+		admin.ok("POST "+e.path+"/incidents", `{"reason": "Wrong park."}`)
+		e.mend(admin, `{"remedy": "rollback", "point": 4}`)
+		for inbox().at("type").String() != "backstitch.recovery.ready" {
+			continue
+		}
+
+		e.commit("book_hotel", `{"hotel": "Park Gate"}`)
+		e.look("status", "compensating", "resume", "null")
+		inbox().has(t, "type", "backstitch.compensation.requested")
+		e.tell("activity.compensated", `"execution": "book_hotel"`)
+		inbox().has(t, "type", "backstitch.recovery.ready", "data.plan", "1")
+	})
+}

@@ -115,6 +115,9 @@ func (f *Follower) locateAsked(event Event) location {
 	for f.c.Log.Err() == nil {
 		at := f.locate(event.work())
 		e := at.existing
+		if e == nil {
+			f.undoPassedBy(event.work())
+		}
 		if e == nil || e.State != recovery.Committed || len(f.c.Incidents.Open) > 0 {
 			return at
 		}
@@ -133,6 +136,13 @@ func (f *Follower) locateAsked(event Event) location {
 		}
 	}
 	return location{}
+}
+
+// undoPassedBy takes back what an item did on another branch, before it has a new effect on this one.
+func (f *Follower) undoPassedBy(w work) {
+	if a := f.c.Process.Activity(w.activity); w.item != "" && a != nil && a.HasEffect() {
+		f.c.Kept.UndoSetAside(f.c.Run.Items().PassedBy(f.describe(w)), "The engine has taken its item another way.")
+	}
 }
 
 // whyOtherWork says why a kept execution cannot be known to stand for what an event is about. It is empty if it can.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -35,6 +36,14 @@ func (a *activityInbound) ExecuteActivity(ctx context.Context, in *interceptor.E
 	}
 	info := activity.GetInfo(ctx)
 	this := attempt{connector: a.connector, info: info, call: string(call.GetData()), number: info.Attempt}
+	if item, ok := interceptor.Header(ctx)[itemHeader]; ok {
+		// They are encoded now, since the activity may change what they point to.
+		arguments, err := json.Marshal(in.Args)
+		if err != nil {
+			return nil, fmt.Errorf("encoding the arguments: %w", err)
+		}
+		this.instance = data{"item": string(item.GetData()), "arguments": json.RawMessage(arguments)}
+	}
 
 	permission, err := this.ask(ctx)
 	switch {
@@ -72,6 +81,7 @@ type attempt struct {
 	info      activity.Info
 	call      string
 	number    int32
+	instance  data // what its events say of its item, if it has one
 }
 
 // ask returns what to do in this attempt. The attempt before may have timed out or lost its worker:
@@ -141,5 +151,6 @@ func (a attempt) send(ctx context.Context, what string, more data) (answer, erro
 		id = name + "/started"
 	}
 	more["activity"], more["execution"] = a.info.ActivityType.Name, name
+	maps.Copy(more, a.instance)
 	return a.connector.send(ctx, a.info.WorkflowExecution.ID, "activity."+what, id, more)
 }

@@ -13,6 +13,7 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/interceptor"
 	"go.temporal.io/sdk/worker"
+	"go.temporal.io/sdk/workflow"
 )
 
 // Connector ties the workflows of one type to the cases of one definition. A workflow's id is its case's key,
@@ -37,6 +38,8 @@ type Compensation func(context.Context, Undo) error
 type Undo struct {
 	CaseKey   string          `json:"case_key"`
 	EffectKey string          `json:"effect_key"`
+	Item      string          `json:"item"`      // as given to [WithItem], if it was
+	Arguments json.RawMessage `json:"arguments"` // the list of that instance's arguments
 	Inputs    json.RawMessage `json:"inputs"`
 	Outputs   json.RawMessage `json:"outputs"`
 }
@@ -57,6 +60,14 @@ type effectKeyContext struct{}
 func EffectKey(ctx context.Context) string {
 	key, _ := ctx.Value(effectKeyContext{}).(string)
 	return key
+}
+
+type itemContext struct{}
+
+// WithItem names the instance, such as an invoice's line, that the activities started with the returned context are for.
+// After a reset, a kept result goes only to the same item with the same arguments, in whatever order they are asked for.
+func WithItem(ctx workflow.Context, item string) workflow.Context {
+	return workflow.WithValue(ctx, itemContext{}, item)
 }
 
 func (c *Connector) namespace() string { return cmp.Or(c.Namespace, client.DefaultNamespace) }

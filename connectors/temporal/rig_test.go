@@ -49,22 +49,28 @@ func (r *rig) startPlain(a *agency, start trip) {
 
 func (r *rig) startConnected(a *agency, start trip) {
 	connector := &backstitch.Connector{
-		Definition: "travel", Client: engine, WorkflowType: "travel", HTTPClient: &http.Client{Transport: r},
+		Definition: "travel", WorkflowType: "travel",
 		Compensations: map[string]backstitch.Compensation{"book_hotel": a.cancelHotel},
 	}
-	r.url, r.admin, connector.Token = startBackstitch(r.t)
-	connector.URL = r.url
 	definition, err := os.ReadFile(root + "/examples/travel.yaml")
 	must(r.t, err)
-	r.api("/definitions", string(definition), nil)
+	r.start(r.connect(connector, string(definition)), a, start)
+}
+
+// connect joins a connector to a new Backstitch server that has the definition, and returns its worker.
+func (r *rig) connect(connector *backstitch.Connector, definition string) worker.Worker {
+	r.url, r.admin, connector.Token = startBackstitch(r.t)
+	connector.URL, connector.Client, connector.HTTPClient = r.url, engine, &http.Client{Transport: r}
+	r.api("/definitions", definition, nil)
 
 	receiver := httptest.NewServer(http.HandlerFunc(r.deliver))
 	r.t.Cleanup(receiver.Close)
 	var created struct{ Secret string }
 	r.api("/webhooks", fmt.Sprintf(`{"url": %q}`, receiver.URL), &created)
-	r.webhook, err = connector.Webhook(created.Secret)
+	webhook, err := connector.Webhook(created.Secret)
 	must(r.t, err)
-	r.start(connector.NewWorker(r.id, worker.Options{}), a, start)
+	r.webhook = webhook
+	return connector.NewWorker(r.id, worker.Options{})
 }
 
 func (r *rig) start(w worker.Worker, a *agency, start trip) {

@@ -16,6 +16,8 @@ import (
 const (
 	// callHeader names one scheduling of an activity. Activities without it are left alone.
 	callHeader = "backstitch-call"
+	// itemHeader holds what was given to [WithItem].
+	itemHeader = "backstitch-item"
 	// waitError is the type of the error with which an activity hands a wait back to its workflow.
 	waitError = "backstitch.wait"
 
@@ -89,6 +91,9 @@ type workflowOutbound struct {
 func (w *workflowOutbound) ExecuteActivity(ctx workflow.Context, activityType string, args ...any) workflow.Future {
 	if activityType == openActivity || activityType == reportActivity {
 		return w.Next.ExecuteActivity(ctx, activityType, args...)
+	}
+	if item, ok := ctx.Value(itemContext{}).(string); ok {
+		interceptor.WorkflowHeader(ctx)[itemHeader] = &common.Payload{Data: []byte(item)}
 	}
 	schedule := func(ctx workflow.Context) workflow.Future {
 		w.calls++

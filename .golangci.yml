@@ -144,6 +144,7 @@ linters:
             - github.com/backstitch-bpm/backstitch/internal/projection
             - github.com/backstitch-bpm/backstitch/internal/lists
             - github.com/backstitch-bpm/backstitch/internal/shape
+            - github.com/backstitch-bpm/backstitch/internal/csvtext
             - github.com/backstitch-bpm/backstitch/internal/accounts
             - github.com/backstitch-bpm/backstitch/internal/jobs
             - github.com/backstitch-bpm/backstitch/internal/store
@@ -342,6 +343,7 @@ linters:
             - "${base-path}/internal/archive/**"
             - "${base-path}/internal/problem/**"
             - "${base-path}/internal/shape/**"
+            - "${base-path}/internal/csvtext/**"
             - "!$test"
           list-mode: lax
           deny: *not-below

@@ -76,11 +76,12 @@ func (t *tableInput) give(p versioning.Path, key string, raw json.RawMessage) {
 	switch {
 	case p.HasRow:
 		rowKey, err := t.table.ParseRowKey(p.Row)
-		if err != nil {
+		switch {
+		case err != nil:
 			t.k.Add(problem.InvalidValue, key, "The row key in %.80q %v.", key, err)
-		} else if p.Column == nil || p.IsRowKey() {
+		case p.Column == nil || p.IsRowKey():
 			t.giveRow(p, rowKey, raw)
-		} else {
+		default:
 			t.giveCell(p, rowKey.String(), raw)
 		}
 	case p.Column == nil:
@@ -214,7 +215,7 @@ func (t *tableInput) mayWriteRow(row, field string) bool {
 }
 
 func (t *tableInput) mayWriteColumn(column *versioning.Field, field string) bool {
-	message := ""
+	var message string
 	switch {
 	case column.IsDerived():
 		message = fmt.Sprintf("“%s” of %s is computed from other fields and cannot be written.", column.Title(), t.table.Title())

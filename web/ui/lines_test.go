@@ -38,7 +38,7 @@ func TestTheDemosInvoiceIsMendedInOneLine(t *testing.T) {
 }
 
 func TestACellIsTracedAndReportedFromItsRow(t *testing.T) {
-	eachSite(t, func(t *testing.T, s *site) {
+	eachSite(t, func(_ *testing.T, s *site) {
 		r, operator, viewer := s.wrongLine(), s.signedIn(accounts.Operator), s.signedIn(accounts.Viewer)
 		row := r.path + "/row?key=" + url.QueryEscape("lines[3].qty")
 		viewer.get(r.path).is(http.StatusOK, `href="`+row+`"`)
@@ -61,7 +61,7 @@ func TestACellIsTracedAndReportedFromItsRow(t *testing.T) {
 }
 
 func TestAPlanForOneCellFoldsTheOtherRows(t *testing.T) {
-	eachSite(t, func(t *testing.T, s *site) {
+	eachSite(t, func(_ *testing.T, s *site) {
 		r, operator := s.wrongLine(), s.signedIn(accounts.Operator)
 		form := operator.get(r.path + "/incidents/1")
 		operator.post(r.path+"/incidents/1/correct", "version", "23", "field", "lines[7].qty", "value.lines[7].qty", "lots").
@@ -194,7 +194,7 @@ func TestManyPaymentsArePinnedOrAcknowledgedTogether(t *testing.T) {
 }
 
 func TestABatchCorrectsTheCellsOfOneRow(t *testing.T) {
-	eachSite(t, func(t *testing.T, s *site) {
+	eachSite(t, func(_ *testing.T, s *site) {
 		s.wrongLine()
 		operator := s.signedIn(accounts.Operator)
 		form := []string{"definition", "purchase_to_pay", "remedy", "correct", "value.lines.cost_centre", "Workshop"}

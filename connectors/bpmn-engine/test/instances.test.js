@@ -150,7 +150,10 @@ async function payPayees(t, options) {
   return { ...world, bank, mailed, isEachOnesOwn };
 }
 
-for (const [naming, itemKeys] of Object.entries({ "a key": { each: "name" }, "their indexes": {} })) {
+/** @type {Record<string, Record<string, string>>} */
+const namings = { "a key": { each: "name" }, "their indexes": {} };
+
+for (const [naming, itemKeys] of Object.entries(namings)) {
   for (const ifChanged of [true, false]) {
     test(`payees named by ${naming} are each paid once after a reordering, with ifChanged ${ifChanged}`, limit, async (t) => {
       const { bank, halt, recover, input, mailed, isEachOnesOwn } = await payPayees(t, { itemKeys, ifChanged });

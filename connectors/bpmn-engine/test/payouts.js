@@ -5,7 +5,7 @@ import { rig } from "./rig.js";
 
 /**
  * @import { TestContext } from "node:test"
- * @import { Options, Service, Undo } from "../src/index.js"
+ * @import { Options, Undo } from "../src/index.js"
  * @import { Values } from "../src/json.js"
  */
 
@@ -104,8 +104,7 @@ export async function payouts(t, bank, { body, beside = "", overlay, steps, opti
     report: () => assert.ok(!input.isWrong, "The report is wrong"),
     ...steps,
   };
-  /** @type {Service} */
-  const service = async (/** @type {Values} */ { id, content, environment: { variables }, effectKey }, done) => {
+  const service = async (/** @type {Values} */ { id, content, environment: { variables }, effectKey }, /** @type {() => void} */ done) => {
     await all[id]({ variables, effectKey, element: content.item ?? variables.content.item });
     done();
   };

@@ -90,11 +90,12 @@ func (s narrator) tellPassage(p passage) moment {
 	}
 	started, finished := counts["activity.started"], counts["activity.committed"]
 	t := telling{deed("finished", finished), kit.Success}
-	if of.undoes {
+	switch {
+	case of.undoes:
 		t = telling{deed("finished undoing", len(p)), kit.Warning}
-	} else if finished == 0 {
+	case finished == 0:
 		t = telling{deed("started", started), kit.Neutral}
-	} else if started > finished {
+	case started > finished:
 		t.sentence = deed("started", started) + ", and finished " + strconv.Itoa(finished)
 	}
 	t.sentence = kit.Few(distinct(people)) + " " + t.sentence + "."

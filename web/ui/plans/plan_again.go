@@ -23,7 +23,7 @@ func (h *handler) proposeAgain(c echo.Context) error {
 		return err
 	}
 	var pins []int
-	for _, execution := range strings.Fields(strings.Join(kit.Posted(c).Values["keep"], " ")) {
+	for execution := range strings.FieldsSeq(strings.Join(kit.Posted(c).Values["keep"], " ")) {
 		pins = append(pins, kit.Number(execution))
 	}
 	req, err := requestOf(plan, pins...)

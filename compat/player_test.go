@@ -99,8 +99,13 @@ func (c player) compensate(execution int, result string) {
 	c.post(fmt.Sprintf("/executions/%d/compensation", execution), fmt.Sprintf(`{"result": %q}`, result))
 }
 
-// engine is a case's engine. It drives the definition trip.
-type engine player
+// engine is a case's engine.
+type engine struct {
+	player
+	definition string
+}
+
+func (c player) engineOf(definition string) engine { return engine{c, definition} }
 
 // send sends an event with an id, and with a caseseq unless that is 0. It returns the action that is answered.
 func (e engine) send(id string, caseseq int, eventType, data string) (action string) {
@@ -108,8 +113,8 @@ func (e engine) send(id string, caseseq int, eventType, data string) (action str
 	if caseseq != 0 {
 		attributes += fmt.Sprint(`, "caseseq": `, caseseq)
 	}
-	body := fmt.Sprintf(`{%s, "type": "backstitch.%s", "data": {"definition": "trip", "definition_version": 1, %s}}`,
-		attributes, eventType, data)
+	body := fmt.Sprintf(`{%s, "type": "backstitch.%s", "data": {"definition": %q, "definition_version": 1, %s}}`,
+		attributes, eventType, e.definition, data)
 	var answer struct{ Action string }
 	e.site.call("POST /events", body, &answer)
 	return answer.Action

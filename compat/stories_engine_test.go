@@ -5,7 +5,7 @@ var engineStories = []story{
 		key:   "engine-resuming",
 		begin: rollBackUnderAnEngine,
 		finish: func(c player) {
-			e := engine(c)
+			e := c.engineOf("trip")
 			e.ask("choose_date#1", "run") // a redelivery, which gets its first answer
 			e.ask("choose_city#2", "wait")
 			e.resume("from_point")
@@ -16,21 +16,21 @@ var engineStories = []story{
 		key: "engine-replaying",
 		begin: func(c player) {
 			rollBackUnderAnEngine(c)
-			engine(c).resume("all")
-			engine(c).ask("choose_date#2", "reuse")
+			c.engineOf("trip").resume("all")
+			c.engineOf("trip").ask("choose_date#2", "reuse")
 		},
 		finish: replayFromTheCity,
 	},
 	{
 		key: "engine-events-held",
 		begin: func(c player) {
-			e := engine(c)
+			e := c.engineOf("trip")
 			e.commit(1, "choose_date#1", `{"date": "2027-03-01"}`)
 			e.commit(4, "book_hotel#1", `{"hotel_fee": 500.20}`)
 			e.commit(3, "book_flight#1", `{"flight_fee": 800.10}`)
 		},
 		finish: func(c player) {
-			e := engine(c)
+			e := c.engineOf("trip")
 			e.commit(2, "choose_city#1", `{"city": "Lisbon"}`)
 			e.commit(5, "book_tickets#1", `{"tickets": 2}`)
 			e.complete(6)
@@ -39,7 +39,7 @@ var engineStories = []story{
 }
 
 func rollBackUnderAnEngine(c player) {
-	e := engine(c)
+	e := c.engineOf("trip")
 	e.run("choose_date#1", `{"date": "2027-03-01"}`)
 	e.run("choose_city#1", `{"city": "Lisbon"}`)
 	e.run("book_flight#1", `{"flight_fee": 800.10}`)
@@ -51,7 +51,7 @@ func rollBackUnderAnEngine(c player) {
 }
 
 func replayFromTheCity(c player) {
-	e := engine(c)
+	e := c.engineOf("trip")
 	e.run("choose_city#2", `{"city": "Porto"}`)
 	e.ask("book_flight#2", "reuse")
 	e.run("book_hotel#2", `{"hotel_fee": 450}`)

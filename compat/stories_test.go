@@ -3,7 +3,7 @@ package compat
 import "slices"
 
 // A change to a story's finish, or to anything before it, calls for new fixtures.
-var stories = slices.Concat(recoveryStories, engineStories, controlStories, ruleStories, serviceStories)
+var stories = slices.Concat(recoveryStories, engineStories, instanceStories, controlStories, ruleStories, serviceStories)
 
 const (
 	backToTheDate = `{"remedy": "rollback", "point": 1}`

@@ -171,7 +171,7 @@ func (a *application) changeTrace(rewinds bool) error {
 	}
 	run.Rewind(a.affected, a.setAside)
 	for _, s := range a.stops {
-		run.StopAt(s)
+		run.Stops().Add(s)
 	}
 	return nil
 }

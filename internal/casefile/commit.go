@@ -126,7 +126,7 @@ func (f *activityReleased) Apply(c *Case, e Event) error {
 	}
 	c.Run.Release(x.Step, reopened)
 	for _, s := range stops {
-		c.Run.StopAt(s)
+		c.Run.Stops().Add(s)
 	}
 	x.EndedAt = e.OccurredAt
 	c.vacancies.add(x, e)

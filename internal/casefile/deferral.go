@@ -41,7 +41,7 @@ func (c *Case) RecordConfirmation(e *Execution, outputs versioning.Values) error
 	leftOut := c.Run.EarlierValues(e.Step, outputs)
 	differing := maps.Clone(leftOut)
 	maps.Copy(differing, outputs)
-	doc := c.Run.Document()
+	doc := c.Run.Document().Whole()
 	maps.DeleteFunc(differing, func(field string, v versioning.Value) bool {
 		guess, guessed := e.Result()[field]
 		return guess.Equal(v) && (guessed || doc[field].IsNull())

@@ -74,7 +74,7 @@ func TestACorrectionAfterDriftGoesToWhatTheStepRead(t *testing.T) {
 	s.run("a", "y=2")
 	s.apply(correct("y=1"))
 	same(t, "the redo's input", s.start("b").Inputs["y"].String(), "1")
-	same(t, "the document", s.Run.Document()["y"].String(), "5")
+	same(t, "the document", s.Run.Document().Whole()["y"].String(), "5")
 }
 
 func TestOnlyAPlanChangesTheKeyAfterARelease(t *testing.T) {

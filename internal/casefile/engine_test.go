@@ -71,7 +71,7 @@ func TestASlowSiblingEndsAfterTheResume(t *testing.T) {
 	s.apply(retry)
 	s.hear("from_point +c1")
 	s.is("compensating")
-	same(t, "the document", s.Run.Document().Keys(), []string{"x"})
+	same(t, "the document", s.Run.Document().Whole().Keys(), []string{"x"})
 }
 
 func TestARestartThatIsNotAnnouncedOrIsRepeated(t *testing.T) {
@@ -110,7 +110,7 @@ func TestACommitAfterASkip(t *testing.T) {
 		same(t, "suspects", s.hear(late).Incident.Suspects, []string{"y"})
 		s.hear(late)
 		s.is("halted backstitch.late_commit")
-		same(t, "y", s.Run.Document()["y"].String(), "2")
+		same(t, "y", s.Run.Document().Whole()["y"].String(), "2")
 	}
 
 	s, b := after(recovery.Defer, "y=1")

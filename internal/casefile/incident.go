@@ -93,10 +93,10 @@ func (in *Incident) describeSituation(c *Case) {
 	provisional := guesswork.Fields
 	in.Situation = recovery.Situation{Code: in.Code}
 	if in.Step == nil {
-		in.Situation.Values = c.Run.Part(slices.Concat(compared, in.Suspects))
+		in.Situation.Values = c.Run.Document().Part(slices.Concat(compared, in.Suspects))
 	} else {
 		in.Situation.Activity = in.Step.Node()
-		in.Situation.Values = c.Run.Part(compared)
+		in.Situation.Values = c.Run.Document().Part(compared)
 		in.Situation.Values.Write(in.Step.Inputs)
 		provisional = ProvisionalAsRead(provisional, in.Step.Inputs, guesswork.Inputs[in.Step.ID])
 	}

@@ -42,9 +42,9 @@ func (k *Checker) stored(writer *Writer) versioning.Lookup {
 	case k.run == nil:
 		return versioning.Values{}.Get
 	case writer != nil:
-		return k.run.LookupAt(writer.step)
+		return k.run.Document().LookupAt(writer.step)
 	default:
-		return k.run.Lookup()
+		return k.run.Document().Lookup()
 	}
 }
 

@@ -112,7 +112,7 @@ func outline(c *casefile.Case) []string {
 
 func describe(c *casefile.Case) []string {
 	offers, choices := c.Offers()
-	lines := []string{fmt.Sprint(c.Status(), c.Run.Document(), choices, len(c.Incidents.Open), len(c.Queue))}
+	lines := []string{fmt.Sprint(c.Status(), c.Run.Document().Whole(), choices, len(c.Incidents.Open), len(c.Queue))}
 	for _, offer := range offers {
 		lines = append(lines, fmt.Sprint(offer.Activity, offer.Via))
 	}

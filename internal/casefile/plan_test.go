@@ -53,7 +53,7 @@ func TestWhatCannotBePinnedOrCorrected(t *testing.T) {
 	}
 	s.apply(casefile.PlanRequest{Remedy: recovery.Cancel, Keep: []int{paid.Number}})
 	s.is("cancelled")
-	same(t, "the receipt that was kept", s.Run.Document().Keys(), []string{"y"})
+	same(t, "the receipt that was kept", s.Run.Document().Whole().Keys(), []string{"y"})
 	_, err := s.Report(casefile.Report{Reason: "again"})
 	refusedAs(t, problem.CaseCancelled, err)
 }

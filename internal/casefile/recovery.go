@@ -61,7 +61,7 @@ func (c *Case) Resumption() Resumption {
 	ready := c.LastReady
 	r := Resumption{
 		Plan: ready.Plan.Number, Redo: ready.Redo, Keep: ready.Plan.Keep, IfChanged: ready.Plan.IfChanged,
-		Set: c.Run.DocumentAtControl(), Start: versioning.Values{},
+		Set: c.Run.Document().AtControl(), Start: versioning.Values{},
 	}
 	r.Start.Write(c.Run.Origin().Writes())
 	if c.Driver == Engine {

@@ -67,7 +67,7 @@ func (d *draft) rehearse() error {
 			return err
 		}
 		if len(undone) == 0 {
-			d.plan.Changes = versioning.Diff(d.c.Run.Document(), tried.Run.Document())
+			d.plan.Changes = versioning.Diff(d.c.Run.Document().Whole(), tried.Run.Document().Whole())
 			return nil
 		}
 	}

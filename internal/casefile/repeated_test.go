@@ -91,7 +91,7 @@ func (m mistake) mend(undo recovery.Timing, clean *casefile.Case) (undone float6
 	plan := must(c.Propose(in.Number, casefile.PlanRequest{Remedy: recovery.Rollback, Point: m.point, Undo: undo}))(m.t)
 	must(c.Approve(plan.Number, casefile.Approval{}))(m.t)
 	m.finish(c)
-	same(m.t, "the document", c.Run.Document(), clean.Run.Document())
+	same(m.t, "the document", c.Run.Document().Whole(), clean.Run.Document().Whole())
 	for _, e := range c.Executions {
 		if !e.InTrace() {
 			undone++

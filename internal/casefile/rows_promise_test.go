@@ -306,7 +306,7 @@ func (s *rowSiege) correctsCapture(plan *casefile.Plan, err error) bool {
 
 func (s *rowSiege) checkOutcome() {
 	document, calls := s.model.cleanRun(s.truth)
-	same(s.t, "the document", nested(s.c.Process, s.c.Run.Document()), document)
+	same(s.t, "the document", nested(s.c.Process, s.c.Run.Document().Whole()), document)
 	for _, stored := range s.c.Versions.History.From(s.c.Versions.History.Len()) {
 		same(s.t, "the last version", nested(s.c.Process, s.c.Process.Schema().Derive(stored)), document)
 	}

@@ -149,7 +149,7 @@ func TestARowThatWasLeftOutComesWhenItsConditionHolds(t *testing.T) {
 func TestATableWithNoRowsIsPassedAtOnce(t *testing.T) {
 	s := invoiced(t, 0, []string{ordersLines, postsTotal})
 	s.is("active post")
-	same(t, "the total", s.Run.Document()["total"].String(), "0")
+	same(t, "the total", s.Run.Document().Whole()["total"].String(), "0")
 }
 
 func TestAPaymentForARowThatIsGoneIsPutToAPerson(t *testing.T) {
@@ -216,11 +216,11 @@ func TestRulesSeeTablesAndActOnTheRowThatTriggeredThem(t *testing.T) {
 	rules.Of(s.Case).RingTimers()
 	s.fire()
 	same(t, "what was late", s.Incidents.Open[0].Step.Title(), "order line 3")
-	same(t, "the count", s.Run.Document()["count"].String(), "1")
+	same(t, "the count", s.Run.Document().Whole()["count"].String(), "1")
 	s.apply(correct("lines[1]=null"))
 	s.compensates("order order")
 	s.order(3)
-	same(t, "the count", s.Run.Document()["count"].String(), "1")
+	same(t, "the count", s.Run.Document().Whole()["count"].String(), "1")
 }
 
 func TestASignalBetweenTwoRowsIsWorkedOutAgainBetweenThem(t *testing.T) {

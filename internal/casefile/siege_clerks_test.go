@@ -96,8 +96,8 @@ func (k *clerks) noticeInterruptions() {
 func (k *clerks) commitLate() {
 	e := k.execution(k.late[0])
 	k.late = k.late[1:]
-	before := k.c.Run.Document()
+	before := k.c.Run.Document().Whole()
 	ok(k.t, k.c.Commit(e.Number, k.right(e).JSON()))
 	k.actLate(e)
-	same(k.t, "the document after a late commit", k.c.Run.Document(), before)
+	same(k.t, "the document after a late commit", k.c.Run.Document().Whole(), before)
 }

@@ -47,7 +47,7 @@ func (s *siege) workAsEngine() {
 	n.send(engine.Event{Type: engine.CaseStarted, IfChanged: s.engine != onlyReports && !s.happens(5)}, s.world.Start.JSON())
 	variables := n.runToTheEnd()
 	if !s.c.Ending.Cancelled {
-		same(s.t, "the engine's variables", variables, processtest.DocOf(s.c.Run.Document()))
+		same(s.t, "the engine's variables", variables, processtest.DocOf(s.c.Run.Document().Whole()))
 	}
 	if s.engine != onlyReports {
 		same(s.t, "deviations", engine.Of(s.c).Deviations, nil)

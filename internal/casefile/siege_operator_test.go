@@ -162,7 +162,7 @@ func outlineOfTrace(trace recovery.Trace) (lines []string) {
 
 func (s *siege) approve(p proposal) {
 	plan := s.c.Plans.All[p.plan-1]
-	before := s.c.Run.Document()
+	before := s.c.Run.Document().Whole()
 	queued := len(s.c.Queue)
 	s.countFeatures(plan)
 	s.noteApproval(plan)
@@ -179,7 +179,7 @@ func (s *siege) approve(p proposal) {
 	// Rules set their fields again within the approval, and racing arms may be passed in another order.
 	rulesSet := len(plan.SetAgain)+len(plan.Cleared) > 0 || (s.Rules && plan.Remedy.Commits())
 	if len(plan.SetAside) > 0 || (!rulesSet && !s.Races) {
-		same(s.t, "the changes", versioning.Diff(before, s.c.Run.Document()), plan.Changes)
+		same(s.t, "the changes", versioning.Diff(before, s.c.Run.Document().Whole()), plan.Changes)
 	}
 
 	for field, writer := range plan.Writers {

@@ -40,7 +40,7 @@ func (s *siege) checkOutcome() {
 }
 
 func (s *siege) outcome() outcome {
-	o := outcome{processtest.DocOf(s.c.Run.Document()), map[processtest.Call]int{}, map[processtest.Call]int{}}
+	o := outcome{processtest.DocOf(s.c.Run.Document().Whole()), map[processtest.Call]int{}, map[processtest.Call]int{}}
 	for _, e := range s.c.Executions {
 		if e.InTrace() {
 			o.calls[processtest.CallOf(e.Node(), s.inputs(e))]++
@@ -116,7 +116,7 @@ func (s *siege) checkRaces() {
 			}
 		}
 	}
-	check("the document", s.c.Run.Document())
+	check("the document", s.c.Run.Document().Whole())
 	for _, step := range steps {
 		check(step.Title(), step.Inputs)
 	}

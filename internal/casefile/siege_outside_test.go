@@ -77,7 +77,7 @@ func (s *siege) writeFrom(source processtest.Source) {
 	if source.Kind == processtest.Timer {
 		arrival.N = 1
 	}
-	want := arrival.Writes(processtest.DocOf(s.c.Run.Document()))
+	want := arrival.Writes(processtest.DocOf(s.c.Run.Document().Whole()))
 	// A timer or a signal leaves a write even if its condition is false. Another case passes this one over.
 	leavesWrite := source.Kind != processtest.OtherCase || len(want) > 0
 	if source.Kind == processtest.Timer && s.timerHasCounted() {
@@ -195,7 +195,7 @@ func (s *siege) mayLosePlaceOfWrite() bool {
 
 // hasOvertakenWrite reports whether the server has noted that, for which it opens an incident at the write.
 func (s *siege) hasOvertakenWrite() bool {
-	return slices.ContainsFunc(s.c.Run.Stops(), func(stop *enact.Step) bool { return stop.OvertakenBy() != nil })
+	return slices.ContainsFunc(s.c.Run.Stops().Ahead(), func(stop *enact.Step) bool { return stop.OvertakenBy() != nil })
 }
 
 // leaveToAPerson ends a siege for which no clean run is known any more. Another is drawn in its place.

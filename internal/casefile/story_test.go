@@ -98,7 +98,7 @@ func (s story) signal(name, data string) {
 func (s story) holds(want string) {
 	s.t.Helper()
 	var pairs []string
-	doc := s.Run.Document()
+	doc := s.Run.Document().Whole()
 	for _, field := range doc.Keys() {
 		pairs = append(pairs, field+"="+doc[field].String())
 	}

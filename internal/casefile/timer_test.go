@@ -62,7 +62,7 @@ rules: [{key: late, trigger: {at: due}, do: [{set: {fee: fee + 10}}]}]`)))(t)
 	feeAfter := func(d time.Duration, want string) {
 		t.Helper()
 		s.wait(d)
-		same(t, "the fee", s.Run.Document()["fee"].String(), want)
+		same(t, "the fee", s.Run.Document().Whole()["fee"].String(), want)
 	}
 
 	enter := s.run("enter", atOne)
@@ -70,7 +70,7 @@ rules: [{key: late, trigger: {at: due}, do: [{set: {fee: fee + 10}}]}]`)))(t)
 
 	s.apply(rollback(enter))
 	s.run("enter", atOne)
-	same(t, "the fee before the timer rings again", s.Run.Document()["fee"].String(), "10")
+	same(t, "the fee before the timer rings again", s.Run.Document().Whole()["fee"].String(), "10")
 	feeAfter(0, "10")
 
 	s.apply(correct(atThree))

@@ -38,7 +38,7 @@ func (vs *Versions) stampWrite(write *enact.Step, e Event) {
 // add records the document as it now is, and returns the version's number.
 func (vs *Versions) add(run *enact.Run, e Event, v Version, secondParent int) int {
 	vs.describe(run, e, v)
-	return vs.History.Add(run.Stored(), secondParent)
+	return vs.History.Add(run.Document().Stored(), secondParent)
 }
 
 // addCommit looks only at what an execution wrote if it is one of many.
@@ -48,16 +48,16 @@ func (vs *Versions) addCommit(run *enact.Run, e Event, s *enact.Step) int {
 		return vs.add(run, e, v, 0)
 	}
 	vs.describe(run, e, v)
-	return vs.History.AddPart(run.Lookup(), s.Outputs.Keys())
+	return vs.History.AddPart(run.Document().Lookup(), s.Outputs.Keys())
 }
 
 // addIfPassingChanged is addIfChanged for steps that control has passed. It too spares a row the whole table.
 func (vs *Versions) addIfPassingChanged(run *enact.Run, e Event, v Version, passed []*enact.Step) {
 	if len(passed) != 1 || passed[0].Item() == "" || passed[0].Result().ListsRows() {
 		vs.addIfChanged(run, e, v, 0)
-	} else if keys := passed[0].Result().Keys(); !vs.History.IsLatestIn(run.Lookup(), keys) {
+	} else if keys := passed[0].Result().Keys(); !vs.History.IsLatestIn(run.Document().Lookup(), keys) {
 		vs.describe(run, e, v)
-		vs.History.AddPart(run.Lookup(), keys)
+		vs.History.AddPart(run.Document().Lookup(), keys)
 	}
 }
 
@@ -69,7 +69,7 @@ func (vs *Versions) addWrite(run *enact.Run, e Event, write *enact.Step) {
 		return
 	}
 	vs.describe(run, e, Version{})
-	vs.History.AddPart(run.Lookup(), write.Outputs.Keys())
+	vs.History.AddPart(run.Document().Lookup(), write.Outputs.Keys())
 }
 
 func (vs *Versions) describe(run *enact.Run, e Event, v Version) {
@@ -81,7 +81,7 @@ func (vs *Versions) describe(run *enact.Run, e Event, v Version) {
 }
 
 func (vs *Versions) addIfChanged(run *enact.Run, e Event, v Version, secondParent int) {
-	if !vs.History.IsLatest(run.Stored()) {
+	if !vs.History.IsLatest(run.Document().Stored()) {
 		vs.add(run, e, v, secondParent)
 	}
 }

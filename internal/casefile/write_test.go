@@ -23,7 +23,7 @@ func TestAnOutsideWriteKeepsItsPlaceBetweenRedos(t *testing.T) {
 	s.apply(rollback(a))
 	same(t, "x before the write", s.run("a", "x=2 y=2").Inputs["x"].String(), "0")
 	same(t, "x after it", s.run("b", "z=2").Inputs["x"].String(), "5")
-	same(t, "x in the end", s.Run.Document()["x"].String(), "5")
+	same(t, "x in the end", s.Run.Document().Whole()["x"].String(), "5")
 }
 
 func TestAnOutsideWriteIsUndoneWithWhatItRead(t *testing.T) {
@@ -35,8 +35,8 @@ func TestAnOutsideWriteIsUndoneWithWhatItRead(t *testing.T) {
 	s.set("z", "2")
 	s.run("a", "x=2")
 	s.run("d", "")
-	same(t, "the fields", s.Run.Document().Keys(), []string{"x", "z"})
-	same(t, "the later write", s.Run.Document()["z"].String(), "2")
+	same(t, "the fields", s.Run.Document().Whole().Keys(), []string{"x", "z"})
+	same(t, "the later write", s.Run.Document().Whole()["z"].String(), "2")
 }
 
 const account = "{key: note, reads: [], writes: [z]}, {key: open, reads: [], writes: [x]}, {key: pay, reads: [x], writes: []}"

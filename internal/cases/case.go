@@ -104,7 +104,7 @@ func showCase(c *casefile.Case, actor accounts.Actor) Case {
 	shown := outlineCase(c, actor)
 	shown.Fields = versioning.Values{}
 	if actor.May(accounts.ReadCases) {
-		shown.Fields = c.Process.Schema().Nest(c.Run.Document())
+		shown.Fields = c.Process.Schema().Nest(c.Run.Document().Whole())
 		shown.Deviations = slices.Clip(engine.Of(c).Deviations)
 		shown.MissingEvent = engine.Of(c).Missing()
 		shown.Provisional = c.Run.Guesses().Guesswork().Fields

@@ -53,7 +53,7 @@ type FieldRead struct {
 // Provenance lists the fields that have a value or were cleared, by key.
 func (s *Service) Provenance(ctx context.Context, actor accounts.Actor, id string) (lists.Page[Provenance], error) {
 	return read(ctx, s, actor, id, func(c *casefile.Case) (lists.Page[Provenance], error) {
-		document := c.Run.Document()
+		document := c.Run.Document().Whole()
 		page := lists.Page[Provenance]{Items: []Provenance{}}
 		keys := slices.Concat(document.Keys(), c.Versions.History.Fields())
 		schema, from := c.Process.Schema(), map[*enact.Step][]FieldRead{}
@@ -91,10 +91,10 @@ func provenanceOf(c *casefile.Case, document versioning.Values, key string, from
 	}
 	if c.Process.Schema().IsDerived(key) {
 		p.How = ByFormula
-		p.From = fieldsRead(c, c.Process.Schema().Inputs(key), document, c.Run.LastWriter)
+		p.From = fieldsRead(c, c.Process.Schema().Inputs(key), document, c.Run.Document().LastWriter)
 		return p
 	}
-	writer := c.Run.LastWriter(key)
+	writer := c.Run.Document().LastWriter(key)
 	if writer.Kind == recovery.Execution {
 		p.Execution = new(writer.Number)
 		p.Activity = writer.Node()

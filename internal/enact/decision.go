@@ -25,7 +25,7 @@ type Verdict struct {
 // Ask only when [Run.NextKept] has nothing: kept steps go first.
 func (r *Run) NextDecision() (Verdict, bool) {
 	for _, t := range r.tokens {
-		if !t.isFree() || !t.At.Decides() || t.At.WaitsForChoice() || r.mustWait(t) {
+		if !t.isFree() || !t.At.Decides() || t.At.WaitsForChoice() || r.Stops().holdUp(t) {
 			continue
 		}
 		if r.decided[t.At] >= maxIdleDecisions {

@@ -17,7 +17,7 @@ type floating struct {
 	// assumed are, until control comes to a write that was put ahead, the stored fields that it read.
 	assumed versioning.Values
 
-	// stops says that control must not pass the step in silence: see [Run.StopAt].
+	// stops says that control must not pass the step in silence: see [Stops.Add].
 	stops bool
 	// overtakenBy is a step that should have waited for this one, and that an engine ran first.
 	overtakenBy *Step

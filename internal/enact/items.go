@@ -92,7 +92,7 @@ func (it *Items) isUnlisted(t token) bool {
 func (it *Items) NextListing() (Listing, bool) {
 	r := it.run
 	for _, t := range r.tokens {
-		if it.isUnlisted(t) && !r.mustWait(t) {
+		if it.isUnlisted(t) && !r.Stops().holdUp(t) {
 			stored, _ := r.written.lookup(r.kept.dueAt(t))
 			listed, leftOut := t.At.Rows.Split(r.process.Schema(), stored)
 			return Listing{t.At.Key, listed, leftOut}, true

@@ -46,7 +46,7 @@ func (r *Run) Offers() (offers []Offer, bare []Choice) {
 		switch {
 		case t.rows != nil && r.items.hasRowOnOffer(t):
 			look.offers = append(look.offers, Offer{Activity: t.At.Key, Place: t.place(), from: t})
-		case !t.isFree() || r.kept.at(t) != nil || r.mustWait(t) || r.items.isUnlisted(t):
+		case !t.isFree() || r.kept.at(t) != nil || r.Stops().holdUp(t) || r.items.isUnlisted(t):
 		case t.At.Activity != nil:
 			look.offers = append(look.offers, Offer{Activity: t.At.Key, Place: t.place(), from: t})
 		case t.At.WaitsForChoice():

@@ -71,7 +71,7 @@ func (r *Run) NextKept(waitsAside bool) *Step {
 		if s == nil || (waitsAside && s.State == recovery.SetAside) {
 			continue
 		}
-		if (next == nil || s.old.rank < next.old.rank) && !r.mustWait(t) {
+		if (next == nil || s.old.rank < next.old.rank) && !r.Stops().holdUp(t) {
 			next = s
 		}
 	}
@@ -139,7 +139,7 @@ func (r *Run) Pass(s *Step) error {
 		return fmt.Errorf("control is not at the kept step %d (%s)", s.ID, s.node.Key)
 	}
 	t := r.tokens[i]
-	r.noteOvertaking(s, t)
+	r.Stops().noteOvertaking(s, t)
 	r.kept.leaveQueue(t.place())
 	r.tokens[i].holder = s
 	r.scopes.placeUnder(s, t.under)

@@ -18,7 +18,7 @@ func (it *Items) OnOffer() (all []RowsOnOffer) {
 			continue
 		}
 		offer := RowsOnOffer{Activity: t.At.Key, set: t.rows, journal: t.rows.journal}
-		if barred := r.guesses.barredRows(t); len(barred) > 0 || len(r.Stops()) > 0 {
+		if barred := r.guesses.barredRows(t); len(barred) > 0 || len(r.Stops().Ahead()) > 0 {
 			offer = RowsOnOffer{Activity: t.At.Key}
 			for _, item := range t.rows.readyItems() {
 				if !barred[item] && it.mayStart(t, item) {
@@ -38,11 +38,11 @@ func (it *Items) IsReady(w Work) bool {
 }
 
 func (it *Items) mayStart(t token, item string) bool {
-	return t.rows.isReady[item] && it.run.kept.at(t.forRow(item)) == nil && !it.run.mustWait(t.forRow(item))
+	return t.rows.isReady[item] && it.run.kept.at(t.forRow(item)) == nil && !it.run.Stops().holdUp(t.forRow(item))
 }
 
 func (it *Items) hasRowOnOffer(t token) bool {
-	if len(it.run.Stops()) == 0 {
+	if len(it.run.Stops().Ahead()) == 0 {
 		return t.rows.readyCount > 0
 	}
 	return slices.ContainsFunc(t.rows.readyItems(), func(item string) bool { return it.mayStart(t, item) })

@@ -125,7 +125,7 @@ func (r *Run) unfinished(state recovery.State) []*Step {
 // add adds a started step that holds token i, and reads its inputs.
 func (r *Run) add(s *Step, i int) *Step {
 	r.revision++
-	r.noteOvertaking(s, r.tokens[i])
+	r.Stops().noteOvertaking(s, r.tokens[i])
 	s.ID = len(r.steps)
 	s.State = recovery.Started
 	s.live, s.reached = true, true

@@ -7,14 +7,27 @@ import (
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
-// StopAt makes control stop at a kept floating step, to work something out there or to keep its place.
-// [Run.NextKept] returns it once every token is past the work that came before it.
+// Stops are the kept floating steps at which control must stop, to work something out there or to keep their place.
+// [Run.NextKept] returns each once every token is past the work that came before it.
 //
 // Until then, later work in a parallel arm waits too, if the order of the two matters.
-func (r *Run) StopAt(s *Step) {
+type Stops struct {
+	kept   *keptSteps
+	access *access
+	// canWait is false under an engine, whose arms go on whatever the server says.
+	canWait bool
+}
+
+// Stops returns a view that follows the run as it changes.
+func (r *Run) Stops() Stops {
+	return Stops{kept: &r.kept, access: &r.access, canWait: !r.followsEngine}
+}
+
+// Add makes control stop at a step, if it floats and control has yet to reach it.
+func (st Stops) Add(s *Step) {
 	if s.Floats() && !s.reached {
 		s.float.stops = true
-		r.kept.hasStops = true
+		st.kept.hasStops = true
 	}
 }
 
@@ -37,8 +50,8 @@ func (r *Run) OutsideWritesAfter(inQuestion []int) (ids []int) {
 	return ids
 }
 
-// Stops returns the floating steps at which control is yet to stop, in their old order.
-func (r *Run) Stops() []*Step { return r.kept.stops() }
+// Ahead returns those at which control is yet to stop, in their old order.
+func (st Stops) Ahead() []*Step { return st.kept.stops() }
 
 func (k *keptSteps) stops() (stops []*Step) {
 	if !k.floating || !k.hasStops {
@@ -122,21 +135,21 @@ func branchesOf(gateway *process.Node) []*process.Node {
 	return nodes
 }
 
-// mustWait reports whether a free token may not go on until control has come to a stop in another arm.
-func (r *Run) mustWait(t token) bool { return !r.followsEngine && r.stopOwedBy(t, t.At) != nil }
+// holdUp reports whether a free token may not go on until control has come to a stop in another arm.
+func (st Stops) holdUp(t token) bool { return st.canWait && st.owedBy(t, t.At) != nil }
 
 // noteOvertaking is called as a step takes a token. Only an engine takes one that should wait.
-func (r *Run) noteOvertaking(s *Step, t token) {
+func (st Stops) noteOvertaking(s *Step, t token) {
 	switch {
-	case !r.followsEngine:
+	case st.canWait:
 	case s.Kind == recovery.Decision:
-		r.kept.leaveStopsUnder(s, t)
+		st.kept.leaveStopsUnder(s, t)
 	case s.Kind == recovery.Listing:
 	case s.node.Activity != nil:
 		if s.isInstance() {
 			t = s.site()
 		}
-		stop := r.stopOwedBy(t, s.node)
+		stop := st.owedBy(t, s.node)
 		if stop != nil && stop.OvertakenBy() == nil && (!s.isInstance() || !stop.isInstance()) { // those have no order
 			stop.float.overtakenBy = s
 		}
@@ -153,13 +166,13 @@ func (k *keptSteps) leaveStopsUnder(decision *Step, t token) {
 	}
 }
 
-// stopOwedBy returns a stop that a token is past, and that should come before a step at n, or nil.
-func (r *Run) stopOwedBy(t token, n *process.Node) *Step {
-	for _, stop := range r.Stops() {
-		if r.kept.isBefore(t, stop) {
+// owedBy returns a stop that a token is past, and that should come before a step at n, or nil.
+func (st Stops) owedBy(t token, n *process.Node) *Step {
+	for _, stop := range st.Ahead() {
+		if st.kept.isBefore(t, stop) {
 			return nil
 		}
-		bearsOnIt := func(m *process.Node) bool { return r.access.orderMatters(m, stop.node) }
+		bearsOnIt := func(m *process.Node) bool { return st.access.orderMatters(m, stop.node) }
 		// Whoever makes a choice takes the first step after it as well. A decision that
 		// got ahead would take its branches along, since the next plan would find it there.
 		if n.WaitsForChoice() || bearsOnIt(n) || (n.Decides() && slices.ContainsFunc(branchesOf(n), bearsOnIt)) {

@@ -109,7 +109,7 @@ func (k *keptSteps) beneath(n *process.Node, awaited *Step, schema *versioning.S
 
 // writeAhead adds a write as if it had been kept, right after a kept step.
 func (r *Run) writeAhead(s *Step, values versioning.Values, after *Step) *Step {
-	stored := r.Stored()
+	stored := r.Document().Stored()
 	s.ID = len(r.steps)
 	s.live = true
 	s.Inputs = r.inputsAfter(r.kept.unreached(), s.node, "")
@@ -119,7 +119,7 @@ func (r *Run) writeAhead(s *Step, values versioning.Values, after *Step) *Step {
 	}
 	for _, field := range s.node.Reads {
 		s.float.assumed[field] = stored[field]
-		if writer := r.LastWriter(field); writer != r.Origin() {
+		if writer := r.Document().LastWriter(field); writer != r.Origin() {
 			s.sources.set(source{field: field, writer: writer})
 		}
 	}

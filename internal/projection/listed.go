@@ -32,7 +32,7 @@ func encodeListed(c *casefile.Case) string {
 	if len(keys) == 0 || c.IsErased() {
 		return ""
 	}
-	document := c.Run.Part(keys)
+	document := c.Run.Document().Part(keys)
 	guessed := c.Run.Guesses().Guesswork().Fields
 	values := versioning.Values{}
 	var provisional []string

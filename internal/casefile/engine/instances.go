@@ -27,7 +27,7 @@ func (f *Follower) describe(w work) enact.Work {
 	if w.item == "" || n == nil || n.Rows == nil {
 		return described
 	}
-	table, stored := n.Rows.Table, f.c.Run.LookupAt(nil)
+	table, stored := n.Rows.Table, f.c.Run.Document().LookupAt(nil)
 	for _, text := range []string{w.item, w.item[strings.LastIndex(w.item, "/")+1:]} {
 		row, err := table.ParseRowKey(text)
 		if err == nil && !stored(versioning.CellKey(table.Key, row.String(), table.RowKey)).IsNull() {

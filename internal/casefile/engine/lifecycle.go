@@ -40,7 +40,7 @@ func (f *Follower) completed() Reply {
 		}
 	}
 	// No engine reports its last gateways, so control may rest before these although nothing can come between.
-	for _, s := range c.Run.Stops() {
+	for _, s := range c.Run.Stops().Ahead() {
 		c.Kept.StopAt(s)
 	}
 	c.Kept.UndoSetAside(c.Run.Aside().Steps(), "The engine's new run ended without coming to it.")

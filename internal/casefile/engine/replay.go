@@ -100,7 +100,7 @@ func (f *Follower) nextReplay(w work) *casefile.Execution {
 
 // replay hands a kept execution to the engine's new run, which may give it a new id.
 func (f *Follower) replay(e *casefile.Execution, id string) {
-	if slices.Contains(f.c.Run.Stops(), e.Step) {
+	if slices.Contains(f.c.Run.Stops().Ahead(), e.Step) {
 		f.c.Rules.Pass(e.Step)
 	}
 	f.c.Emit(&activityReplayed{e.About(), id}, casefile.Payload{})

@@ -134,7 +134,7 @@ func (f *rulesPostponed) Apply(c *casefile.Case, _ casefile.Event) error {
 	}
 	put(&r.owed, f.Step, max(r.owed[f.Step], commitRules))
 	if f.Stop {
-		c.Run.StopAt(s)
+		c.Run.Stops().Add(s)
 	}
 	return nil
 }

@@ -116,7 +116,7 @@ func (r *Rules) IsBusy() bool { return len(r.agenda.pending)+len(r.starts.pendin
 // Validate implements [casefile.RulesPart].
 func (r *Rules) Validate() error {
 	var faults []error
-	for _, s := range r.c.Run.Stops() {
+	for _, s := range r.c.Run.Stops().Ahead() {
 		if s.Kind != recovery.Write && r.owed[s.ID] == noRules {
 			faults = append(faults, fmt.Errorf("control is to stop at step %d, where no rule has anything to do", s.ID))
 		}

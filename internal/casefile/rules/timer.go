@@ -109,7 +109,7 @@ func (r *Rules) SetClocks() {
 		case c.Run.Aside().Withholds(rule.DueFields()): // if it comes back the same, it must not come twice
 			continue
 		case rule.Trigger.At != "":
-			due = rule.Due(c.StartedAt, c.Run.Part(rule.DueFields()))
+			due = rule.Due(c.StartedAt, c.Run.Document().Part(rule.DueFields()))
 		case slices.Contains(r.timers.running, last):
 			continue
 		default:

@@ -70,14 +70,16 @@ func (s *Schema) Path(key string) (Path, bool) {
 	case !hasRow:
 		name, column, _ = strings.Cut(key, ".")
 		p.Table = s.tables[name]
-	case end >= 0 && end == len(rest)-1:
-		return Path{Table: s.tables[name], HasRow: true, Row: rest[:end]}, s.tables[name] != nil && end > 0
-	case end >= 0 && rest[end+1] == '.':
+	case end < 0 || s.tables[name] == nil:
+	case end == len(rest)-1:
+		return Path{Table: s.tables[name], HasRow: true, Row: rest[:end]}, end > 0
+	case rest[end+1] == '.':
 		p.Table, p.Row, column = s.tables[name], rest[:end], rest[end+2:]
 	}
-	if p.Table != nil {
-		p.Column = p.Table.Column(column)
+	if p.Table == nil {
+		return Path{}, false
 	}
+	p.Column = p.Table.Column(column)
 	return p, p.Column != nil
 }
 

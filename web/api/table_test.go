@@ -152,6 +152,15 @@ func TestPlansDiffsAndProvenanceGoByCell(t *testing.T) {
 	})
 }
 
+func TestAKeyThatIsSpeltLikeARowOfNoTableIsAField(t *testing.T) {
+	each(t, func(t *testing.T, admin client) {
+		e := admin.engine(invoice)
+		e.commit("capture#1", `{"a[0]": 1, "a[1]": 2, "a[2].b": 3, "lines[x": 4, "lines[y": 5}`)
+		admin.ok("GET "+e.path+"/diff?from=1&to=2", nil).has(t, "changes.*.field", `["a[0]","a[1]","a[2].b","lines[x","lines[y"]`)
+		admin.ok("GET "+e.path+"/provenance", nil).has(t, "items.*.field", `["a[0]","a[1]","a[2].b","lines[x","lines[y"]`)
+	})
+}
+
 func TestAFileInACellIsTheServersRecordOfIt(t *testing.T) {
 	each(t, func(t *testing.T, admin client) {
 		path, file := admin.begin(invoice, `{}`), admin.upload("scan.pdf", pdf(20))

@@ -104,6 +104,21 @@ func TestARowIsRemovedOrAddedByACorrection(t *testing.T) {
 	})
 }
 
+func TestOverTwelveCellsAreCorrectedInTheGrid(t *testing.T) {
+	eachSite(t, func(_ *testing.T, s *site) {
+		r, operator := s.wrongLine(), s.signedIn(accounts.Operator)
+		correct := func(cells int) page {
+			query := url.Values{}
+			for line := 1; line <= cells; line++ {
+				query.Add("field", fmt.Sprintf("lines[%d].qty", line))
+			}
+			return operator.get(r.path + "/incidents/1/correct?" + query.Encode())
+		}
+		correct(12).is(http.StatusOK, `name="value.lines[12].qty"`)
+		correct(13).is(http.StatusOK, `name="value.lines"`)
+	})
+}
+
 func TestAWholeTableIsCorrectedInItsGrid(t *testing.T) {
 	eachSite(t, func(_ *testing.T, s *site) {
 		r, operator := s.wrongLine(), s.signedIn(accounts.Operator)

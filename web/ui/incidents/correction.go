@@ -61,11 +61,14 @@ func (d diagnosis) cellsNamed(table versioning.Field, named []string, seen versi
 	for _, key := range d.Schema().Expand(named) {
 		switch p, isOfTable := d.Schema().Path(key); {
 		case !isOfTable || p.Table.Key != table.Key:
-		case !p.IsCell() || len(cells) > singleCells:
+		case !p.IsCell():
 			return nil
 		case hasRow(seen, p) && !p.IsRowKey() && d.mayCorrect(d.Field(key)):
 			cells = append(cells, key)
 		}
+	}
+	if len(cells) > singleCells {
+		return nil
 	}
 	return cells
 }

@@ -40,8 +40,8 @@ func (c *compiler) declareTable(path string, f versioning.Field) bool {
 		c.fail("invalid_value", path+".row_key", "the row key %q must be a text or integer column with no formula", f.RowKey)
 	}
 	for _, other := range c.def.Fields {
-		if strings.HasPrefix(other.Key, f.Key+"[") || slices.Contains(keys, strings.TrimPrefix(other.Key, f.Key+".")) &&
-			strings.HasPrefix(other.Key, f.Key+".") {
+		column, isUnder := strings.CutPrefix(other.Key, f.Key+".")
+		if strings.HasPrefix(other.Key, f.Key+"[") || (isUnder && slices.Contains(keys, column)) {
 			c.fail("duplicate_key", path+".key", "the field %q is spelt like a part of the table %q", other.Key, f.Key)
 		}
 	}

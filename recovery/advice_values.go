@@ -2,7 +2,6 @@ package recovery
 
 import (
 	"slices"
-	"strings"
 )
 
 // mend advises on fields that are believed to be wrong: correct them, or else go back to whoever wrote them.
@@ -54,7 +53,7 @@ func (a *adviser) correctInTurn(fields []string, purpose string) {
 	for _, together := range [][]string{first, second} {
 		if len(together) > 0 {
 			a.addDespiteIrreversible(Advice{Remedy: Correct, Fields: together},
-				sentence("Correct %s%s", a.fewLabels(together), purpose))
+				sentence("Correct %s%s", few(a.labels(together)), purpose))
 		}
 	}
 }
@@ -89,7 +88,7 @@ func (a *adviser) goBackToWriter(fields []string, remark string) {
 	}
 	wrote := slices.DeleteFunc(slices.Clone(fields), func(field string) bool { return a.writer(field) != point })
 	a.addDespiteIrreversible(Advice{Remedy: Rollback, Point: point},
-		sentence("Go back to %s for a new %s%s", point.name(), a.fewLabels(wrote), remark))
+		sentence("Go back to %s for a new %s%s", point.name(), few(a.labels(wrote)), remark))
 }
 
 // addDespiteIrreversible is add for a wrong value, which is worth mending even if something irreversible
@@ -114,23 +113,11 @@ func (a *adviser) addDespiteIrreversible(advice Advice, clause string) {
 	a.list = append(a.list, advice)
 }
 
-func (a *adviser) fewLabels(fields []string) string {
-	labels := make([]string, len(fields))
-	for i, field := range fields {
-		labels[i] = a.label(field)
-	}
-	return few(labels)
-}
-
 // few joins names as a sentence does, and only counts those after the first few.
 func few(names []string) string {
 	const named = 4
 	if len(names) > named+1 {
 		names = append(slices.Clip(names[:named]), sentence("%d more", len(names)-named))
 	}
-	last := len(names) - 1
-	if last == 0 {
-		return names[0]
-	}
-	return strings.Join(names[:last], ", ") + " and " + names[last]
+	return InWords(names)
 }

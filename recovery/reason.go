@@ -117,7 +117,7 @@ func (p *pass) undoNote(s *Step) (note string) {
 		note += " The process has compensated it already."
 	}
 	if len(s.Corrected) > 0 {
-		note += " This drops the correction of " + p.labels(s.Corrected) + "."
+		note += " This drops the correction of " + InWords(p.labels(s.Corrected)) + "."
 	}
 	return note
 }
@@ -131,7 +131,7 @@ func (p *pass) whyKept(i int) string {
 	declared := r.activity().Reads
 	switch accepted := p.accepted(i); {
 	case len(accepted) > 0:
-		return sentence("It is pinned, although it read %s, which may change.", p.labels(accepted))
+		return sentence("It is pinned, although it read %s, which may change.", InWords(p.labels(accepted)))
 	case p.pinned[i]:
 		return "It is pinned."
 	case len(r.reads) == 0:
@@ -140,9 +140,9 @@ func (p *pass) whyKept(i int) string {
 		len(r.reads) > len(p.Schema.Stored(p.Schema.WithInputs(declared))):
 		return "Nothing that it read changes."
 	case len(declared) == 1:
-		return sentence("It read only %s, which this plan leaves as it was.", p.labels(declared))
+		return sentence("It read only %s, which this plan leaves as it was.", InWords(p.labels(declared)))
 	default:
-		return sentence("It read only %s, which this plan leaves as they were.", p.labels(declared))
+		return sentence("It read only %s, which this plan leaves as they were.", InWords(p.labels(declared)))
 	}
 }
 

@@ -54,6 +54,9 @@ const (
 	Cancelled State = "cancelled" // was started, and has left the trace
 )
 
+// HasCommitted reports whether a step has committed and is still in the trace, if only as set aside.
+func (s State) HasCommitted() bool { return s == Committed || s == SetAside }
+
 // Place is where in a case a step happens. A step and its redo have the same place, even if the
 // decisions that led there were made anew. Two passes of a loop never do.
 type Place struct {
@@ -200,9 +203,7 @@ func (s *Step) activity() *process.Activity {
 var noActivity process.Activity
 
 // isPoint reports whether a case can be rolled back to s.
-func (s *Step) isPoint() bool { return s.Kind == Execution && s.hasCommitted() }
-
-func (s *Step) hasCommitted() bool { return s.State == Committed || s.State == SetAside }
+func (s *Step) isPoint() bool { return s.Kind == Execution && s.State.HasCommitted() }
 
 // document returns the stored fields as the steps leave them, and the formulas over them.
 func (t Trace) document() versioning.Values {

@@ -35,15 +35,20 @@ func (t Trace) label(key string) string {
 	return "“" + field.Title() + "”"
 }
 
-func (t Trace) labels(keys []string) string {
+func (t Trace) labels(keys []string) []string {
 	labels := make([]string, len(keys))
 	for i, key := range keys {
 		labels[i] = t.label(key)
 	}
-	if last := len(labels) - 1; last > 0 {
-		return strings.Join(labels[:last], ", ") + " and " + labels[last]
+	return labels
+}
+
+// InWords joins names as a sentence does: a, b and c.
+func InWords(names []string) string {
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
 	}
-	return strings.Join(labels, "")
+	return strings.Join(names, "")
 }
 
 func sortedKeys[T any](m map[string]T) []string { return slices.Sorted(maps.Keys(m)) }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/process"
@@ -148,9 +147,5 @@ func (k *Kept) nameFields(changes []versioning.Change, withValues bool) string {
 	if more := len(changes) - len(names); more > 0 {
 		names = append(names, fmt.Sprint(more, " more"))
 	}
-	last := len(names) - 1
-	if last == 0 {
-		return names[0]
-	}
-	return strings.Join(names[:last], ", ") + " and " + names[last]
+	return recovery.InWords(names)
 }

@@ -95,7 +95,7 @@ func (f *ActivityCommitted) Apply(c *Case, e Event) error {
 	x.CommittedBy = e.Person()
 	x.Assignee = cmp.Or(e.OnBehalfOf, x.Assignee, e.Actor)
 	if len(e.Payload.Values) > 0 {
-		x.version = c.Versions.addCommit(c.Run, e, x.Step)
+		x.version = c.Versions.addOutputs(c.Run, e, Version{Execution: x.Number}, x.Step, x.Outputs)
 	}
 	c.Incidents.settleOutcomes(x, OutcomeCommitted)
 	return nil

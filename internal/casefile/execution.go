@@ -60,8 +60,7 @@ func (c *Case) ExecutionOf(s *enact.Step) *Execution { return c.Executions[s.Num
 // Standing returns the executions of an activity that are committed or set aside, in trace order.
 func (c *Case) Standing(activity string) (executions []*Execution) {
 	for _, s := range c.Run.Steps() {
-		hasCommitted := s.State == recovery.Committed || s.State == recovery.SetAside
-		if s.Kind == recovery.Execution && hasCommitted && s.Node() == activity {
+		if s.Kind == recovery.Execution && s.State.HasCommitted() && s.Node() == activity {
 			executions = append(executions, c.ExecutionOf(s))
 		}
 	}

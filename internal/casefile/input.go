@@ -49,9 +49,7 @@ func (k *Checker) Add(code problem.Code, field, format string, args ...any) {
 		k.refusal = &problem.Error{Code: code}
 	}
 	if r := k.refusal; len(r.Causes) < maxCauses {
-		message := fmt.Sprintf(format, args...)
-		r.Causes = append(r.Causes, problem.Cause{Field: field, Message: message})
-		r.Message = strings.TrimSpace(r.Message + " " + message)
+		r.Add(field, fmt.Sprintf(format, args...))
 	}
 }
 

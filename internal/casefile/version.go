@@ -41,14 +41,13 @@ func (vs *Versions) add(run *enact.Run, e Event, v Version, secondParent int) in
 	return vs.History.Add(run.Document().Stored(), secondParent)
 }
 
-// addCommit looks only at what an execution wrote if it is one of many.
-func (vs *Versions) addCommit(run *enact.Run, e Event, s *enact.Step) int {
-	v := Version{Execution: s.Number}
-	if s.Item() == "" || s.Outputs.ListsRows() {
+// addOutputs looks only at what an execution or its rule wrote, if that execution is one of many. It may be nil.
+func (vs *Versions) addOutputs(run *enact.Run, e Event, v Version, of *enact.Step, outputs versioning.Values) int {
+	if of == nil || of.Item() == "" || outputs.ListsRows() {
 		return vs.add(run, e, v, 0)
 	}
 	vs.describe(run, e, v)
-	return vs.History.AddPart(run.Document().Lookup(), s.Outputs.Keys())
+	return vs.History.AddPart(run.Document().Lookup(), outputs.Keys())
 }
 
 // addIfPassingChanged is addIfChanged for steps that control has passed. It too spares a row the whole table.
@@ -59,17 +58,6 @@ func (vs *Versions) addIfPassingChanged(run *enact.Run, e Event, v Version, pass
 		vs.describe(run, e, v)
 		vs.History.AddPart(run.Document().Lookup(), keys)
 	}
-}
-
-// addWrite is addCommit for a write from outside any activity.
-func (vs *Versions) addWrite(run *enact.Run, e Event, write *enact.Step) {
-	vs.stampWrite(write, e)
-	if write.Cause == nil || write.Cause.Item() == "" || write.Outputs.ListsRows() {
-		vs.add(run, e, Version{}, 0)
-		return
-	}
-	vs.describe(run, e, Version{})
-	vs.History.AddPart(run.Document().Lookup(), write.Outputs.Keys())
 }
 
 func (vs *Versions) describe(run *enact.Run, e Event, v Version) {

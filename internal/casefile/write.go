@@ -52,7 +52,8 @@ func (f *FieldsChanged) Apply(c *Case, e Event) error {
 	if err := f.AddStep(c, e.Payload.Values); err != nil {
 		return err
 	}
-	c.Versions.addWrite(c.Run, e, f.step)
+	c.Versions.stampWrite(f.step, e)
+	c.Versions.addOutputs(c.Run, e, Version{}, f.step.Cause, f.step.Outputs)
 	return nil
 }
 

@@ -77,7 +77,7 @@ func hasRow(document versioning.Values, p versioning.Path) bool {
 
 // namesRead returns the inputs of a step, with a column in place of its cells unless they are of the step's own row.
 func namesRead(c *casefile.Case, s *enact.Step) []string {
-	if s.Row() != "" || !c.Process.Schema().HasTables() {
+	if s.Row() != "" {
 		return s.Inputs.Keys()
 	}
 	return c.Process.Schema().Columns(s.Inputs.Keys())

@@ -42,7 +42,7 @@ func (s *Service) seen(ctx context.Context, key string) (map[string]Seen, error)
 
 func addSeen(seen map[string]Seen, c *casefile.Case) {
 	for _, e := range c.Executions {
-		if e.State != recovery.Committed && e.State != recovery.SetAside && e.State != recovery.Undone {
+		if !e.State.HasCommitted() && e.State != recovery.Undone {
 			continue
 		}
 		earlier := seen[e.Node()]

@@ -28,7 +28,7 @@ func (s *search) passKept(goal *process.Node) bool {
 			continue
 		case t.At == goal && kept.Kind == recovery.Execution:
 			return true
-		case kept.State != recovery.Committed && kept.State != recovery.SetAside:
+		case !kept.State.HasCommitted():
 			s.tokens[i].holder = kept
 		case kept.Kind == recovery.Decision:
 			s.tokens.leave(i, kept.branch.flows, kept)

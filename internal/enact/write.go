@@ -197,7 +197,6 @@ func (s *Step) cameDuring(execution *Step) bool {
 	case s.isSetAgain: // its place is that of its cause, however late it was made
 		return s.Cause.cameDuring(execution)
 	default:
-		hasCommitted := execution.State == recovery.Committed || execution.State == recovery.SetAside
-		return !hasCommitted || s.ID < execution.stepsAtCommit
+		return !execution.State.HasCommitted() || s.ID < execution.stepsAtCommit
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 )
 
 // Code names a kind of refusal. Codes are part of the API and never change.
@@ -125,6 +126,20 @@ type Cause struct {
 }
 
 func (e *Error) Error() string { return e.Message }
+
+// Add notes one more fault, in a field of the input.
+func (e *Error) Add(field, message string) {
+	e.Causes = append(e.Causes, Cause{Field: field, Message: message})
+	e.Message = strings.TrimSpace(e.Message + " " + message)
+}
+
+// OrNil returns the refusal, or nil if no fault has been added to it.
+func (e *Error) OrNil() error {
+	if len(e.Causes) == 0 {
+		return nil
+	}
+	return e
+}
 
 // New returns a refusal with a formatted message.
 func New(code Code, format string, args ...any) *Error {

@@ -64,7 +64,7 @@ func (f *Follower) running(event Event) *casefile.Execution {
 	}
 	for _, s := range f.c.Run.Running() {
 		e := f.c.ExecutionOf(s)
-		if s.Node() == event.Activity && s.Item() == event.Item && (event.Execution == "" || e.EngineID == "") {
+		if workOf(s) == event.work() && (event.Execution == "" || e.EngineID == "") {
 			return e
 		}
 	}

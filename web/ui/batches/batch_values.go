@@ -13,7 +13,7 @@ import (
 
 // offerValues has no grid for a table, since the rows differ from case to case. It takes the cells of one row.
 func (d *batchDraft) offerValues(s caseview.Subject) {
-	for _, f := range kit.Where(s.StoredFields(nil), versioning.Field.IsCorrectable) {
+	for _, f := range kit.Where(s.StoredFields(), versioning.Field.IsCorrectable) {
 		if f.Type != versioning.Table {
 			d.values.Fields = append(d.values.Fields, f)
 			continue

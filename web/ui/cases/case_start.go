@@ -94,7 +94,7 @@ func (h *handler) startCase(c echo.Context) error {
 		return kit.Refuse(c, kit.ErrUnfinished, page)
 	}
 	// Every field is read, so that one which the visitor has lost the right to give is refused and not dropped.
-	fields, err := document.Editor{Fields: n.StoredFields(nil)}.Input(f)
+	fields, err := document.Editor{Fields: n.StoredFields()}.Input(f)
 	if err != nil {
 		return kit.Refuse(c, err, page)
 	}

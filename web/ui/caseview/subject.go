@@ -90,14 +90,9 @@ func (s Subject) FieldsAndColumns() []versioning.Field {
 	return fields
 }
 
-// Fields returns the named fields in the definition's order. Nil names them all, as in a read or write set.
-func (s Subject) Fields(keys []string) []versioning.Field {
-	return kit.Where(s.AllFields(), func(f versioning.Field) bool { return keys == nil || slices.Contains(keys, f.Key) })
-}
-
-// StoredFields is [Subject.Fields] without the derived ones.
-func (s Subject) StoredFields(keys []string) []versioning.Field {
-	return slices.DeleteFunc(s.Fields(keys), versioning.Field.IsDerived)
+// StoredFields is [Subject.AllFields] without the derived ones.
+func (s Subject) StoredFields() []versioning.Field {
+	return kit.Where(s.AllFields(), func(f versioning.Field) bool { return !f.IsDerived() })
 }
 
 // FieldsIn returns the fields that values has an entry for. Parts of tables and undeclared fields come last.

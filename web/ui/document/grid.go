@@ -198,8 +198,7 @@ func (g grid) check(rows []readRow) error {
 	refusal := problem.Error{Code: problem.InvalidValue}
 	add := func(name, format string, args ...any) {
 		if message := fmt.Sprintf(format, args...); len(refusal.Causes) < listedFaults {
-			refusal.Causes = append(refusal.Causes, problem.Cause{Field: name, Message: message})
-			refusal.Message = strings.TrimSpace(refusal.Message + " " + message)
+			refusal.Add(name, message)
 		}
 	}
 	if g.isGarbled {
@@ -215,10 +214,7 @@ func (g grid) check(rows []readRow) error {
 			}
 		}
 	}
-	if refusal.Causes == nil {
-		return nil
-	}
-	return &refusal
+	return refusal.OrNil()
 }
 
 // addTo gives the whole table only if that says which rows there are. Otherwise it gives cells.

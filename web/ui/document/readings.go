@@ -61,14 +61,10 @@ func (e Editor) doubts(f kit.Form) error {
 		if _, settled := e.meant(f, fd); !settled {
 			message := fmt.Sprintf("“%s” in “%s” can be read in two ways. Choose the one that you mean.",
 				strings.TrimSpace(f.Get(ValueName(fd.Key))), fd.Title())
-			refusal.Causes = append(refusal.Causes, problem.Cause{Field: ValueName(fd.Key), Message: message})
-			refusal.Message = strings.TrimSpace(refusal.Message + " " + message)
+			refusal.Add(ValueName(fd.Key), message)
 		}
 	}
-	if refusal.Causes == nil {
-		return nil
-	}
-	return &refusal
+	return refusal.OrNil()
 }
 
 // readingOptions words each reading so that it is not ambiguous in its turn. It is nil unless there are several.

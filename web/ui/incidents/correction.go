@@ -29,7 +29,7 @@ type correction struct {
 func (d diagnosis) correctionOf(doc versioning.Values, named []string) correction {
 	seen := d.asSeen(doc)
 	c := correction{Editor: document.Editor{Given: seen, Provisional: d.provisional()}, named: named}
-	for _, f := range kit.Where(d.StoredFields(nil), d.mayCorrect) {
+	for _, f := range kit.Where(d.StoredFields(), d.mayCorrect) {
 		cells := d.cellsNamed(f, named, seen)
 		if len(cells) == 0 {
 			c.Fields = append(c.Fields, f)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
-	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 )
@@ -62,7 +61,7 @@ func (h *handler) showRollback(c echo.Context) error {
 		return err
 	}
 	executions.Items = kit.Where(executions.Items, func(e cases.Execution) bool {
-		return e.State == recovery.Committed || e.State == recovery.SetAside
+		return e.State.HasCommitted()
 	})
 	return kit.Show(c, rollbackPage(d, executions))
 }

@@ -44,14 +44,10 @@ func (f Form) UnstoredFiles(names ...string) error {
 	refusal := problem.Error{Code: problem.InvalidValue}
 	for _, name := range names {
 		if reason := f.Get(unstoredPrefix + name); reason != "" {
-			refusal.Causes = append(refusal.Causes, problem.Cause{Field: name, Message: reason})
-			refusal.Message = strings.TrimSpace(refusal.Message + " " + reason)
+			refusal.Add(name, reason)
 		}
 	}
-	if refusal.Causes == nil {
-		return nil
-	}
-	return &refusal
+	return refusal.OrNil()
 }
 
 // FileIn returns the file that a control's text stands for, if it stands for one.

@@ -8,7 +8,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
-	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 )
 
@@ -31,7 +30,7 @@ func (t task) draftKey() accounts.DraftKey {
 
 // isDone reports whether the execution has its answers or its case is erased, so that no draft may be kept.
 func (t task) isDone() bool {
-	return t.Run.Erased || t.Run.State == recovery.Committed || t.Run.State == recovery.SetAside || len(t.Run.Outputs) > 0
+	return t.Run.Erased || t.Run.State.HasCommitted() || len(t.Run.Outputs) > 0
 }
 
 // controls returns the label of each control of the task's form, by its name.

@@ -65,6 +65,7 @@ func Compile(def Definition) (*Process, error) {
 	}
 	c.findRegions()
 	c.findRuleAccess()
+	c.namesOfRules = c.findNamesOfRules()
 	return c.Process, nil
 }
 

@@ -26,8 +26,9 @@ type Process struct {
 	needsResources  bool
 	separatesDuties bool
 
-	rules   map[string]*CompiledRule
-	rulesOn map[Trigger][]*CompiledRule
+	rules        map[string]*CompiledRule
+	rulesOn      map[Trigger][]*CompiledRule
+	namesOfRules []string
 }
 
 // Definition returns the definition that p was compiled from. The caller must not change it.

@@ -67,7 +67,10 @@ func (p *Process) Modifications(fields []string) (happenings []Trigger) {
 }
 
 // NamesOfRules returns what rules may look at: every field but the tables, and those columns that a rule names.
-func (p *Process) NamesOfRules() (names []string) {
+// The caller must not change it.
+func (p *Process) NamesOfRules() []string { return p.namesOfRules }
+
+func (p *Process) findNamesOfRules() (names []string) {
 	for _, f := range p.def.Fields {
 		if f.Type != versioning.Table {
 			names = append(names, f.Key)

@@ -120,10 +120,12 @@ func (s *Schema) Pick(doc Values, names []string) Values {
 		}
 		rows := doc[p.Table.RowsKey()]
 		picked.set(p.Table.RowsKey(), rows)
+		if p.IsRowKey() {
+			continue
+		}
 		for _, row := range rows.RowKeys() {
-			if key := CellKey(p.Table.Key, row, p.Column.Key); !p.IsRowKey() {
-				picked.set(key, doc[key])
-			}
+			key := CellKey(p.Table.Key, row, p.Column.Key)
+			picked.set(key, doc[key])
 		}
 	}
 	return picked

@@ -108,10 +108,15 @@ func (r *Run) RunningOf(activity, item string) (oldest *Step) {
 			oldest = s
 		}
 	}
-	if kept := r.kept.unfinished(recovery.Started); oldest == nil && slices.ContainsFunc(kept, isIt) {
-		return kept[slices.IndexFunc(kept, isIt)]
+	if oldest != nil {
+		return oldest
 	}
-	return oldest
+	for _, s := range r.kept.unfinished(recovery.Started) {
+		if isIt(s) {
+			return s
+		}
+	}
+	return nil
 }
 
 // Failed returns the aborted steps of the trace.

@@ -82,7 +82,7 @@ func (s *Service) replayJudgements(
 				}
 			}
 		}
-		if c, err = s.log.Fold(ctx, id, c, log[i:i+1]); err != nil {
+		if err := c.Fold(event); err != nil {
 			return nil, err
 		}
 		undone, isJudgement := event.Fact.(*casefile.StepsUndone)

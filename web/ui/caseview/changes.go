@@ -165,9 +165,3 @@ func (s Subject) coarsened(keys []string, most int, wholeOf func(key string) str
 	}
 	return fewer
 }
-
-// PlainChanges returns those that [RowChanges] does not show.
-func (s Subject) PlainChanges(changes []versioning.Change) []versioning.Change {
-	plain, _ := s.byTable(changes)
-	return plain
-}

@@ -34,7 +34,7 @@ func badFields(d diagnosis) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if len(d.incident.BadFields) > 0 {
-			values, mayCorrect := d.asSeen(d.state.Fields), kit.Can(ctx, accounts.Recover)
+			values, provisional, mayCorrect := d.asSeen(d.state.Fields), d.provisional(), kit.Can(ctx, accounts.Recover)
 			templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -107,7 +107,7 @@ func badFields(d diagnosis) templ.Component {
 							return templ_7745c5c3_Err
 						}
 					} else {
-						templ_7745c5c3_Err = document.MarkedValue(bad.Field, values[bad.Field], d.provisional()).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = document.MarkedValue(bad.Field, values[bad.Field], provisional).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

@@ -57,8 +57,10 @@ func (h *handler) reviewOf(c echo.Context, id string, n int) (r review, err erro
 	if r.guesses, err = h.history.PlanGuesses(c.Request().Context(), kit.Actor(c), id, n); err != nil {
 		return r, err
 	}
-	if r.judgedGuesses, err = h.history.JudgedGuesses(c.Request().Context(), kit.Actor(c), id, n); err != nil {
-		return r, err
+	if slices.ContainsFunc(r.course.Plan.IfChanged, func(row cases.SetAsideRow) bool { return len(row.Changes) > 0 }) {
+		if r.judgedGuesses, err = h.history.JudgedGuesses(c.Request().Context(), kit.Actor(c), id, n); err != nil {
+			return r, err
+		}
 	}
 	r.plan = r.course.Plan
 	r.actions = r.runOrder()

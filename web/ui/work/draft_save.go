@@ -55,9 +55,10 @@ func (h *handler) saveDraft(c echo.Context) error {
 	if err != nil && !problem.Is(err, problem.Changed) {
 		return err
 	}
-	switch unstored := t.editor().UnstoredFiles(f); {
-	case c.Request().Header.Get(echo.HeaderAccept) == echo.MIMEApplicationJSON:
+	if c.Request().Header.Get(echo.HeaderAccept) == echo.MIMEApplicationJSON {
 		return kept.receipt(kit.Actor(c), f, problem.From(err)).send(c, t.editor())
+	}
+	switch unstored := t.editor().UnstoredFiles(f); {
 	case err != nil:
 		return h.refuseTask(c, t, err)
 	case kept.task.isDone():

@@ -24,6 +24,13 @@ func (h *handler) loadRowDrafts(c echo.Context) (rowDrafts, error) {
 
 // form returns the grid with the drafts in it.
 func (d rowDrafts) form(r rowTasks) kit.Form {
+	f := d.grid(r)
+	f.Set(kit.RevisionField, kit.Stored(allOf(r.cells(f))).Get(kit.RevisionField))
+	return f
+}
+
+// grid is [rowDrafts.form] without its revision.
+func (d rowDrafts) grid(r rowTasks) kit.Form {
 	e := r.editor()
 	if len(e.Fields) == 0 {
 		return kit.Stored(nil)
@@ -34,7 +41,6 @@ func (d rowDrafts) form(r rowTasks) kit.Form {
 	}
 	f := e.Blank()
 	f.Set(r.control(), e.FromCells(typed, e.Fields[0]))
-	f.Set(kit.RevisionField, kit.Stored(allOf(r.cells(f))).Get(kit.RevisionField))
 	return f
 }
 
@@ -87,7 +93,7 @@ func (h *handler) keepRows(c echo.Context, r rowTasks, f kit.Form) (draftReceipt
 	if err != nil {
 		return receipt, err
 	}
-	saved, typed := allOf(r.cells(drafts.form(r))), allOf(r.cells(f))
+	saved, typed := allOf(r.cells(drafts.grid(r))), allOf(r.cells(f))
 	merged := kit.Form{Values: maps.Clone(typed)}
 	merged.Set(kit.RevisionField, f.Get(kit.RevisionField))
 	merged.HasSeen(saved, drafts.changedBy(f.Get(kit.PageField)))

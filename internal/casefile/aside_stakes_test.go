@@ -82,15 +82,22 @@ func TestAGuardBehindAChoiceLeadsAwayFromAPayment(t *testing.T) {
 	}
 }
 
-func TestASlipCancelsNoBookingBehindAGateway(t *testing.T) {
-	s := tell(t, all(form, paysX, bookings("book"), nothing), "start>form>pay>X1>book?x<1000 X1>X2 book>X2>last>end", "")
-	first := s.run("form", "x=600")
-	s.run("pay", "z=1")
-	s.run("book", "")
-	s.apply(ifChanged(rollback(first)))
-	s.run("form", "x=6000")
-	s.is("halted backstitch.inputs_changed")
-	s.compensates("")
+func TestASlipCancelsNoBookingBehindADecision(t *testing.T) {
+	for _, test := range []struct{ name, activities, flows, booking string }{
+		{"by a guard", all(form, paysX, bookings("book"), nothing), "start>form>pay>X1>book?x<1000 X1>X2 book>X2>last>end", "book"},
+		{"by a choice", all(form, paysX, booksX, idle("walk"), nothing), "start>form>pay>X1>bx>X2 X1>walk>X2>last>end", "bx"},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			s := tell(t, test.activities, test.flows, "")
+			first := s.run("form", "x=600")
+			s.run("pay", "z=1")
+			s.run(test.booking, "")
+			s.apply(ifChanged(rollback(first)))
+			s.run("form", "x=6000")
+			s.is("halted backstitch.inputs_changed")
+			s.compensates("")
+		})
+	}
 }
 
 func TestASlipCancelsNoBookingUnderAnEngine(t *testing.T) {
@@ -103,17 +110,6 @@ func TestASlipCancelsNoBookingUnderAnEngine(t *testing.T) {
 	s.hear("all ?a2")
 	s.hearCommit("a2", "x=6000")
 	same(t, "the answer", s.hear("?b2").Action, engine.Wait)
-	s.compensates("")
-}
-
-func TestASlipCancelsNoBookingBehindAChoice(t *testing.T) {
-	s := tell(t, all(form, paysX, booksX, idle("walk"), nothing), "start>form>pay>X1>bx>X2 X1>walk>X2>last>end", "")
-	first := s.run("form", "x=600")
-	s.run("pay", "z=1")
-	s.run("bx", "")
-	s.apply(ifChanged(rollback(first)))
-	s.run("form", "x=6000")
-	s.is("halted backstitch.inputs_changed")
 	s.compensates("")
 }
 

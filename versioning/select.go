@@ -19,6 +19,13 @@ func (s *Schema) Select(stored Lookup, names []string, known Values) Values {
 	return selection{s, stored, known}.of(names)
 }
 
+// IsWorkedOut reports whether it takes [Schema.Select] to find what a name stands for, since it is no plain stored field.
+func (s *Schema) IsWorkedOut(name string) bool {
+	_, isOfTable := s.Path(name)
+	_, _, isPart := s.PartOf(name)
+	return isOfTable || isPart || s.formulas[name] != nil
+}
+
 type selection struct {
 	*Schema
 	stored Lookup

@@ -120,5 +120,8 @@ func (w *written) hasStartValue(steps []*Step, field string) bool {
 
 // choose returns the flows that a gateway's guards take for the stored fields.
 func (w *written) choose(gateway *process.Node, stored versioning.Values) []*process.Edge {
-	return gateway.Choose(w.schema.Select(stored.Get, gateway.Names, nil))
+	if slices.ContainsFunc(gateway.Names, w.schema.IsWorkedOut) {
+		stored = w.schema.Select(stored.Get, gateway.Names, nil)
+	}
+	return gateway.Choose(stored)
 }

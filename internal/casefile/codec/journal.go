@@ -17,7 +17,7 @@ type journal struct {
 // Folded implements [casefile.Copier].
 func (j *journal) Folded(e casefile.Event) {
 	if e.Seq > j.seq {
-		j.tail = appendPacked(j.tail, &e)
+		j.tail = appendPacked(j.tail, e)
 		j.seq = e.Seq
 	}
 }

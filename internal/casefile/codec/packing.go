@@ -13,14 +13,14 @@ import (
 // typeNames numbers the types of events for packing.
 var typeNames = slices.Sorted(maps.Keys(factTypes))
 
-func appendPacked(log []byte, e *casefile.Event) []byte {
+func appendPacked(log []byte, e casefile.Event) []byte {
 	typ, _ := slices.BinarySearch(typeNames, e.Fact.Type())
 	occurred, recorded := e.OccurredAt.UnixMicro(), e.RecordedAt.UnixMicro()
 	for _, n := range []int64{int64(typ), occurred, recorded - occurred} {
 		log = flat.AppendInt(log, n)
 	}
 	log = flat.AppendString(flat.AppendString(log, e.Actor), e.OnBehalfOf)
-	return flat.Append(flat.Append(log, e.Fact), &e.Payload)
+	return flat.Append(flat.Append(log, e.Fact), new(e.Payload))
 }
 
 // packedEvents yields the events that [appendPacked] added, from a case's first.

@@ -17,7 +17,7 @@ func TestEveryFieldOfEveryEventUnpacks(t *testing.T) {
 			fill(reflect.ValueOf(part).Elem())
 		}
 		var got []casefile.Event
-		for e, err := range packedEvents(string(appendPacked(nil, &want))) {
+		for e, err := range packedEvents(string(appendPacked(nil, want))) {
 			if got = append(got, e); err != nil {
 				t.Errorf("%s: %v", typ, err)
 			}

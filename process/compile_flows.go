@@ -34,7 +34,7 @@ func (c *compiler) compileFlows() {
 // compileFlow adds an edge even for a faulty flow, so that edges and flows keep the same indexes.
 func (c *compiler) compileFlow(path string, f Flow) {
 	e := &Edge{
-		Name: versioning.PlainLabel(f.Name), Fallback: f.Default,
+		ID: f.ID, Name: versioning.PlainLabel(f.Name), Fallback: f.Default,
 		From: c.flowEnd(path, "from", f.From), To: c.flowEnd(path, "to", f.To),
 	}
 	c.addEdge(e)
@@ -116,7 +116,7 @@ func (n *Node) hasFallback() bool {
 // addSplit moves the flows out of n to an inclusive gateway just after it, so
 // that only gateways ever decide. Stored decisions name that gateway by its key.
 func (p *Process) addSplit(n *Node) {
-	split := &Node{Key: n.Key + ":split", Title: "After " + n.Title, path: n.path, Gateway: Inclusive, Out: n.Out}
+	split := &Node{Key: n.Key + SplitSuffix, Title: "After " + n.Title, path: n.path, Gateway: Inclusive, Out: n.Out}
 	for p.byKey[split.Key] != nil {
 		split.Key += "+"
 	}

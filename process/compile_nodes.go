@@ -56,7 +56,7 @@ func (c *compiler) checkActivity(path string, a Activity) {
 		c.checkKey(path+".group", "the group", a.Group)
 	}
 	if a.Effect != "" {
-		checkOneOf(&c.findingList, path+".effect", "effect", a.Effect, NoEffect, Compensable, Irreversible)
+		checkOneOf(&c.findingList, path+".effect", "effect", a.Effect, Effects()...)
 	}
 	c.checkFieldNames(path, a.Key, "reads", a.Reads)
 	c.checkFieldNames(path, a.Key, "writes", a.Writes)

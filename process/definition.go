@@ -43,6 +43,8 @@ type Definition struct {
 	// EngineOnly says why only an engine can drive a case of the process.
 	EngineOnly []string `json:"engine_only,omitempty"`
 	Diagram    *Diagram `json:"diagram,omitempty"`
+	// DoubtedReads are the activities and gateways that a plan takes to have read every field, whatever they declare.
+	DoubtedReads []string `json:"doubted_reads,omitempty"`
 
 	// lines maps a path such as "flows[2].when" to its line in the source.
 	lines map[string]int
@@ -80,6 +82,8 @@ type Activity struct {
 	Spheres []string `json:"spheres,omitempty"`
 	// Compensates is the activity whose effect this one undoes.
 	Compensates string `json:"compensates,omitempty"`
+	// CompensatesAll says that one run undoes all the executions of that activity, and not only the latest.
+	CompensatesAll bool `json:"compensates_all,omitempty"`
 
 	// After and When are for a definition with no flows: the activities that this
 	// one waits for as a matter of policy, and a guard without which it is passed over.
@@ -104,13 +108,16 @@ type Activity struct {
 	MultiInstance bool `json:"multi_instance,omitempty"`
 	// Anytime lets an engine run it wherever control is.
 	Anytime bool `json:"anytime,omitempty"`
+	// Event marks what an engine does between tasks, such as catching a message or running a listener.
+	// It is nobody's task: an engine need not report it, and control passes through it when this server drives.
+	Event bool `json:"event,omitempty"`
 }
 
 // Title is what people call the activity.
 func (a Activity) Title() string { return cmp.Or(versioning.PlainLabel(a.Name), a.Key) }
 
-// HasEffect reports whether the activity acts on the world outside the document.
-func (a Activity) HasEffect() bool { return a.Effect == Compensable || a.Effect == Irreversible }
+// HasEffect reports whether the activity acts on the world outside the document, or may.
+func (a Activity) HasEffect() bool { return a.Effect == Compensable || a.Effect.IsLasting() }
 
 // Effect is what an activity does outside the document.
 type Effect string
@@ -120,7 +127,18 @@ const (
 	NoEffect     Effect = "none"
 	Compensable  Effect = "compensable"
 	Irreversible Effect = "irreversible"
+	// UnknownEffect is for work of which nobody has said whether it is safe to repeat.
+	UnknownEffect Effect = "unknown"
 )
+
+// Effects lists every effect, in the order of the manual.
+func Effects() []Effect { return []Effect{NoEffect, Compensable, Irreversible, UnknownEffect} }
+
+// IsKnown reports whether someone has said that there is an effect.
+func (e Effect) IsKnown() bool { return e == Compensable || e == Irreversible }
+
+// IsLasting reports whether there is, or may be, an effect that nothing compensates.
+func (e Effect) IsLasting() bool { return e == Irreversible || e == UnknownEffect }
 
 // Gateway splits or joins flows.
 type Gateway struct {
@@ -145,6 +163,8 @@ const (
 
 // Flow leads from one node to another.
 type Flow struct {
+	// ID is what an engine calls the flow.
+	ID   string `json:"id,omitempty"`
 	From string `json:"from"`
 	To   string `json:"to"`
 	Name string `json:"name,omitempty"`
@@ -156,4 +176,6 @@ type Flow struct {
 	// engine judges. Reads are the fields that it names.
 	Condition string   `json:"condition,omitempty"`
 	Reads     []string `json:"reads,omitempty"`
+	// ReadsMore says that it may read any other field too.
+	ReadsMore bool `json:"reads_more,omitempty"`
 }

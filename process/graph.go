@@ -56,7 +56,7 @@ func (p *Process) reach(d direction, stops func(*Node) bool, from ...*Node) ([]*
 
 // LeadsStraight reports whether flows lead from n to goal with no activity between.
 func (p *Process) LeadsStraight(n, goal *Node) bool {
-	_, met := p.reach(downstream, func(m *Node) bool { return m.Activity != nil && m != goal }, n)
+	_, met := p.reach(downstream, func(m *Node) bool { return m.IsTask() && m != goal }, n)
 	return goal != nil && met.has(goal)
 }
 

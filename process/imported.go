@@ -44,6 +44,13 @@ func (c *compiler) checkImportedParts() {
 			c.fail("missing", itemPath("engine_only", i), "engine_only needs a reason in words")
 		}
 	}
+	for i, key := range c.def.DoubtedReads {
+		if n := c.byKey[key]; n != nil {
+			n.HasDoubtedReads = true
+		} else {
+			c.fail("unknown_name", itemPath("doubted_reads", i), "%s is not an activity or a gateway%s", quoted(key), c.hint(key, c.nodeKeys))
+		}
+	}
 	for i, g := range c.def.Gateways {
 		path := itemPath("gateways", i)
 		if g.Event != "" {
@@ -63,7 +70,7 @@ func (c *compiler) checkImportedParts() {
 
 // compileCondition takes in a flow's condition, which a person or an engine judges.
 func (c *compiler) compileCondition(path string, f Flow, from *Node) {
-	if f.Condition == "" && len(f.Reads) == 0 {
+	if f.Condition == "" && len(f.Reads) == 0 && !f.ReadsMore {
 		return
 	}
 	if from.Key != "" && from.Gateway != Exclusive {
@@ -72,6 +79,7 @@ func (c *compiler) compileCondition(path string, f Flow, from *Node) {
 	}
 	c.checkFieldNames(path, f.From, "reads", f.Reads)
 	from.judged = true
+	from.readsMore = from.readsMore || f.ReadsMore
 	from.Names = append(from.Names, f.Reads...)
 }
 
@@ -83,10 +91,10 @@ func (c *compiler) checkJudged(n *Node) {
 }
 
 // MayRunOutOfPlace reports whether an engine may run the activity where control is
-// not: as one of many instances, on an event, or to compensate another.
+// not: as one of many instances, as an event or on one, or to compensate another.
 func (p *Process) MayRunOutOfPlace(activity string) bool {
 	n := p.byKey[activity]
-	return n != nil && n.Activity != nil && (n.HasInstances() || n.needsNoFlow())
+	return n != nil && n.Activity != nil && (n.HasInstances() || n.needsNoFlow() || n.IsEvent())
 }
 
 // rearms reports whether e only makes a gateway wait for its boundary event once more.

@@ -22,6 +22,8 @@ type Node struct {
 	Event EventKind
 	// Watches is the activity on whose boundary events a gateway decides.
 	Watches *Node
+	// HasDoubtedReads says that it is among [Definition.DoubtedReads].
+	HasDoubtedReads bool
 
 	// Names are the fields that an activity declares it reads, or that a
 	// gateway's guards name. Reads adds the inputs of the derived ones.
@@ -42,6 +44,8 @@ type Node struct {
 
 	path   string // where the definition declares it, such as "gateways[1]"
 	judged bool   // a flow out of it has a condition that is no guard
+	// readsMore says that such a condition may read any field.
+	readsMore bool
 }
 
 // Access is the stored fields that something reads and writes.
@@ -52,7 +56,7 @@ type Edge struct {
 	// Key tells the edge from the others that leave its node, and is what a stored decision
 	// names. It is the key of To, with "#2" for a second edge to that node, or [RunKey] or [SkipKey].
 	Key      string
-	Name     string
+	ID, Name string
 	From, To *Node
 	// Fallback marks the flow that is taken when no other is.
 	Fallback bool
@@ -129,10 +133,16 @@ func (n *Node) WaitsForChoice() bool { return n.Asks() && (len(n.Region) > 0 || 
 // it turned out, and not just on whoever starts the next.
 func (n *Node) FollowsOutcome() bool { return n.judged || n.Watches != nil }
 
-// ReadsAnything reports whether n is an activity that does not declare its reads.
+// ReadsAnything reports whether n is an activity that does not declare its reads, or a gateway with such a condition.
 func (n *Node) ReadsAnything() bool {
-	return n.Activity != nil && n.Activity.Reads == nil && n.Rows == nil
+	return n.readsMore || (n.Activity != nil && n.Activity.Reads == nil && n.Rows == nil)
 }
+
+// IsEvent reports whether n is an activity that is nobody's task: see [Activity.Event].
+func (n *Node) IsEvent() bool { return n.Activity != nil && n.Activity.Event }
+
+// IsTask reports whether n is any other activity.
+func (n *Node) IsTask() bool { return n.Activity != nil && !n.Activity.Event }
 
 // TitleFor returns what people call the execution of n for one item, such as "Order line 7".
 func (n *Node) TitleFor(item string) string {
@@ -181,8 +191,8 @@ func (n *Node) Choose(inputs versioning.Values) []*Edge {
 func (n *Node) GroupBefore() string {
 	met := map[*Node]bool{n: true}
 	for queue := []*Node{n}; len(queue) > 0; queue = queue[1:] {
-		if activity := queue[0].Activity; activity != nil {
-			return activity.Group
+		if queue[0].IsTask() {
+			return queue[0].Activity.Group
 		}
 		for _, e := range queue[0].In {
 			if !met[e.From] {

@@ -38,7 +38,7 @@ func (c *compiler) compileSpheres() {
 	for sphere, nodes := range members {
 		scope := c.scopeOf(sphere, nodes, compensated)
 		c.sphereScopes[sphere] = scope
-		if scope != thoseWithNoItem && slices.ContainsFunc(nodes, func(n *Node) bool { return n.Activity.HasEffect() }) {
+		if scope != thoseWithNoItem && slices.ContainsFunc(nodes, func(n *Node) bool { return n.Activity.Effect.IsKnown() }) {
 			for _, n := range nodes {
 				n.SharesEffect = true
 			}

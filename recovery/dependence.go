@@ -153,6 +153,9 @@ func (p *pass) arrive(i int) {
 	p.affect(i, p.affected[r.cause], reason{ground: wasCausedBy, row: r.cause})
 	// A timer's write outlasts a redo of what started its clock, but that may not come again.
 	p.affect(i, p.conditional[r.since], reason{ground: wasCausedBy, row: r.since})
+	if r.Kind == Decision && r.AtBoundary && p.rows[r.cause].Failed { // reusing the failure would force the old way
+		p.affect(r.cause, p.affected[i], reason{ground: wasCutShort, row: i})
+	}
 }
 
 // differs returns the what-ifs in which a value that was read may differ next time.

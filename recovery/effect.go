@@ -8,17 +8,22 @@ import "github.com/backstitch-bpm/backstitch/process"
 func (s *Step) standingEffect() process.Effect {
 	activity := s.activity()
 	mayRefundTwice := s.State == Aborted && activity.Effect == process.Irreversible
-	if !activity.HasEffect() || !s.Acted || s.Compensated || (s.Compensates != 0 && !mayRefundTwice) {
+	if !activity.HasEffect() || !s.Acted || s.Compensated || (len(s.Compensates) > 0 && !mayRefundTwice) {
 		return process.NoEffect
 	}
 	return activity.Effect
 }
 
 // blocks reports whether affecting s makes a plan infeasible: it would undo or
-// interrupt something irreversible.
+// interrupt something irreversible, or repeat finished work whose effect nobody knows.
 func (s *Step) blocks() bool {
-	return s.standingEffect() == process.Irreversible ||
+	return s.standingEffect() == process.Irreversible || s.hasUnknownEffect() ||
 		(s.State == Started && s.activity().Effect == process.Irreversible)
+}
+
+// hasUnknownEffect leaves out an attempt that failed, since running that again is what its engine would do too.
+func (s *Step) hasUnknownEffect() bool {
+	return s.standingEffect() == process.UnknownEffect && s.State.HasCommitted() && !s.Failed
 }
 
 // mayNeedCompensation also holds for a running execution, which may commit after it is interrupted.

@@ -90,7 +90,8 @@ func endangered(trace Trace) (count int) {
 	}
 	p := t.reach(nil, w)
 	for i, r := range t.rows {
-		if p.affected[i] != 0 && r.blocks() {
+		willBlock := r.State == Started && r.activity().Effect.IsLasting()
+		if p.affected[i] != 0 && (r.blocks() || willBlock) {
 			count++
 		}
 	}

@@ -17,6 +17,8 @@ type Incident struct {
 	Blamed int
 	// Actual are, if it was deferred, those of its confirmed outputs that differ from the guess.
 	Actual versioning.Values
+	// EndedRun says that the engine's instance has failed, and so must run again after any plan.
+	EndedRun bool
 }
 
 // inquiry is an incident with the trace that it is looked for in.
@@ -25,12 +27,14 @@ type inquiry struct {
 	suspects  []string
 	isSuspect map[string]bool
 	actual    versioning.Values
+	endedRun  bool
 	// These are nil unless the trace has them. aborted is subject, if that is an abort.
 	subject, aborted, blamed *Step
 }
 
 func inquire(trace Trace, in Incident) *inquiry {
 	q := &inquiry{table: newTable(trace), suspects: in.Suspects, actual: in.Actual, isSuspect: map[string]bool{}}
+	q.endedRun = in.EndedRun
 	for _, field := range in.Suspects {
 		q.isSuspect[field] = true
 	}

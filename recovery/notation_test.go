@@ -110,8 +110,10 @@ func (s *scenario) readTrace(body string) recovery.Trace {
 			executions++
 			step.Number = executions
 		}
-		if step.Compensates != 0 && step.State == recovery.Committed && step.Acted {
-			stepOf(trace, step.Compensates).Compensated = true
+		for _, id := range step.Compensates {
+			if step.State == recovery.Committed && step.Acted {
+				stepOf(trace, id).Compensated = true
+			}
 		}
 		switch {
 		case step.Kind == recovery.Origin:
@@ -206,7 +208,7 @@ func (l *stepLine) readWord(w *words) {
 	case "spheres":
 		l.Spheres = w.list()
 	case "compensates":
-		l.Compensates = w.number()
+		l.Compensates = w.numbers()
 	case "provisional":
 		l.Provisional = true
 	case "corrected":
@@ -216,13 +218,24 @@ func (l *stepLine) readWord(w *words) {
 		l.Accepted = w.list()
 	case "gate":
 		l.Gate = true
+	case "unknown-effect":
+		l.activity.Effect = process.UnknownEffect
+	case "failed":
+		l.Failed = true
+	case "at-boundary":
+		l.AtBoundary = true
+	case "opaque":
+		l.Opaque = true
+	case "unseen":
+		l.Kind = recovery.Gap
+		l.Unseen = true
 	case "stray":
 		l.Stray = true
 	case "gap":
 		l.Kind = recovery.Gap
 	case "undoes":
 		l.Kind = recovery.EngineUndo
-		l.Compensates = w.number()
+		l.Compensates = w.numbers()
 	case "remade":
 		l.Kind = recovery.Write
 		l.readRemaking(w)

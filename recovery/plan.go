@@ -46,6 +46,8 @@ type Row struct {
 	Compensate bool
 	// Irreversible marks an execution that makes the plan infeasible or, if it is only set aside, is at stake.
 	Irreversible bool
+	// EffectUnknown marks an execution of which nobody has said whether it is safe to repeat.
+	EffectUnknown bool
 	// Conditional marks a redo that comes only if its branch is taken again.
 	Conditional bool
 	// Interrupted marks an execution that is cancelled while it runs.
@@ -124,7 +126,9 @@ func (p *planner) setRulesAgain(i int) {
 func (p *planner) takeBackExecution(i int) {
 	s := p.rows[i].Step
 	p.plan.Affected = append(p.plan.Affected, s.ID)
-	row := Row{Execution: s, Reason: p.departures[i], Irreversible: s.blocks(), Interrupted: s.State == Started}
+	row := Row{Execution: s, Reason: p.departures[i], EffectUnknown: s.hasUnknownEffect(), Interrupted: s.State == Started}
+	isOnlyListed := row.EffectUnknown && p.request.Remedy == Cancel // which repeats nothing
+	row.Irreversible = s.blocks() && !isOnlyListed
 	if row.Irreversible {
 		p.plan.Feasible = false
 	}

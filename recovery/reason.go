@@ -20,6 +20,8 @@ const (
 	sharesSphere
 	wasCompensatedBy
 	compensated
+	wasCutShort
+	hasDigest
 )
 
 // reason is a ground with the row, field or sphere that it is about.
@@ -46,6 +48,11 @@ func (p *pass) whyAffected(i int) string {
 		return "The incident is about it."
 	case caseIsCancelled:
 		return "The case is cancelled."
+	case wasCutShort:
+		return "It was cut short by an event that may not come the same way again."
+	case hasDigest:
+		digests := p.labels(p.rows[i].result().Digests())
+		return sentence("Only a digest of %s was recorded, so the engine cannot be given it again.", InWords(digests))
 	case isUnder:
 		return sentence("It followed from %s, which is made again.", other)
 	case isStray:

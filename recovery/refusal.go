@@ -107,7 +107,7 @@ func (p *planner) checkOutcome(w whatIf) *Refusal {
 	}
 	if p.request.Remedy.Commits() && p.affected[p.rowOf[q.aborted.ID]] != 0 {
 		return refuse(invalidRemedy,
-			"%s cannot count as done, because what it rests on has been compensated. Retry it instead.",
+			"%s cannot count as done, because what it rests on must be done again. Retry it instead.",
 			q.aborted.Title)
 	}
 	if refusal := p.checkPins(); refusal != nil {

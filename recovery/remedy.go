@@ -1,6 +1,10 @@
 package recovery
 
-import "github.com/backstitch-bpm/backstitch/versioning"
+import (
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/versioning"
+)
 
 // Remedy is a way to deal with an incident.
 type Remedy string
@@ -53,6 +57,9 @@ func (q *inquiry) whatIf(req Request) whatIf {
 		}
 		return q.repeating(q.subject)
 	case Retry:
+		if q.endedRun {
+			return q.repeating(q.subject)
+		}
 		return q.repeating(q.aborted)
 	case Cancel:
 		var w whatIf
@@ -72,9 +79,9 @@ func (q *inquiry) rollingBack(point *Step) whatIf {
 	return q.reopening(w)
 }
 
-// repeating does a step again with the values as they are. With no step it changes nothing.
+// repeating does a step again with the values as they are. With no step it changes nothing, unless a run has ended.
 func (q *inquiry) repeating(s *Step) whatIf {
-	if s == nil {
+	if s == nil && !q.endedRun {
 		return whatIf{}
 	}
 	return q.reopening(whatIf{keepsRaces: true, seeds: append(q.seedAt(s, isTheSubject), q.undoneByEngine()...)})
@@ -115,12 +122,24 @@ func (q *inquiry) undoneByEngine() (seeds []seed) {
 	return seeds
 }
 
-// reopening adds what was set on completion, since the case will complete again.
+// reopening adds what cannot stay once the case runs again: what was set on completion, and the
+// executions whose outputs cannot be handed to an engine, unless the change gives the missing values.
 func (q *inquiry) reopening(w whatIf) whatIf {
 	for _, row := range q.setOnCompletion {
 		w.seeds = append(w.seeds, seed{row, caseIsReopened})
 	}
+	for _, row := range q.withDigests {
+		isMissing := func(field string) bool { return !slices.Contains(w.corrections, correction{row, q.field(field)}) }
+		if slices.ContainsFunc(q.rows[row].result().Digests(), isMissing) {
+			w.seeds = append(w.seeds, seed{row, hasDigest})
+		}
+	}
 	return w
+}
+
+func (t *table) cannotBeReplayed(row int) bool {
+	_, found := slices.BinarySearch(t.withDigests, row)
+	return found
 }
 
 // seedAt is empty if s is nil.

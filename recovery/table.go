@@ -24,6 +24,8 @@ type table struct {
 	pairs   []pair
 	// setOnCompletion are the writes that go when the case is reopened.
 	setOnCompletion []int
+	// unseen are the gaps at events, and withDigests the executions that wrote a value which was not recorded.
+	unseen, withDigests []int
 }
 
 type row struct {
@@ -33,7 +35,7 @@ type row struct {
 	ruleReads, ruleWrites []int
 	under, cause, since   int
 	openings              []opening
-	// abortsBefore are, for a stray, the aborts that its engine went on from. They come later in the trace.
+	// abortsBefore are, for a stray, the failures that its engine went on from. They may come later in the trace.
 	abortsBefore []int
 }
 
@@ -73,8 +75,14 @@ func newTable(trace Trace) *table {
 		s := &trace.Steps[i]
 		t.rows[i].Step = s
 		t.rowOf[s.ID] = i
-		if s.State == Aborted {
+		if s.State == Aborted || s.Failed {
 			aborts = append(aborts, i)
+		}
+		if s.Unseen {
+			t.unseen = append(t.unseen, i)
+		}
+		if s.Kind == Execution && s.result().Digests() != nil {
+			t.withDigests = append(t.withDigests, i)
 		}
 		if s.Remade == OnCompletion {
 			t.setOnCompletion = append(t.setOnCompletion, i)
@@ -136,8 +144,10 @@ func (t *table) group(i int) {
 		}
 		t.spheres[n].members = append(t.spheres[n].members, i)
 	}
-	if done := t.rowOf[r.Compensates]; done != 0 && (r.Acted || r.State == Started) {
-		t.pairs = append(t.pairs, pair{done: done, undone: i})
+	for _, id := range r.Compensates {
+		if done := t.rowOf[id]; done != 0 && (r.Acted || r.State == Started) {
+			t.pairs = append(t.pairs, pair{done: done, undone: i})
+		}
 	}
 }
 

@@ -94,11 +94,19 @@ func (p *planner) whyItCannotWait(i int, isPaired bool) (note string, cannotWait
 		return "", true
 	case r.Step == p.inquiry.blamed:
 		return unless(false, "Its own result is in doubt.")
+	case r.Failed:
+		return unless(ground == wasCutShort, "It failed, and may not fail again.")
+	case p.inquiry.cannotBeReplayed(i):
+		return unless(ground == hasDigest, "Not all that it wrote was recorded.")
+	case r.Opaque:
+		return unless(false, "Not all that it read is known.")
+	case p.readsUnseenWrites(i):
+		return unless(false, "Its engine may work out what it reads without a word.")
 	case len(r.Spheres) > 0:
 		return unless(ground == sharesSphere, "It is in a sphere, whose members go together.")
 	case slices.ContainsFunc(r.reads, func(read fieldRead) bool { return read.conflicted }):
 		return unless(ground == readConflicted, "What it reads also depends on the timing of parallel work.")
-	case isPaired, r.Compensates != 0:
+	case isPaired, len(r.Compensates) > 0:
 		return unless(ground == wasCompensatedBy || ground == compensated, "It is part of the process's own compensation.")
 	case r.Stray:
 		return unless(ground == isStray, "It does not fit the process.")
@@ -107,6 +115,17 @@ func (p *planner) whyItCannotWait(i int, isPaired bool) (note string, cannotWait
 	default:
 		return "", false
 	}
+}
+
+// readsUnseenWrites reports whether a row reads a field that an earlier event may write from values which differ.
+func (p *planner) readsUnseenWrites(i int) bool {
+	return slices.ContainsFunc(p.unseen, func(gap int) bool {
+		mayWrite := func(field int) bool {
+			column, isCell := p.columnOf[field]
+			return slices.Contains(p.rows[gap].mayWrite, field) || (isCell && slices.Contains(p.rows[gap].mayWrite, column))
+		}
+		return gap < i && len(p.differing[gap]) > 0 && slices.ContainsFunc(p.differing[i], mayWrite)
+	})
 }
 
 // isFromAnInstance is for a field that all the instances of an activity write, and not for a cell of one's own row.
@@ -149,7 +168,7 @@ func (p *planner) setAside(i int) {
 	default:
 		p.plan.IfChanged = append(p.plan.IfChanged, Row{
 			Execution: s, Reason: p.whyInQuestion(i), Conditional: p.isConditional(i),
-			Compensate: s.standingEffect() == process.Compensable, Irreversible: s.blocks(),
+			Compensate: s.standingEffect() == process.Compensable, Irreversible: s.blocks(), EffectUnknown: s.hasUnknownEffect(),
 		})
 	}
 }

@@ -123,6 +123,7 @@ type Step struct {
 	// Cause is, for a decision that no guard made, the execution that made it.
 	// For a stray that an engine may run at any time, it is the execution before it.
 	// For a write that is remade [WithCause], it is the step that triggered the rule.
+	// For one that came with an event, it is the execution before a choice that led there.
 	Cause int
 	// Since is, for the write of a delayed rule, the step from which the delay was counted.
 	Since int
@@ -130,8 +131,16 @@ type Step struct {
 	Remade Remaking
 	// Gate marks a decision that only says whether one activity of a definition with no flows runs.
 	Gate bool
+	// AtBoundary marks a decision that says which boundary event, if any, has cut its cause short.
+	AtBoundary bool
 	// Stray marks an execution that did not fit the graph. It is under every earlier decision.
 	Stray bool
+	// Failed marks an execution that counts as committed because its process went on from its failure.
+	Failed bool
+	// Opaque marks a step of which more may have been read than was recorded.
+	Opaque bool
+	// Unseen marks the gap at an event. Its engine may have written fields there without a word.
+	Unseen bool
 
 	// Instance marks an execution that an engine has run for one item, in an order of its own.
 	Instance bool
@@ -139,8 +148,8 @@ type Step struct {
 	Spheres []string
 	// Acted says that its effect took place, or may have.
 	Acted bool
-	// Compensates is the execution whose effect it is to undo, or 0.
-	Compensates int
+	// Compensates are the executions whose effects it is to undo.
+	Compensates []int
 	// Compensated says that the process itself undid its effect.
 	Compensated bool
 

@@ -1,7 +1,6 @@
 package casefile
 
 import (
-	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
@@ -28,14 +27,14 @@ func (c *Case) Abort(n int, r Report) (*Incident, error) {
 
 // RecordAbort is [Case.Abort] for an abort that is a fact, and so is not checked.
 func (c *Case) RecordAbort(e *Execution, r Report) (*Incident, error) {
-	opened := &IncidentOpened{Step: e.ID, Code: r.Code, Suspects: c.Run.InRowOf(e.Step, r.Suspects)}
+	opened := &IncidentOpened{Step: e.ID, Code: r.Code, Suspects: c.Run.InRowOf(e.Step, r.Suspects), EndedRun: r.EndedRun}
 	if e.State == recovery.Started {
 		c.Emit(&ActivityAborted{About: e.About(), EffectUnknown: r.EffectUnknown}, Payload{})
 	} else {
 		c.RecordLateEnd(&ActivityEndedLate{About: e.About(), Aborted: true}, nil)
-		opened.Resolved = e.Activity().Effect != process.Irreversible
+		opened.Resolved = !e.Activity().Effect.IsLasting()
 	}
-	return c.open(opened, Payload{Note: r.Reason})
+	return c.Open(opened, Payload{Note: r.Reason})
 }
 
 // ActivityAborted records that an execution ended without outputs.
@@ -76,7 +75,7 @@ func (f *AttemptSuperseded) Apply(c *Case, e Event) error {
 	if err != nil {
 		return err
 	}
-	c.resolve(e, nil, func(in *Incident) bool { return in.Step == x.Step })
+	c.Resolve(e, nil, func(in *Incident) bool { return in.Step == x.Step })
 	c.Run.Release(x.Step, nil)
 	c.vacancies.add(x, e)
 	return nil

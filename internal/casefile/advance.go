@@ -128,6 +128,8 @@ type DecisionMade struct {
 	Flows []string `json:"taken"`
 	// Unexplained marks an engine's decision that the guards do not account for.
 	Unexplained bool `json:"unexplained,omitempty"`
+	// Reads are what its conditions read, and are nil unless an engine has said.
+	Reads []string `json:"reads,omitzero"`
 
 	step *enact.Step // set by Apply
 }
@@ -138,5 +140,8 @@ func (*DecisionMade) Type() string { return "decision.made" }
 // Apply implements [Fact].
 func (f *DecisionMade) Apply(c *Case, _ Event) (err error) {
 	f.step, err = c.Run.Decide(f.Gateway, f.Flows, f.Unexplained)
+	if err == nil && f.Reads != nil {
+		c.Run.Reports().DecisionReads(f.step, f.Reads)
+	}
 	return err
 }

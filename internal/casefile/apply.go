@@ -87,11 +87,11 @@ func (a *application) carryOut() error {
 	if plan.Remedy.Commits() {
 		a.skip()
 	}
-	if rewinds || plan.Remedy.Commits() {
+	if rewinds || plan.Remedy.Commits() || a.incident.EndedRun {
 		c.beginRecovery(plan, oldSteps)
 	}
 
-	c.resolve(a.event, plan, a.resolves)
+	c.Resolve(a.event, plan, a.resolves)
 	if in := a.incident; len(in.Changes) > 0 && in.Step.InTrace() && !in.Step.IsSetAside() {
 		in.Step.Accept(in.Changes)
 	}

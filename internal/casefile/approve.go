@@ -59,8 +59,7 @@ func (p *Plan) checkApproval(c *Case, a Approval) error {
 		return barred
 	case !p.Feasible && (!a.AcceptIrreversible || strings.TrimSpace(a.Note) == ""):
 		return problem.New(problem.PlanBlocked,
-			"Plan %d would undo or interrupt %s, which is irreversible. Keep that, or accept it and give a note.",
-			p.Number, p.irreversible(c.Process))
+			"Plan %d would %s. Keep that, or accept it and give a note.", p.Number, p.whyBlocked(c.Process))
 	}
 	check := c.Checker()
 	check.Note("note", a.Note)

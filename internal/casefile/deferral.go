@@ -164,7 +164,7 @@ func (f *activityConfirmed) Apply(c *Case, e Event) error {
 	x.ConfirmedBy = e.Person()
 	x.ConfirmedAt = e.OccurredAt
 	x.Unwrite(f.Unwritten)
-	c.resolve(e, nil, func(in *Incident) bool { return in.Blamed == x.Step && in.Is(Overdue) })
+	c.Resolve(e, nil, func(in *Incident) bool { return in.Blamed == x.Step && in.Is(Overdue) })
 	c.Run.Guesses().SetProvisional(x.Step, !f.AsGuessed) // a wrong guess stays one until its incident is resolved
 	return nil
 }

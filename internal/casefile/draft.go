@@ -83,7 +83,7 @@ func planRows(rows []recovery.Row) []PlanRow {
 	for i, r := range rows {
 		recorded[i] = PlanRow{
 			Execution: r.Execution.Number, Activity: r.Execution.Place.Node, Item: r.Execution.Place.Item, Reason: r.Reason,
-			Compensate: r.Compensate, Irreversible: r.Irreversible, Conditional: r.Conditional,
+			Compensate: r.Compensate, Irreversible: r.Irreversible, EffectUnknown: r.EffectUnknown, Conditional: r.Conditional,
 			Interrupted: r.Interrupted, Pinned: r.Pinned, Accepted: slices.Clip(r.Accepted),
 		}
 	}

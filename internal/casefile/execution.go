@@ -36,6 +36,10 @@ type Execution struct {
 	ConfirmedBy string
 	ConfirmedAt time.Time
 	Deadline    time.Time
+	// Failure is nil unless it counts as committed because its process went on from that.
+	Failure *HandledFailure
+	// GivenEffectKey is the key that an engine gave its effect, or that of an earlier attempt. It may be empty.
+	GivenEffectKey string
 	// Late are the outputs that came after it was interrupted or skipped. They are in no document.
 	Late versioning.Values
 	// Compensation is nil unless its effect has had to be undone.
@@ -49,6 +53,13 @@ type Execution struct {
 	chose     []int      // the decisions that starting it made
 	version   int        // of the document, if it made one
 	vacatedAt int        // the event by which it left its place
+}
+
+// HandledFailure is how an execution ended whose process dealt with that itself.
+type HandledFailure struct {
+	Code     string `json:"code,omitempty"`
+	Reason   string `json:"reason,omitempty"`
+	Boundary string `json:"boundary,omitempty" doc:"The boundary event by which control left it."`
 }
 
 // Execution returns the execution with that number.
@@ -95,7 +106,12 @@ func (c *Case) RunningOf(activity, item string) *Execution {
 
 // EffectKey names the effect of e to the outside world, so that a bank can tell
 // a repeated request from a new one.
-func (c *Case) EffectKey(e *Execution) string { return fmt.Sprintf("%s-%d", c.ID, e.effect) }
+func (c *Case) EffectKey(e *Execution) string {
+	if e.GivenEffectKey != "" {
+		return e.GivenEffectKey
+	}
+	return fmt.Sprintf("%s-%d", c.ID, e.effect)
+}
 
 // Results returns the outputs that e reported, whether or not they were in time.
 func (e *Execution) Results() versioning.Values {
@@ -114,7 +130,7 @@ func (e *Execution) MayEndLate() bool {
 }
 
 // Acts reports whether e has an effect, or undoes one.
-func (e *Execution) Acts() bool { return e.Activity().HasEffect() || e.Compensates != nil }
+func (e *Execution) Acts() bool { return e.Activity().HasEffect() || len(e.Compensates) > 0 }
 
 // sendBack tells an execution that is about to leave the trace which plan takes it out, and why.
 func (e *Execution) sendBack(plan *Plan, reason string, guesswork recovery.Guesswork, by Event) {

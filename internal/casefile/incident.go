@@ -30,6 +30,7 @@ const (
 	Overdue       ServerCode = "backstitch.overdue"
 	Repeated      ServerCode = "backstitch.repeated"
 	LateCommit    ServerCode = "backstitch.late_commit"
+	EventRefused  ServerCode = "backstitch.event_refused"
 )
 
 // Incident is something that went wrong. It halts its case until a plan resolves it.
@@ -46,6 +47,8 @@ type Incident struct {
 	Code, Reason string
 	// ByServer says that the server opened it by itself, so that its code is a [ServerCode].
 	ByServer bool
+	// EndedRun says that the engine's instance has failed as a whole, so that any plan has it run again.
+	EndedRun bool
 	OpenedBy string
 	// Assignee is who had its execution when it opened.
 	Assignee string
@@ -82,7 +85,9 @@ func (in *Incident) IsAbort() bool {
 func (in *Incident) about() *enact.Step { return cmp.Or(in.Step, in.Blamed) }
 
 func (in *Incident) record() recovery.Incident {
-	return recovery.Incident{Step: idOf(in.Step), Suspects: in.Suspects, Blamed: idOf(in.Blamed), Actual: in.Actual}
+	return recovery.Incident{
+		Step: idOf(in.Step), Suspects: in.Suspects, Blamed: idOf(in.Blamed), Actual: in.Actual, EndedRun: in.EndedRun,
+	}
 }
 
 // describeSituation takes the inputs of the incident's step, or else its
@@ -132,6 +137,8 @@ type Report struct {
 	Suspects     []string
 	// EffectUnknown says of an abort that its effect may have taken place, as after a timeout.
 	EffectUnknown bool
+	// EndedRun is as in an [Incident].
+	EndedRun bool
 	// Blamed is, outside an abort, the execution that got the suspects wrong. It may be nil.
 	Blamed *enact.Step
 }
@@ -145,7 +152,7 @@ func (c *Case) Report(r Report) (*Incident, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.open(&IncidentOpened{Code: r.Code, Suspects: suspects, Blamed: idOf(r.Blamed)}, Payload{Note: r.Reason})
+	return c.Open(&IncidentOpened{Code: r.Code, Suspects: suspects, Blamed: idOf(r.Blamed)}, Payload{Note: r.Reason})
 }
 
 // Finding is what the server itself finds to be wrong. Its fields are those of an [Incident].
@@ -167,12 +174,13 @@ func (c *Case) Raise(findings ...Finding) (last *Incident) {
 		payload := payloadOf(f.Changes)
 		payload.Values = f.Actual
 		payload.Note = f.Reason
-		last, _ = c.open(opened, payload) // the log keeps the error
+		last, _ = c.Open(opened, payload) // the log keeps the error
 	}
 	return last
 }
 
-func (c *Case) open(opened *IncidentOpened, payload Payload) (*Incident, error) {
+// Open emits the opening of an incident, and gives it its number.
+func (c *Case) Open(opened *IncidentOpened, payload Payload) (*Incident, error) {
 	opened.Incident = len(c.Incidents.All) + 1
 	c.Emit(opened, payload)
 	if c.Log.err != nil {
@@ -181,8 +189,8 @@ func (c *Case) open(opened *IncidentOpened, payload Payload) (*Incident, error) 
 	return c.Incidents.Get(opened.Incident)
 }
 
-// resolve resolves the open incidents that match. by is nil if it took no plan.
-func (c *Case) resolve(e Event, by *Plan, matches func(*Incident) bool) {
+// Resolve resolves the open incidents that match. by is nil if it took no plan. It is for facts as they are applied.
+func (c *Case) Resolve(e Event, by *Plan, matches func(*Incident) bool) {
 	for _, in := range c.Incidents.Open {
 		if !matches(in) {
 			continue
@@ -208,7 +216,8 @@ type IncidentOpened struct {
 	ByServer bool     `json:"by_server,omitempty"`
 	Suspects []string `json:"suspects,omitempty"`
 	// Blamed is the step whose result is in doubt.
-	Blamed int `json:"blamed,omitempty"`
+	Blamed   int  `json:"blamed,omitempty"`
+	EndedRun bool `json:"ended_run,omitempty"`
 	// Resolved marks one that is only for the record.
 	Resolved bool `json:"resolved,omitempty"`
 }
@@ -223,7 +232,7 @@ func (f *IncidentOpened) Apply(c *Case, e Event) error {
 	}
 	in := &Incident{
 		Number: f.Incident, Suspects: f.Suspects, Code: f.Code, Reason: e.Payload.Note,
-		ByServer: f.ByServer, OpenedBy: e.Actor, OpenedAt: e.OccurredAt,
+		ByServer: f.ByServer, EndedRun: f.EndedRun, OpenedBy: e.Actor, OpenedAt: e.OccurredAt,
 	}
 	if f.Step != 0 {
 		in.Step = c.Run.Step(f.Step)
@@ -243,7 +252,7 @@ func (f *IncidentOpened) Apply(c *Case, e Event) error {
 	c.Incidents.All = append(c.Incidents.All, in)
 	c.Incidents.Open = append(c.Incidents.Open, in)
 	if f.Resolved {
-		c.resolve(e, nil, func(other *Incident) bool { return other == in })
+		c.Resolve(e, nil, func(other *Incident) bool { return other == in })
 	}
 	return nil
 }

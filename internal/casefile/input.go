@@ -16,11 +16,13 @@ import (
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
+// The limits of a name, such as a code or a field's key, and of free text.
 const (
-	maxNameBytes = 200
-	maxNoteBytes = 64 << 10
-	maxCauses    = 20
+	MaxNameBytes = 200
+	MaxNoteBytes = 64 << 10
 )
+
+const maxCauses = 20
 
 // Input is field values as a caller sent them: JSON, not yet checked.
 type Input map[string]json.RawMessage
@@ -218,8 +220,8 @@ func (k *Checker) report(r Report) (suspects []string, err error) {
 
 // Name checks a short text that is stored in a column and searched for.
 func (k *Checker) Name(field, text string) {
-	if len(text) > maxNameBytes {
-		k.Add(problem.LimitExceeded, field, "The %s is over the limit of %d bytes.", field, maxNameBytes)
+	if len(text) > MaxNameBytes {
+		k.Add(problem.LimitExceeded, field, "The %s is over the limit of %d bytes.", field, MaxNameBytes)
 	} else if !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
 		k.Add(problem.InvalidRequest, field, "The %s must be one line of printable text.", field)
 	}
@@ -227,7 +229,7 @@ func (k *Checker) Name(field, text string) {
 
 // Note checks free text, which may be empty.
 func (k *Checker) Note(field, text string) {
-	if len(text) > maxNoteBytes {
+	if len(text) > MaxNoteBytes {
 		k.Add(problem.LimitExceeded, field, "The %s is over the limit of 64 KB.", field)
 	} else if !utf8.ValidString(text) {
 		k.Add(problem.InvalidRequest, field, "The %s is not valid UTF-8 text.", field)

@@ -29,19 +29,23 @@ func (c *Case) RecordLateEnd(late *ActivityEndedLate, outputs versioning.Values)
 		effect = process.NoEffect // an engine's own cancellation undoes nothing
 	}
 	// It may have done what a plan queued in its place. Undoing that would bring the first effect back.
-	standsIn := !late.Aborted && e.Compensates != nil && slices.Contains(c.Queue, c.ExecutionOf(e.Compensates))
-	late.Compensate = effect == process.Compensable && !standsIn && !slices.Contains(c.Queue, e)
+	var standsInFor []*Execution
+	for _, s := range e.Compensates {
+		if target := c.ExecutionOf(s); !late.Aborted && slices.Contains(c.Queue, target) {
+			standsInFor = append(standsInFor, target)
+		}
+	}
+	late.Compensate = effect == process.Compensable && standsInFor == nil && !slices.Contains(c.Queue, e)
 	c.Emit(late, Payload{Values: outputs})
 	if late.Aborted {
 		return
 	}
-	if effect == process.Irreversible {
+	if effect.IsLasting() {
 		reason := fmt.Sprintf(
 			"%s was cancelled but went through, and cannot be undone. Make sure that it is not done twice.", e.Title())
 		c.Raise(Finding{Code: LateCommit, Step: e.Step, Reason: reason})
 	}
-	if standsIn {
-		target := c.ExecutionOf(e.Compensates)
+	for _, target := range standsInFor {
 		c.Emit(&CompensationReported{target.About(), Done}, Payload{Note: e.Title() + " went through after all."})
 	}
 }

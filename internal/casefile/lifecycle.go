@@ -135,7 +135,7 @@ func (*CaseCancelled) Type() string { return "case.cancelled" }
 
 // Apply implements [Fact].
 func (*CaseCancelled) Apply(c *Case, e Event) error {
-	c.resolve(e, nil, func(*Incident) bool { return true })
+	c.Resolve(e, nil, func(*Incident) bool { return true })
 	c.Ending.Cancelled = true
 	c.Recovery = nil
 	c.Incidents.settleOutcomes(nil, OutcomeCancelled)

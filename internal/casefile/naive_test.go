@@ -225,9 +225,11 @@ func (p *naivePass) followCompensations() {
 	hasChanged := false
 	for _, s := range p.Steps {
 		hasChanged = hasChanged || (p.affected[s.ID] && s.State == recovery.Committed)
-		if s.Compensates != 0 && (s.Acted || s.State == recovery.Started) {
+		if len(s.Compensates) > 0 && (s.Acted || s.State == recovery.Started) {
 			p.affectIf(s.ID, hasChanged)
-			p.affectIf(s.Compensates, hasChanged)
+			for _, id := range s.Compensates {
+				p.affectIf(id, hasChanged)
+			}
 		}
 	}
 }

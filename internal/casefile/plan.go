@@ -1,6 +1,7 @@
 package casefile
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -60,12 +61,13 @@ type PlanRow struct {
 	Item      string `json:"item,omitempty" doc:"Its row or instance."`
 	Reason    string `json:"reason"`
 
-	Compensate   bool     `json:"compensate" doc:"Its effect is compensated if it is undone."`
-	Irreversible bool     `json:"irreversible" doc:"It makes the plan infeasible or, under if_changed, is at stake."`
-	Conditional  bool     `json:"conditional" doc:"It comes again only if its branch does."`
-	Interrupted  bool     `json:"interrupted" doc:"It is cancelled while it runs."`
-	Pinned       bool     `json:"pinned" doc:"It is kept at the operator's wish."`
-	Accepted     []string `json:"accepted,omitempty" doc:"Fields that a pinned execution read and that may change."`
+	Compensate    bool     `json:"compensate" doc:"Its effect is compensated if it is undone."`
+	Irreversible  bool     `json:"irreversible" doc:"It makes the plan infeasible or, under if_changed, is at stake."`
+	EffectUnknown bool     `json:"effect_unknown,omitempty" doc:"Nobody has said whether it is safe to repeat."`
+	Conditional   bool     `json:"conditional" doc:"It comes again only if its branch does."`
+	Interrupted   bool     `json:"interrupted" doc:"It is cancelled while it runs."`
+	Pinned        bool     `json:"pinned" doc:"It is kept at the operator's wish."`
+	Accepted      []string `json:"accepted,omitempty" doc:"Fields that a pinned execution read and that may change."`
 }
 
 // OutsideWrite is a write from outside any activity that a plan undoes.
@@ -115,13 +117,23 @@ func (p *Plan) decide(status PlanStatus, e Event) {
 // takenBack returns the rows of the executions that leave the trace. One may have two.
 func (p *Plan) takenBack() []PlanRow { return slices.Concat(p.Undo, p.Interrupt, p.Redo) }
 
-// irreversible names the activities that make the plan infeasible.
-func (p *Plan) irreversible(in *process.Process) string {
-	var titles []string
-	for _, row := range slices.Concat(p.Undo, p.Redo, p.Interrupt) {
-		if title := in.TitleFor(row.Activity, row.Item); row.Irreversible && !slices.Contains(titles, title) {
-			titles = append(titles, title)
+// whyBlocked completes a sentence that begins "the plan would", with the activities that make it infeasible.
+func (p *Plan) whyBlocked(in *process.Process) string {
+	var parts []string
+	for _, kind := range []struct {
+		effectUnknown bool
+		format        string
+	}{{false, "undo or interrupt %s, which is irreversible"}, {true, "repeat %s, whose effect is unknown"}} {
+		var titles []string
+		for _, row := range p.takenBack() {
+			title := in.TitleFor(row.Activity, row.Item)
+			if row.Irreversible && row.EffectUnknown == kind.effectUnknown && !slices.Contains(titles, title) {
+				titles = append(titles, title)
+			}
+		}
+		if titles != nil {
+			parts = append(parts, fmt.Sprintf(kind.format, strings.Join(titles, " and ")))
 		}
 	}
-	return strings.Join(titles, " and ")
+	return strings.Join(parts, ", and ")
 }

@@ -90,6 +90,7 @@ func (c *Case) Resumption() Resumption {
 			r.Unset = append(r.Unset, p.Table.Key)
 		}
 	}
+	r.Set, r.Start = r.Set.WithoutDigests(), r.Start.WithoutDigests() // the engine has its own
 	return r
 }
 

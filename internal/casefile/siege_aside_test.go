@@ -152,7 +152,7 @@ func (s *siege) excuseFor(e *casefile.Execution) string {
 		return "the plan says so"
 	case len(e.Activity().Spheres) > 0, e.Floats(), slices.ContainsFunc(s.c.Run.Trace().Conflicted, readsRace):
 		return "it cannot wait"
-	case e.Compensates != nil, slices.ContainsFunc(s.c.Executions, func(x *casefile.Execution) bool { return x.Compensates == e.Step }):
+	case e.Compensates != nil, slices.ContainsFunc(s.c.Executions, func(x *casefile.Execution) bool { return slices.Contains(x.Compensates, e.Step) }):
 		return "it is one of a pair"
 	case e.Compensation != nil && slices.ContainsFunc(foundations, isCompensated):
 		return "it was built on another"

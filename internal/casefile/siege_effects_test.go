@@ -32,7 +32,7 @@ func (s *siege) act(e *casefile.Execution) {
 	if e.Compensates == nil {
 		s.t.Fatalf("execution %d has nothing to compensate", e.Number)
 	}
-	held := e.Compensates.Number
+	held := e.Compensates[0].Number
 	if call, stands := s.effects.standing[held]; stands {
 		s.effects.released[e.Number] = release{held, call}
 		delete(s.effects.standing, held)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
-	"github.com/backstitch-bpm/backstitch/process"
 )
 
 const maxExecutions = 100_000
@@ -77,7 +76,7 @@ func (c *Case) workFor(activity, item string) (enact.Work, error) {
 	switch {
 	case n == nil || n.Activity == nil:
 		return w, nil
-	case c.Driver == Engine && n.HasInstances() && (item != "" || n.Activity.HasEffect() || n.Rows != nil):
+	case c.Driver == Engine && n.HasInstances() && (item != "" || n.Activity.Effect.IsKnown() || n.Rows != nil):
 		return w, problem.New(problem.NotReady, "Only its engine knows the instances of %s, so that must start them.", n.Title)
 	case n.Rows == nil && item != "":
 		return w, problem.InField(problem.InvalidRequest, "item", "%s is not done for each row, so it takes no item.", n.Title)
@@ -109,6 +108,7 @@ func (c *Case) RecordStart(started *ActivityStarted, arguments string) (*Executi
 	started.Execution = len(c.Executions) + 1
 	started.Effect = started.Execution
 	started.StartValues = c.Run.NextStartValues(w)
+	started.CompensatesAll = !started.Echoes && c.Run.Items().CompensatesAll(w)
 	if earlier := c.vacancies.next(c.Run.NextPlace(w)); earlier != nil {
 		started.Follows = earlier.Number
 		// A start value that only the new one shows is no reason for a second effect.
@@ -136,7 +136,7 @@ func (c *Case) notReady(w enact.Work) error {
 	case a == nil:
 		return problem.InField(problem.NotReady, "activity",
 			"There is no activity %.80q in %s.", activity, c.Process.Definition().Title())
-	case isBarred && a.Effect == process.Irreversible:
+	case isBarred && a.Effect.IsLasting():
 		return problem.New(problem.NotReady,
 			"%s cannot be undone, so it waits until the provisional values that it rests on are confirmed.", title)
 	case isBarred:
@@ -165,6 +165,8 @@ type ActivityStarted struct {
 	// StartValues are the fields that it reads because it shows their start values.
 	StartValues []string `json:"start_values,omitempty"`
 
+	// CompensatesAll says that it undoes every execution of the activity that it compensates.
+	CompensatesAll bool `json:"compensates_all,omitempty"`
 	// Assignee is whom a rule started it for.
 	Assignee string `json:"assignee,omitempty"`
 
@@ -220,6 +222,9 @@ func (f *ActivityStarted) Apply(c *Case, e Event) error {
 	}
 	x.Arguments = e.Payload.ArgumentsValue()
 	c.Run.ShowStartValues(x.Step, f.StartValues)
+	if f.CompensatesAll {
+		c.Run.Items().CompensateAll(x.Step)
+	}
 	if f.Echoes {
 		x.Echo(repeated.Step)
 	}

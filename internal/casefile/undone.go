@@ -80,7 +80,7 @@ func (f *StepsUndone) Apply(c *Case, e Event) error {
 			return err
 		}
 	}
-	c.resolve(e, nil, func(in *Incident) bool { return slices.Contains(undone, in.about()) })
+	c.Resolve(e, nil, func(in *Incident) bool { return slices.Contains(undone, in.about()) })
 	if len(returned) > 0 {
 		c.Versions.addIfChanged(c.Run, e, Version{Plan: c.Plans.LastApplied.Number}, 0)
 	}

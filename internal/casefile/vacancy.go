@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/backstitch-bpm/backstitch/internal/enact"
-	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
@@ -43,6 +42,7 @@ func (c *Case) IsVacant(e *Execution) bool { return slices.Contains(c.vacancies[
 func (e *Execution) follow(earlier *Execution, run *enact.Run) {
 	if e.effect == earlier.effect {
 		earlier.NextAttempt = e
+		e.GivenEffectKey = earlier.GivenEffectKey
 	}
 	e.RedoOf = earlier.lastAttempt()
 	e.takeOverRedo(earlier)
@@ -68,9 +68,9 @@ func (e *Execution) lastAttempt() *Execution {
 func (e *Execution) asksTheSame(inputs versioning.Values, arguments versioning.Value, plans *Plans) bool {
 	plan := e.SentBackBy
 	switch {
-	case e.State == recovery.Undone, e.Compensated, e.Compensation != nil && e.Compensation.Result != Waived:
+	case e.State == recovery.Undone && !e.Failed, e.Compensated, e.Compensation != nil && e.Compensation.Result != Waived:
 		return false
-	case e.State == recovery.Cancelled && plan != nil && e.Activity().Effect != process.Irreversible:
+	case e.State == recovery.Cancelled && plan != nil && !e.Activity().Effect.IsLasting():
 		return false
 	case len(versioning.Diff(e.Inputs, inputs)) == 0 && e.Arguments.Equal(arguments):
 		return true

@@ -37,8 +37,23 @@ type FieldsChanged struct {
 	After    int      `json:"follows,omitempty"`
 	Since    int      `json:"since,omitempty"`
 	Old      []string `json:"old_reads,omitempty"`
+	// Event is nil unless it came with an event that its engine does not report.
+	Event *EventPlace `json:"event,omitempty"`
 
 	step *enact.Step // set by Apply
+}
+
+// EventPlace is an [enact.Event], with steps by their IDs.
+type EventPlace struct {
+	Under int `json:"under,omitempty"`
+	Cause int `json:"cause,omitempty"`
+}
+
+// ComeWith says that the write belongs to an event.
+func (f *FieldsChanged) ComeWith(event enact.Arrival) {
+	f.By = "“" + event.Title + "”"
+	f.Reads = event.Reads
+	f.Event = &EventPlace{idOf(event.Under), idOf(event.Cause)}
 }
 
 // Step returns the write, once the fact has been applied.
@@ -67,11 +82,15 @@ func (f *FieldsChanged) Place(c *Case, since *enact.Step) {
 // AddStep puts the write into the trace, and makes no version. It is for facts as they are applied.
 func (f *FieldsChanged) AddStep(c *Case, values versioning.Values) error {
 	w := enact.Write{By: f.By, Reads: f.Reads, Values: values, MayWrite: f.MayWrite, Old: f.Old}
-	if f.After != 0 {
-		w.After = c.Run.Step(f.After)
+	stepOrNil := func(id int) *enact.Step {
+		if id == 0 {
+			return nil
+		}
+		return c.Run.Step(id)
 	}
-	if f.Since != 0 {
-		w.Since = c.Run.Step(f.Since)
+	w.After, w.Since = stepOrNil(f.After), stepOrNil(f.Since)
+	if f.Event != nil {
+		w.Event = &enact.Event{Under: stepOrNil(f.Event.Under), Cause: stepOrNil(f.Event.Cause)}
 	}
 	switch {
 	case f.Cause != nil:

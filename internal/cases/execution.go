@@ -42,8 +42,9 @@ type Execution struct {
 	RedoSuspects  []string `json:"redo_suspects,omitempty" doc:"Its own fields whose earlier answers are in doubt."`
 	OwnReport     string   `json:"own_report,omitempty" doc:"The reason of the incident behind the redo, if the caller opened it."`
 
-	SentBackBy *int `json:"sent_back_by,omitempty" doc:"The plan that undid, cancelled or retried this one."`
-	Skipped    bool `json:"skipped,omitempty" doc:"It aborted, and a plan counted it as committed."`
+	SentBackBy *int                     `json:"sent_back_by,omitempty" doc:"The plan that undid, cancelled or retried this one."`
+	Skipped    bool                     `json:"skipped,omitempty" doc:"It aborted, and a plan counted it as committed."`
+	Failure    *casefile.HandledFailure `json:"failure,omitempty" doc:"It failed, and counts as committed because its process went on."`
 
 	Provisional       bool       `json:"provisional,omitempty" doc:"It was deferred: its outputs are a guess until it is confirmed."`
 	Unconfirmed       bool       `json:"unconfirmed,omitempty" doc:"It is provisional, and its real outputs have not come."`
@@ -197,6 +198,7 @@ func showExecution(c *casefile.Case, actor accounts.Actor, e *casefile.Execution
 	}
 	if actor.May(accounts.ReadCases) {
 		shown.Corrections = schema.NestCorrections(e.Corrections, nil)
+		shown.Failure = engine.Of(c).FailureOf(e)
 		shown.Compensation = showCompensation(e.Compensation)
 		for _, d := range engine.Of(c).Deviations {
 			if d.Execution == e.Number {

@@ -45,7 +45,7 @@ func showResumption(c *casefile.Case) Resumption {
 	return Resumption{
 		Ref: refTo(c), Plan: r.Plan, RestartAt: shape.List(r.RestartAt),
 		Redo: shape.List(r.Redo), Keep: shape.List(r.Keep), IfChanged: r.IfChanged,
-		Set: nest(r.Set), Unset: shape.List(r.Unset), Start: nest(r.Start), Fields: nest(c.Run.Document().Whole()),
+		Set: nest(r.Set), Unset: shape.List(r.Unset), Start: nest(r.Start), Fields: nest(c.Run.Document().Whole().WithoutDigests()),
 	}
 }
 

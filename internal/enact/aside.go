@@ -168,6 +168,9 @@ func (a *Aside) noteDecision(s *Step) {
 // decisionOver returns the innermost decision that a step is under, or the one that has since taken its place.
 func (s *Step) decisionOver() *Step {
 	decision := s.under
+	if s.event != nil {
+		decision = s.event.Under
+	}
 	for decision != nil && decision.branch.remadeAs != nil {
 		decision = decision.branch.remadeAs
 	}

@@ -127,3 +127,6 @@ func flowKeys(flows []*process.Edge) (keys []string) {
 	}
 	return keys
 }
+
+// Flows returns the ways that control took from a decision. The caller must not change it.
+func (s *Step) Flows() []*process.Edge { return s.branch.flows }

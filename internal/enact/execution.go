@@ -64,24 +64,10 @@ func (r *Run) StartCancelled(w Work) *Step {
 func (r *Run) addExecution(s *Step, token int) *Step {
 	s.Kind = recovery.Execution
 	r.add(s, token)
-	s.Compensates = r.lastUncompensated(s.node.Activity.Compensates, s.Item())
+	s.Compensates = r.items.uncompensated(s.node.Activity, s.Item(), false)
 	r.executions = append(r.executions, s)
 	s.Number = len(r.executions)
 	return s
-}
-
-// lastUncompensated looks for one with the same item, if both have one.
-func (r *Run) lastUncompensated(activity, item string) *Step {
-	if activity == "" {
-		return nil
-	}
-	for _, s := range slices.Backward(r.passed) {
-		isOtherItem := item != "" && s.Item() != "" && s.Item() != item
-		if s.node.Key == activity && s.Kind != recovery.Listing && !s.Compensated && !isOtherItem {
-			return s
-		}
-	}
-	return nil
 }
 
 // latestExecution returns the last execution that control has reached: of n, or of any activity if n is nil.
@@ -139,8 +125,10 @@ func (r *Run) Commit(s *Step, outputs versioning.Values, acted bool) {
 func (r *Run) MarkActed(s *Step) {
 	r.revision++
 	s.Acted = true
-	if s.Compensates != nil && s.State == recovery.Committed {
-		s.Compensates.Compensated = true
+	if s.State == recovery.Committed && !s.Failed {
+		for _, done := range s.Compensates {
+			done.Compensated = true
+		}
 	}
 }
 
@@ -166,13 +154,4 @@ func (r *Run) Release(s *Step, decisions []*Step) {
 		return
 	}
 	r.tokens[r.tokens.heldBy(s)].holder = nil
-}
-
-// RecordEngineUndo records that an engine has itself compensated an execution.
-func (r *Run) RecordEngineUndo(execution *Step) {
-	s := &Step{
-		Kind: recovery.EngineUndo, Compensates: execution,
-		node: &process.Node{Title: "the engine"}, float: r.tokens.floatHere(),
-	}
-	r.Commit(r.add(s, r.addFloatingToken()), nil, true)
 }

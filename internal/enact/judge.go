@@ -26,6 +26,8 @@ func (a *Aside) Judge(s *Step) *Objection {
 		return nil
 	case s.Kind == recovery.Execution:
 		return a.judgeExecution(s)
+	case s.reportedReads != nil: // only its engine can say what it makes of them now
+		return &Objection{Step: s}
 	case s.Cause == nil && !s.node.Asks():
 		if flows := a.run.evaluate(s.node, s.under); !slices.Equal(flows, s.branch.flows) {
 			return &Objection{Step: s, Flows: flows}
@@ -77,10 +79,12 @@ func (s *Step) isDecidedAnew() bool {
 	switch {
 	case !s.aside || s.Kind != recovery.Decision:
 		return false
+	case s.reportedReads != nil:
+		return true
 	case s.Cause == nil:
 		return !s.node.Asks()
 	default:
-		return !s.Cause.live || len(s.node.Reads) > 0
+		return !s.Cause.live || len(s.node.Reads) > 0 || s.node.ReadsAnything()
 	}
 }
 

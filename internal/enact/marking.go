@@ -48,19 +48,21 @@ func (m *marking) leave(i int, flows []*process.Edge, under *Step) {
 
 // settle moves tokens on until each rests at an activity, at a gateway that
 // must decide, or at a join that must wait.
-func (m *marking) settle(p *process.Process) {
+// Only an engine does anything at an event, so with none they pass through that too.
+func (m *marking) settle(r *Run) {
 	// A sound graph needs far fewer moves. The bound keeps any other from spinning.
-	nodes, edges := p.Size()
+	nodes, edges := r.process.Size()
 	for range 4 * (nodes + edges) {
-		if !m.moveOne() {
+		if !m.moveOne(r.followsEngine) {
 			return
 		}
 	}
 }
 
-func (m *marking) moveOne() bool {
+func (m *marking) moveOne(restsAtEvents bool) bool {
 	for i, t := range *m {
-		if t.isFree() && t.At.Activity == nil && !t.At.Decides() {
+		rests := t.At.IsTask() || t.At.Decides() || (restsAtEvents && t.At.IsEvent())
+		if t.isFree() && !rests {
 			m.leave(i, t.At.Out, t.under)
 			return true
 		}
@@ -120,7 +122,7 @@ func (m *marking) suppose(r *Run, i int, flows []*process.Edge) {
 	decision := &Step{Kind: recovery.Decision, node: t.At, branch: &branch{flows: flows}}
 	r.scopes.placeUnder(decision, t.under)
 	m.leave(i, flows, decision)
-	m.settle(r.process)
+	m.settle(r)
 }
 
 // only returns a copy of m in which no token but i is free.

@@ -47,7 +47,7 @@ func (r *Run) Offers() (offers []Offer, bare []Choice) {
 		case t.rows != nil && r.items.hasRowOnOffer(t):
 			look.offers = append(look.offers, Offer{Activity: t.At.Key, Place: t.place(), from: t})
 		case !t.isFree() || r.kept.at(t) != nil || r.Stops().holdUp(t) || r.items.isUnlisted(t):
-		case t.At.Activity != nil:
+		case t.At.IsTask():
 			look.offers = append(look.offers, Offer{Activity: t.At.Key, Place: t.place(), from: t})
 		case t.At.WaitsForChoice():
 			for _, e := range t.At.Out {
@@ -56,7 +56,7 @@ func (r *Run) Offers() (offers []Offer, bare []Choice) {
 					bare = append(bare, choiceOf(e))
 				}
 			}
-		case t.At.Decides(): // an engine has yet to show which way it went
+		case t.At.Decides(), t.At.IsEvent(): // an engine has yet to show that it went on, and which way
 			look.met = map[*process.Node]bool{}
 			look.collect(r.tokens.only(i), Offer{from: t})
 		}
@@ -127,7 +127,7 @@ func (l *lookAhead) collect(m marking, way Offer) bool {
 		case !l.mayMove(t):
 		case l.run.items.isUnlisted(t) && !l.seesKept: // which rows there are is known only once control is there
 			open = true
-		case t.At.Activity != nil:
+		case t.At.IsTask(), t.At.IsEvent() && l.seesKept:
 			found = true
 			way.Activity = t.At.Key
 			way.Place = t.place()
@@ -145,11 +145,19 @@ func (l *lookAhead) collect(m marking, way Offer) bool {
 	return found && !open
 }
 
-// followGuards makes the decisions that need nobody, and returns their gateways.
+// followGuards makes the decisions that need nobody and passes any events, and returns their nodes.
 // It also reports whether any leads away from irreversible work that is set aside.
 func (l *lookAhead) followGuards(m *marking) (gateways []*process.Node, strands bool) {
 	for i := 0; i < len(*m); i++ {
 		t := (*m)[i]
+		if l.mayMove(t) && t.At.IsEvent() && !l.seesKept && !l.met[t.At] {
+			l.met[t.At] = true
+			gateways = append(gateways, t.At)
+			m.leave(i, t.At.Out, t.under)
+			m.settle(l.run)
+			i = -1
+			continue
+		}
 		if !l.mayMove(t) || !t.At.Decides() || t.At.WaitsForChoice() || l.met[t.At] {
 			continue
 		}

@@ -65,7 +65,7 @@ func (g *Guesses) Endangers(w Work) bool {
 // mayMatterTo is false for an activity that can draw in only the kept steps ahead, which the plan has already settled.
 func (g *Guesses) mayMatterTo(n *process.Node) bool {
 	a := n.Activity
-	return (a.Effect == process.Irreversible || len(a.Spheres) > 0 || a.Compensates != "") && len(g.Deferred()) > 0
+	return (a.Effect.IsLasting() || len(a.Spheres) > 0 || a.Compensates != "") && len(g.Deferred()) > 0
 }
 
 // barredRows is [Guesses.Endangers] for all the ready rows of a token at once. A guess about one holds up no other.
@@ -82,7 +82,7 @@ func (g *Guesses) barredRows(t token) map[string]bool {
 	for i, item := range rows.readyItems() {
 		s := &Step{
 			ID: len(r.steps) + i, Kind: recovery.Execution, State: recovery.Started, node: t.At, under: t.under,
-			items: &items{item: item, row: item}, Compensates: r.lastUncompensated(t.At.Activity.Compensates, item),
+			items: &items{item: item, row: item}, Compensates: r.items.uncompensated(t.At.Activity, item, false),
 		}
 		supposed, ids = append(supposed, s), append(ids, s.ID)
 	}
@@ -120,7 +120,7 @@ func (g *Guesses) suppose(n *process.Node, row string) *Step {
 	r := g.run
 	s := &Step{
 		ID: len(r.steps), Kind: recovery.Execution, State: recovery.Started, node: n,
-		Compensates:   r.lastUncompensated(n.Activity.Compensates, row),
+		Compensates:   r.items.uncompensated(n.Activity, row, r.items.CompensatesAll(Work{Activity: n.Key, Item: row})),
 		reportedReads: append([]string{}, slices.Concat(r.access.readsAt(n), r.NextStartValues(Work{Activity: n.Key}))...),
 	}
 	if n.ReadsAnything() { // until it has reported its own reads, whatever earlier executions did
@@ -137,7 +137,7 @@ func (g *Guesses) suppose(n *process.Node, row string) *Step {
 	from := offers[i].from
 	s.under = from.under
 	for _, gateway := range offers[i].gateways {
-		s.reportedReads = append(s.reportedReads, gateway.Reads...)
+		s.reportedReads = append(s.reportedReads, r.access.readsAt(gateway)...)
 		if gateway.FollowsOutcome() {
 			s.Cause = r.causeAt(from)
 		}

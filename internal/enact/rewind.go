@@ -113,7 +113,7 @@ func (r *Run) Drift(s *Step) []string {
 			return cmp.Or(was.writer, r.Origin()).wrote(field).Equal(stored(field)) || r.written.writerAfter(due, field).cameDuring(s)
 		}
 	})
-	if len(drift) > 0 && s.Kind == recovery.Decision && slices.Equal(r.evaluate(s.node, s.under), s.branch.flows) {
+	if len(drift) > 0 && s.Kind == recovery.Decision && !s.node.Asks() && slices.Equal(r.evaluate(s.node, s.under), s.branch.flows) {
 		return nil
 	}
 	return drift

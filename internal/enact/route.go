@@ -23,14 +23,14 @@ type Move struct {
 	Unexplained bool
 }
 
-// Route infers the moves by which control came to an activity that an engine
-// has started. After them it rests there, or at a kept execution of it.
+// Route infers the moves by which control came to an activity that an engine has started, or to
+// a gateway at which it has decided. After them it rests there, or at a kept step there.
 //
-// With jump, the way may lead over activities that were never reported, unless
-// they have an effect.
-func (r *Run) Route(activity string, jump bool) (moves []Move, found bool) {
-	goal := r.process.Node(activity)
-	if goal == nil || goal.Activity == nil {
+// The way may lead over events that were never reported. With jump it may lead over tasks too, unless
+// they are known to have an effect.
+func (r *Run) Route(node string, jump bool) (moves []Move, found bool) {
+	goal := r.process.Node(node)
+	if goal == nil || (goal.Activity == nil && !goal.Decides()) {
 		return nil, false
 	}
 	if r.tokens.free(goal) >= 0 {

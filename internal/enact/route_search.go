@@ -26,7 +26,7 @@ func (s *search) passKept(goal *process.Node) bool {
 		switch kept := s.run.kept.at(t); {
 		case kept == nil || s.passed[kept] || kept.isDecidedAnew():
 			continue
-		case t.At == goal && kept.Kind == recovery.Execution:
+		case t.At == goal && (kept.Kind == recovery.Execution || kept.Kind == recovery.Decision):
 			return true
 		case !kept.State.HasCommitted():
 			s.tokens[i].holder = kept
@@ -39,7 +39,7 @@ func (s *search) passKept(goal *process.Node) bool {
 			s.tokens.leave(i, t.At.Out, t.under)
 		}
 		s.passed[s.run.kept.at(t)], i = true, -1
-		s.tokens.settle(s.run.process)
+		s.tokens.settle(s.run)
 	}
 	return false
 }
@@ -100,6 +100,8 @@ func (s *search) fire(join *process.Node, joins map[*process.Node]bool) bool {
 			return s.decide(i, s.run.written.choose(t.At, s.values)[0])
 		case s.run.items.isVisiting(t.At) && s.run.items.mayList(t.At):
 			return s.list(i)
+		case t.At.IsEvent():
+			return s.gap(i, t.At.Out)
 		case t.At.Asks() && t.At.Edge(join.Key) != nil:
 			return s.decide(i, t.At.Edge(join.Key))
 		default:
@@ -130,7 +132,7 @@ func (s *search) gap(i int, flows []*process.Edge) bool {
 	t := s.tokens[i]
 	s.moves = append(s.moves, Move{Node: t.At.Key, Flows: flowKeys(flows), Gap: true})
 	s.tokens.leave(i, flows, t.under)
-	s.tokens.settle(s.run.process)
+	s.tokens.settle(s.run)
 	return true
 }
 
@@ -139,17 +141,21 @@ func (s *search) list(i int) bool {
 	s.gap(i, n.Out)
 	move := &s.moves[len(s.moves)-1]
 	move.Listing = true
-	move.Unexplained = !s.run.items.isVisiting(n)
+	move.Unexplained = !s.run.items.isVisiting(n) && !n.IsEvent()
 	return true
 }
 
 func (s *search) mayJump(n *process.Node) bool {
-	return s.jump && (!n.Activity.HasEffect() ||
-		slices.ContainsFunc(s.run.executions, func(e *Step) bool { return e.node == n && e.isLiveFloat() }))
+	if !s.jump || n.IsEvent() {
+		return n.IsEvent()
+	}
+	return !n.Activity.Effect.IsKnown() ||
+		slices.ContainsFunc(s.run.executions, func(e *Step) bool { return e.node == n && e.isLiveFloat() })
 }
 
-// The likeliest way is the cheapest. Each cost outweighs any number of the one before; a gateway costs 1.
+// The likeliest way is the cheapest. A gateway costs 1, and from a kept step on each cost outweighs any number of those before.
 const (
+	costOfEvent       = 1 << 4
 	costOfKept        = 1 << 13
 	costOfUnexplained = 1 << 26
 	costOfJump        = 1 << 39
@@ -180,6 +186,8 @@ func (s *search) distances(goal *process.Node, flows []*process.Edge) map[*proce
 			return
 		case n.Activity != nil && kept[n], s.run.items.isVisiting(n) && s.run.items.mayList(n):
 			cost = costOfKept
+		case n.IsEvent(): // an engine that reports it would have said so
+			cost = costOfEvent
 		case s.run.items.mayList(n):
 			cost = costOfUnexplained
 		case n.Activity != nil && s.mayJump(n):

@@ -59,7 +59,7 @@ func (r *Run) restart(kept []*Step) {
 	r.kept.items = &r.items
 	r.aside = newAside(r)
 	r.tokens = marking{tokenAt(r.Origin().node)}
-	r.tokens.settle(r.process)
+	r.tokens.settle(r)
 	clear(r.decided)
 }
 
@@ -172,7 +172,7 @@ func (r *Run) moveOn(s *Step) {
 		r.tokens[i].before = s
 		r.tokens.leave(i, s.node.Out, s.under)
 	}
-	r.tokens.settle(r.process)
+	r.tokens.settle(r)
 }
 
 // Ended reports whether control has left the process.

@@ -26,9 +26,11 @@ type Step struct {
 	Cause       *Step
 	Remade      recovery.Remaking
 	Acted       bool
-	Compensates *Step
+	Compensates []*Step
 	Compensated bool
 	Provisional bool
+	// Failed says that it has no outputs, and counts as committed only because its process went on.
+	Failed bool
 	// Arguments are what an engine gave an execution beside the document, or null.
 	Arguments versioning.Value
 
@@ -56,6 +58,7 @@ type Step struct {
 	branch *branch   // nil unless it is a decision or a gap
 	float  *floating // nil unless it has no place in the graph
 	delay  *delay    // nil unless it is a delayed rule's write
+	event  *Event    // nil unless it is a write that came with one
 	old    oldOrder
 }
 

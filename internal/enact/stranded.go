@@ -74,6 +74,10 @@ func (a *Aside) wouldStrandIrreversible(t token, flows ...*process.Edge) bool {
 }
 
 // IsIrreversible reports whether undoing the step would leave an effect behind that nothing can compensate.
+// An unknown one counts once its work has committed.
 func (s *Step) IsIrreversible() bool {
+	if s.Activity().Effect == process.UnknownEffect {
+		return s.Acted && s.State.HasCommitted() && !s.Failed
+	}
 	return s.Activity().Effect == process.Irreversible && (s.Acted || s.State == recovery.Started)
 }

@@ -53,7 +53,14 @@ func (rec *recorder) record(s *Step) recovery.Step {
 		Reads: rec.reads(s), Wrote: s.Writes(), MayWrite: rec.mayWrite(s),
 		Under: idOf(s.decisionOver()), Cause: idOf(s.Cause), Remade: s.Remade,
 		Gate: s.Kind == recovery.Decision && s.node.IsGate(), Stray: s.stray,
-		Acted: s.Acted, Compensates: idOf(s.Compensates), Compensated: s.Compensated, Provisional: s.Provisional,
+		Acted: s.Acted, Compensated: s.Compensated, Provisional: s.Provisional,
+		Failed: s.Failed, Opaque: s.isOpaque(), Unseen: s.isUnseen(), AtBoundary: s.node.Watches != nil,
+	}
+	for _, done := range s.Compensates {
+		record.Compensates = append(record.Compensates, done.ID)
+	}
+	if s.event != nil {
+		record.Cause = idOf(s.event.Cause)
 	}
 	if s.Kind == recovery.Listing {
 		return rec.recordListing(s, record)
@@ -79,8 +86,14 @@ func (rec *recorder) record(s *Step) recovery.Step {
 	return record
 }
 
+func (s *Step) isOpaque() bool { return s.node.HasDoubtedReads && s.reportedReads == nil }
+
 func (rec *recorder) reads(s *Step) []recovery.Read {
 	fields := rec.access.readsOf(s)
+	if s.isOpaque() { // with no known source, the others count from wherever they were last written
+		others := slices.DeleteFunc(slices.Clone(rec.access.fields), func(field string) bool { return slices.Contains(fields, field) })
+		fields = slices.Concat(fields, others)
+	}
 	reads := make([]recovery.Read, len(fields))
 	for i, field := range fields {
 		found := s.sources.get(field)
@@ -153,6 +166,9 @@ func (rec *recorder) recordListing(s *Step, record recovery.Step) recovery.Step 
 func (rec *recorder) mayWrite(s *Step) []string {
 	if s.echo {
 		return nil
+	}
+	if s.isUnseen() && s.node.Activity.Writes == nil {
+		return rec.access.process.Schema().Stored(rec.access.fields)
 	}
 	if s.Kind != recovery.Decision {
 		return rec.access.inRow(rec.access.writesAt(s.node), s.node, s.Row())

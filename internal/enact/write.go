@@ -30,6 +30,8 @@ type Write struct {
 	// are the fields that it also read as they were before that step.
 	Since *Step
 	Old   []string
+	// Event says where the event is that it came with. It is nil if it came with none.
+	Event *Event
 }
 
 // AwaitedBy returns the last step ahead of control that a new write should wait for, or nil. That is the
@@ -57,7 +59,7 @@ func (r *Run) Write(w Write) *Step {
 	n := &process.Node{
 		Title: w.By, Names: schema.Expand(w.Reads), Reads: schema.WithInputs(w.Reads), Writes: slices.Compact(writes),
 	}
-	s := &Step{Kind: recovery.Write, Remade: w.Remade, Cause: w.Cause, node: n, float: r.tokens.floatHere()}
+	s := &Step{Kind: recovery.Write, Remade: w.Remade, Cause: w.Cause, node: n, float: r.tokens.floatHere(), event: w.Event}
 	if w.Since != nil {
 		s.delay = &delay{since: w.Since, old: r.process.Schema().WithInputs(w.Old)}
 	}

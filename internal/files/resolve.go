@@ -20,6 +20,26 @@ import (
 func Resolve(
 	ctx context.Context, s *store.Store, fields *versioning.Schema, input casefile.Input, may Right,
 ) (casefile.Input, error) {
+	return resolve(ctx, s, fields, input, may, func(at place, given json.RawMessage) (json.RawMessage, error) {
+		if id := idIn(given); id != "" {
+			return nil, problem.InField(problem.InvalidValue, at.key,
+				"%s names the file %.80q, which is unknown or not yours to attach. Upload it again.", at.title, id)
+		}
+		return nil, problem.InField(problem.InvalidValue, at.key,
+			"%s must be a file that was uploaded: its id, or the object with that id.", at.title)
+	})
+}
+
+// ResolveReported is [Resolve] for what an engine has done, which cannot be refused. What names no file becomes a digest.
+func ResolveReported(ctx context.Context, s *store.Store, fields *versioning.Schema, input casefile.Input) (casefile.Input, error) {
+	return resolve(ctx, s, fields, input, Any, func(_ place, given json.RawMessage) (json.RawMessage, error) {
+		return versioning.Digest(given).MarshalJSON()
+	})
+}
+
+func resolve(
+	ctx context.Context, s *store.Store, fields *versioning.Schema, input casefile.Input, may Right, unknown replacer,
+) (casefile.Input, error) {
 	var ids []string
 	_, err := replaceFiles(fields, input, func(_ place, given json.RawMessage) (json.RawMessage, error) {
 		ids = append(ids, idIn(given))
@@ -33,17 +53,10 @@ func Resolve(
 		return nil, err
 	}
 	return replaceFiles(fields, input, func(at place, given json.RawMessage) (json.RawMessage, error) {
-		id := idIn(given)
-		switch f, exists := found[id]; {
-		case id == "":
-			return nil, problem.InField(problem.InvalidValue, at.key,
-				"%s must be a file that was uploaded: its id, or the object with that id.", at.title)
-		case !exists || !may(f):
-			return nil, problem.InField(problem.InvalidValue, at.key,
-				"%s names the file %.80q, which is unknown or not yours to attach. Upload it again.", at.title, id)
-		default:
+		if f, exists := found[idIn(given)]; exists && may(f) {
 			return json.Marshal(attachmentOf(f))
 		}
+		return unknown(at, given)
 	})
 }
 

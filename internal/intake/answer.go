@@ -13,15 +13,16 @@ import (
 
 // Answer is the answer to an engine event.
 type Answer struct {
-	Case       string            `json:"case"`
-	Action     engine.Action     `json:"action,omitempty" enum:"run,reuse,wait"`
-	Execution  int               `json:"execution,omitempty"`
-	EffectKey  string            `json:"effect_key,omitempty"`
-	Inputs     versioning.Values `json:"inputs,omitzero" doc:"With run."`
-	Outputs    versioning.Values `json:"outputs,omitzero" doc:"With reuse."`
-	Incident   int               `json:"incident,omitempty"`
-	Deviations []string          `json:"deviations,omitempty"`
-	Note       string            `json:"note,omitempty" doc:"Why the event must wait, or changed nothing."`
+	Case       string                   `json:"case"`
+	Action     engine.Action            `json:"action,omitempty" enum:"run,reuse,wait"`
+	Execution  int                      `json:"execution,omitempty"`
+	EffectKey  string                   `json:"effect_key,omitempty"`
+	Inputs     versioning.Values        `json:"inputs,omitzero" doc:"With run."`
+	Outputs    versioning.Values        `json:"outputs,omitzero" doc:"With reuse."`
+	Failure    *casefile.HandledFailure `json:"failure,omitempty" doc:"With reuse, if it failed and the process went on. Go the same way."`
+	Incident   int                      `json:"incident,omitempty"`
+	Deviations []string                 `json:"deviations,omitempty"`
+	Note       string                   `json:"note,omitempty" doc:"Why the event must wait, or changed nothing."`
 }
 
 // Result is an [Answer] as it is sent and stored.
@@ -76,7 +77,7 @@ func showReply(c *casefile.Case, r engine.Reply) Answer {
 	if r.Incident != nil {
 		answer.Incident = r.Incident.Number
 	}
-	values := c.Process.Schema().Nest(r.Values)
+	values := c.Process.Schema().Nest(r.Values.WithoutDigests())
 	if values == nil {
 		values = versioning.Values{}
 	}
@@ -86,6 +87,7 @@ func showReply(c *casefile.Case, r engine.Reply) Answer {
 		answer.EffectKey = c.EffectKey(r.Execution)
 	case engine.Reuse:
 		answer.Outputs = values
+		answer.Failure = r.Failure
 	}
 	return answer
 }

@@ -126,7 +126,7 @@ func (s *Service) decide(ctx context.Context, c *casefile.Case, event Event) (*d
 	if !event.Time.IsZero() {
 		c.Log.Stamp.OccurredAt = store.At(event.Time).Time
 	}
-	values, err := files.Resolve(ctx, s.store, c.Process.Schema(), event.Values, files.Any)
+	values, err := files.ResolveReported(ctx, s.store, c.Process.Schema(), event.Values)
 	if err != nil {
 		return nil, err
 	}
@@ -162,4 +162,19 @@ func (s *Service) findCase(ctx context.Context, key caseKey) (id string, latest 
 		s.ids.add(key, id)
 	}
 	return id, latest, err
+}
+
+// Refused tells the case of a numbered event that the event was refused. Only its key, definition, run and number count.
+func (s *Service) Refused(ctx context.Context, actor accounts.Actor, event Event, refusal error) error {
+	if event.Seq == 0 || !actor.May(accounts.SendEvents) {
+		return nil
+	}
+	id, _, err := s.findCase(ctx, caseKey{event.Definition, event.Key})
+	if err != nil || id == "" {
+		return nil //nolint:nilerr // with no case there is nowhere to show it, and the caller has the refusal
+	}
+	return s.log.Do(ctx, actor.Name, id, func(c *casefile.Case) error {
+		engine.Of(c).NoteRefusal(event.Seq, event.Run, refusal)
+		return nil
+	})
 }

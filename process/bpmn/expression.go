@@ -203,3 +203,14 @@ func (x *expression) callsService(i int) bool {
 	name := x.at(i).text
 	return !accessor.MatchString(x.at(i+2).text) || strings.HasSuffix(name, "Service") || (name >= "A" && name < "[")
 }
+
+// readsOf returns the fields that a condition reads, and whether it may read others too.
+func (b *builder) readsOf(x *expression) (names []string, more bool) {
+	names = x.names()
+	for _, name := range x.receivers() {
+		if b.fields.has(name) {
+			names = distinct(append(names, name))
+		}
+	}
+	return names, x.isOpaque()
+}

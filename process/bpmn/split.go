@@ -111,12 +111,7 @@ func (b *builder) keepCondition(f *flow, x *expression) {
 	}
 	f.When = ""
 	f.Condition = x.text
-	f.Reads = x.names()
-	for _, name := range x.receivers() {
-		if b.fields.has(name) {
-			f.Reads = distinct(append(f.Reads, name))
-		}
-	}
+	f.Reads, f.ReadsMore = b.readsOf(x)
 }
 
 // settleInclusive gives each flow that no guard can decide a question of its own: is it taken?

@@ -38,6 +38,7 @@ type eventData struct {
 	Definition        string `json:"definition"`
 	DefinitionVersion int    `json:"definition_version,omitempty"`
 	Actor             string `json:"actor,omitempty" doc:"The person who did it."`
+	Run               scalar `json:"run,omitempty" doc:"The engine's name for this run of the instance. case.resumed names the next."`
 
 	Activity  string          `json:"activity,omitempty"`
 	Execution scalar          `json:"execution,omitempty" doc:"The engine's own id for one run of the activity."`
@@ -46,12 +47,18 @@ type eventData struct {
 	Outputs   casefile.Input  `json:"outputs,omitempty"`
 	Fields    casefile.Input  `json:"fields,omitempty"`
 	Reads     []string        `json:"reads,omitempty"`
+	EffectKey string          `json:"effect_key,omitempty" doc:"The key that the engine gave the effect without asking first."`
 
 	Reason        string   `json:"reason,omitempty"`
 	Code          scalar   `json:"code,omitempty"`
 	Suspects      []string `json:"suspects,omitempty"`
 	EffectUnknown bool     `json:"effect_unknown,omitempty"`
 	WillRetry     bool     `json:"will_retry,omitempty"`
+	Handled       bool     `json:"handled,omitempty" doc:"The process deals with the failure itself, so no incident opens."`
+	Boundary      string   `json:"boundary,omitempty" doc:"With handled: the boundary event that it takes."`
+
+	Gateway string   `json:"gateway,omitempty"`
+	Flows   []string `json:"flows,omitempty" doc:"Those that the gateway took, each by its id or by the node that it leads to."`
 
 	Result  casefile.Result `json:"result,omitempty" enum:"done,failed"`
 	Plan    int             `json:"plan,omitempty"`
@@ -119,11 +126,8 @@ func (e cloudEvent) read() (event intake.Event, err error) {
 	}
 
 	var d eventData
-	if e.Data == nil {
-		e.Data = e.DataBase64
-	}
-	if len(bytes.TrimSpace(e.Data)) > 0 {
-		if err := decodeEvent(e.Data, &d, "data"); err != nil {
+	if len(bytes.TrimSpace(e.data())) > 0 {
+		if err := decodeEvent(e.data(), &d, "data"); err != nil {
 			return event, err
 		}
 	}
@@ -141,10 +145,32 @@ func (e cloudEvent) read() (event intake.Event, err error) {
 		Item: string(d.Item), Arguments: string(d.Arguments),
 		Code: string(d.Code), Suspects: d.Suspects, EffectUnknown: d.EffectUnknown, WillRetry: d.WillRetry,
 		Result: d.Result, Plan: d.Plan, Replays: d.Replays, IfChanged: d.IfChanged,
+		Run: string(d.Run), EffectKey: d.EffectKey, Handled: d.Handled, Boundary: d.Boundary, Gateway: d.Gateway, Flows: d.Flows,
 	}
 	event.Key, event.Definition, event.DefinitionVersion = e.Subject, d.Definition, d.DefinitionVersion
 	event.Person, event.Values, event.Reason = d.Actor, d.Fields, d.Reason
 	return event, nil
+}
+
+// address reads just what tells whose event it is, for one that has been refused.
+func (e cloudEvent) address() (event intake.Event) {
+	var d struct {
+		Definition string `json:"definition"`
+		Run        scalar `json:"run"`
+	}
+	seq, err := strconv.ParseInt(string(e.CaseSeq), 10, 32)
+	if err != nil || json.Unmarshal(e.data(), &d) != nil {
+		return event
+	}
+	event.Key, event.Definition, event.Run, event.Seq = e.Subject, d.Definition, string(d.Run), int(seq)
+	return event
+}
+
+func (e cloudEvent) data() []byte {
+	if e.Data == nil || string(e.Data) == "null" {
+		return e.DataBase64
+	}
+	return e.Data
 }
 
 // usualEvent has json/v2 accept no more than [decode] does, in half the time. What it refuses, decode takes or explains.

@@ -2,8 +2,10 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"reflect"
@@ -80,6 +82,14 @@ func (a *api) receiveStructured(ctx context.Context, actor accounts.Actor, raw [
 }
 
 func (a *api) receiveOne(ctx context.Context, actor accounts.Actor, e cloudEvent) (eventAnswer, error) {
+	answer, err := a.apply(ctx, actor, e)
+	if refusal, refused := errors.AsType[*problem.Error](err); refused && refusal.Code != problem.Unavailable {
+		err = cmp.Or(a.Intake.Refused(ctx, actor, e.address(), refusal), err)
+	}
+	return answer, err
+}
+
+func (a *api) apply(ctx context.Context, actor accounts.Actor, e cloudEvent) (eventAnswer, error) {
 	event, err := e.read()
 	if err != nil {
 		return eventAnswer{}, err

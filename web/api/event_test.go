@@ -27,11 +27,11 @@ func TestTheThreeModes(t *testing.T) {
 		early := e.event("case.completed", "")
 		early["caseseq"] = 2
 		e.ok("POST /events", []any{
-			e.event("activity.committed", `"activity": "assess", "execution": "7", "outputs": {"due": "soon"}`),
+			e.event("activity.committed", `"activity": "assess", "execution": "7", "output": {"due": "soon"}`),
 			e.event("activity.committed", `"activity": "assess", "execution": "7", "outputs": {"approved": true}`),
 			early, 5,
 		}, "Content-Type", "application/cloudevents-batch+json").
-			has(t, "items.*.status", "[422,200,202,422]", "items.0.code", "invalid_value", "items.1.execution", "1")
+			has(t, "items.*.status", "[422,200,202,422]", "items.0.code", "invalid_request", "items.1.execution", "1")
 	})
 }
 
@@ -50,10 +50,10 @@ func TestAnEventThatCannotBeRecordedChangesNothing(t *testing.T) {
 				with("time", "today"), with("caseseq", 0), with("caseseq", "1.5"), with("data", object{}), with("data", "text"),
 				e.event("activity.committed", ""), e.event("activity.committed", about("assess")+`, "output": {}`),
 				e.event("activity.committed", about("assess")+`, "fields": {"count": 1}`), e.event("case.resumed", `"replays": "some"`),
+				e.event("decision.made", `"gateway": "g"`), e.event("activity.aborted", about("assess")+`, "handled": true, "will_retry": true`),
 			},
-			"422 invalid_value": {e.event("case.started", `"fields": {"count": 1.5}`)},
-			"404 not_found":     {with("data", object{"definition": "nope"}), e.event("activity.compensated", `"execution": "x"`)},
-			"409 wrong_driver":  {with("subject", "ours")},
+			"404 not_found":    {with("data", object{"definition": "nope"}), e.event("activity.compensated", `"execution": "x"`)},
+			"409 wrong_driver": {with("subject", "ours")},
 		} {
 			for _, event := range events {
 				e.refused(want, "POST /events", event)

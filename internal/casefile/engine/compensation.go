@@ -46,7 +46,7 @@ func (u *effectUndone) Apply(c *casefile.Case, _ casefile.Event) error {
 	if err != nil {
 		return err
 	}
-	c.Run.RecordEngineUndo(x.Step)
+	c.Run.Reports().Undo(x.Step)
 	return nil
 }
 

@@ -15,6 +15,9 @@ func (f *Follower) committed(event Event, outputs versioning.Values) (Reply, err
 	if e := f.skippedAttempt(event); e != nil {
 		return f.commitSkipped(e, outputs)
 	}
+	if e := f.byID[event.Execution]; e != nil && e.Failed && e.EngineID == event.Execution && e.NextAttempt == nil {
+		return f.commitFailed(e, outputs), nil
+	}
 	e, unchanged, err := f.ending(event, outputs)
 	switch {
 	case err != nil || unchanged != "":
@@ -36,9 +39,12 @@ func (f *Follower) committed(event Event, outputs versioning.Values) (Reply, err
 	return Reply{Execution: e}, nil
 }
 
-// aborted records that an activity failed. Unless the engine will retry it, that opens an incident.
+// aborted records that an activity failed. Unless the engine will retry it or the process handles it, that opens an incident.
 func (f *Follower) aborted(event Event, reason string) (Reply, error) {
 	if known := f.byID[event.Execution]; known != nil && known.State == recovery.Aborted {
+		if event.Handled && known.InTrace() && !f.runs.earlier[event.Run] {
+			return f.goOnFrom(known, event, reason), nil
+		}
 		for _, in := range f.c.Incidents.Open {
 			if in.Step == known.Step {
 				return Reply{Execution: known, Incident: in, Note: "That execution has already aborted."}, nil
@@ -52,7 +58,12 @@ func (f *Follower) aborted(event Event, reason string) (Reply, error) {
 	if e.State == recovery.Started {
 		f.reportReads(e, event.Reads)
 	}
-	if e.State == recovery.Started && event.WillRetry {
+	// An earlier run handles nothing for the present one, which must try for itself.
+	isOverRun := event.Handled && (f.runs.earlier[event.Run] || (f.c.Recovery != nil && !f.c.Recovery.Begun))
+	if e.State == recovery.Started && event.Handled && !isOverRun {
+		return f.goOnFrom(e, event, reason), nil
+	}
+	if e.State == recovery.Started && (event.WillRetry || isOverRun) {
 		attempt := &casefile.ActivityAborted{
 			About: e.About(), EffectUnknown: event.EffectUnknown, Code: event.Code, WillRetry: true,
 		}
@@ -80,10 +91,13 @@ func (f *Follower) ending(event Event, outputs versioning.Values) (e *casefile.E
 			return known, "", nil
 		}
 	}
-	if known == nil {
-		f.noticeRestart(event.work())
+	if known == nil && f.runs.earlier[event.Run] && !event.mayHaveActed() {
+		return nil, "It belongs to the run that a plan has overtaken.", nil
 	}
-	if e := f.running(event); e != nil && (known == nil || known == e) {
+	if known == nil {
+		f.noticeRestart(event)
+	}
+	if e := f.running(event); e != nil && (known == e || (known == nil && !f.runs.earlier[event.Run])) {
 		return e, "", nil
 	}
 
@@ -134,7 +148,8 @@ func (f *Follower) startUnasked(
 	}
 	// The engine ran kept work again. If that made no difference, it is as good as a replay.
 	hasEffect := kept.Activity().HasEffect()
-	hasSameResult := event.Type == ActivityCommitted && len(versioning.Diff(kept.Writes(), outputs)) == 0
+	endsAlike := (event.Type == ActivityCommitted && !kept.Failed) || (event.Handled && kept.Failed)
+	hasSameResult := endsAlike && len(versioning.Diff(kept.Writes(), outputs)) == 0
 	if hasSameResult && !hasEffect {
 		return kept, "It repeats a kept execution, with the same result.", nil
 	}
@@ -146,7 +161,7 @@ func (f *Follower) startUnasked(
 		return nil, "", err
 	}
 	f.deviate(e, "%s was kept, but the engine ran it again.", e.Title())
-	if hasEffect && event.mayHaveActed() {
+	if hasEffect && event.mayHaveActed() && (kept.Acted || !kept.Failed) {
 		reason := fmt.Sprintf("%s was kept, but the engine ran it again, so its effect may stand twice.", e.Title())
 		f.c.Raise(casefile.Finding{Code: casefile.Repeated, Step: kept.Step, Reason: reason})
 	}

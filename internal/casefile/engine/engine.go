@@ -31,6 +31,7 @@ import (
 	"fmt"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/enact"
 )
 
 // Follower is the part of a case that follows its engine. It stays empty if the server drives the case.
@@ -44,7 +45,10 @@ type Follower struct {
 	notes          []note // by an execution's number, less one
 	// replays are, by activity and item and in trace order, the executions that the engine may yet come to.
 	replays map[work][]*casefile.Execution
-	order   order
+	// keptDecisions are, by gateway and in trace order, those that the engine may yet report again.
+	keptDecisions map[string][]*enact.Step
+	order         order
+	runs          runs
 	// unnamed are the activities that have been started with no item, and were answered.
 	unnamed map[string]bool
 }
@@ -71,6 +75,7 @@ func Facts() []casefile.Fact {
 	return []casefile.Fact{
 		&Deviation{}, &eventHeld{}, &eventsCounted{}, &caseResumed{}, &nodePassedOver{},
 		&readsReported{}, &activityReplayed{}, &activityInterrupted{}, &effectUndone{},
+		&runNamed{}, &effectNamed{}, &failureUnhandled{}, &decisionReplayed{}, &eventRefused{}, &eventResent{},
 	}
 }
 

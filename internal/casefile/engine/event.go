@@ -2,8 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
@@ -21,12 +19,12 @@ const (
 	ActivityAborted     EventType = "activity.aborted"
 	ActivityCompensated EventType = "activity.compensated"
 	FieldsChanged       EventType = "fields.changed"
+	DecisionMade        EventType = "decision.made"
+	CaseFailed          EventType = "case.failed"
 	CaseResumed         EventType = "case.resumed"
 	CaseCompleted       EventType = "case.completed"
 	CaseCancelled       EventType = "case.cancelled"
 )
-
-const maxReportedFields = 5000
 
 // Event is what an engine reports, without its values and its reason.
 type Event struct {
@@ -35,6 +33,8 @@ type Event struct {
 	Type   EventType `json:"type"`
 	// Seq is its number among the engine's events for this case, or 0.
 	Seq int `json:"caseseq,omitempty"`
+	// Run is the engine's name for the run of its instance that the event is from. It may be empty.
+	Run string `json:"run,omitempty"`
 
 	Activity string `json:"activity,omitempty"`
 	// Execution is the engine's own id for one run of the activity.
@@ -43,6 +43,8 @@ type Event struct {
 	Item string `json:"item,omitempty"`
 	// Arguments is the JSON that it is given beside the document. It is stored with the values.
 	Arguments string `json:"-"`
+	// EffectKey is the key that the engine gave the effect without asking first.
+	EffectKey string `json:"effect_key,omitempty"`
 	// Reads are nil if they are not reported.
 	Reads []string `json:"reads,omitzero"`
 
@@ -50,12 +52,21 @@ type Event struct {
 	Suspects      []string `json:"suspects,omitempty"`
 	EffectUnknown bool     `json:"effect_unknown,omitempty"`
 	WillRetry     bool     `json:"will_retry,omitempty"`
+	// Handled says that the process deals with the failure, by the boundary event Boundary if that is given.
+	Handled  bool   `json:"handled,omitempty"`
+	Boundary string `json:"boundary,omitempty"`
+
+	Gateway string   `json:"gateway,omitempty"`
+	Flows   []string `json:"flows,omitempty"`
 
 	Result  casefile.Result `json:"result,omitempty"`
 	Plan    int             `json:"plan,omitempty"`
 	Replays Replays         `json:"replays,omitempty"`
 	// IfChanged says that the engine asks before every activity, and takes compensations in mid-run.
 	IfChanged bool `json:"if_changed,omitempty"`
+
+	// Unrecorded says why each of some values is kept only as a digest. It names no values.
+	Unrecorded []string `json:"unrecorded,omitempty"`
 }
 
 // Action is what an engine is to do with an activity that it is about to run.
@@ -76,7 +87,9 @@ type Reply struct {
 	Action    Action
 	Execution *casefile.Execution
 	// Values are the inputs to run with, or the outputs to reuse.
-	Values     versioning.Values
+	Values versioning.Values
+	// Failure is, for work to reuse, how it failed. It is nil if it did not.
+	Failure    *casefile.HandledFailure
 	Incident   *casefile.Incident
 	Deviations []string
 	// Note says why the event must wait or changed nothing.
@@ -107,10 +120,11 @@ func (f *Follower) Receive(event Event, input casefile.Input, reason string) ([]
 	if f.c.IsErased() {
 		return nil, f.c.RefuseIfCancelled()
 	}
-	payload, err := f.check(event, input, reason)
+	payload, err := f.check(&event, input, reason)
 	if err != nil {
 		return nil, err
 	}
+	f.noticeResent(event)
 	if event.Seq > f.order.counted+1 {
 		return f.hold(event, payload)
 	}
@@ -126,9 +140,10 @@ func (f *Follower) handle(event Event, payload casefile.Payload) (Reply, error) 
 	if known := f.byID[event.Execution]; known != nil && event.Item == "" {
 		event.Item = known.Item()
 	}
-	if err := cmp.Or(f.checkID(event), f.requireItem(event)); err != nil {
+	if err := cmp.Or(f.checkRun(event), f.checkID(event), f.requireItem(event)); err != nil {
 		return Reply{}, err
 	}
+	f.noticeRun(event)
 	payload.Values = f.spread(event, payload.Values)
 	if len(f.c.Versions.All) == 0 && event.Type != CaseStarted {
 		f.c.Emit(&casefile.CaseOpened{Implied: true}, casefile.Payload{})
@@ -137,6 +152,10 @@ func (f *Follower) handle(event Event, payload casefile.Payload) (Reply, error) 
 	reply, err := f.dispatch(event, payload)
 	if err != nil {
 		return Reply{}, err
+	}
+	f.adoptEffectKey(reply, event)
+	for _, why := range event.Unrecorded {
+		f.deviate(reply.Execution, "%s", why)
 	}
 	f.c.Advance()
 	reply.Event = event
@@ -147,6 +166,9 @@ func (f *Follower) handle(event Event, payload casefile.Payload) (Reply, error) 
 }
 
 func (f *Follower) dispatch(event Event, payload casefile.Payload) (Reply, error) {
+	if reply, answered := f.answerEarlierRun(event); answered {
+		return reply, nil
+	}
 	switch event.Type {
 	case CaseStarted:
 		return f.caseStarted(event, payload.Values), nil
@@ -159,71 +181,16 @@ func (f *Follower) dispatch(event Event, payload casefile.Payload) (Reply, error
 	case ActivityCompensated:
 		return f.compensated(event, payload.Note)
 	case FieldsChanged:
-		change := &casefile.FieldsChanged{By: "a change from outside"}
-		return Reply{}, f.c.Write(change, casefile.Payload{Values: payload.Values})
+		return Reply{}, f.fieldsChanged(payload.Values)
+	case DecisionMade:
+		return f.decided(event), nil
+	case CaseFailed:
+		return f.failed(event, payload.Note)
 	case CaseResumed:
 		return f.resumed(event)
 	case CaseCompleted:
 		return f.completed(), nil
 	default:
 		return f.cancelled(), nil
-	}
-}
-
-// check refuses only what cannot be recorded. What does not fit the definition is a deviation.
-func (f *Follower) check(event Event, input casefile.Input, reason string) (casefile.Payload, error) {
-	if max(len(event.Reads), len(event.Suspects), len(input)) > maxReportedFields {
-		return casefile.Payload{}, problem.New(problem.LimitExceeded, "The event is over the limit of 5,000 fields.")
-	}
-	check := f.c.Checker()
-	event.checkShape(check)
-	check.Name("actor", f.c.Log.Stamp.OnBehalfOf)
-	check.Note("reason", reason)
-
-	// A field that the definition lacks is kept as json. A derived one, which an engine may well compute, is dropped.
-	schema := f.c.Process.Schema()
-	values := make(versioning.Values, len(input))
-	for _, key := range schema.Stored(slices.Sorted(maps.Keys(input))) {
-		check.Name("field name", key)
-		field, _ := schema.Field(key)
-		normal, err := schema.Normal(key)
-		if p, isOfTable := schema.Path(key); isOfTable && key != p.Table.Key && (!p.IsCell() || p.IsRowKey() || err != nil) {
-			check.Add(problem.InvalidValue, key, "%.80q is not a cell. Give the table “%s”, or cells of it.", key, p.Table.Title())
-			continue
-		}
-		values[normal] = check.Value(field, input[key])
-	}
-	payload := casefile.Payload{Values: values, Note: reason}
-	if event.Arguments != "" {
-		payload.Arguments = check.Value(versioning.Field{Key: "arguments", Type: versioning.JSON}, []byte(event.Arguments)).String()
-	}
-	return payload, check.Err()
-}
-
-func (e Event) checkShape(check *casefile.Checker) {
-	switch e.Type {
-	case ActivityStarted, ActivityCommitted, ActivityAborted:
-		if e.Activity == "" {
-			check.Add(problem.InvalidRequest, "activity", "A %s event needs data.activity.", e.Type)
-		}
-	case ActivityCompensated:
-		if e.Execution == "" || (e.Result != "" && e.Result != casefile.Done && e.Result != casefile.Failed) {
-			check.Add(problem.InvalidRequest, "execution",
-				"A %s event needs data.execution, and its result is done or failed.", e.Type)
-		}
-	case CaseResumed:
-		if e.Replays != ReplaysAll && e.Replays != ReplaysFromPoint && e.Replays != ReplaysNone {
-			check.Add(problem.InvalidRequest, "replays", "A %s event needs data.replays: all, from_point or none.", e.Type)
-		}
-	case CaseStarted, FieldsChanged, CaseCompleted, CaseCancelled:
-	default:
-		check.Add(problem.InvalidRequest, "type", "There is no type of event %.80q.", "backstitch."+e.Type)
-	}
-	check.Name("activity", e.Activity)
-	check.Name("execution", e.Execution)
-	check.Name("item", e.Item)
-	check.Name("code", e.Code)
-	for _, key := range slices.Concat(e.Reads, e.Suspects) {
-		check.Name("field name", key)
 	}
 }

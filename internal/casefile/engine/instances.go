@@ -42,7 +42,7 @@ func (f *Follower) describe(w work) enact.Work {
 // An activity that a stored case has begun without items may finish so.
 func (f *Follower) requireItem(event Event) error {
 	a := f.c.Process.Activity(event.Activity)
-	if event.Type != ActivityStarted || event.Item != "" || a == nil || (!a.HasEffect() && !f.sharesEffect(a.Key)) {
+	if event.Type != ActivityStarted || event.Item != "" || a == nil || (!a.Effect.IsKnown() && !f.sharesEffect(a.Key)) {
 		return nil
 	}
 	if !f.c.Run.Items().HasInstances(event.Activity) || f.unnamed[event.Activity] {
@@ -127,6 +127,10 @@ func (f *Follower) locateAsked(event Event) location {
 			return at
 		case !f.sharesEffect(e.Node()) && (!e.Acts() || (f.c.Kept.MaySetAside() && !e.IsIrreversible())):
 			f.c.Kept.Withdraw(e, reason, changes)
+		case isUnnamed(f.c.Run, e) && !f.wasDoubted(e):
+			reason := fmt.Sprintf("%s was kept, but its engine names no item, so it may be asking for another instance.", e.Title())
+			f.c.Raise(casefile.Finding{Code: casefile.InputsChanged, Step: e.Step, Reason: reason})
+			return at
 		case len(changes) > 0:
 			reason := fmt.Sprintf("%s was kept, but the engine now asks for it with other arguments.", e.Title())
 			f.c.Raise(casefile.Finding{Code: casefile.InputsChanged, Step: e.Step, Changes: changes, Reason: reason})
@@ -155,13 +159,19 @@ func (f *Follower) whyOtherWork(e *casefile.Execution, event Event) (reason stri
 	case givesArguments && !e.TakesArguments(arguments):
 		return "The engine asked for it with other arguments.",
 			[]versioning.Change{{Field: enact.ArgumentsKey, Before: e.Arguments, After: arguments}}
-	case e.Item() == "" && !e.Acts() && !e.Skipped && !f.sharesEffect(e.Node()) && f.c.Run.Items().HasInstances(e.Node()):
+	case isUnnamed(f.c.Run, e) && !f.sharesEffect(e.Node()):
 		return "Its engine names no item, so nothing tells it from the other instances.", nil
 	case e.Item() != "" && !e.Reached() && len(f.c.Run.Drift(e.Step)) > 0:
 		return "It read what other instances write, and that has come out otherwise.", nil
 	default:
 		return "", nil
 	}
+}
+
+// isUnnamed reports whether e is one of many instances, and was let run with no item because no effect of it is known.
+func isUnnamed(run *enact.Run, e *casefile.Execution) bool {
+	needsItem := e.Activity().Effect.IsKnown() || len(e.Compensates) > 0
+	return e.Item() == "" && !needsItem && !e.Skipped && run.Items().HasInstances(e.Node())
 }
 
 // normal spells the row keys in some paths as their tables do.

@@ -110,7 +110,7 @@ func (f *Follower) follow(moves []enact.Move, goal work) {
 		} else {
 			f.c.RecordDecision(&casefile.DecisionMade{Gateway: move.Node, Flows: move.Flows, Unexplained: move.Unexplained})
 		}
-		if move.Gap && goesOn {
+		if move.Gap && goesOn && !f.c.Process.Node(move.Node).IsEvent() {
 			f.deviate(nil, "The engine went past %s without reporting it there.", f.c.Process.Title(move.Node))
 		}
 		f.c.Kept.Pass()

@@ -17,6 +17,10 @@ func (f *Follower) isFromOldRun(event Event, known *casefile.Execution) bool {
 	switch {
 	case f.c.Ending.Cancelled:
 		return true
+	case f.runs.earlier[event.Run]:
+		return known == nil || !known.InTrace()
+	case f.runs.isNew(event.Run) && f.c.MayGoOn(), event.Run != "" && r == nil: // the engine has said which it is
+		return false
 	case r == nil || r.Begun:
 		return known == nil && f.isSlowSibling(event.work())
 	case known != nil: // an abort that went through after all
@@ -24,7 +28,7 @@ func (f *Follower) isFromOldRun(event Event, known *casefile.Execution) bool {
 	case !f.canComeTo(event.work()):
 		return true
 	case redoes(r, event.work()):
-		return !f.c.MayGoOn()
+		return !f.c.MayGoOn() || event.Run != ""
 	}
 	reads := event.Reads
 	if a := f.c.Process.Activity(event.Activity); reads == nil && a != nil {
@@ -61,13 +65,15 @@ func (f *Follower) recordOvertaken(event Event) (*casefile.Execution, error) {
 }
 
 // noticeRestart resumes the case if its engine is plainly running it again from the beginning without having said so.
-func (f *Follower) noticeRestart(w work) {
-	if !f.c.MayGoOn() || f.c.Recovery.Begun || f.canComeTo(w) {
+func (f *Follower) noticeRestart(event Event) {
+	w := event.work()
+	isNamedAsOld := event.Run != "" && !f.runs.isNew(event.Run)
+	if !f.c.MayGoOn() || f.c.Recovery.Begun || isNamedAsOld || f.canComeTo(w) {
 		return
 	}
 	steps := f.c.Run.Steps()
 	first := slices.IndexFunc(steps, func(s *enact.Step) bool { return s.Kind == recovery.Execution })
 	if first >= 0 && workOf(steps[first]) == w && steps[first].State == recovery.Committed {
-		f.c.Emit(&caseResumed{f.c.Recovery.Plan.Number, ReplaysAll}, casefile.Payload{})
+		f.c.Emit(&caseResumed{f.c.Recovery.Plan.Number, ReplaysAll, event.Run}, casefile.Payload{})
 	}
 }

@@ -15,6 +15,8 @@ type order struct {
 	// counted is the last caseseq with no gap before it.
 	counted int
 	early   map[int]earlyEvent
+	// refused has the incident of each caseseq whose event was refused, until it comes again.
+	refused map[int]int
 }
 
 // earlyEvent is one that has overtaken others.

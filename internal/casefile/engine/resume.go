@@ -33,7 +33,7 @@ func (f *Follower) resumed(event Event) (Reply, error) {
 	}
 	switch r := c.Recovery; {
 	case r == nil && f.isSecondRestart(event, plan):
-		c.Emit(&caseResumed{c.LastReady.Plan.Number, ReplaysAll}, casefile.Payload{})
+		c.Emit(&caseResumed{c.LastReady.Plan.Number, ReplaysAll, event.Run}, casefile.Payload{})
 	case r == nil:
 		return Reply{Note: "The case is not waiting for the engine to resume."}, nil
 	case plan != nil && plan.AppliedIn < r.Plan.AppliedIn:
@@ -45,7 +45,7 @@ func (f *Follower) resumed(event Event) (Reply, error) {
 		return Reply{}, problem.New(problem.NotReady,
 			"The case cannot resume before %s is compensated.", c.Queue[0].Title())
 	default:
-		c.Emit(&caseResumed{r.Plan.Number, event.Replays}, casefile.Payload{})
+		c.Emit(&caseResumed{r.Plan.Number, event.Replays, event.Run}, casefile.Payload{})
 	}
 	return Reply{}, nil
 }
@@ -61,6 +61,7 @@ func (f *Follower) isSecondRestart(event Event, plan *casefile.Plan) bool {
 type caseResumed struct {
 	Plan    int     `json:"plan"`
 	Replays Replays `json:"replays"`
+	Run     string  `json:"run,omitempty"`
 }
 
 func (*caseResumed) Type() string { return "case.resumed" }
@@ -68,6 +69,9 @@ func (*caseResumed) Type() string { return "case.resumed" }
 func (r *caseResumed) Apply(c *casefile.Case, _ casefile.Event) error {
 	c.LastReady = cmp.Or(c.Recovery, c.LastReady)
 	c.Recovery = nil
-	Of(c).awaitKeptWork(r.Replays)
+	f := Of(c)
+	f.runs.begin(r.Run)
+	f.awaitKeptWork(r.Replays)
+	f.awaitKeptDecisions(r.Replays)
 	return nil
 }

@@ -57,6 +57,10 @@ func wait(format string, args ...any) Reply {
 
 func run(e *casefile.Execution) Reply { return Reply{Action: Run, Execution: e, Values: e.Inputs} }
 
+func (f *Follower) reuse(e *casefile.Execution) Reply {
+	return Reply{Action: Reuse, Execution: e, Values: e.Writes(), Failure: f.FailureOf(e)}
+}
+
 // answerKnown answers a start under an id that the engine has used before, unless it is a retry under that id.
 func (f *Follower) answerKnown(event Event) (reply Reply, answered bool) {
 	e := f.byID[event.Execution]
@@ -69,7 +73,9 @@ func (f *Follower) answerKnown(event Event) (reply Reply, answered bool) {
 		if e.Skipped && !f.note(e).reusedUnderOwnID && e.EngineID == event.Execution {
 			f.replay(e, event.Execution)
 		}
-		return Reply{Action: Reuse, Execution: e, Values: e.Writes(), Note: "That execution has already committed."}, true
+		reply = f.reuse(e)
+		reply.Note = "That execution has already committed."
+		return reply, true
 	case e.State != recovery.Aborted: // its outputs must not come back
 		note := fmt.Sprintf("That execution is %s. A new run needs a new id.", e.State)
 		return Reply{Action: Reuse, Execution: e, Note: note}, true
@@ -86,9 +92,13 @@ func (f *Follower) doubtIfFloating(e *casefile.Execution) {
 	if e == nil || !e.Floats() || e.Reached() {
 		return
 	}
-	if !slices.ContainsFunc(f.c.Incidents.All, func(in *casefile.Incident) bool { return in.Step == e.Step }) {
+	if !f.wasDoubted(e) {
 		f.c.Raise(f.c.Kept.Doubts(e.Step)...)
 	}
+}
+
+func (f *Follower) wasDoubted(e *casefile.Execution) bool {
+	return slices.ContainsFunc(f.c.Incidents.All, func(in *casefile.Incident) bool { return in.Step == e.Step })
 }
 
 // handOver answers a start for which the case has an execution already.
@@ -100,7 +110,7 @@ func (f *Follower) handOver(e *casefile.Execution, event Event) Reply {
 	}
 	f.replay(e, event.Execution)
 	if e.State == recovery.Committed {
-		return Reply{Action: Reuse, Execution: e, Values: e.Writes()}
+		return f.reuse(e)
 	}
 	return run(e)
 }

@@ -104,7 +104,7 @@ func (r *Rules) Pass(s *enact.Step) {
 	cells := r.cellsOf(s.Result())
 	before := c.Run.SeenByRules(s, cells...)
 	c.Emit(&casefile.StepsPassed{Steps: []int{s.ID}}, casefile.Payload{})
-	if which != noRules && s.State == recovery.Committed {
+	if which != noRules && s.State == recovery.Committed && !s.Failed {
 		happenings := r.modified(before, c.Run.SeenByRules(s, cells...))
 		if s.Kind == recovery.Execution {
 			happenings = append(happenings, process.Trigger{Committed: s.Node()})

@@ -1,0 +1,42 @@
+package enact
+
+import (
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+)
+
+// Reports is the part of a run that takes an engine's word for what no definition can tell.
+type Reports struct{ run *Run }
+
+// Reports returns a view that follows the run as it changes.
+func (r *Run) Reports() Reports { return Reports{r} }
+
+// DecisionReads records what the conditions of a decision that has just been made really read.
+// If they read anything, that is all that it hangs on, unless it is about a boundary event.
+func (rep Reports) DecisionReads(s *Step, fields []string) {
+	r := rep.run
+	s.reportedReads = append([]string{}, r.process.Schema().WithInputs(slices.Concat(s.node.Names, fields))...)
+	s.sources = r.written.sourcesOf(s.reportedReads)
+	if len(fields) > 0 && s.node.Watches == nil {
+		s.Cause = nil
+	}
+}
+
+// Undo records that an engine has itself compensated an execution.
+func (rep Reports) Undo(execution *Step) {
+	r := rep.run
+	s := &Step{
+		Kind: recovery.EngineUndo, Compensates: []*Step{execution},
+		node: &process.Node{Title: "the engine"}, float: r.tokens.floatHere(),
+	}
+	r.Commit(r.add(s, r.addFloatingToken()), nil, true)
+}
+
+// Explains reports whether the guards of a gateway that control rests at take the flows that an engine took.
+func (rep Reports) Explains(turn process.Turn) bool {
+	r := rep.run
+	t := r.tokens[r.tokens.free(turn.Gateway)]
+	return !t.At.Asks() && slices.Equal(r.evaluate(t.At, t.under), turn.Flows)
+}

@@ -107,7 +107,7 @@ func (a *adviser) onReport() {
 	case a.aborted != nil && a.mayHaveGoneThrough():
 		a.askWhetherItWentThrough()
 		return
-	case a.aborted == nil && a.incident.Step != 0: // an interrupted execution, which no plan can reach any more
+	case a.retried() == nil && a.incident.Step != 0: // an interrupted execution, which no plan can reach any more
 		return
 	case a.aborted == nil:
 		a.mend(a.suspects, ", which the report puts in doubt")
@@ -117,6 +117,8 @@ func (a *adviser) onReport() {
 	a.goBackToBestCandidate()
 	if a.aborted != nil {
 		a.correct(a.suspects, ", which the report puts in doubt")
+	} else if a.endedRun {
+		a.addIfFeasible(Advice{Remedy: Retry, Reason: "Have the engine run the instance again, once the cause of its failure is gone."})
 	}
 }
 
@@ -213,9 +215,12 @@ func (a *adviser) onInputsChanged() {
 	if a.subject == nil {
 		return
 	}
-	if a.subject.blocks() {
+	switch {
+	case a.subject.Kind == Decision:
+		a.redo(a.executionBehind(a.rows[a.rowOf[a.subject.ID]]), "Go back to %s, so that the decision is made again.")
+	case a.subject.blocks():
 		a.mend(a.suspects, " back to what "+a.subject.name()+" went through with, if the change was a slip")
-	} else {
+	default:
 		a.redo(a.subject, "Do %s again, with the values as they are now.")
 	}
 	a.dismiss(sentence("Let %s stand as it ran, and accept the difference.", a.subject.name()))

@@ -30,7 +30,7 @@ func (q *inquiry) alternatives() []Alternative {
 		return trueFirst(writers[a].Kind == Origin, writers[b].Kind == Origin)
 	})
 
-	whatIfs := []whatIf{q.repeating(q.aborted)}
+	whatIfs := []whatIf{q.repeating(q.retried())}
 	for _, field := range fields {
 		whatIfs = append(whatIfs, q.correcting([]string{field}))
 	}
@@ -45,8 +45,10 @@ func (q *inquiry) alternatives() []Alternative {
 
 func (q *inquiry) retryAlternative(c cost) Alternative {
 	reason := "Close the incident as a false alarm. Nothing changes."
-	if q.aborted != nil {
-		reason = sentence("Try %s again with the same values.", q.aborted.name())
+	if s := q.retried(); s != nil {
+		reason = sentence("Try %s again with the same values.", s.name())
+	} else if q.endedRun {
+		reason = "Have the engine run the instance again, with the work so far."
 	}
 	a := c.alternative(Retry, []string{}, reason)
 	if q.hasWrongGuess() {

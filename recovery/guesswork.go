@@ -90,8 +90,7 @@ func endangered(trace Trace) (count int) {
 	}
 	p := t.reach(nil, w)
 	for i, r := range t.rows {
-		willBlock := r.State == Started && r.activity().Effect.IsLasting()
-		if p.affected[i] != 0 && (r.blocks() || willBlock) {
+		if p.affected[i] != 0 && r.blocks() && !r.hasUnknownEffect() { // which would bar nearly all of an imported process
 			count++
 		}
 	}

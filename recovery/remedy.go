@@ -57,10 +57,7 @@ func (q *inquiry) whatIf(req Request) whatIf {
 		}
 		return q.repeating(q.subject)
 	case Retry:
-		if q.endedRun {
-			return q.repeating(q.subject)
-		}
-		return q.repeating(q.aborted)
+		return q.repeating(q.retried())
 	case Cancel:
 		var w whatIf
 		for i := 1; i < len(q.rows); i++ {
@@ -70,6 +67,14 @@ func (q *inquiry) whatIf(req Request) whatIf {
 	default:
 		return q.reopening(whatIf{seeds: q.undoneByEngine()})
 	}
+}
+
+// retried returns the step that a retry does again, or nil.
+func (q *inquiry) retried() *Step {
+	if q.endedRun {
+		return q.subject
+	}
+	return q.aborted
 }
 
 func (q *inquiry) rollingBack(point *Step) whatIf {

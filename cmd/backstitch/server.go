@@ -32,6 +32,9 @@ func serve(ctx context.Context, out streams, c *serveCmd, prepare func(server) e
 
 	return c.Storage.withStore(ctx, func(s *store.Store) error {
 		parts := c.assemble(s, ports.url, log)
+		if err := parts.Definitions.ReviewImports(ctx); err != nil {
+			return err
+		}
 		if err := prepare(parts); err != nil {
 			return err
 		}

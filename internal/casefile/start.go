@@ -6,6 +6,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/process"
 )
 
 const maxExecutions = 100_000
@@ -136,7 +137,7 @@ func (c *Case) notReady(w enact.Work) error {
 	case a == nil:
 		return problem.InField(problem.NotReady, "activity",
 			"There is no activity %.80q in %s.", activity, c.Process.Definition().Title())
-	case isBarred && a.Effect.IsLasting():
+	case isBarred && a.Effect == process.Irreversible:
 		return problem.New(problem.NotReady,
 			"%s cannot be undone, so it waits until the provisional values that it rests on are confirmed.", title)
 	case isBarred:

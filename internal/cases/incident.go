@@ -43,10 +43,11 @@ type IncidentSummary struct {
 // Incident is something that went wrong, with its diagnosis while it is open.
 type Incident struct {
 	IncidentSummary
-	OpenedBy   string   `json:"opened_by"`
-	Suspects   []string `json:"suspects"`
-	Plans      []int    `json:"plans" doc:"The plans that were proposed for it."`
-	ResolvedBy *int     `json:"resolved_by" doc:"The plan that resolved it."`
+	OpenedBy       string   `json:"opened_by"`
+	Suspects       []string `json:"suspects"`
+	Plans          []int    `json:"plans" doc:"The plans that were proposed for it."`
+	ResolvedBy     *int     `json:"resolved_by" doc:"The plan that resolved it."`
+	InstanceFailed bool     `json:"instance_failed,omitempty" doc:"The engine's instance has failed, so any plan but a cancel has it resume."`
 
 	Changes []versioning.Change `json:"changes,omitempty" doc:"The inputs that came out otherwise for an irreversible execution that was set aside."`
 	// Provisional names those of the values that it is compared by, as a precedent, that rested on a guess.
@@ -182,7 +183,7 @@ func showIncident(
 	shown := Incident{
 		IncidentSummary: summarizeIncident(c, in), OpenedBy: in.OpenedBy, Suspects: shape.List(in.Suspects),
 		Plans: shape.Map(in.Plans, func(p *casefile.Plan) int { return p.Number }),
-		Beta:  cmp.Or(beta, c.Process.Definition().Beta, "1"), Provisional: in.Provisional,
+		Beta:  cmp.Or(beta, c.Process.Definition().Beta, "1"), Provisional: in.Provisional, InstanceFailed: in.EndedRun,
 	}
 	shown.Reason = in.Reason // whole, where a list has only its beginning
 	if in.ResolvedBy != nil {

@@ -67,9 +67,12 @@ type made struct {
 }
 
 func (s *Service) beginImport(actor accounts.Actor, source []byte, file *bpmn.File) *importing {
+	return &importing{service: s, actor: actor, file: file, change: store.ImportChange{File: fileOf(source)}}
+}
+
+func fileOf(source []byte) store.File {
 	digest := sha256.Sum256(source)
-	kept := store.File{Digest: hex.EncodeToString(digest[:]), Content: source}
-	return &importing{service: s, actor: actor, file: file, change: store.ImportChange{File: kept}}
+	return store.File{Digest: hex.EncodeToString(digest[:]), Content: source}
 }
 
 func (in *importing) make(key string, overlay bpmn.Overlay) (made, error) {

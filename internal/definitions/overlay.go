@@ -2,7 +2,6 @@ package definitions
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
@@ -45,7 +44,7 @@ func (s *Service) Overlay(ctx context.Context, actor accounts.Actor, key string)
 	seen, err := s.seen(ctx, key)
 	return OverlayState{
 		Overlay: was.overlay, Revision: was.revision, Seen: seen,
-		Inferred: plain.Definition(), Warnings: imported.Warnings, Superseded: was.refuseSuperseded(imported),
+		Inferred: plain.Definition(), Warnings: imported.Warnings, Superseded: was.refuseSuperseded(),
 	}, err
 }
 
@@ -79,11 +78,11 @@ func (s *Service) setOverlay(
 	if err != nil {
 		return none, err
 	}
-	file, imported, err := was.reopen()
-	if err != nil {
+	if err := was.refuseSuperseded(); err != nil {
 		return none, err
 	}
-	if err := was.refuseSuperseded(imported); err != nil {
+	file, _, err := was.reopen()
+	if err != nil {
 		return none, err
 	}
 	in := s.beginImport(actor, was.source, file)
@@ -110,14 +109,10 @@ func (s *Service) lastImport(ctx context.Context, key string) (was standing, err
 }
 
 // refuseSuperseded returns a refusal if a definition was uploaded after the last import, since applying an overlay
-// would bring the older file back. A version that has no file came from the import only if that gives it exactly.
-func (was standing) refuseSuperseded(imported bpmn.Imported) error {
+// would bring the older file back.
+func (was standing) refuseSuperseded() error {
 	if was.latest.FileDigest != "" {
 		return nil
-	}
-	source, err := json.Marshal(imported.Definition())
-	if err != nil || string(source) == was.latest.Source {
-		return err
 	}
 	return problem.New(problem.Changed, "Version %d did not come from the BPMN file that this overlay belongs to, "+
 		"so the overlay cannot be changed. To go back to that file, import it again.", was.latest.Version)

@@ -39,7 +39,7 @@ func (g *Guesses) Guesswork() recovery.Guesswork {
 		return recovery.Guesswork{}
 	}
 	if g.asOf != g.run.revision {
-		g.work = recovery.GuessworkIn(g.run.Trace())
+		g.work = recovery.GuessworkIn(g.run.traceOf(g.run.Steps(), false))
 		g.asOf = g.run.revision
 	}
 	return g.work
@@ -65,7 +65,7 @@ func (g *Guesses) Endangers(w Work) bool {
 // mayMatterTo is false for an activity that can draw in only the kept steps ahead, which the plan has already settled.
 func (g *Guesses) mayMatterTo(n *process.Node) bool {
 	a := n.Activity
-	return (a.Effect.IsLasting() || len(a.Spheres) > 0 || a.Compensates != "") && len(g.Deferred()) > 0
+	return (a.Effect == process.Irreversible || len(a.Spheres) > 0 || a.Compensates != "") && len(g.Deferred()) > 0
 }
 
 // barredRows is [Guesses.Endangers] for all the ready rows of a token at once. A guess about one holds up no other.
@@ -111,7 +111,7 @@ func (g *Guesses) traceWith(supposed ...*Step) recovery.Trace {
 		}
 	}
 	ahead := slices.DeleteFunc(r.kept.unreached(), func(kept *Step) bool { return slices.Contains(due, kept) })
-	return r.traceOf(slices.Concat(r.passed, due, r.tokens.holders(), supposed, ahead))
+	return r.traceOf(slices.Concat(r.passed, due, r.tokens.holders(), supposed, ahead), false)
 }
 
 // suppose returns the execution that starting at n would add. The gateways that are yet to

@@ -9,11 +9,13 @@ import (
 )
 
 // Trace returns the trace as plain data. Later changes to the run do not show in it.
-func (r *Run) Trace() recovery.Trace { return r.traceOf(r.Steps()) }
+func (r *Run) Trace() recovery.Trace { return r.traceOf(r.Steps(), true) }
 
-func (r *Run) traceOf(steps []*Step) recovery.Trace {
+// traceOf heeds doubted reads only for a plan. A definition may have got those
+// after its cases began, and their stored tasks must stay what their logs give.
+func (r *Run) traceOf(steps []*Step, heedsDoubts bool) recovery.Trace {
 	rec := recorder{
-		access: &r.access, origin: r.Origin(), followsEngine: r.followsEngine,
+		access: &r.access, origin: r.Origin(), followsEngine: r.followsEngine, heedsDoubts: heedsDoubts,
 		regions: map[*process.Node][]string{}, columns: map[*column]*recovery.Column{},
 		hasUnnamed: spheresOfUnnamed(steps),
 	}
@@ -43,7 +45,7 @@ type recorder struct {
 	// hasUnnamed has the spheres in which some execution has no item.
 	hasUnnamed map[string]bool
 
-	followsEngine bool
+	followsEngine, heedsDoubts bool
 }
 
 func (rec *recorder) record(s *Step) recovery.Step {
@@ -54,7 +56,7 @@ func (rec *recorder) record(s *Step) recovery.Step {
 		Under: idOf(s.decisionOver()), Cause: idOf(s.Cause), Remade: s.Remade,
 		Gate: s.Kind == recovery.Decision && s.node.IsGate(), Stray: s.stray,
 		Acted: s.Acted, Compensated: s.Compensated, Provisional: s.Provisional,
-		Failed: s.Failed, Opaque: s.isOpaque(), Unseen: s.isUnseen(), AtBoundary: s.node.Watches != nil,
+		Failed: s.Failed, Opaque: rec.isOpaque(s), Unseen: s.isUnseen(), AtBoundary: s.node.Watches != nil,
 	}
 	for _, done := range s.Compensates {
 		record.Compensates = append(record.Compensates, done.ID)
@@ -86,11 +88,13 @@ func (rec *recorder) record(s *Step) recovery.Step {
 	return record
 }
 
-func (s *Step) isOpaque() bool { return s.node.HasDoubtedReads && s.reportedReads == nil }
+func (rec *recorder) isOpaque(s *Step) bool {
+	return rec.heedsDoubts && s.node.HasDoubtedReads && s.reportedReads == nil
+}
 
 func (rec *recorder) reads(s *Step) []recovery.Read {
 	fields := rec.access.readsOf(s)
-	if s.isOpaque() { // with no known source, the others count from wherever they were last written
+	if rec.isOpaque(s) { // with no known source, the others count from wherever they were last written
 		others := slices.DeleteFunc(slices.Clone(rec.access.fields), func(field string) bool { return slices.Contains(fields, field) })
 		fields = slices.Concat(fields, others)
 	}

@@ -6,7 +6,7 @@ import (
 	"gorm.io/gorm"
 )
 
-// Definition is one version of a process. It never changes, but may get the file that it lacked.
+// Definition is one version of a process. It never changes, but may get the file that it lacked, or be reviewed once.
 type Definition struct {
 	Key       string
 	Version   int
@@ -17,6 +17,8 @@ type Definition struct {
 	CreatedAt Time
 	// FileDigest names the [File] that the version was imported from. It is empty if none is kept.
 	FileDigest string
+	// Unreviewed marks a version from before schema 23 that may have been imported, until [Definitions.Review].
+	Unreviewed bool
 }
 
 // Definitions keeps the versions of each process, and the BPMN files that they came from.
@@ -68,4 +70,17 @@ func (s *Definitions) Versions(ctx context.Context, key string, limit int) ([]De
 	var list []Definition
 	err := s.versions(ctx, key, 0).Omit("source", "warnings").Limit(limit).Find(&list).Error
 	return list, err
+}
+
+// Unreviewed lists the keys and numbers of the versions that are yet to be reviewed, by key.
+func (s *Definitions) Unreviewed(ctx context.Context) ([]Definition, error) {
+	var list []Definition
+	err := s.db.read(ctx).Select("key", "version").Where("unreviewed").Order("key, version").Find(&list).Error
+	return list, err
+}
+
+// Review replaces the source of a version, unless another server has reviewed it first.
+func (s *Definitions) Review(ctx context.Context, d Definition) error {
+	const review = "UPDATE definitions SET source = ?, unreviewed = FALSE WHERE key = ? AND version = ? AND unreviewed"
+	return s.db.write(ctx, func(tx *gorm.DB) error { return tx.Exec(review, d.Source, d.Key, d.Version).Error })
 }

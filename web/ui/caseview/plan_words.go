@@ -106,8 +106,11 @@ func (s Subject) PlanCost(p cases.Plan) string {
 		text += fmt.Sprintf(" %s acted on the outside world, which must be reversed (%s).",
 			s.RowTitles(rows), kit.Count(len(rows), "compensation"))
 	}
-	if rows := IrreversibleRows(p); len(rows) > 0 {
+	if rows := kit.Where(IrreversibleRows(p), func(row casefile.PlanRow) bool { return !row.EffectUnknown }); len(rows) > 0 {
 		text += " " + s.RowTitles(rows) + " cannot be taken back."
+	}
+	if rows := UnknownEffectRows(p); len(rows) > 0 {
+		text += " Any effect of " + s.RowTitles(rows) + " stays."
 	}
 	if n := len(p.IfChanged); n == 1 {
 		text += " It sets 1 task aside, to be redone only if its inputs change."
@@ -132,6 +135,11 @@ func IrreversibleRows(p cases.Plan) (rows []casefile.PlanRow) {
 		}
 	}
 	return rows
+}
+
+// UnknownEffectRows has the executions that a plan undoes, and of which nobody has said whether they have an effect.
+func UnknownEffectRows(p cases.Plan) []casefile.PlanRow {
+	return kit.Where(p.Undo, func(row casefile.PlanRow) bool { return row.EffectUnknown })
 }
 
 // AtStakeRows has the irreversible executions that a plan sets aside, and that have no outcome yet.

@@ -105,6 +105,9 @@ func (o outlook) unranked() (list []alternative) {
 	if len(irreversible) > 0 {
 		text += " " + o.RowTitles(irreversible) + " cannot be taken back."
 	}
+	if rows := caseview.UnknownEffectRows(o.cancellation); len(rows) > 0 {
+		text += " Any effect of " + o.RowTitles(rows) + " stays."
+	}
 	add(wayOut{remedy: recovery.Cancel}, text, len(irreversible) == 0)
 	return list
 }
@@ -131,7 +134,7 @@ func (o outlook) titleOf(w wayOut) string {
 	case recovery.Correct:
 		return "Correct " + o.FieldTitles(w.fields)
 	case recovery.Retry:
-		if o.hasAborted() || o.isStuck() {
+		if o.hasAborted() || o.isStuck() || o.incident.InstanceFailed {
 			return "Try again"
 		}
 		return "Dismiss the incident"

@@ -91,9 +91,16 @@ func (o outlook) candidateRisk(c cases.Candidate) kit.StatusWord {
 		return kit.StatusWord{Label: "At stake: " + o.RowTitles(atStake), Tone: kit.Warning}
 	case isRehearsed && plan.Feasible, !isRehearsed && c.Feasible:
 		return kit.StatusWord{}
+	case o.hasOnlyUnknownEffects():
+		return kit.StatusWord{Label: "May repeat an unknown effect", Tone: kit.Warning}
 	case !isRehearsed && o.state.IfChanged:
 		return kit.StatusWord{Label: "Reaches something irreversible", Tone: kit.Warning}
 	default:
 		return kit.StatusWord{Label: "Undoes something irreversible", Tone: kit.Danger}
 	}
+}
+
+// hasOnlyUnknownEffects reports whether some finished work may be irreversible, and none is known to be.
+func (o outlook) hasOnlyUnknownEffects() bool {
+	return len(caseview.IrreversibleRows(o.cancellation)) == 0 && len(caseview.UnknownEffectRows(o.cancellation)) > 0
 }

@@ -91,6 +91,8 @@ func stopFate(row casefile.PlanRow) fate {
 
 func (r review) undoFate(row casefile.PlanRow) fate {
 	switch {
+	case row.EffectUnknown:
+		return settled(kit.Success, "Undone, but for any effect")
 	case row.Irreversible:
 		return settled(kit.Danger, "Effect not taken back")
 	case !row.Compensate:

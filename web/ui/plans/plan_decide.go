@@ -2,6 +2,7 @@ package plans
 
 import (
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -68,6 +69,22 @@ func closure(p cases.Plan) string {
 	default:
 		return "This plan has gone out of date."
 	}
+}
+
+// repeatsOnlyUnknownEffects reports whether none of the plan's obstacles is known to be irreversible.
+func (r review) repeatsOnlyUnknownEffects() bool {
+	return !slices.ContainsFunc(r.irreversible, func(o obstacle) bool { return !o.rows[0].EffectUnknown })
+}
+
+func (r review) acceptedAs() string {
+	if r.repeatsOnlyUnknownEffects() {
+		return "Accepted as safe to repeat"
+	}
+	return "Accepted as irreversible"
+}
+
+func (r review) overlayAddress() string {
+	return "/definitions/" + url.PathEscape(r.plan.Definition) + "/overlay"
 }
 
 // maySendBack reports whether any task may come back to someone, at once or later.

@@ -783,7 +783,7 @@ func auditRecord(r review, verdict, lead string) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = kit.Fact("Accepted as irreversible").Render(templ.WithChildren(ctx, templ_7745c5c3_Var39), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = kit.Fact(r.acceptedAs()).Render(templ.WithChildren(ctx, templ_7745c5c3_Var39), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -48,6 +48,10 @@ func TestPromiseUnderAnEngineThatResumesFromThePoint(t *testing.T) {
 	twin{Options: processtest.Options{Rules: true, Irreversible: true}, engine: movesBack}.besiege(t)
 }
 
+func TestPromiseUnderAnEngineThatReportsItsDecisions(t *testing.T) {
+	twin{Options: processtest.Options{Irreversible: true}, pins: true, engine: restarts, reportsDecisions: true}.besiege(t)
+}
+
 func TestPromiseUnderAnEngineThatOnlyReports(t *testing.T) {
 	twin{Options: processtest.Options{Rules: true}, engine: onlyReports}.besiege(t)
 }
@@ -67,6 +71,8 @@ func TestPromiseWithOneFormUnderAnEngine(t *testing.T) {
 // twin is one variant of [TestPromise].
 type twin struct {
 	processtest.Options
+	// reportsDecisions is for an engine that restarts.
+	reportsDecisions bool
 	// pins lets the operator keep work that a plan would redo.
 	pins bool
 	// writesAtAnyTime frees writes from outside of their stations. No clean run is then known.
@@ -132,6 +138,7 @@ func (tw twin) mustSee() []string {
 	add(tw.engine != "", "foreign id", "unknown id")
 	add(tw.engine != "" && asks, "reuse", "confirmed by the engine")
 	add(tw.engine == movesBack, "work left behind the point")
+	add(tw.reportsDecisions, "decision reported")
 	add(tw.engine == onlyReports, "effect repeated", "plan overtaken by a decision alone")
 	return list
 }

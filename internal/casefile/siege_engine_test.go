@@ -66,8 +66,14 @@ func (n *naiveEngine) send(event engine.Event, values casefile.Input) {
 
 func (n *naiveEngine) runToTheEnd() processtest.Doc {
 	reverse := func() bool { return rapid.Bool().Draw(n.t, "reverse") }
+	var decided func(processtest.Decision)
+	if n.reportsDecisions {
+		decided = n.reportDecision
+	}
 	for start := n.world.Start; ; start = n.resume() {
+		n.world.Decided = decided
 		variables, finished := n.world.Enact(start, reverse, n.perform)
+		n.world.Decided = nil
 		if finished && !n.isOvertaken() {
 			n.send(engine.Event{Type: engine.CaseCompleted}, nil)
 		}
@@ -77,6 +83,15 @@ func (n *naiveEngine) runToTheEnd() processtest.Doc {
 			}
 		}
 	}
+}
+
+func (n *naiveEngine) reportDecision(d processtest.Decision) {
+	event := engine.Event{Type: engine.DecisionMade, Gateway: d.Gateway, Flows: d.Flows}
+	if n.reads == "reported" {
+		event.Reads = d.Reads
+	}
+	n.send(event, nil)
+	n.seen["decision reported"]++
 }
 
 // isOvertaken reports whether a plan has put an end to the engine's present run.

@@ -90,7 +90,7 @@ func (g *generator) exclusive(s scope) block {
 	g.flow(then.exit, merge)
 	g.flow(otherwise.exit, merge)
 	return block{split, merge, func(r *cleanRun) {
-		if r.holds(when) {
+		if r.decides(split, when, then.entry, otherwise.entry) {
 			then.run(r)
 		} else {
 			otherwise.run(r)
@@ -130,11 +130,18 @@ func (g *generator) inclusive(s scope) block {
 	}
 	g.flowElse(split, join)
 	return block{split, join, func(r *cleanRun) {
-		for i, taken := range [2]bool{r.holds(guards[0]), r.holds(guards[1])} {
-			if taken {
-				arms[i].run(r)
+		var taken []block
+		var flows []string
+		for i, arm := range arms {
+			if r.holds(guards[i]) {
+				taken, flows = append(taken, arm), append(flows, arm.entry)
 			}
 		}
+		if flows == nil {
+			flows = []string{join}
+		}
+		r.tell(Decision{split, flows, []string{guards[0].field, guards[1].field}})
+		r.all(taken...)
 	}}
 }
 
@@ -159,8 +166,8 @@ func (g *generator) loop(s scope) block {
 	g.flow(last, out)
 	return block{reset.entry, out, func(r *cleanRun) {
 		reset.run(r)
-		for first.run(r); !r.holds(leave); first.run(r) {
-			if second.run(r); !r.holds(again) {
+		for first.run(r); !r.decides(middle, leave, out, second.entry); first.run(r) {
+			if second.run(r); !r.decides(last, again, first.entry, out) {
 				break
 			}
 		}
@@ -195,8 +202,8 @@ func (g *generator) jump(s scope) block {
 	g.flow(b.exit, merge)
 	g.flow(c.exit, merge)
 	return block{outer, merge, func(r *cleanRun) {
-		if r.holds(enter) {
-			if a.run(r); r.holds(stay) {
+		if r.decides(outer, enter, a.entry, c.entry) {
+			if a.run(r); r.decides(inner, stay, b.entry, c.entry) {
 				b.run(r)
 				return
 			}
@@ -239,7 +246,7 @@ func (g *generator) holdAndRelease(s scope) block {
 	g.flow(after.exit, merge)
 	return block{before.entry, merge, func(r *cleanRun) {
 		before.run(r)
-		if r.holds(when) {
+		if r.decides(split, when, after.entry, merge) {
 			after.run(r)
 		}
 	}}

@@ -18,6 +18,9 @@ type Doc map[string]int
 
 // World is a sound process whose activities are functions of their inputs.
 type World struct {
+	// Decided is told of most of the decisions that [World.Enact] makes. It may be nil.
+	Decided func(Decision)
+
 	Definition process.Definition
 	// Start are the start values.
 	Start Doc
@@ -127,6 +130,28 @@ func (g guard) holdsIn(doc Doc) bool {
 }
 
 func (r *cleanRun) holds(g guard) bool { return g.holdsIn(r.Derive(r.stored)) && !r.failed }
+
+// Decision is the way that a clean run took at a gateway. Its flows are named by the nodes that they lead to.
+type Decision struct {
+	Gateway      string
+	Flows, Reads []string
+}
+
+// decides is holds at a gateway with two flows.
+func (r *cleanRun) decides(gateway string, g guard, then, otherwise string) bool {
+	holds, flow := r.holds(g), otherwise
+	if holds {
+		flow = then
+	}
+	r.tell(Decision{gateway, []string{flow}, []string{g.field}})
+	return holds
+}
+
+func (r *cleanRun) tell(d Decision) {
+	if r.Decided != nil && !r.failed {
+		r.Decided(d)
+	}
+}
 
 // Counts reports whether an activity counts the rounds of a loop, so that a wrong output could make that endless.
 func (w *World) Counts(activity string) bool { return w.counts[activity] != nil }

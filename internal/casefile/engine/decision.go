@@ -46,7 +46,8 @@ func (f *Follower) takeTurn(turn process.Turn, reads []string) {
 			reason := fmt.Sprintf("The decision at “%s” was kept, but the engine has now gone another way.", gateway.Title)
 			c.Raise(casefile.Finding{Code: casefile.InputsChanged, Step: kept, Reason: reason})
 		}
-	case c.Run.RestsAt(gateway.Key) && !c.Kept.AwaitsPerson():
+	case c.Kept.AwaitsPerson(): // so control stays where it is, and the way is inferred later
+	case c.Run.RestsAt(gateway.Key):
 		decision := &casefile.DecisionMade{Gateway: gateway.Key, Reads: reads, Unexplained: !c.Run.Reports().Explains(turn)}
 		for _, e := range turn.Flows {
 			decision.Flows = append(decision.Flows, e.Key)

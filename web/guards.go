@@ -16,16 +16,18 @@ import (
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
 	"frame-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
+// onEveryAnswer is made once, since Echo puts its middleware together anew for each request.
+var onEveryAnswer = http.Header{
+	"Content-Security-Policy":    {contentPolicy},
+	"X-Content-Type-Options":     {"nosniff"},
+	"Referrer-Policy":            {"same-origin"},
+	"Cross-Origin-Opener-Policy": {"same-origin"},
+	"Cache-Control":              {"no-store"},
+}
+
 func secureHeaders(next echo.HandlerFunc) echo.HandlerFunc {
-	always := http.Header{
-		"Content-Security-Policy":    {contentPolicy},
-		"X-Content-Type-Options":     {"nosniff"},
-		"Referrer-Policy":            {"same-origin"},
-		"Cross-Origin-Opener-Policy": {"same-origin"},
-		"Cache-Control":              {"no-store"},
-	}
 	return func(c echo.Context) error {
-		maps.Copy(c.Response().Header(), always)
+		maps.Copy(c.Response().Header(), onEveryAnswer)
 		return next(c)
 	}
 }

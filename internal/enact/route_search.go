@@ -17,6 +17,16 @@ type search struct {
 	moves   []Move
 	passed  map[*Step]bool
 	decided map[*process.Node]bool
+	// last is the gateway whose guards were last worked out for the values, with their flows.
+	last process.Turn
+}
+
+// choose returns the flows that a gateway's guards take. The caller must not change them.
+func (s *search) choose(gateway *process.Node) []*process.Edge {
+	if s.last.Gateway != gateway {
+		s.last = process.Turn{Gateway: gateway, Flows: s.run.written.choose(gateway, s.values)}
+	}
+	return s.last.Flows
 }
 
 // passKept does what the run does between moves, and reports whether it came to a kept step at goal.
@@ -36,6 +46,7 @@ func (s *search) passKept(goal *process.Node) bool {
 			s.tokens.leave(i, kept.branch.flows, t.under)
 		default:
 			s.values.Write(kept.Result())
+			s.last = process.Turn{}
 			s.tokens.leave(i, t.At.Out, t.under)
 		}
 		s.passed[s.run.kept.at(t)], i = true, -1
@@ -96,8 +107,8 @@ func (s *search) fire(join *process.Node, joins map[*process.Node]bool) bool {
 		case t.holder != nil || joins[t.At] || !isAwaited:
 		case t.Via != nil:
 			return s.fire(t.At, joins)
-		case t.At.Decides() && !t.At.Asks() && !s.decided[t.At] && len(s.run.written.choose(t.At, s.values)) > 0:
-			return s.decide(i, s.run.written.choose(t.At, s.values)[0])
+		case t.At.Decides() && !t.At.Asks() && !s.decided[t.At] && len(s.choose(t.At)) > 0:
+			return s.decide(i, s.choose(t.At)[0])
 		case s.run.items.isVisiting(t.At) && s.run.items.mayList(t.At):
 			return s.list(i)
 		case t.At.IsEvent():
@@ -114,10 +125,10 @@ func (s *search) fire(join *process.Node, joins map[*process.Node]bool) bool {
 // decide takes the flow e, and any that the guards take along with it.
 func (s *search) decide(i int, e *process.Edge) bool {
 	t := s.tokens[i]
-	flows := s.run.written.choose(t.At, s.values)
+	flows := s.choose(t.At)
 	explained := !t.At.Asks() && slices.Contains(flows, e)
 	if !explained && t.At.Gateway == process.Inclusive && !e.Fallback {
-		flows = append(slices.DeleteFunc(flows, func(other *process.Edge) bool { return other.Fallback }), e)
+		flows = append(slices.DeleteFunc(slices.Clone(flows), func(other *process.Edge) bool { return other.Fallback }), e)
 	} else if !explained {
 		flows = []*process.Edge{e}
 	}
@@ -163,7 +174,7 @@ const (
 
 // costOf is the cost of taking a flow, which is high if the guards say otherwise.
 func (s *search) costOf(e *process.Edge) int64 {
-	if n := e.From; n.Decides() && !n.Asks() && !slices.Contains(s.run.written.choose(n, s.values), e) {
+	if n := e.From; n.Decides() && !n.Asks() && !slices.Contains(s.choose(n), e) {
 		return costOfUnexplained
 	}
 	return 0

@@ -51,22 +51,26 @@ type Change struct {
 
 // isOnlyDirectRows reports whether the change is just its [directRows], and maybe notices.
 // It looks at all the other fields, so that one which is added cannot be forgotten.
-func (c Change) isOnlyDirectRows() bool {
+func (c *Change) isOnlyDirectRows() bool {
 	if slices.ContainsFunc(c.EngineAnswers, func(a EngineAnswer) bool { return a.Waited }) {
 		return false
 	}
-	c.CaseID = ""
-	c.Events = nil
-	c.EngineAnswers = nil
-	c.NewCase = nil
-	c.Notices = nil
-	for _, field := range reflect.ValueOf(c).Fields() {
-		if empty := field.IsZero() || (field.Kind() == reflect.Slice && field.Len() == 0); !empty {
-			return false
+	change := reflect.ValueOf(c).Elem()
+	return !slices.ContainsFunc(otherFields, func(i int) bool {
+		field := change.Field(i)
+		return !field.IsZero() && (field.Kind() != reflect.Slice || field.Len() > 0)
+	})
+}
+
+// otherFields are the indexes of the fields of a [Change] that need more than its direct rows.
+var otherFields = func() (indexes []int) {
+	for field := range reflect.TypeFor[Change]().Fields() {
+		if !slices.Contains([]string{"CaseID", "Events", "EngineAnswers", "NewCase", "Notices"}, field.Name) {
+			indexes = append(indexes, field.Index[0])
 		}
 	}
-	return true
-}
+	return indexes
+}()
 
 // apply writes changes to different cases.
 //

@@ -3,7 +3,10 @@ GOLANGCI_LINT ?= golangci-lint
 # the rules in .golangci.yml that go by path would not match those. So each has its own cache.
 export GOLANGCI_LINT_CACHE := $(or $(XDG_CACHE_HOME),$(or $(HOME),/tmp)/.cache)/backstitch/lint$(CURDIR)
 
-.PHONY: bench build dist export-fixture generate kills screenshot test lint
+EVALUATORS := process/internal/dialect/testdata
+MAVEN := mvn --quiet --batch-mode --file $(EVALUATORS)/pom.xml
+
+.PHONY: bench build dist evaluators export-fixture generate kills screenshot test lint
 
 # Writes bin/backstitch.
 build:
@@ -27,6 +30,9 @@ screenshot: node_modules
 export-fixture:
 	go test ./web/api -count=1 -run TestEveryOldExportOpens -write-export
 
+# Fetches the real evaluators of JUEL and FEEL, which the tests of conditions compare with. It needs Maven and npm.
+evaluators: node_modules $(EVALUATORS)/target/dependency
+
 # Runs every suite whose programs are installed, and says which it left out.
 test:
 	@scripts/test
@@ -45,10 +51,15 @@ lint: node_modules connectors/bpmn-engine/node_modules
 	go vet ./...
 	cd connectors/temporal && $(GOLANGCI_LINT) run && go vet ./...
 	npm run --silent lint
+	$(MAVEN) checkstyle:check
 
 node_modules: package-lock.json
 	npm ci
 	@touch $@
+
+$(EVALUATORS)/target/dependency: $(EVALUATORS)/pom.xml
+	rm -rf $@
+	$(MAVEN) dependency:copy-dependencies
 
 connectors/bpmn-engine/node_modules: connectors/bpmn-engine/package-lock.json
 	cd $(@D) && npm ci

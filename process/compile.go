@@ -64,6 +64,10 @@ func Compile(def Definition) (*Process, error) {
 		n.nameEdges()
 	}
 	c.findRegions()
+	c.checkCountedLoops()
+	if len(c.errors) > 0 {
+		return nil, c.sorted()
+	}
 	c.findRuleAccess()
 	c.namesOfRules = c.findNamesOfRules()
 	return c.Process, nil

@@ -119,9 +119,14 @@ func (c *compiler) compileScoped(path, subject, source string, t versioning.Type
 	if err == nil {
 		err = x.Fits(t)
 	}
-	if err == nil {
-		return x
+	if err != nil {
+		c.failExpression(path, subject, err)
+		return nil
 	}
+	return x
+}
+
+func (c *compiler) failExpression(path, subject string, err error) {
 	code := "invalid_expression"
 	message := fmt.Sprintf("%s %v", subject, err)
 	if unknown, ok := errors.AsType[*expr.UnknownFieldError](err); ok {
@@ -131,7 +136,6 @@ func (c *compiler) compileScoped(path, subject, source string, t versioning.Type
 		code = codeLimit
 	}
 	c.fail(code, path, "%s", message)
-	return nil
 }
 
 // resolveAccess works out what each node reads and writes. An activity's sets

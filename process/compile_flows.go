@@ -1,7 +1,6 @@
 package process
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/backstitch-bpm/backstitch/versioning"
@@ -17,6 +16,7 @@ func (c *compiler) compileFlows() {
 	for _, n := range c.nodes {
 		c.settleFallback(n)
 		c.checkJudged(n)
+		c.checkCounted(n)
 	}
 	if len(c.errors) > 0 {
 		return
@@ -34,7 +34,7 @@ func (c *compiler) compileFlows() {
 // compileFlow adds an edge even for a faulty flow, so that edges and flows keep the same indexes.
 func (c *compiler) compileFlow(path string, f Flow) {
 	e := &Edge{
-		ID: f.ID, Name: versioning.PlainLabel(f.Name), Fallback: f.Default,
+		ID: f.ID, Name: versioning.PlainLabel(f.Name), Fallback: f.Default, atMost: f.AtMost,
 		From: c.flowEnd(path, "from", f.From), To: c.flowEnd(path, "to", f.To),
 	}
 	c.addEdge(e)
@@ -55,8 +55,9 @@ func (c *compiler) compileFlow(path string, f Flow) {
 		c.fail("invalid_flow", path+".default",
 			"a default flow is taken when no guard holds, so it cannot have a guard itself")
 	case f.When != "":
-		subject := fmt.Sprintf("the guard from %s to %s", quoted(f.From), quoted(f.To))
-		e.guard = c.compileExpression(path+".when", subject, f.When, versioning.Boolean)
+		e.guard = c.compileGuard(path, f)
+	case f.Dialect != "":
+		c.fail("invalid_flow", path+".dialect", `a dialect is that of a guard, and the flow has no "when"`)
 	}
 }
 
@@ -89,7 +90,7 @@ func (c *compiler) settleFallback(n *Node) {
 		if e.Fallback {
 			defaults = append(defaults, e)
 		}
-		if c.def.Flows[e.index].When == "" {
+		if f := c.def.Flows[e.index]; f.When == "" && f.AtMost == 0 {
 			unguarded = append(unguarded, e)
 		}
 	}

@@ -170,6 +170,10 @@ type Flow struct {
 	Name string `json:"name,omitempty"`
 	// When is the flow's guard, an expression.
 	When string `json:"when,omitempty"`
+	// Dialect is the language of When, if that is an engine's.
+	Dialect Dialect `json:"dialect,omitempty"`
+	// AtMost takes the place of a guard on a flow that goes round a loop: it is taken so many times, and then the other is.
+	AtMost int `json:"at_most,omitempty"`
 	// Default marks the flow that is taken when no other is.
 	Default bool `json:"default,omitempty"`
 	// Condition is a test in words or in another language, which a person or an

@@ -166,7 +166,7 @@ func (c *compiler) addGate(n *Node, guard *expr.Expression) (entry, exit *Node) 
 	fork := c.addImplicit(n, "next", Parallel)
 	gate.Title = "Whether to run " + n.Title
 	gate.Meet = merge
-	c.addEdge(&Edge{From: gate, To: n, guard: guard, needs: c.needsOf(n.Activity.Reads)})
+	c.addEdge(&Edge{From: gate, To: n, guard: asGuard(guard), needs: c.needsOf(n.Activity.Reads)})
 	c.addEdge(&Edge{From: gate, To: merge, Fallback: true})
 	c.addEdge(&Edge{From: n, To: merge})
 	c.addEdge(&Edge{From: merge, To: fork})

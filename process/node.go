@@ -4,9 +4,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/backstitch-bpm/backstitch/process/internal/expr"
-	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
 // Node is start, end, an activity or a gateway. Only [Compile] changes the nodes of a process.
@@ -65,7 +62,9 @@ type Edge struct {
 	Returns bool
 
 	index int // in Process.edges
-	guard *expr.Expression
+	guard guard
+	// atMost is [Flow.AtMost].
+	atMost int
 	// needs is not nil on the flow from a gate to its activity: the fields that must have values.
 	needs []string
 	// upstream is, for a flow into an inclusive join, the nodes from which a
@@ -160,31 +159,7 @@ func (n *Node) TitleFor(item string) string {
 }
 
 func (n *Node) guarded() bool {
-	return slices.ContainsFunc(n.Out, func(e *Edge) bool { return e.guard != nil || e.needs != nil })
-}
-
-// Choose returns the flows that the guards of the gateway n take for its inputs.
-// There are none if no guard holds and it has no default.
-func (n *Node) Choose(inputs versioning.Values) []*Edge {
-	isMissing := func(field string) bool { return inputs[field].IsNull() }
-	var taken, fallback []*Edge
-	for _, e := range n.Out {
-		switch {
-		case e.Fallback, n.Asks() && e.Returns:
-			fallback = []*Edge{e}
-		case slices.ContainsFunc(e.needs, isMissing):
-		case e.guard == nil || e.guard.Holds(inputs):
-			taken = append(taken, e)
-		}
-	}
-	switch {
-	case len(taken) == 0:
-		return fallback
-	case n.Gateway == Exclusive:
-		return taken[:1]
-	default:
-		return taken
-	}
+	return slices.ContainsFunc(n.Out, func(e *Edge) bool { return e.guard != nil || e.needs != nil || e.IsCounted() })
 }
 
 // GroupBefore returns the group of the nearest activity before n.

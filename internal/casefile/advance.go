@@ -43,6 +43,11 @@ func (c *Case) decide(v enact.Verdict) {
 			Code: EndlessLoop, Step: decision.step,
 			Reason: fmt.Sprintf("The loop through “%s” has no activity that could end it.", title),
 		})
+	case v.Doubt != nil:
+		c.Raise(Finding{
+			Code: NoFlow, Step: decision.step,
+			Reason: fmt.Sprintf("No flow is taken at “%s”, because %v.", title, v.Doubt),
+		})
 	case len(v.Flows) == 0:
 		c.Raise(Finding{
 			Code: NoFlow, Step: decision.step,

@@ -16,8 +16,10 @@ const maxIdleDecisions = 16
 type Verdict struct {
 	Gateway string
 	// Flows are the keys of the flows to take. If there are none the gateway
-	// is stuck: no guard holds and there is no default, or it is Endless.
-	Flows   []string
+	// is stuck: no guard holds and there is no default, or it is in Doubt or Endless.
+	Flows []string
+	// Doubt says which guard has no answer, and why.
+	Doubt   error
 	Endless bool
 }
 
@@ -31,13 +33,20 @@ func (r *Run) NextDecision() (Verdict, bool) {
 		if r.decided[t.At] >= maxIdleDecisions {
 			return Verdict{Gateway: t.At.Key, Endless: true}, true
 		}
-		return Verdict{Gateway: t.At.Key, Flows: flowKeys(r.evaluate(t.At, t.under))}, true
+		verdict := Verdict{Gateway: t.At.Key, Flows: flowKeys(r.evaluate(t.At, t.under))}
+		if len(verdict.Flows) == 0 {
+			_, verdict.Doubt = t.At.Weigh(r.written.part(r.kept.dueAt(t), t.At.Names))
+		}
+		return verdict, true
 	}
 	return Verdict{}, false
 }
 
 // evaluate returns the flows that the gateway n takes with the values at hand.
 func (r *Run) evaluate(n *process.Node, under *Step) []*process.Edge {
+	if n.CountsRounds() {
+		return n.ChooseAfter(roundsAt(n, under))
+	}
 	return n.Choose(r.written.part(r.kept.dueAt(token{Position: process.Position{At: n}, under: under}), n.Names))
 }
 

@@ -27,6 +27,21 @@ func roundsUnder(decision *Step) int {
 	return decision.branch.rounds
 }
 
+// roundsAt counts how often a gateway has sent control round, on the way to a step under a decision.
+// Going by what a step is under keeps the count right through a recovery, and starts it anew for each visit to the loop.
+func roundsAt(gateway *process.Node, decision *Step) (rounds int) {
+	for ; decision != nil; decision = decision.under {
+		if decision.node != gateway {
+			continue
+		}
+		if !slices.ContainsFunc(decision.branch.flows, (*process.Edge).IsCounted) {
+			break // an earlier visit ended there
+		}
+		rounds++
+	}
+	return rounds
+}
+
 // nextRound returns the key of the first gateway that must send control round on its way
 // from one scope into another. It is empty if control has made all the rounds of the other.
 func nextRound(from, to *recovery.Scope) (gateway string) {

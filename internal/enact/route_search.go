@@ -17,16 +17,6 @@ type search struct {
 	moves   []Move
 	passed  map[*Step]bool
 	decided map[*process.Node]bool
-	// last is the gateway whose guards were last worked out for the values, with their flows.
-	last process.Turn
-}
-
-// choose returns the flows that a gateway's guards take. The caller must not change them.
-func (s *search) choose(gateway *process.Node) []*process.Edge {
-	if s.last.Gateway != gateway {
-		s.last = process.Turn{Gateway: gateway, Flows: s.run.written.choose(gateway, s.values)}
-	}
-	return s.last.Flows
 }
 
 // passKept does what the run does between moves, and reports whether it came to a kept step at goal.
@@ -46,7 +36,6 @@ func (s *search) passKept(goal *process.Node) bool {
 			s.tokens.leave(i, kept.branch.flows, t.under)
 		default:
 			s.values.Write(kept.Result())
-			s.last = process.Turn{}
 			s.tokens.leave(i, t.At.Out, t.under)
 		}
 		s.passed[s.run.kept.at(t)], i = true, -1
@@ -107,8 +96,8 @@ func (s *search) fire(join *process.Node, joins map[*process.Node]bool) bool {
 		case t.holder != nil || joins[t.At] || !isAwaited:
 		case t.Via != nil:
 			return s.fire(t.At, joins)
-		case t.At.Decides() && !t.At.Asks() && !s.decided[t.At] && len(s.choose(t.At)) > 0:
-			return s.decide(i, s.choose(t.At)[0])
+		case t.At.Decides() && !t.At.Asks() && !s.decided[t.At] && len(s.flowsAt(t)) > 0:
+			return s.decide(i, s.flowsAt(t)[0])
 		case s.run.items.isVisiting(t.At) && s.run.items.mayList(t.At):
 			return s.list(i)
 		case t.At.IsEvent():
@@ -122,13 +111,27 @@ func (s *search) fire(join *process.Node, joins map[*process.Node]bool) bool {
 	return false
 }
 
+// choose returns the flows that are sure to be taken at a token's gateway, and whether a guard there has no answer.
+func (s *search) choose(t token) (flows []*process.Edge, isInDoubt bool) {
+	if t.At.CountsRounds() {
+		return t.At.ChooseAfter(roundsAt(t.At, t.under)), false
+	}
+	flows, doubt := s.run.written.choose(t.At, s.values)
+	return flows, doubt != nil
+}
+
+func (s *search) flowsAt(t token) []*process.Edge {
+	flows, _ := s.choose(t)
+	return flows
+}
+
 // decide takes the flow e, and any that the guards take along with it.
 func (s *search) decide(i int, e *process.Edge) bool {
 	t := s.tokens[i]
-	flows := s.choose(t.At)
-	explained := !t.At.Asks() && slices.Contains(flows, e)
+	flows, isInDoubt := s.choose(t)
+	explained := !t.At.Asks() && !isInDoubt && slices.Contains(flows, e)
 	if !explained && t.At.Gateway == process.Inclusive && !e.Fallback {
-		flows = append(slices.DeleteFunc(slices.Clone(flows), func(other *process.Edge) bool { return other.Fallback }), e)
+		flows = append(slices.DeleteFunc(flows, func(other *process.Edge) bool { return other.Fallback || other == e }), e)
 	} else if !explained {
 		flows = []*process.Edge{e}
 	}
@@ -174,10 +177,18 @@ const (
 
 // costOf is the cost of taking a flow, which is high if the guards say otherwise.
 func (s *search) costOf(e *process.Edge) int64 {
-	if n := e.From; n.Decides() && !n.Asks() && !slices.Contains(s.choose(n), e) {
+	t := tokenAt(e.From)
+	if i := s.tokens.free(e.From); i >= 0 {
+		t = s.tokens[i]
+	}
+	switch {
+	case !t.At.Decides() || t.At.Asks() || slices.Contains(s.flowsAt(t), e):
+		return 0
+	case t.At.CountsRounds(): // an engine that leaves a loop early does so by its condition
+		return 2 * costOfUnexplained
+	default:
 		return costOfUnexplained
 	}
-	return 0
 }
 
 // distances returns how far each node is from one of the flows into goal. A node that cannot get there has none.

@@ -118,10 +118,10 @@ func (w *written) hasStartValue(steps []*Step, field string) bool {
 	return !w.values[field].IsNull() && w.writerAfter(steps, field) == nil
 }
 
-// choose returns the flows that a gateway's guards take for the stored fields.
-func (w *written) choose(gateway *process.Node, stored versioning.Values) []*process.Edge {
+// choose is [process.Node.Weigh] for the stored fields.
+func (w *written) choose(gateway *process.Node, stored versioning.Values) (flows []*process.Edge, doubt error) {
 	if slices.ContainsFunc(gateway.Names, w.schema.IsWorkedOut) {
 		stored = w.schema.Select(stored.Get, gateway.Names, nil)
 	}
-	return gateway.Choose(stored)
+	return gateway.Weigh(stored)
 }

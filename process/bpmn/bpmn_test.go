@@ -42,8 +42,8 @@ func FuzzImport(f *testing.F) {
 	for contents := range accesses {
 		f.Add(model(contents))
 	}
-	for condition := range guards {
-		f.Add(model(tasks+when("a", "b", condition), "s a e"))
+	for condition := range conditions {
+		f.Add(condition.model())
 	}
 	f.Fuzz(func(t *testing.T, source string) {
 		file, err := Read([]byte(source))

@@ -31,6 +31,8 @@ type builder struct {
 	forms      map[string][]string // the variables of each embedded form, by its id
 	exits      []*part             // the end events that stop whatever runs beside them
 
+	limitedLoops []limitedLoop
+
 	warnings process.Findings
 	reasons  []string
 }

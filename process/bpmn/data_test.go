@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
 func extended(kind, extensions string) string {
@@ -40,38 +38,6 @@ func TestReadsAndWrites(t *testing.T) {
 	}
 }
 
-var guards = map[string]string{
-	`${ok}`:                            `ok`,
-	`${x}`:                             `string(x) == "true"`,
-	`#{not x}`:                         `string(x) == "false"`,
-	`${ok == 'true'}`:                  `string(ok) == "true"`,
-	`${x != false}`:                    `string(x) != "false"`,
-	`${n ge 5 and (ok or x eq 'a')}`:   `(n >= 5) && (ok || (string(x) == "a"))`,
-	`${10 < x.total * 2}`:              `10 < (double(x.total) * 2)`,
-	`= not(ok) or x = null`:            `!ok || (x == null)`,
-	`bpmn:getDataObject('x') = 'no'`:   `string(x) == "no"`,
-	`return "a".equals(x);`:            `"a" == string(x)`,
-	`${execution.getVariable("n")>1}`:  `n > 1`,
-	`${empty x}`:                       ``,
-	`${x.isLate()}`:                    ``,
-	`${n.total > 1}`:                   ``,
-	`${x} or ${ok}`:                    ``,
-	`= some i in x satisfies i = "no"`: ``,
-	`= Due Date > 1`:                   ``,
-}
-
-func TestGuards(t *testing.T) {
-	var known fields
-	known.declare("ok", versioning.Boolean)
-	known.declare("n", versioning.Integer)
-	known.declare("x", "")
-	for source, want := range guards {
-		if got := newExpression(source, "").guard(&known); got != want {
-			t.Errorf("%s: got %s, want %s", source, got, want)
-		}
-	}
-}
-
 func TestUntranslatedConditionKeepsItsVariables(t *testing.T) {
 	source := model(tasks+`<exclusiveGateway id="x" default="x-b"/>`+when("x", "a", `= some r in risks satisfies r > limit`), "s x b")
 	flows := imported(t, source, Overlay{}).Definition().Flows
@@ -86,7 +52,7 @@ func TestOverlay(t *testing.T) {
 		t.Fatal(err)
 	}
 	i := imported(t, model(tasks+when("a", "b", "${x}"), "s a", "b e"), overlay)
-	expect(t, i, "a:split>b x", "stale_overlay")
+	expect(t, i, "a:split>b ${x}", "stale_overlay")
 	if a := i.Activity("a"); a.Reads == nil || !slices.Equal(a.Writes, []string{"x"}) || !a.HasEffect() {
 		t.Errorf("got %+v", a)
 	}

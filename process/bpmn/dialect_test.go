@@ -5,38 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/backstitch-bpm/backstitch/versioning"
 )
-
-func TestGuardsKeepTheirMeaning(t *testing.T) {
-	var known fields
-	known.declare("ok", versioning.Boolean)
-	for name := range strings.FieldsSeq("x credit score environment loopCounter instance task") {
-		known.declare(name, "")
-	}
-	for _, test := range []struct{ language, source, want string }{
-		{"", `${execution.hasVariable('x')}`, ``},
-		{"", `${execution.getVariableTyped('x').value == 1}`, ``},
-		{"", `${x > '100'}`, ``},
-		{"", `${x > '2027-01-01'}`, `string(x) > "2027-01-01"`},
-		{"", `${x == 'a\r'}`, ``},
-		{"", `${loopCounter < 3}`, ``},
-		{"", `${environment.variables.x > 1}`, `double(x) > 1`},
-		{"", `${instance == 'a'}`, `string(instance) == "a"`},
-		{"", `$credit-score > 500`, ``},
-		{"", `x = 'pre-paid'`, `string(x) == "pre-paid"`},
-		{"", `= task = "a//b" // isn't it`, `string(task) == "a//b"`},
-		{"groovy", `!x`, ``},
-		{"javascript", `x && ok`, ``},
-		{"javascript", `!ok`, `!ok`},
-		{"python", `not ok == x`, ``},
-	} {
-		if got := newExpression(test.source, test.language).guard(&known); got != test.want {
-			t.Errorf("%s: got %s, want %s", test.source, got, test.want)
-		}
-	}
-}
 
 func TestSetsAreCompleteOnlyIfNothingGetsPast(t *testing.T) {
 	const (
@@ -87,7 +56,7 @@ func TestPriorityOrdersConditions(t *testing.T) {
 	}
 	source := model(tasks+`<exclusiveGateway id="x"/>`+ranked(when("x", "a", "return true;"), "2")+ranked(when("x", "b", "return n > 1;"), "1"), "s x")
 	facts := outline(imported(t, source, Overlay{}))
-	if first := slices.Index(facts, "x>b double(n) > 1"); first < 0 || first > slices.Index(facts, "x>a true") {
+	if first := slices.Index(facts, "x>b return n > 1;"); first < 0 || first > slices.Index(facts, "x>a return true;") {
 		t.Errorf("got %q", facts)
 	}
 }

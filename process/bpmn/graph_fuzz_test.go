@@ -31,6 +31,8 @@ var pieces = []string{
 	`<subProcess id=%q name=%q>`,
 	`<subProcess id=%q name=%q triggeredByEvent="true">`,
 	`<!-- %s %s --></subProcess>`,
+	`<task id=%q name=%q><standardLoopCharacteristics loopMaximum="3"/></task>`,
+	`<subProcess id=%q name=%q><standardLoopCharacteristics loopMaximum="2" testBefore="true"/>`,
 }
 
 func FuzzGraph(f *testing.F) {

@@ -1,176 +1,98 @@
 package bpmn
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/process/internal/dialect"
 	"github.com/backstitch-bpm/backstitch/process/internal/expr"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
-// guard translates x into a guard, or returns "" if it is more than names,
-// literals, arithmetic, comparisons and logic.
-//
-// Engines convert between true and "true", or 5 and "5". So a field is
-// converted to the kind that it is tested for, unless it has that type.
-func (x *expression) guard(fields *fields) string {
-	if len(x.text) > maxGuardBytes || (!x.juel && !x.feel && hyphenated.MatchString(x.text)) {
+var (
+	// loopCounters are kept by an engine for a loop, and are in no case's fields.
+	loopCounters = []string{
+		"loopCounter", "nrOfInstances", "nrOfActiveInstances", "nrOfCompletedInstances",
+		"numberOfInstances", "numberOfActiveInstances", "numberOfCompletedInstances", "numberOfTerminatedInstances",
+	}
+	// variableStore matches a path into the object where bpmn-engine or bpmn-server keeps its variables.
+	// They write ${…} too, and do not mean JUEL by it.
+	variableStore = regexp.MustCompile(`(?:^|[^\w.])(?:environment|variables|content|data|item)\s*\.`)
+	truthValue    = regexp.MustCompile(`^(?:[$#]\{|=|return)?\s*(?:true|false)\s*[};]?$`)
+	// collectionPath matches a variable or a part of one, however an engine has it written.
+	collectionPath = regexp.MustCompile(
+		`^(?:[$#]\{|=)?\s*(?:environment\.variables\.)?([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*)\s*\}?$`)
+)
+
+// guard returns x as a guard, or "" unless its dialect is known and all of it is understood.
+func (b *builder) guard(x *expression) (when string, in process.Dialect) {
+	if x.isCollection {
+		return b.hasItems(x), ""
+	}
+	if !b.executable && (x.text == "true" || x.text == "false") { // which some tools write on every flow
+		return x.text, ""
+	}
+	in = b.dialectOfCondition(x)
+	if in == "" || (in == process.JUEL && variableStore.MatchString(x.text)) {
+		return "", ""
+	}
+	condition, err := dialect.Compile(string(in), x.text, func(field string) (versioning.Type, bool) {
+		t, isField := b.fields.typeOf(field)
+		return t, isField && !slices.Contains(loopCounters, field)
+	})
+	if err != nil {
+		return "", ""
+	}
+	for _, match := range condition.Matches() {
+		b.fields.hint(match.Field, cmp.Or(match.Text, `""`))
+	}
+	for _, field := range condition.Flags() {
+		b.fields.hint(field, "true", "false")
+	}
+	return x.text, in
+}
+
+// dialectOfCondition returns "" unless the text of x, the language that is declared for it and the engine all agree.
+func (b *builder) dialectOfCondition(x *expression) process.Dialect {
+	language := strings.ToLower(x.el.attr("language"))
+	isOwn := language != ""
+	if ofFile := strings.ToLower(b.root.parent.attr("expressionLanguage")); !isOwn && !strings.Contains(ofFile, "xpath") {
+		language = ofFile // modellers write XPath, the standard's default, whatever the conditions are in
+	}
+	mayBe := func(name string) bool { return language == "" || strings.Contains(language, name) }
+	switch {
+	case strings.HasPrefix(x.text, "${"), strings.HasPrefix(x.text, "#{"):
+		if mayBe("juel") && (b.engine == juelEngine || b.engine == "") {
+			return process.JUEL
+		}
+	case strings.HasPrefix(x.text, "="):
+		if mayBe("feel") && (b.engine == zeebe || b.engine == "") {
+			return process.FEEL
+		}
+	case strings.Contains(language, "feel"):
+		// Zeebe takes only what follows "=" for FEEL, and the JUEL engines heed only a condition's own language.
+		if b.engine == "" || b.engine == jbpm || (b.engine == juelEngine && isOwn) {
+			return process.FEEL
+		}
+	}
+	return ""
+}
+
+// hasItems returns the guard that a collection is not empty, or "" if that is worked out.
+func (b *builder) hasItems(collection *expression) string {
+	path := collectionPath.FindStringSubmatch(collection.text)
+	if path == nil {
 		return ""
 	}
-	t := &translator{expression: x, fields: fields}
-	t.take("return")
-	result := t.binary(0)
-	t.take(";")
-	if x.isCollection && result.kind == "" {
-		result = operand{text: "size(" + result.text + ") > 0", kind: versioning.Boolean}
-	}
-	guard := t.as(versioning.Boolean, result).text
-	if t.failed || t.next < len(x.tokens) {
-		return ""
-	}
-	names := expr.Names{TypeOf: fields.typeOf, Table: fields.table}
-	if compiled, err := expr.Compile(guard, names); err != nil || compiled.Fits(versioning.Boolean) != nil {
+	guard := "size(" + path[1] + ") > 0"
+	if _, err := expr.Compile(guard, expr.Names{TypeOf: b.fields.typeOf, Table: b.fields.table}); err != nil {
 		return ""
 	}
 	return guard
 }
 
-const maxGuardBytes = 2 << 10
-
-type translator struct {
-	*expression
-	fields *fields
-	next   int
-	failed bool
-}
-
-// operand is a translated part of an expression.
-type operand struct {
-	text string
-	// kind is Boolean, Decimal, Text, JSON for null, or "" for a field or a path into one.
-	kind versioning.Type
-	// loose says that it needs brackets inside an operation that binds tighter.
-	loose bool
-}
-
-func (o operand) tight() string {
-	if o.loose {
-		return "(" + o.text + ")"
-	}
-	return o.text
-}
-
-var (
-	// levels are the binary operators, loosest first.
-	levels   = [][]string{{"||"}, {"&&"}, {"==", "!=", "<", "<=", ">", ">="}, {"+", "-"}, {"*", "/"}}
-	synonyms = map[string]string{
-		"or": "||", "and": "&&", "=": "==", "===": "==", "eq": "==", "!==": "!=", "ne": "!=",
-		"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "div": "/", "not": "!",
-	}
-	// hyphenated matches a name such as credit-score outside a string. XPath and people mean no subtraction by it.
-	hyphenated = regexp.MustCompile(`^(?:[^"']|"[^"]*"|'[^']*')*\pL-\pL`)
-	// counters are kept by an engine for a loop, and are in no case's fields.
-	counters   = []string{"loopCounter", "nrOfInstances", "nrOfActiveInstances", "nrOfCompletedInstances"}
-	identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-)
-
-// take moves past the next token if it is one of the symbols, and returns which.
-func (t *translator) take(symbols ...string) string {
-	next := t.at(t.next)
-	if usual, found := synonyms[next.text]; found {
-		next.text = usual
-	}
-	if next.kind != symbol || !slices.Contains(symbols, next.text) {
-		return ""
-	}
-	t.next++
-	return next.text
-}
-
-func (t *translator) need(symbol string) { t.failed = t.take(symbol) == "" || t.failed }
-
-func (t *translator) binary(level int) operand {
-	if level == len(levels) {
-		return t.unary()
-	}
-	left := t.binary(level + 1)
-	for op := t.take(levels[level]...); op != ""; op = t.take(levels[level]...) {
-		left = t.combine(op, left, t.binary(level+1))
-	}
-	return left
-}
-
-func (t *translator) combine(op string, a, b operand) operand {
-	switch op {
-	case "||", "&&":
-		a, b = t.as(versioning.Boolean, a), t.as(versioning.Boolean, b)
-		return operand{a.tight() + " " + op + " " + b.tight(), versioning.Boolean, true}
-	case "+", "-", "*", "/":
-		t.failed = t.failed || (op == "/" && !t.juel && !t.feel) // Java's would drop the fraction
-		a, b = t.as(versioning.Decimal, a), t.as(versioning.Decimal, b)
-		return operand{a.tight() + " " + op + " " + b.tight(), versioning.Decimal, true}
-	}
-	if op != "==" && op != "!=" { // the order of "9" and "10" depends on whether the other side is a number
-		t.failed = t.failed || (isNumeral(a) && !t.has(b, versioning.Text)) ||
-			(isNumeral(b) && !t.has(a, versioning.Text))
-	}
-	if a.kind != "" && b.kind == "" {
-		b, a = t.against(b, a)
-	} else if a.kind == "" {
-		a, b = t.against(a, b)
-	}
-	return operand{a.tight() + " " + op + " " + b.tight(), versioning.Boolean, true}
-}
-
-func isNumeral(o operand) bool {
-	_, err := strconv.ParseFloat(strings.Trim(o.text, `"`), 64)
-	return o.kind == versioning.Text && err == nil
-}
-
-// against prepares a field to be compared with another operand.
-func (t *translator) against(field, other operand) (operand, operand) {
-	switch {
-	case other.kind == versioning.Boolean && !other.loose && identifier.MatchString(other.text) &&
-		!t.has(field, versioning.Boolean):
-		return t.as(versioning.Text, field), operand{text: strconv.Quote(other.text), kind: versioning.Text}
-	case other.kind == "" && (t.has(field, versioning.Decimal) || t.has(other, versioning.Decimal)):
-		return t.as(versioning.Decimal, field), t.as(versioning.Decimal, other)
-	case other.kind == "", other.kind == versioning.JSON:
-		return field, other
-	case other.kind == versioning.Text:
-		t.fields.hint(field.text, other.text)
-	}
-	return t.as(other.kind, field), other
-}
-
-// has reports whether o is a field whose type is of that kind.
-func (t *translator) has(o operand, kind versioning.Type) bool {
-	switch declared, _ := t.fields.typeOf(o.text); declared {
-	case versioning.Integer:
-		return kind == versioning.Decimal
-	case versioning.Choice:
-		return kind == versioning.Text
-	default:
-		return kind == declared
-	}
-}
-
-func (t *translator) as(kind versioning.Type, o operand) operand {
-	switch {
-	case o.kind != "":
-		t.failed = t.failed || o.kind != kind
-		return o
-	case t.has(o, kind):
-		return operand{text: o.text, kind: kind}
-	case kind == versioning.Boolean:
-		t.failed = t.failed || t.script
-		t.fields.hint(o.text, "true", "false")
-		return operand{"string(" + o.text + `) == "true"`, kind, true}
-	case kind == versioning.Decimal:
-		return operand{text: "double(" + o.text + ")", kind: kind}
-	default:
-		return operand{text: "string(" + o.text + ")", kind: kind}
-	}
-}
+// isConstant reports whether a condition is just true or false, in any language.
+func isConstant(condition string) bool { return truthValue.MatchString(condition) }

@@ -54,6 +54,7 @@ func openWritesBefore(n *node, met map[*node]bool) {
 
 // settleSplits turns conditions into guards, and leaves to a person the splits where that cannot be done.
 func (b *builder) settleSplits() {
+	b.settleLoops()
 	for _, n := range slices.Clone(b.nodes) {
 		for _, f := range n.out {
 			if f.test != nil && n.gateway.Type == process.Parallel {
@@ -64,7 +65,7 @@ func (b *builder) settleSplits() {
 			}
 			f.Default = f.Default && n.gateway.Type != process.Parallel
 			if f.test != nil {
-				f.When = f.test.guard(&b.fields)
+				f.When, f.Dialect = b.guard(f.test)
 			}
 		}
 		switch n.gateway.Type {
@@ -84,7 +85,7 @@ func (b *builder) settleExclusive(n *node) {
 	// Some tools write the condition "true" on every flow that has none, and people write
 	// "true" and "false" as answers.
 	idle := len(n.out) > 1 && !b.executable &&
-		!slices.ContainsFunc(tested, func(f *flow) bool { return f.When != "true" && f.When != "false" })
+		!slices.ContainsFunc(tested, func(f *flow) bool { return !isConstant(f.test.text) })
 	switch {
 	case len(tested) == 0:
 		return
@@ -109,7 +110,7 @@ func (b *builder) keepCondition(f *flow, x *expression) {
 			"the condition %.200q cannot be translated, so a person or an engine decides at %q",
 			x.text, f.from.el.title())
 	}
-	f.When = ""
+	f.When, f.Dialect = "", ""
 	f.Condition = x.text
 	f.Reads, f.ReadsMore = b.readsOf(x)
 }

@@ -38,7 +38,7 @@ var structures = []struct {
 	{"listener", model(forEngine+tasks+`<boundaryEvent id="x" attachedToRef="a" cancelActivity="false"/>`, "s a e", "x b"),
 		[]string{"a:fork>a", "a:fork>x:wait", "x:again>x:wait", "!fires_twice", "!runs"}},
 	{"loop", model(`<task id="a"><standardLoopCharacteristics><loopCondition>${n lt 3}</loopCondition></standardLoopCharacteristics></task>`),
-		[]string{"a:loop>a double(n) < 3", "a:loop>end", "runs"}},
+		[]string{"a:loop>a ${n lt 3}", "a:loop>end", "runs"}},
 	{"instances", model(`<task id="a"><multiInstanceLoopCharacteristics c:collection="lines"/></task>`), []string{"a:each>a size(lines) > 0", "!runs"}},
 	{"event subprocess", model(`<task id="c"/><subProcess id="on" triggeredByEvent="true">`+tasks+`</subProcess>`, "s a b e"),
 		[]string{"start>c", "!unreachable", "simplified"}},

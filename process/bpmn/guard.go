@@ -69,7 +69,8 @@ func (b *builder) dialectOfCondition(x *expression) process.Dialect {
 			return process.JUEL
 		}
 	case strings.HasPrefix(x.text, "="):
-		if mayBe("feel") && (b.engine == zeebe || b.engine == "") {
+		// Only Zeebe marks FEEL so. Its files may have attributes left over from Camunda 7, and so seem to be for that.
+		if mayBe("feel") && b.engine != jbpm {
 			return process.FEEL
 		}
 	case strings.Contains(language, "feel"):

@@ -17,6 +17,9 @@ type search struct {
 	moves   []Move
 	passed  map[*Step]bool
 	decided map[*process.Node]bool
+	// last is the gateway whose guards were last worked out for the values, with what came of that.
+	last      process.Turn
+	lastDoubt error
 }
 
 // passKept does what the run does between moves, and reports whether it came to a kept step at goal.
@@ -36,6 +39,7 @@ func (s *search) passKept(goal *process.Node) bool {
 			s.tokens.leave(i, kept.branch.flows, t.under)
 		default:
 			s.values.Write(kept.Result())
+			s.last = process.Turn{}
 			s.tokens.leave(i, t.At.Out, t.under)
 		}
 		s.passed[s.run.kept.at(t)], i = true, -1
@@ -112,12 +116,16 @@ func (s *search) fire(join *process.Node, joins map[*process.Node]bool) bool {
 }
 
 // choose returns the flows that are sure to be taken at a token's gateway, and whether a guard there has no answer.
+// The caller must not change them.
 func (s *search) choose(t token) (flows []*process.Edge, isInDoubt bool) {
 	if t.At.CountsRounds() {
 		return t.At.ChooseAfter(roundsAt(t.At, t.under)), false
 	}
-	flows, doubt := s.run.written.choose(t.At, s.values)
-	return flows, doubt != nil
+	if s.last.Gateway != t.At {
+		s.last.Gateway = t.At
+		s.last.Flows, s.lastDoubt = s.run.written.choose(t.At, s.values)
+	}
+	return s.last.Flows, s.lastDoubt != nil
 }
 
 func (s *search) flowsAt(t token) []*process.Edge {
@@ -131,7 +139,7 @@ func (s *search) decide(i int, e *process.Edge) bool {
 	flows, isInDoubt := s.choose(t)
 	explained := !t.At.Asks() && !isInDoubt && slices.Contains(flows, e)
 	if !explained && t.At.Gateway == process.Inclusive && !e.Fallback {
-		flows = append(slices.DeleteFunc(flows, func(other *process.Edge) bool { return other.Fallback || other == e }), e)
+		flows = append(slices.DeleteFunc(slices.Clone(flows), func(other *process.Edge) bool { return other.Fallback || other == e }), e)
 	} else if !explained {
 		flows = []*process.Edge{e}
 	}

@@ -3,6 +3,7 @@ package definitions
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/backstitch-bpm/backstitch/internal/problem"
@@ -98,16 +99,18 @@ func (t Terms) warnings(r Replacement) process.Findings {
 	}}
 }
 
-// related reports whether two definitions look like versions of one process: most activities of the
+// related reports whether two definitions look like versions of one process: most tasks of the
 // shorter are in the other too. Some tools number their ids from Task_1, so an activity's name must match as
 // well as its key. If the processes have the same name, half of the keys are enough.
+// Events do not count: the keys of some are made up, and would be alike in any two processes.
 func related(a, b process.Definition) bool {
+	tasksA, tasksB := tasksOf(a), tasksOf(b)
 	names := map[string]string{}
-	for _, activity := range a.Activities {
+	for _, activity := range tasksA {
 		names[activity.Key] = activity.Name
 	}
 	sameKey, same := 0, 0
-	for _, activity := range b.Activities {
+	for _, activity := range tasksB {
 		name, found := names[activity.Key]
 		if found {
 			sameKey++
@@ -116,6 +119,10 @@ func related(a, b process.Definition) bool {
 			same++
 		}
 	}
-	shorter := min(len(a.Activities), len(b.Activities))
+	shorter := min(len(tasksA), len(tasksB))
 	return 2*same > shorter || (a.Name != "" && a.Name == b.Name && 2*sameKey >= shorter)
+}
+
+func tasksOf(def process.Definition) []process.Activity {
+	return slices.DeleteFunc(slices.Clone(def.Activities), func(a process.Activity) bool { return a.Event })
 }

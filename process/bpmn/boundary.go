@@ -81,7 +81,9 @@ func (b *builder) compensate(host *part, handlers []*process.Activity) {
 	}
 	last := work[len(work)-1]
 	last.Effect = process.Compensable
+	host.isCovered = true
 	handlers[0].Compensates = last.Key
+	handlers[0].CompensatesAll = b.family == zeebe
 	if len(work) > 1 {
 		b.warn("simplified", host.el,
 			"the subprocess %q is compensated as a whole, so it is a sphere and %q carries its effect",
@@ -101,7 +103,7 @@ func (b *builder) compensate(host *part, handlers []*process.Activity) {
 // each activity inside, unless these can run side by side; then only at its end.
 func (b *builder) watchInterruptions(p *part) {
 	var watched []*part
-	if p.activity != nil && !p.isDetached() {
+	if p.activity != nil && !p.isDetached() && !p.el.is("endEvent") {
 		watched = b.interruptions(p)
 		for owner := p.scope.owner; owner != nil && !owner.inner.forks(); owner = owner.scope.owner {
 			watched = append(watched, b.interruptions(owner)...)
@@ -123,7 +125,7 @@ func (b *builder) watchInterruptions(p *part) {
 	}
 	b.link(p.exit, outcome, "")
 	for _, event := range watched {
-		b.link(outcome, event.entry, "")
+		b.link(outcome, event.entry, "").awaited = event
 	}
 	p.exit = outcome
 }
@@ -154,11 +156,11 @@ func (b *builder) listen(p *part) {
 		b.link(listener, p.scope.close, "It does not happen")
 		p.entry = merge
 		if !b.executable {
-			b.link(listener, event.entry, "")
+			b.link(listener, event.entry, "").awaited = event
 			continue
 		}
 		again := b.helper(event.node, "again", event.el.title(), process.Parallel)
-		b.link(listener, again, "")
+		b.link(listener, again, "").awaited = event
 		b.link(again, event.entry, "")
 		b.link(again, listener, "")
 	}

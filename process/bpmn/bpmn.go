@@ -23,7 +23,7 @@ type File struct {
 	planes    []*plane
 	pools     map[*element]*element // by process
 	aliases   map[*element]string   // the name of each data object that only its references name
-	attached  map[*element]bool     // what a plain association ties to data
+	attached  map[*element]*element // the plain association that ties an element to data
 	keys      []string
 	processes map[string]*element
 	warnings  process.Findings // about the file as a whole
@@ -80,7 +80,7 @@ func Read(data []byte) (*File, error) {
 func (f *File) findProcesses(root *element) {
 	taken := keySet{}
 	for _, p := range root.all("process") {
-		if !slices.ContainsFunc(p.children, (*element).isActivity) {
+		if !p.hasActivity() {
 			if slices.ContainsFunc(p.children, (*element).isFlowNode) && len(f.warnings) < maxWarnings {
 				f.warnings = append(f.warnings, warning("no_activity", p.line,
 					"the process %q has no activity, so it is left out", p.title()))
@@ -108,6 +108,8 @@ func (f *File) Import(key string, overlay Overlay) (Imported, error) {
 	}
 	b.apply(overlay)
 	b.settleSplits()
+	b.addWaitsToFlows()
+	b.warnOfUnknownSets()
 	b.trimEnds()
 	def := b.definition(key)
 	def.Listed = b.listed(overlay)

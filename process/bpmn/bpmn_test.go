@@ -2,6 +2,7 @@ package bpmn
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,8 +40,11 @@ func FuzzImport(f *testing.F) {
 		f.Add(test.source)
 	}
 	f.Add(drawnTrip)
-	for contents := range accesses {
-		f.Add(model(contents))
+	for _, test := range slices.Concat(completeSets, incompleteSets) {
+		f.Add(model(test.contents))
+	}
+	for _, test := range eventTests {
+		f.Add(test.source)
 	}
 	for condition := range conditions {
 		f.Add(condition.model())
@@ -81,7 +85,7 @@ func mustImport(t *testing.T, file *File, key string) {
 		}
 	}
 	for _, a := range i.Definition().Activities {
-		if !drawn[a.Key] {
+		if !drawn[a.Key] && !a.Event {
 			t.Fatalf("the activity %q is on no sheet", a.Key)
 		}
 	}

@@ -18,6 +18,7 @@ type builder struct {
 	// executable marks a process that is set up for an engine. Any other is
 	// descriptive: a person stands in for whatever the engine would do.
 	executable bool
+	customs
 
 	keys       keySet
 	start, end *node
@@ -32,6 +33,9 @@ type builder struct {
 	exits      []*part             // the end events that stop whatever runs beside them
 
 	limitedLoops []limitedLoop
+	whole    reading // of the process itself
+	uses     int     // the reads and writes so far
+	followed int     // the bytes that references have led to so far
 
 	warnings process.Findings
 	reasons  []string
@@ -47,7 +51,11 @@ type node struct {
 	helper  bool
 	scope   *scope
 	in, out []*flow
+	// access is what its activity uses, if it has one.
+	access access
 }
+
+func (n *node) isTask() bool { return n.activity != nil && !n.activity.Event }
 
 // flow is a flow of the definition. Its From and To are set last.
 type flow struct {
@@ -55,6 +63,8 @@ type flow struct {
 	from, to *node
 	el       *element // its sequence flow, if it has one
 	test     *expression
+	// awaited is the event that decides by happening whether it is taken, or nil.
+	awaited *part
 }
 
 func (f *File) build(key string, overlay Overlay) (*builder, error) {
@@ -79,13 +89,13 @@ func (f *File) build(key string, overlay Overlay) (*builder, error) {
 	}
 	b.readSequences()
 	b.attachBoundaries()
-	uses := 0
+	b.surveyCustoms()
+	b.whole = b.read(root)
 	for _, p := range b.parts {
 		p.rows = b.findRows(p)
 		b.readData(p)
-		uses += len(p.access.reads.names) + len(p.access.writes.names)
-		if uses > maxUses {
-			return nil, refusal(codeLimit, p.el.line, "the process is over the limit of 200,000 reads and writes")
+		if b.uses > maxUses {
+			return nil, tooManyUses(p.el)
 		}
 	}
 	b.findCompensations()
@@ -98,9 +108,19 @@ func (f *File) build(key string, overlay Overlay) (*builder, error) {
 		}
 	}
 	b.connect()
+	b.placeCode()
+	b.markEffects()
 	b.assignLanes()
 	b.readConditions()
+	b.settleSets()
+	if b.uses > maxUses {
+		return nil, tooManyUses(root)
+	}
 	return b, nil
+}
+
+func tooManyUses(at *element) error {
+	return refusal(codeLimit, at.line, "the process is over the limit of 200,000 reads and writes")
 }
 
 // survey finds the engine that the process is written for, and counts its nodes.

@@ -2,64 +2,79 @@ package bpmn
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
-
-	"github.com/backstitch-bpm/backstitch/versioning"
 )
-
-// access is what a file shows of the variables that a part uses.
-type access struct{ reads, writes set }
-
-// set is some names. It is a promise only if something in the file keeps the
-// activity to them, and nothing lets it past that.
-type set struct {
-	names           []string
-	bounded, leaked bool
-}
-
-func (s *set) add(names ...string) {
-	for _, name := range names {
-		name = toKey(name)
-		if name != "" {
-			s.names = append(s.names, name)
-		}
-	}
-}
-
-// result returns nil for a set with no names, and says whether there may be more than those.
-func (s *set) result() (names []string, more bool) {
-	if len(s.names) == 0 {
-		return nil, false
-	}
-	return distinct(s.names), !s.bounded || s.leaked
-}
 
 // readData finds what p reads and writes. It is called for a subprocess before its contents.
 func (b *builder) readData(p *part) {
-	a := &p.access
-	b.readAssociations(p.el, a)
-	b.readExtensions(p.el, a)
-	if b.attached[p.el] { // such a line does not say what the activity does with the data
-		a.leak()
-	}
-	if marker := p.el.first("multiInstanceLoopCharacteristics"); marker != nil {
+	p.reading = b.read(p.el)
+	if marker := p.instanceMarker(); marker != nil {
 		if collection := b.collectionOf(marker); collection != nil {
-			a.reads.add(collection.names()...)
+			u := b.usageOf(collection)
+			p.reading.own.reads.add(u.reads...)
+			if u.readsMore {
+				p.reading.own.reads.suspect(marker, collection.inWords())
+			}
 		}
 	}
-	// What is mapped into a subprocess may reach its contents under other names.
-	if owner := p.scope.owner; owner != nil {
-		a.reads.add(owner.access.reads.names...)
-		a.reads.bounded = a.reads.bounded && len(a.reads.names) > len(owner.access.reads.names)
-		a.reads.leaked = a.reads.leaked || owner.access.reads.leaked
-		a.writes.leaked = a.writes.leaked || owner.access.writes.leaked || len(owner.access.writes.names) > 0
+	all := p.reading.all()
+	switch {
+	case p.activity != nil:
+		// A task that names nothing is more likely left unfinished by its author than idle.
+		all.reads.bounded = all.reads.bounded && len(all.reads.names) > 0
+		all.writes.bounded = all.writes.bounded && len(all.writes.names) > 0
+		p.access = b.inWork(p, all)
+	case p.inner != nil:
+		all.reads.names = slices.Concat(p.reading.own.reads.names, p.reading.before.reads.names) // the rest comes after them
+		p.handedDown = b.inWork(p, all)
+	case b.isWorkItself(p):
+		b.makeEvent(p.node, p.el.label(), all)
+		p.activity.Description = p.el.first("documentation").text()
+	default:
+		b.inScope(p.scope, all)
 	}
-	if p.rows != nil {
-		p.rows.inRow(p)
-	} else if owner := p.scope.owner; owner != nil && owner.rows != nil {
-		owner.rows.inRow(p)
+}
+
+// inWork returns the access of a task or a subprocess together with what it takes from around it.
+// What is mapped into a subprocess may reach its contents under other names.
+func (b *builder) inWork(p *part, a access) access {
+	around := access{reads: set{doubt: b.whole.own.reads.doubt}, writes: set{doubt: b.whole.own.writes.doubt}}
+	owner := p.scope.owner
+	if owner != nil {
+		around = owner.handedDown
 	}
+	a.reads.include(around.reads)
+	a.writes.doubt = cmp.Or(a.writes.doubt, around.writes.doubt)
+	if len(around.writes.names) > 0 {
+		a.writes.suspect(owner.el, "what the subprocess around it writes")
+	}
+	switch {
+	case p.rows != nil && p.activity != nil:
+		p.rows.inRow(&a, p.rows.columnsRead(p.el)...)
+	case p.rows != nil:
+		p.rows.inRow(&a, p.rows.table.Key)
+	case owner != nil && owner.rows != nil:
+		owner.rows.inRow(&a, owner.rows.table.Key)
+	}
+	return b.declared(a)
+}
+
+// inScope is the like for what is no task. That uses only what it names, but a name may be a subprocess's own.
+func (b *builder) inScope(s *scope, a access) access {
+	a = union(a) // a copy, since rows change names in place
+	a.reads.bounded = true
+	a.writes.bounded = true
+	if owner := s.owner; owner != nil && len(a.reads.names) > 0 {
+		a.reads.include(owner.handedDown.reads)
+		if owner.rows != nil {
+			owner.rows.inRow(&a, owner.rows.table.Key)
+		}
+	}
+	return b.declared(a)
+}
+
+// declared makes a field of each name in a.
+func (b *builder) declared(a access) access {
 	a.reads.names = distinct(a.reads.names)
 	for _, name := range a.reads.names {
 		b.fields.declare(name, "")
@@ -67,103 +82,102 @@ func (b *builder) readData(p *part) {
 	for _, name := range a.writes.names {
 		b.fields.declare(name, "").written = true
 	}
-	if p.activity != nil {
-		p.activity.Reads, p.activity.ReadsMore = a.reads.result()
-		p.activity.Writes, p.activity.WritesMore = a.writes.result()
+	b.uses += len(a.reads.names) + len(a.writes.names)
+	return a
+}
+
+// settleSets gives each activity its reads and writes, once the graph is whole.
+func (b *builder) settleSets() {
+	b.doubtWritersOfConditions()
+	b.foldInUnreached()
+	for _, n := range b.nodes {
+		if a := n.activity; a != nil {
+			a.Reads, a.ReadsMore = n.access.reads.result()
+			a.Writes, a.WritesMore = n.access.writes.result()
+		}
 	}
 }
 
-// readAssociations reads BPMN's own data flow. It binds an activity, except on
-// the engines that ignore it and show every variable to every task.
-func (b *builder) readAssociations(el *element, a *access) {
-	binds := b.engine == "" || b.engine == jbpm
-	for _, side := range []struct {
-		set                    *set
-		association, ref, item string
-	}{
-		{&a.reads, "dataInputAssociation", "sourceRef", "dataInput"},
-		{&a.writes, "dataOutputAssociation", "targetRef", "dataOutput"},
-	} {
-		associations := el.all(side.association)
-		for _, association := range associations {
-			refs := []string{association.attr(side.ref)}
-			for _, ref := range association.all(side.ref) {
-				refs = append(refs, ref.text())
-			}
-			if association.first("transformation").text() != "" ||
-				(b.engine != jbpm && association.first("assignment", "from").text() != "") {
-				a.reads.leaked = true
-			}
-			for _, assignment := range association.all("assignment") {
-				if target := assignment.first("to").text(); side.set == &a.writes && placeholder.MatchString(target) {
-					x := newExpression(target, "")
-					side.set.add(x.names()...)
-					side.set.leaked = side.set.leaked || x.isOpaque()
+// doubtWritersOfConditions looks for conditions on a variable that nothing is said
+// to write. The tasks before such a one evidently may.
+func (b *builder) doubtWritersOfConditions() {
+	met := map[*node]bool{}
+	for _, f := range b.flows {
+		if f.test == nil {
+			continue
+		}
+		names, _ := b.readsOf(f.test)
+		if !slices.ContainsFunc(names, func(name string) bool { return !b.fields.declare(name, "").written }) {
+			continue
+		}
+		for queue := []*node{f.from}; len(queue) > 0; queue = queue[1:] {
+			switch n := queue[0]; {
+			case met[n]:
+			case n.isTask() && n.access.writes.bounded:
+				n.access.writes.suspect(cmp.Or(f.test.el, n.el), "a later condition on a variable that nothing is said to write")
+			case !n.isTask():
+				for _, in := range n.in {
+					queue = append(queue, in.from)
 				}
 			}
-			for _, ref := range slices.DeleteFunc(refs, func(ref string) bool { return ref == "" }) {
-				name := b.variable(b.find(ref), el)
-				if b.find(ref) == nil && b.engine != "" { // an engine lets a variable go undeclared
-					name = ref
-				}
-				side.set.add(name)
-				side.set.bounded = binds
-				side.set.leaked = side.set.leaked || name == ""
+			met[queue[0]] = true
+		}
+	}
+}
+
+// foldInUnreached is for subprocesses whose tasks run at any time. Control never comes to the events
+// and conditions in those, so a case has no record of them, and the tasks must answer for what they use.
+func (b *builder) foldInUnreached() {
+	unreached := map[*part]*access{}
+	add := func(s *scope, a access) {
+		if owner := s.anytimeOwner(); owner != nil {
+			unreached[owner] = cmp.Or(unreached[owner], &access{})
+			unreached[owner].reads.include(a.reads)
+			unreached[owner].writes.include(a.writes)
+		}
+	}
+	for _, p := range b.parts {
+		if !p.el.isActivity() {
+			add(p.scope, b.inScope(p.scope, p.reading.own))
+		}
+	}
+	for _, n := range b.nodes {
+		if n.activity != nil && n.activity.Event {
+			add(n.scope, n.access)
+		}
+	}
+	for _, f := range b.flows {
+		if f.test != nil {
+			add(f.from.scope, access{reads: b.readsOfCondition(f)})
+		}
+	}
+	for _, n := range b.nodes {
+		owner := n.scope.anytimeOwner()
+		if a := unreached[owner]; a != nil && n.isTask() && b.uses <= maxUses {
+			n.access.reads.include(a.reads)
+			b.uses += len(a.reads.names)
+			if !a.writes.isEmpty() {
+				n.access.writes.doubt = cmp.Or(n.access.writes.doubt, a.writes.doubt, &doubt{owner.el, "what the events around it write"})
 			}
 		}
-		if len(associations) == 0 && b.engine != jbpm {
-			for _, item := range el.first("ioSpecification").all(side.item) {
-				side.set.add(item.label())
-			}
-		}
 	}
 }
 
-// indexData finds what only the whole file shows about its data.
-func (f *File) indexData(root *element) {
-	f.aliases = map[*element]string{}
-	f.attached = map[*element]bool{}
-	root.walk(func(e *element) bool {
-		data := f.find(cmp.Or(e.attr("dataObjectRef"), e.attr("dataStoreRef")))
-		if data != nil && (data.label() == "" || data.label() == data.id()) { // some tools write the id for no name
-			f.aliases[data] = cmp.Or(f.aliases[data], e.label())
-		}
-		if e.is("association") {
-			from, to := f.find(e.attr("sourceRef")), f.find(e.attr("targetRef"))
-			f.attached[from] = f.attached[from] || to.isData()
-			f.attached[to] = f.attached[to] || from.isData()
-		}
-		return e.standard
-	})
+func (b *builder) readsOfCondition(f *flow) (reads set) {
+	names, more := b.readsOf(f.test)
+	reads.add(names...)
+	if more {
+		reads.suspect(cmp.Or(f.test.el, f.from.el), f.test.inWords())
+	}
+	return reads
 }
 
-func (e *element) isData() bool {
-	return e.is("dataObject", "dataObjectReference", "dataStore", "dataStoreReference",
-		"property", "dataInput", "dataOutput")
-}
-
-// state is how a diagram shows the state of a data object, after its name.
-var state = regexp.MustCompile(`\s*\[[^\]]*\]$`)
-
-// variable declares the variable that a data element stands for, and returns
-// its name. It returns "" for anything else, and for what is private to user.
-func (b *builder) variable(el, user *element) string {
-	if !el.isData() {
-		return ""
+// anytimeOwner returns the outermost subprocess around s that no flow enters, or nil.
+func (s *scope) anytimeOwner() (outermost *part) {
+	for ; s != nil && s.owner != nil; s = s.owner.scope {
+		if s.owner.isDetached() || s.owner.el.is("adHocSubProcess") {
+			outermost = s.owner
+		}
 	}
-	if el.parent.is("ioSpecification") && el.parent.parent.isActivity() && (user == nil || el.parent.parent == user) {
-		return ""
-	}
-	data := cmp.Or(b.find(cmp.Or(el.attr("dataObjectRef"), el.attr("dataStoreRef"))), el)
-	name := toKey(cmp.Or(state.ReplaceAllString(cmp.Or(b.aliases[data], data.label()), ""), data.id()))
-	if name == "" {
-		return ""
-	}
-	item := b.find(data.attr("itemSubjectRef"))
-	t := typeNamed(cmp.Or(item.attr("structureRef"), data.attr("itemSubjectRef")))
-	if data.isTrue("isCollection") || item.isTrue("isCollection") {
-		t = versioning.JSON
-	}
-	b.fields.declare(name, t)
-	return name
+	return outermost
 }

@@ -2,76 +2,113 @@ package bpmn
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
-var (
-	plainPath = regexp.MustCompile(`^=?[\pL\pN_. ]*$`)
-	formKey   = regexp.MustCompile(`"key"\s*:\s*"([^".]+)`)
-)
+var formKey = regexp.MustCompile(`"key"\s*:\s*"([^".]+)`)
 
-// readZeebe reads an extension of Camunda 8. A job sees every variable whatever
+// zeebeJob is how Camunda 8 does the work of a node.
+type zeebeJob struct {
+	// mapsOut says that it has an output mapping, so that nothing else leaves it.
+	mapsOut bool
+	// result is the variable in which a script leaves its value.
+	result string
+	// seesAll says that the work may read any variable, so that an output's source adds nothing to that.
+	seesAll bool
+}
+
+func zeebeJobOf(node *element) zeebeJob {
+	extensions := node.first("extensionElements")
+	script := extensions.first("script")
+	isConfined := script != nil || extensions.first("calledElement").isFalse("propagateAllParentVariables")
+	return zeebeJob{
+		mapsOut: extensions.first("ioMapping", "output") != nil, result: script.attr("resultVariable"),
+		seesAll: extensions.first("taskDefinition") != nil || (node.isActivity() && !node.isSubprocess() && !isConfined),
+	}
+}
+
+// readZeebe reads an element of Camunda 8. A job sees every variable whatever
 // is mapped in, but only what is mapped out leaves it.
-func (b *builder) readZeebe(node, e *element, a *access) {
-	mapsOut := node.first("extensionElements", "ioMapping", "output") != nil
+func (r *reader) readZeebe(e *element, a *access) {
 	switch e.name {
 	case "output":
-		root, _, nested := strings.Cut(e.attr("target"), ".")
-		a.writes.add(root)
-		if nested {
-			a.reads.add(root)
-		}
-		a.writes.bounded = true
-		a.reads.leaked = a.reads.leaked || !plainPath.MatchString(e.attr("source"))
-		a.readPassedOn(node, e.attr("source"))
+		r.readOutput(e, a)
 		return
-	case "script", "calledDecision":
-		a.writes.bounded = true
-		if !mapsOut {
-			a.writes.add(e.attr("resultVariable"))
-		}
-		a.reads.bounded = a.reads.bounded || e.name == "script"
-	case "calledElement":
-		a.reads.bounded = e.isFalse("propagateAllParentVariables")
-		a.writes.leaked = a.writes.leaked || e.isTrue("propagateAllChildVariables")
-	case "taskDefinition": // a connector asks only for its own inputs
-		a.reads.bounded = strings.HasPrefix(e.attr("type"), "io.camunda:")
-	case "loopCharacteristics":
-		a.writes.add(e.attr("outputCollection"))
 	case "header":
 		if key := e.attr("key"); key == "resultVariable" || key == "resultExpression" || key == "errorExpression" {
 			a.writes.add(resultNames(key, e.attr("value"))...)
 			return
 		}
-	case "formDefinition":
-		b.readEmbeddedForm(e.attr("formKey"), a)
+	case "input":
+		if r.node.isSubprocess() { // its contents see the variable
+			root, _, _ := strings.Cut(e.attr("target"), ".")
+			a.writes.add(root)
+		}
+	case "loopCharacteristics":
+		a.writes.add(e.attr("outputCollection"))
+	case "subscription":
+		r.isCorrelated = strings.HasPrefix(e.attr("correlationKey"), "=")
+	case "executionListener":
+		a.suspect(e, "a listener")
+	default:
+		r.readJob(e, a)
 	}
 	for _, attr := range e.attrs {
-		a.readFEEL(attr.Value)
+		r.readFEEL(attr.Value, e, a)
 	}
 }
 
-// readPassedOn counts an output's source as read if it is not the result of the node's script.
-// After a job or a call, the file does not show which it is.
-func (a *access) readPassedOn(node *element, source string) {
-	script := node.first("extensionElements", "script")
-	for _, name := range newExpression(source, "").names() {
-		switch {
-		case script != nil && name != script.attr("resultVariable"):
-			a.reads.add(name)
-		case script == nil && node.first("extensionElements", "taskDefinition") != nil:
-			a.reads.leaked = true
+// readJob reads an element that says who does the work.
+func (r *reader) readJob(e *element, a *access) {
+	switch e.name {
+	case "script", "calledDecision":
+		a.writes.bounded = true
+		if !r.job.mapsOut {
+			a.writes.add(e.attr("resultVariable"))
 		}
+		a.reads.bounded = true
+		if !strings.HasPrefix(e.attr("expression"), "=") {
+			a.reads.suspect(e, "a decision or a script that is not in the file")
+		}
+	case "calledElement":
+		a.reads.bounded = true
+		if !e.isFalse("propagateAllParentVariables") {
+			a.reads.suspect(e, "passing all variables")
+		}
+		if !e.isFalse("propagateAllChildVariables") {
+			a.writes.suspect(e, "passing all variables")
+		}
+	case "taskDefinition": // even a connector takes an input that is not mapped from the process's variable of that name
+		r.readOutsider(e, "a worker, which sees every variable", a)
+	case "formDefinition":
+		r.readOutsider(e, "a form, which sees every variable", a)
+		r.readEmbeddedForm(e.attr("formKey"), a)
 	}
 }
 
-func (a *access) readFEEL(text string) {
-	text = strings.TrimSpace(text)
-	if strings.HasPrefix(text, "=") {
-		x := newExpression(text, "")
-		a.reads.add(x.names()...)
-		a.reads.leaked = a.reads.leaked || x.cut
+func (r *reader) readOutsider(e *element, who string, a *access) {
+	a.reads.suspect(e, who)
+	if !r.job.mapsOut {
+		a.writes.suspect(e, who)
 	}
+}
+
+// readOutput counts each name in the source as read, since the process gives any that the work or the event does not.
+func (r *reader) readOutput(e *element, a *access) {
+	root, _, nested := strings.Cut(e.attr("target"), ".")
+	a.writes.add(root)
+	a.writes.bounded = true
+	if nested {
+		a.reads.add(root)
+	}
+	if r.job.seesAll {
+		return
+	}
+	var source access
+	r.readFEEL("="+strings.TrimPrefix(e.attr("source"), "="), e, &source)
+	source.reads.names = slices.DeleteFunc(source.reads.names, func(name string) bool { return name == r.job.result })
+	a.reads.include(source.reads)
 }
 
 // resultNames returns the variables that a connector's header creates.
@@ -105,6 +142,8 @@ func (b *builder) readEmbeddedForm(key string, a *access) {
 		}
 	}
 	names := b.forms[key[strings.LastIndex(key, ":")+1:]]
-	a.reads.add(names...)
-	a.writes.add(names...)
+	if b.followed += len(names) * elementBytes; b.followed <= maxBytes { // they are only a lower bound
+		a.reads.add(names...)
+		a.writes.add(names...)
+	}
 }

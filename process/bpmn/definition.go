@@ -29,6 +29,7 @@ func (b *builder) definition(key string) process.Definition {
 	}
 	for i, f := range b.flows {
 		lines[fmt.Sprintf("flows[%d]", i)] = cmp.Or(f.el, f.from.el).line
+		f.ID = f.el.id()
 		f.From = f.from.key
 		f.To = f.to.key
 		def.Flows = append(def.Flows, f.Flow)

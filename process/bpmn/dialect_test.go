@@ -7,35 +7,6 @@ import (
 	"testing"
 )
 
-func TestSetsAreCompleteOnlyIfNothingGetsPast(t *testing.T) {
-	const (
-		passes = `<extensionElements><c:in source="x"/><c:out target="y"/></extensionElements>`
-		feel   = `<z:script expression="=x" resultVariable="y"/>`
-		data   = `<dataObject id="x"/><dataObject id="y"/>`
-		reads  = `<dataInputAssociation><sourceRef>x</sourceRef></dataInputAssociation>`
-		open   = `"reads":["x"],"writes":["y"],"reads_more":true,"writes_more":true`
-	)
-	for _, test := range [][2]string{
-		{`<callActivity id="a" c:variableMappingClass="M">` + passes + `</callActivity>`, open},
-		{`<serviceTask id="a">` + passes + `</serviceTask>`, open},
-		{extended("callActivity", `<c:in source="x"/><c:in sourceExpression="${order.total()}"/><c:out target="y"/>`), open},
-		{extended("serviceTask", `<c:externalWorkerInParameter source="x"/><c:externalWorkerOutParameter target="y"/>`), open},
-		{extended("scriptTask", feel+`<z:executionListeners><z:executionListener type="t"/></z:executionListeners>`), open},
-		{`<subProcess><extensionElements><c:executionListener/></extensionElements><callActivity id="a">` + passes + `</callActivity></subProcess>`, open},
-		{`<businessRuleTask id="a" c:class="R" c:resultVariable="y"/>`, `"writes":["y"],"writes_more":true`},
-		{extended("scriptTask", feel+`<z:ioMapping><z:output source="=w" target="v"/></z:ioMapping>`), `"reads":["x","w"],"writes":["v"]`},
-		{extended("scriptTask", `<z:script expression="=org.rate * new" resultVariable="y"/>`), `"reads":["org","new"],"writes":["y"]`},
-		{`<userTask id="a" name="${x}"><extensionElements><c:formField id="y"/></extensionElements></userTask>`, `"name":"${x}","reads":["x","y"],"writes":["y"]`},
-		{data + `<task id="a">` + reads + `</task><association sourceRef="y" targetRef="a"/>`, `"reads":["x"],"reads_more":true`},
-		{data + `<task id="a"><extensionElements><preScript>y</preScript></extensionElements>` + reads + `</task>`, `"reads":["x"],"reads_more":true`},
-		{`<dataObject id="d"/><dataObjectReference name="Draft" dataObjectRef="d"/><dataObjectReference id="x" name="Copy" dataObjectRef="d"/>
-			<task id="a">` + reads + `</task>`, `"reads":["Draft"]`},
-	} {
-		if got := asJSON(t, imported(t, model(test[0]), Overlay{}).Definition().Activities[0]); got != `{"key":"a",`+test[1]+`}` {
-			t.Errorf("%s: got %s", test[0], got)
-		}
-	}
-}
 
 func TestConditionInAnotherFileIsKept(t *testing.T) {
 	flow := `<sequenceFlow sourceRef="a" targetRef="b"><conditionExpression language="groovy" c:resource="late.groovy"/></sequenceFlow>`

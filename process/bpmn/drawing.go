@@ -18,7 +18,8 @@ type Shape struct {
 	ID string
 	// Key is that of the shape's node in the definition, if it has one.
 	Key string
-	// Hides are the keys of the activities in a collapsed subprocess.
+	// Hides are the keys of all that the shape stands for, if that is more than Key: the activities in
+	// a collapsed subprocess, or a node together with its listeners.
 	Hides []string
 	// Host is the ID of the shape that a boundary event is attached to.
 	Host string

@@ -20,9 +20,24 @@ type element struct {
 
 // attr returns an attribute that has no namespace.
 func (e *element) attr(name string) string {
-	return e.attrWhere(func(n xml.Name) bool {
-		return n.Local == name && (n.Space == "" || strings.EqualFold(n.Space, e.space))
-	})
+	return e.attrWhere(func(n xml.Name) bool { return n.Local == name && e.owns(n) })
+}
+
+// owns reports whether an attribute is in no other namespace than e's.
+func (e *element) owns(attr xml.Name) bool {
+	return attr.Space == "" || strings.EqualFold(attr.Space, e.space)
+}
+
+// elementBytes is what an element counts for in a limit, beside its texts.
+const elementBytes = 32
+
+// size measures e without its children.
+func (e *element) size() int {
+	size := elementBytes + len(e.content)
+	for _, a := range e.attrs {
+		size += len(a.Name.Local) + len(a.Value)
+	}
+	return size
 }
 
 // extension returns an attribute in an engine's namespace.
@@ -119,6 +134,8 @@ func (e *element) isActivity() bool {
 	return e.isSubprocess() || e.is("task", "userTask", "manualTask", "serviceTask", "sendTask", "receiveTask",
 		"scriptTask", "businessRuleTask", "callActivity")
 }
+
+func (e *element) hasActivity() bool { return slices.ContainsFunc(e.children, (*element).isActivity) }
 
 func (e *element) isGateway() bool {
 	return e.is("exclusiveGateway", "parallelGateway", "inclusiveGateway", "eventBasedGateway", "complexGateway")

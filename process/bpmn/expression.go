@@ -1,6 +1,7 @@
 package bpmn
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,7 +17,7 @@ type expression struct {
 	marked       bool // as an expression, so it is not just words
 	feel, juel   bool
 	script       bool // in a language where any value counts as true or false
-	cut          bool // it is too long, and only its beginning was read
+	blurred      bool // its tokens leave something out, as when it is too long
 	isCollection bool // it stands for the test that its value has items
 }
 
@@ -46,24 +47,24 @@ var (
 	placeholder = regexp.MustCompile(`[$#]\{((?:"[^"]*"|'[^']*'|[^}])*)\}`)
 	getter      = regexp.MustCompile(`(?:\w+[.:])?(?:getVariable(?:Local)?|getDataObject|vars:get)` + namedArgument)
 	// prober matches the calls that name a variable and return something other than its value.
-	prober      = regexp.MustCompile(`(?:\w+[.:])?(?:getVariable(?:Local)?Typed|hasVariable(?:Local)?)` + namedArgument)
-	feelComment = regexp.MustCompile(`(?s)("(?:\\.|[^\\"])*")|//[^\n]*|/\*.*?\*/`)
-	scripting   = regexp.MustCompile(`(?i)script|groovy|python|jython|ruby|^js$`)
-	setter      = regexp.MustCompile(`setVariable\(\s*["']([^"']+)["']`)
+	prober        = regexp.MustCompile(`(?:\w+[.:])?(?:getVariable(?:Local)?Typed|hasVariable(?:Local)?)` + namedArgument)
+	enginesGetter = regexp.MustCompile(`^(?:execution\.|task\.|vars:)`)
+	stringLiteral = regexp.MustCompile(`(?s)"(?:\\.|[^\\"])*"|'(?:\\.|[^\\'])*'`)
+	feelComment   = regexp.MustCompile(`(?s)("(?:\\.|[^\\"])*")|//[^\n]*|/\*.*?\*/`)
+	scripting     = regexp.MustCompile(`(?i)script|groovy|python|jython|ruby|^js$`)
+	setter        = regexp.MustCompile(`setVariable\(\s*["']([^"']+)["']`)
 
 	keywords = strings.Fields("true false null and or not eq ne lt gt le ge div mod empty instanceof return new " +
 		"if then else for in some every satisfies between instance of function var def let const")
 	juelKeywords = strings.Fields("true false null and or not eq ne lt gt le ge div mod empty instanceof")
 	feelKeywords = strings.Fields(
 		"true false null and or not if then else for in return some every satisfies between instance of function")
-	// builtIn are the names that engines and Java provide, which are no variables.
-	builtIn = strings.Fields("execution task kcontext authenticatedUserId org com java secrets")
 )
 
 func newExpression(text, language string) *expression {
 	x := &expression{text: text, marked: language != "", feel: strings.Contains(strings.ToLower(language), "feel")}
 	x.script = scripting.MatchString(language)
-	x.cut = len(text) > maxExpressionBytes
+	x.blurred = len(text) > maxExpressionBytes
 	body := text[:min(len(text), maxExpressionBytes)]
 	if rest, found := strings.CutPrefix(body, "="); found {
 		body = rest
@@ -71,6 +72,7 @@ func newExpression(text, language string) *expression {
 		x.feel = true
 	} else if inside := placeholder.FindAllStringSubmatch(body, -1); inside != nil {
 		whole := inside[0][0] == body
+		x.blurred = x.blurred || opensPlaceholder(placeholder.ReplaceAllString(body, ""))
 		body = inside[0][1]
 		x.marked = true
 		x.juel = true
@@ -81,6 +83,7 @@ func newExpression(text, language string) *expression {
 			body += " ; ;" // text around a placeholder makes it no plain test
 		}
 	}
+	x.blurred = x.blurred || x.isScannedWrongly(body)
 	if x.feel {
 		x.scan(feelComment.ReplaceAllString(body, "$1 "))
 	} else {
@@ -89,6 +92,33 @@ func newExpression(text, language string) *expression {
 	}
 	return x
 }
+
+// isScannedWrongly looks for what tokens do not keep: a $ in a name, a quote that FEEL does not
+// have, and a getVariable of something other than the engine.
+func (x *expression) isScannedWrongly(body string) bool {
+	if x.feel {
+		return strings.ContainsAny(feelComment.ReplaceAllString(body, ""), "$'")
+	}
+	calls := slices.Concat(getter.FindAllStringIndex(body, -1), prober.FindAllStringIndex(body, -1))
+	return strings.ContainsAny(stringLiteral.ReplaceAllString(body, ""), "$`") || slices.ContainsFunc(calls, func(at []int) bool {
+		return !enginesGetter.MatchString(body[at[0]:at[1]]) || strings.HasSuffix(body[:at[0]], ".")
+	})
+}
+
+func opensPlaceholder(text string) bool {
+	return strings.Contains(text, "${") || strings.Contains(text, "#{")
+}
+
+// namedBy returns the variables that the calls of some kind name in a text.
+func namedBy(call *regexp.Regexp, text string) (names []string) {
+	for _, match := range call.FindAllStringSubmatch(text, -1) {
+		names = append(names, match[1])
+	}
+	return names
+}
+
+// inWords is what a warning calls x.
+func (x *expression) inWords() string { return fmt.Sprintf("the expression %.80q", oneLine(x.text)) }
 
 // dropEnvironment turns bpmn-engine's environment.variables.total into total.
 func (x *expression) dropEnvironment() {
@@ -110,10 +140,6 @@ func (x *expression) isKeyword(text string) bool {
 		return slices.Contains(feelKeywords, text)
 	}
 	return slices.Contains(keywords, text) && (!x.juel || slices.Contains(juelKeywords, text))
-}
-
-func (x *expression) isBuiltIn(name string) bool {
-	return slices.Contains(builtIn, name) && (!x.feel || name == "secrets")
 }
 
 func (x *expression) scan(body string) {
@@ -155,62 +181,4 @@ func (x *expression) isProse(isField func(string) bool) bool {
 		}
 	}
 	return !x.juel && !strings.HasPrefix(x.text, "=") && !strings.ContainsAny(x.text, "($") && !x.is(0, "return", "!")
-}
-
-// names lists the variables that x names.
-func (x *expression) names() (names []string) {
-	bound := map[string]bool{}
-	for i, t := range x.tokens {
-		switch {
-		case t.kind != word, x.is(i-1, "."), x.is(i+1, "("), bound[t.text], x.isBuiltIn(t.text):
-		case x.is(i-1, "for", "some", "every", "var", "def", "let", "const"):
-			bound[t.text] = true
-		case x.is(i+1, ":") && (x.is(i-1, "{", ",", "(") || x.is(i+3, "(")) &&
-			!x.is(i-1, "?"): // a key, or a function's prefix
-		case x.callsService(i):
-		default:
-			names = append(names, toKey(t.text))
-		}
-	}
-	return slices.DeleteFunc(distinct(names), func(name string) bool { return name == "" })
-}
-
-// receivers lists what names leaves out as a bean or a class, though it may be a variable.
-func (x *expression) receivers() (names []string) {
-	for i, t := range x.tokens {
-		if t.kind == word && !x.is(i-1, ".") && x.callsService(i) {
-			names = append(names, t.text)
-		}
-	}
-	return names
-}
-
-// isOpaque reports whether x can reach variables that it does not name.
-func (x *expression) isOpaque() bool {
-	return x.cut || (!x.feel && (len(x.receivers()) > 0 || slices.ContainsFunc(x.tokens, func(t token) bool {
-		return t == token{word, "execution"} || t == token{word, "task"} || t == token{word, "kcontext"}
-	})))
-}
-
-var accessor = regexp.MustCompile(
-	`^(get|is|has|equals|contains|size|length|prop|startsWith|endsWith|to[A-Z]|compareTo)`)
-
-// callsService reports whether the name at i is a bean or a class, on which a method is called for more than its data.
-func (x *expression) callsService(i int) bool {
-	if !x.is(i+1, ".") || !x.is(i+3, "(") {
-		return false
-	}
-	name := x.at(i).text
-	return !accessor.MatchString(x.at(i+2).text) || strings.HasSuffix(name, "Service") || (name >= "A" && name < "[")
-}
-
-// readsOf returns the fields that a condition reads, and whether it may read others too.
-func (b *builder) readsOf(x *expression) (names []string, more bool) {
-	names = x.names()
-	for _, name := range x.receivers() {
-		if b.fields.has(name) {
-			names = distinct(append(names, name))
-		}
-	}
-	return names, x.isOpaque()
 }

@@ -33,6 +33,13 @@ var pieces = []string{
 	`<!-- %s %s --></subProcess>`,
 	`<task id=%q name=%q><standardLoopCharacteristics loopMaximum="3"/></task>`,
 	`<subProcess id=%q name=%q><standardLoopCharacteristics loopMaximum="2" testBefore="true"/>`,
+	`<intermediateCatchEvent id=%q name=%q>` + timer + `</intermediateCatchEvent>`,
+	`<eventBasedGateway id=%q name=%q>` + listener + `</eventBasedGateway>`,
+	`<inclusiveGateway id=%q name=%q>` + listener + `</inclusiveGateway>`,
+	`<boundaryEvent id=%q attachedToRef=%q>` + doubling + timer + `</boundaryEvent>`,
+	`<endEvent id=%q name=%q c:class="Send"/>`,
+	`<sequenceFlow sourceRef=%q targetRef=%q>` + doubling + `</sequenceFlow>`,
+	`<!-- %s %s -->` + listener + doubling,
 }
 
 func FuzzGraph(f *testing.F) {

@@ -54,7 +54,8 @@ func TestInstancesOverATableAreRows(t *testing.T) {
 			<z:ioMapping><z:input source="=line.qty" target="n"/></z:ioMapping></extensionElements>
 			<multiInstanceLoopCharacteristics isSequential="true"><extensionElements>
 			<z:loopCharacteristics inputCollection="=lines" inputElement="line"/></extensionElements>
-			</multiInstanceLoopCharacteristics></serviceTask>`, "", `"reads":["lines.qty"],"for_each":"lines","sequential":true`},
+			</multiInstanceLoopCharacteristics></serviceTask>`, "",
+			`"reads":["lines.qty"],"reads_more":true,"for_each":"lines","sequential":true`},
 		{"plain BPMN", `<dataObject id="d" name="lines" isCollection="true"/><task id="a" name="Order line">
 			<ioSpecification><dataInput id="in"/></ioSpecification>
 			<dataInputAssociation><sourceRef>d</sourceRef><targetRef>in</targetRef></dataInputAssociation>
@@ -63,7 +64,9 @@ func TestInstancesOverATableAreRows(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			i := imported(t, model(test.contents), overlayOf(t, linesTable+test.overlay))
-			if got, want := asJSON(t, i.Definition().Activities[0]), `{"key":"a","name":"Order line",`+test.want+`}`; got != want {
+			a := i.Definition().Activities[0]
+			a.Effect = ""
+			if got, want := asJSON(t, a), `{"key":"a","name":"Order line",`+test.want+`}`; got != want {
 				t.Errorf("got %s, want %s", got, want)
 			}
 			expect(t, i, "start>a", "a>end", "runs", "!unknown_field", "!stale_overlay")

@@ -74,9 +74,8 @@ func ParseOverlay(data []byte) (Overlay, error) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(o.Activities)) {
 		a := o.Activities[key]
-		effects := []process.Effect{"", process.NoEffect, process.Compensable, process.Irreversible}
-		if !slices.Contains(effects, a.Effect) {
-			fault("activities."+key+".effect", "unknown effect %.80q; use none, compensable or irreversible", a.Effect)
+		if a.Effect != "" && !slices.Contains(process.Effects(), a.Effect) {
+			fault("activities."+key+".effect", "unknown effect %.80q; use one of %v", a.Effect, process.Effects())
 		}
 		if a.ForEach != "" && o.table(a.ForEach) == nil {
 			fault("activities."+key+".for_each", "%.80q is not a table among the overlay's fields", a.ForEach)

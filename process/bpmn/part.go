@@ -18,8 +18,13 @@ type part struct {
 	arriving    []*sequence
 	leaving     []*sequence
 	thrownTo    bool // it is a boundary event that an end event leads to
-	access      access
-	rows        *rows // nil unless its instances are those of a table
+	isCovered   bool // a handler compensates it
+	reading     reading
+	// handedDown is what the contents of a subprocess take from it.
+	handedDown access
+	// code are the events that stand for its listeners and mappings, if it is no activity itself.
+	code []*node
+	rows *rows // nil unless its instances are those of a table
 }
 
 // scope is the process, or a subprocess.
@@ -71,7 +76,7 @@ func (b *builder) addPart(el *element, s *scope) *part {
 	b.partsByID[el.id()] = append(b.partsByID[el.id()], p)
 	n.gateway = process.Gateway{Key: n.key, Name: el.label(), Type: process.Exclusive, Event: events[el.name]}
 	switch {
-	case el.isSubprocess() && slices.ContainsFunc(el.children, (*element).isActivity):
+	case el.isSubprocess() && el.hasActivity():
 		b.flatten(p)
 	case el.isActivity():
 		n.gateway = process.Gateway{}
@@ -119,9 +124,9 @@ func (p *part) isDetached() bool {
 	return p.el.isTrue("triggeredByEvent") || p.el.isTrue("isForCompensation")
 }
 
-// activities returns p's own activity, or all that are inside it.
+// activities returns p's own activity, or all that are inside it. It leaves out events.
 func (p *part) activities() (all []*process.Activity) {
-	if p.activity != nil {
+	if p.isTask() {
 		return []*process.Activity{p.activity}
 	}
 	if p.inner != nil {
@@ -155,7 +160,7 @@ func (b *builder) assignLanes() {
 	})
 	for _, p := range b.parts { // a subprocess comes before its contents
 		groups[p] = cmp.Or(groups[p], groups[p.scope.owner])
-		if p.activity != nil {
+		if p.isTask() {
 			p.activity.Group = cmp.Or(groups[p], candidateGroup(p.el))
 		}
 	}

@@ -132,15 +132,10 @@ func (e *element) code() (texts []string) {
 	return append(texts, e.text())
 }
 
-// inRow turns what p does with the table and its element into columns, which stand for the cells of its own row.
-func (r *rows) inRow(p *part) {
-	a := &p.access
+// inRow turns what is done with the table and its element into columns, which stand for the cells of one row.
+func (r *rows) inRow(a *access, columnsRead ...string) {
 	a.reads.names = slices.DeleteFunc(a.reads.names, func(name string) bool { return name == r.element || name == r.table.Key })
-	if p.activity != nil && p.rows == r {
-		a.reads.add(r.columnsRead(p.el)...)
-	} else { // what is mapped into a subprocess may reach its contents under other names
-		a.reads.add(r.table.Key)
-	}
+	a.reads.add(columnsRead...)
 	for i, name := range a.writes.names {
 		if name == r.element {
 			a.writes.names[i] = r.table.Key

@@ -87,7 +87,7 @@ func (b *builder) joinEnds(s *scope) {
 		s.close.gateway.Type = process.Inclusive
 	}
 	for _, p := range s.parts {
-		if p.el.is("endEvent") && len(p.arriving) > 1 && b.trigger(p.el, "terminate") == nil {
+		if p.gateway.Event == process.EndEvent && len(p.arriving) > 1 && b.trigger(p.el, "terminate") == nil {
 			p.gateway.Type = process.Inclusive
 		}
 	}
@@ -99,7 +99,7 @@ func (b *builder) leave(p *part) {
 	})
 	from := p.exit
 	fallback := lookUp(flowsByID(p.leaving), p.el.attr("default"))
-	if !p.el.isGateway() && (conditional || (len(p.leaving) > 1 && (from.activity == nil || fallback != nil))) {
+	if !p.el.isGateway() && (conditional || (len(p.leaving) > 1 && (!from.isTask() || fallback != nil))) {
 		from = b.helper(p.node, "split", "After "+p.el.title(), process.Inclusive)
 		b.link(p.exit, from, "")
 	}
@@ -107,6 +107,9 @@ func (b *builder) leave(p *part) {
 	for _, s := range p.leaving {
 		f := b.link(from, s.to.entry, s.el.label())
 		f.el = s.el
+		if p.el.is("eventBasedGateway") {
+			f.awaited = s.to
+		}
 		f.Default = s == fallback && len(p.leaving) > 1
 		if s != fallback {
 			f.test = b.conditionIn(s.el.first("conditionExpression"))

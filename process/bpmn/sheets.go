@@ -10,7 +10,7 @@ import (
 
 // Sheets returns the pictures of the process with one of [File.Keys]: the file's diagrams that show it, then
 // an unplaced sheet for the process or any subprocess with an activity that those leave out. So every
-// activity is on some sheet. Its error is [process.Findings].
+// task is on some sheet. Its error is [process.Findings].
 func (f *File) Sheets(key string) ([]Sheet, error) {
 	b, err := f.build(key, Overlay{})
 	if err != nil {
@@ -147,12 +147,29 @@ func (item depiction) edgeName() string {
 	return cmp.Or(item.el.attr("name"), item.el.first("conditionExpression").text())
 }
 
-func hiddenIn(p *part, drawnAs Symbol) (keys []string) {
-	if p.inner == nil || drawnAs.Kind == Subprocess {
+// hiddenIn returns all that p's shape stands for, if that is more than p.
+func hiddenIn(p *part, drawnAs Symbol) []string {
+	if drawnAs.Kind == Subprocess || (p.inner == nil && p.code == nil) {
 		return nil
 	}
-	for _, a := range p.activities() {
-		keys = append(keys, a.Key)
+	if p.inner == nil {
+		return append(p.keysWithin(), p.key)
+	}
+	return p.keysWithin()
+}
+
+// keysWithin returns the keys of the activities, events included, that p is or holds.
+func (p *part) keysWithin() (keys []string) {
+	if p.activity != nil {
+		keys = append(keys, p.key)
+	}
+	for _, n := range p.code {
+		keys = append(keys, n.key)
+	}
+	if p.inner != nil {
+		for _, inner := range p.inner.parts {
+			keys = append(keys, inner.keysWithin()...)
+		}
 	}
 	return keys
 }

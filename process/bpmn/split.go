@@ -20,8 +20,7 @@ func (b *builder) conditionIn(el *element) *expression {
 	return x
 }
 
-// readConditions declares the fields that conditions name. If nothing is said
-// to write one, the activities before its gateway evidently may.
+// readConditions declares the fields that conditions name.
 func (b *builder) readConditions() {
 	for _, f := range b.flows {
 		if f.test == nil {
@@ -31,24 +30,8 @@ func (b *builder) readConditions() {
 			f.test.tokens = nil
 		}
 		for _, name := range f.test.names() {
-			if !b.fields.declare(name, "").written {
-				openWritesBefore(f.from, map[*node]bool{})
-			}
+			b.fields.declare(name, "")
 		}
-	}
-}
-
-func openWritesBefore(n *node, met map[*node]bool) {
-	if met[n] {
-		return
-	}
-	met[n] = true
-	if n.activity != nil {
-		n.activity.WritesMore = n.activity.Writes != nil
-		return
-	}
-	for _, f := range n.in {
-		openWritesBefore(f.from, met)
 	}
 }
 

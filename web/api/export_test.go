@@ -207,7 +207,7 @@ func TestAnImportIsWholeOrNotAtAll(t *testing.T) {
 		laterColumns := map[string][]string{
 			"batches":     {"replaces", "given_by", "givers"},
 			"cases":       {"folded_name", "listed"},
-			"definitions": {"file_digest"},
+			"definitions": {"file_digest", "unreviewed"},
 			"imports":     {"revision"},
 			"incidents":   {"by_server", "awaits_approval", "saved_executions", "saved_compensations", "item"},
 			"precedents":  {"retired_by"},

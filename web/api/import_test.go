@@ -60,7 +60,7 @@ func TestImportKeepsVersionsAndOverlays(t *testing.T) {
 		delete(changed.v.(object), "version")
 		delete(changed.v.(object), "warnings")
 		admin.ok("POST /definitions", changed.v).has(t, "version", "3")
-		admin.ok("PUT /definitions/supplier_invoice/overlay", "{}").has(t, "version", "4", "activities.4.effect", "null")
+		admin.ok("PUT /definitions/supplier_invoice/overlay", "{}").has(t, "version", "4", "activities.4.effect", "unknown")
 		admin.refused("404 not_found", "GET /definitions/other/overlay", nil)
 	})
 }
@@ -131,5 +131,18 @@ func TestAnotherProcessInheritsNoOverlayUnasked(t *testing.T) {
 		admin.ok("PUT /definitions/Process_1/overlay?revision=5", irreversible).has(t, "version", "6")
 		admin.ok("POST /definitions", object{"key": "Process_1", "activities": []object{{"key": "a", "reads": []string{}, "writes": []string{}}}})
 		admin.refused("409 changed", "PUT /definitions/Process_1/overlay", "{}")
+	})
+}
+
+func TestEventsMakeNoTwoProcessesAlike(t *testing.T) {
+	each(t, func(t *testing.T, admin client) {
+		file := func(task string) string {
+			return fmt.Sprintf(`<definitions><process id="Process_1"><task id=%q/>
+				<intermediateCatchEvent id="Event_1"><timerEventDefinition/></intermediateCatchEvent>
+				<intermediateCatchEvent id="Event_2"><timerEventDefinition/></intermediateCatchEvent></process></definitions>`, task)
+		}
+		admin.ok("POST /definitions/import", file("pay"))
+		admin.ok("POST /definitions/import", file("greet")).
+			has(t, "items.0.warnings.*.code", `["simplified","simplified","replaced_process"]`)
 	})
 }

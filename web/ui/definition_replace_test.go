@@ -175,3 +175,23 @@ func TestNamesThatMatchNothingAreWarnedOf(t *testing.T) {
 		b.get("/definitions/starter").lacks("missing_definition")
 	})
 }
+
+func TestTheOverlayPageAsksForUnknownEffectsAndListsEvents(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		file := strings.Replace(refunds, `<task id="Task_2" name="Pay"/>`, `<serviceTask id="Task_2" name="Pay"/>
+			<intermediateCatchEvent id="Paid"><messageEventDefinition/></intermediateCatchEvent>`, 1)
+		s.importBPMN(file, "")
+		b := s.signedIn(accounts.Admin)
+		b.get("/definitions/Process_1").is(http.StatusOK, "Give the effects", "effect unknown")
+		opened := b.get(overlayPath)
+		opened.is(http.StatusOK, "Unknown effects: 1", ">Events<", "Writes of Paid")
+
+		b.post(overlayPath, opened.hiddenAnd("effect.Task_2", "none", "writes.Paid", "none")...).goesTo(overlayPath)
+		p := s.wantLatest("Refunds", 2)
+		if p.Activity("Task_2").HasEffect() || p.Activity("Paid").Writes == nil {
+			t.Errorf("the answers are lost: %+v", p.Definition())
+		}
+		b.get(overlayPath).lacks("Unknown effects")
+		b.get("/definitions/Process_1").lacks("Give the effects")
+	})
+}

@@ -113,3 +113,14 @@ func TestWrap(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEventIsDrawnAsOneAndAListenerNeedsNoPlace(t *testing.T) {
+	def := process.Definition{
+		Imported:   true,
+		Activities: []process.Activity{{Key: "paid", Event: true}, {Key: "listener", Event: true}},
+		Diagram:    &process.Diagram{Nodes: map[string]Box{"paid": {X: 200, Y: 222, Width: 36, Height: 36}}},
+	}
+	if p := Draw(Of(def, nil)); len(p.Shapes) != 1 || !p.Shapes[0].Kind.IsEvent() {
+		t.Errorf("got %+v", p.Shapes)
+	}
+}

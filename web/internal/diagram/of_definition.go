@@ -27,6 +27,10 @@ func Of(def process.Definition, constraints []process.Constraint) Graph {
 	}
 	add(process.Start, "Start", bpmn.Start, false)
 	for _, a := range def.Activities {
+		if a.Event {
+			add(a.Key, cmp.Or(a.Name, a.Key), bpmn.Event, a.Name != "")
+			continue
+		}
 		add(a.Key, cmp.Or(a.Name, a.Key), bpmn.Activity, true)
 		if a.Sequential {
 			g.Nodes[len(g.Nodes)-1].Markers = []string{"sequential"}
@@ -59,13 +63,15 @@ func kindOf(gw process.Gateway) bpmn.Kind {
 }
 
 // isWhole reports whether a definition's diagram has every activity and gateway.
-// It may lack a gateway that an imported file only implies, whose key has a colon.
+// It may lack what an imported file only implies: a listener's event, or a gateway whose key has a colon.
 func isWhole(def process.Definition) bool {
 	if def.Diagram == nil || len(def.Diagram.Nodes) == 0 {
 		return false
 	}
 	boxes := def.Diagram.Nodes
-	lacksActivity := slices.ContainsFunc(def.Activities, func(a process.Activity) bool { return isEmpty(boxes[a.Key]) })
+	lacksActivity := slices.ContainsFunc(def.Activities, func(a process.Activity) bool {
+		return isEmpty(boxes[a.Key]) && (!def.Imported || !a.Event)
+	})
 	return !lacksActivity && !slices.ContainsFunc(def.Gateways, func(gw process.Gateway) bool {
 		_, placed := boxes[gw.Key]
 		implied := def.Imported && strings.Contains(gw.Key, ":")

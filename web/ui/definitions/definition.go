@@ -1,10 +1,12 @@
 package definitions
 
 import (
+	"context"
 	"slices"
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/definitions"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/shape"
@@ -65,6 +67,14 @@ func (h *handler) showDefinition(c echo.Context) (err error) {
 func (d definitionView) titles() caseview.Subject { return caseview.Subject{Process: d.process} }
 
 func (d definitionView) latest() int { return d.versions[0].Version }
+
+func (d definitionView) mayEditOverlay(ctx context.Context) bool {
+	return d.Imported && d.Version == d.latest() && kit.Can(ctx, accounts.Administer)
+}
+
+func isTask(a process.Activity) bool           { return !a.Event }
+func isEvent(a process.Activity) bool          { return a.Event }
+func hasUnknownEffect(a process.Activity) bool { return a.Effect == process.UnknownEffect }
 
 func (d definitionView) fitsMatrix() bool {
 	return len(d.Activities)*len(d.titles().FieldsAndColumns()) <= matrixCells

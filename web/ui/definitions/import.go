@@ -54,8 +54,13 @@ func overlayPath(key string) string { return "/definitions/" + url.PathEscape(ke
 
 // importSummary says how much of a definition's data flow is known.
 func importSummary(def process.Definition) string {
-	known := kit.Where(def.Activities, func(a process.Activity) bool {
+	isKnown := func(a process.Activity) bool {
 		return a.Reads != nil && a.Writes != nil && !a.ReadsMore && !a.WritesMore
-	})
-	return fmt.Sprintf("Activities with known reads and writes: %d of %d. A recovery redoes more for the others.", len(known), len(def.Activities))
+	}
+	tasks, events := kit.Where(def.Activities, isTask), kit.Where(def.Activities, isEvent)
+	summary := fmt.Sprintf("Activities with known reads and writes: %d of %d.", len(kit.Where(tasks, isKnown)), len(tasks))
+	if len(events) > 0 {
+		summary += fmt.Sprintf(" Events: %d of %d.", len(kit.Where(events, isKnown)), len(events))
+	}
+	return summary + " A recovery redoes more for the others."
 }

@@ -96,10 +96,26 @@ func inferredSet(names []string, more bool) string {
 
 func effectOptions(a process.Activity) []kit.Option {
 	options := []kit.Option{{Label: "As in the file: " + string(cmp.Or(a.Effect, process.NoEffect))}}
-	for _, effect := range []process.Effect{process.NoEffect, process.Compensable, process.Irreversible} {
+	for _, effect := range process.Effects() {
 		options = append(options, kit.Option{Value: string(effect), Label: string(effect)})
 	}
 	return options
+}
+
+// isUnanswered reports whether neither the file nor the stored overlay says what effect an activity has.
+func (t overlayTable) isUnanswered(a process.Activity) bool {
+	return cmp.Or(t.Overlay.Activities[a.Key].Effect, a.Effect) == process.UnknownEffect
+}
+
+// answers are the effects as replies to the question whether an activity is safe to repeat.
+// The first leaves the overlay as it is.
+func (t overlayTable) answers(a process.Activity) []kit.Option {
+	return []kit.Option{
+		{Value: string(t.Overlay.Activities[a.Key].Effect), Label: "Not known: ask in each plan"},
+		{Value: string(process.NoEffect), Label: "Yes: it has no effect"},
+		{Value: string(process.Compensable), Label: "Once it is undone: compensable"},
+		{Value: string(process.Irreversible), Label: "No: irreversible"},
+	}
 }
 
 // typeOptions offers a table only where the overlay has its columns, for which the form has no controls.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/definitions"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/internal/shape"
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 )
@@ -100,9 +101,9 @@ func (q question) hasOverlay() bool {
 }
 
 func activitiesInWords(def process.Definition) string {
-	titles := make([]string, len(def.Activities))
-	for i, a := range def.Activities {
-		titles[i] = a.Title()
-	}
-	return kit.FewTitles(titles, func(title string) string { return title })
+	return fewTitles(kit.Where(def.Activities, isTask))
+}
+
+func fewTitles(activities []process.Activity) string {
+	return kit.FewTitles(shape.Map(activities, process.Activity.Title), func(title string) string { return title })
 }

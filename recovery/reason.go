@@ -141,6 +141,8 @@ func (p *pass) whyKept(i int) string {
 		return sentence("It is pinned, although it read %s, which may change.", InWords(p.labels(accepted)))
 	case p.pinned[i]:
 		return "It is pinned."
+	case r.Unseen:
+		return "Nothing that it read changes. But its engine does not report it, so a restart from the beginning runs it again."
 	case len(r.reads) == 0:
 		return "It read nothing."
 	case declared == nil || len(declared) > maxFieldsNamed || r.Place.Item != "",

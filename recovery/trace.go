@@ -139,7 +139,7 @@ type Step struct {
 	Failed bool
 	// Opaque marks a step of which more may have been read than was recorded.
 	Opaque bool
-	// Unseen marks the gap at an event. Its engine may have written fields there without a word.
+	// Unseen marks an event that its engine went past without a word. It may have written fields there.
 	Unseen bool
 
 	// Instance marks an execution that an engine has run for one item, in an order of its own.

@@ -297,6 +297,18 @@ func TestWhatAnUnreportedEventMayWorkOutIsNeverFoundUnchanged(t *testing.T) {
 	same(t, "redone", activities(plan.Redo), "b")
 }
 
+func TestAnUnreportedEventMayHaveHadAnEffect(t *testing.T) {
+	s := drivenThrough(t, "{key: a, reads: [], writes: [x]}, {key: m, event: true, reads: [x], writes: [], effect: unknown}, "+
+		"{key: d, reads: [], writes: []}", "start>a>m>d>end")
+	s.hear("+a1 !d1")
+	same(t, "kept by a retry", activities(s.apply(retry).Keep), "a m")
+	s.hear("all ?a2 +d2")
+	s.say(engine.Event{Type: engine.CaseCompleted}, "")
+	s.is("completed")
+	plan := must(s.propose(correct("x=2")))(t)
+	same(t, "a correction", fmt.Sprint(activities(plan.Redo), " ", plan.Feasible), "m false")
+}
+
 func TestTheServerPassesThroughAnEvent(t *testing.T) {
 	s := tell(t, "{key: a}, {key: m, event: true}, {key: b}", "start>a>m>b>end", "")
 	s.run("a", "")

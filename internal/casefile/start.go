@@ -176,6 +176,8 @@ type ActivityStarted struct {
 	Asked    bool   `json:"announced,omitempty"`
 	EngineID string `json:"engine_execution,omitempty"`
 	Stray    bool   `json:"stray,omitempty"`
+	// Unreported marks an event with an effect that the engine went past without a word.
+	Unreported bool `json:"unreported,omitempty"`
 	// Repeats is a kept execution that the engine has run again.
 	Repeats int `json:"repeats,omitempty"`
 	// Echoes says that it came to the same outputs, so that only its effect is new.
@@ -223,6 +225,9 @@ func (f *ActivityStarted) Apply(c *Case, e Event) error {
 	}
 	x.Arguments = e.Payload.ArgumentsValue()
 	c.Run.ShowStartValues(x.Step, f.StartValues)
+	if f.Unreported {
+		x.MarkUnreported()
+	}
 	if f.CompensatesAll {
 		c.Run.Items().CompensateAll(x.Step)
 	}

@@ -24,7 +24,12 @@ type Arrival struct {
 	IsRepeat bool
 }
 
-func (s *Step) isUnseen() bool { return s.Kind == recovery.Gap && s.node.IsEvent() }
+// MarkUnreported says that an execution is of an event that its engine went past without a word.
+// That is a gap, unless the event may have an effect, which plans must be able to name.
+func (s *Step) MarkUnreported() { s.unreported = true }
+
+// IsUnseen reports whether s is either of those.
+func (s *Step) IsUnseen() bool { return s.unreported || (s.Kind == recovery.Gap && s.node.IsEvent()) }
 
 // ArrivalOf looks for the event that a write of some fields belongs to: one that may write them, and that the engine
 // can be at without having done any task. hasComeTo says whether the engine's present run has been at an execution.
@@ -36,13 +41,14 @@ func (rep Reports) ArrivalOf(fields []string, hasComeTo func(*Step) bool) (a Arr
 	}
 	isAhead := false // control is, of the engine
 	for _, s := range slices.Backward(r.passed) {
-		if s.Kind == recovery.Execution && hasComeTo(s) {
+		isReported := s.Kind == recovery.Execution && !s.unreported
+		if isReported && hasComeTo(s) {
 			break
 		}
-		if s.Kind == recovery.Execution { // the engine has yet to ask for it, so it is at no later event
+		if isReported { // the engine has yet to ask for it, so it is at no later event
 			isAhead, found = true, false
 		}
-		if s.isUnseen() && s.old.standsFor == s && mayWrite(s.node) {
+		if s.IsUnseen() && s.old.standsFor == s && mayWrite(s.node) {
 			a, found = Arrival{Event{Under: s.under}, s.node.Title, r.access.readsOf(s), true}, true
 		}
 	}

@@ -56,7 +56,7 @@ func (rec *recorder) record(s *Step) recovery.Step {
 		Under: idOf(s.decisionOver()), Cause: idOf(s.Cause), Remade: s.Remade,
 		Gate: s.Kind == recovery.Decision && s.node.IsGate(), Stray: s.stray,
 		Acted: s.Acted, Compensated: s.Compensated, Provisional: s.Provisional,
-		Failed: s.Failed, Opaque: rec.isOpaque(s), Unseen: s.isUnseen(), AtBoundary: s.node.Watches != nil,
+		Failed: s.Failed, Opaque: rec.isOpaque(s), Unseen: s.IsUnseen(), AtBoundary: s.node.Watches != nil,
 	}
 	for _, done := range s.Compensates {
 		record.Compensates = append(record.Compensates, done.ID)
@@ -171,7 +171,7 @@ func (rec *recorder) mayWrite(s *Step) []string {
 	if s.echo {
 		return nil
 	}
-	if s.isUnseen() && s.node.Activity.Writes == nil {
+	if s.IsUnseen() && s.node.Activity.Writes == nil {
 		return rec.access.process.Schema().Stored(rec.access.fields)
 	}
 	if s.Kind != recovery.Decision {

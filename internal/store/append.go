@@ -42,7 +42,9 @@ func (s *Log) Append(ctx context.Context, c Change) error {
 }
 
 // canShare is false for a change whose locks a group could not take in order, and for one that is slow.
-func (c *Change) canShare() bool { return len(c.Events) > 0 && len(c.AddHolds) == 0 && c.Erasure == nil }
+func (c *Change) canShare() bool {
+	return len(c.Events) > 0 && len(c.AddHolds) == 0 && c.Erasure == nil
+}
 
 // appendInGroup waits until someone has stored the change, or for the turn to
 // store its group. Once a group has taken c, it outlasts ctx.

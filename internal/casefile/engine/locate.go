@@ -5,6 +5,7 @@ import (
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/enact"
+	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
@@ -104,16 +105,27 @@ func (f *Follower) follow(moves []enact.Move, goal work) {
 			f.leaveInstances(move.Node, goal)
 			continue
 		}
-		goesOn := len(move.Flows) > 0
 		if move.Gap {
-			f.c.Emit(&nodePassedOver{move.Node, goesOn}, casefile.Payload{})
+			f.passOver(f.c.Process.Node(move.Node), len(move.Flows) > 0)
 		} else {
 			f.c.RecordDecision(&casefile.DecisionMade{Gateway: move.Node, Flows: move.Flows, Unexplained: move.Unexplained})
 		}
-		if move.Gap && goesOn && !f.c.Process.Node(move.Node).IsEvent() {
-			f.deviate(nil, "The engine went past %s without reporting it there.", f.c.Process.Title(move.Node))
-		}
 		f.c.Kept.Pass()
+	}
+}
+
+// passOver takes control past a node that the engine did not report or, unless it goes on, ends a branch there.
+func (f *Follower) passOver(n *process.Node, goesOn bool) {
+	if goesOn && n.IsEvent() && n.Activity.HasEffect() {
+		started := &casefile.ActivityStarted{About: casefile.About{Activity: n.Key}, ByEngine: true, Unreported: true}
+		if e, err := f.c.RecordStart(started, ""); err == nil { // the log keeps the error
+			f.c.Emit(&casefile.ActivityCommitted{About: e.About()}, casefile.Payload{})
+		}
+		return
+	}
+	f.c.Emit(&nodePassedOver{n.Key, goesOn}, casefile.Payload{})
+	if goesOn && !n.IsEvent() {
+		f.deviate(nil, "The engine went past %s without reporting it there.", n.Title)
 	}
 }
 

@@ -61,7 +61,7 @@ func (f *Follower) awaitKeptWork(replays Replays) {
 		for _, e := range executions {
 			isAhead := !e.Reached() && (!e.Floats() || e.IsSetAside())
 			willCome := replays == ReplaysAll || (replays == ReplaysFromPoint && isAhead)
-			if n := f.note(e); willCome && n.replay != repeated {
+			if n := f.note(e); willCome && n.replay != repeated && !e.IsUnseen() {
 				n.replay = awaited
 			}
 		}

@@ -3,6 +3,7 @@ package definitions_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/app"
@@ -38,7 +39,7 @@ func TestEarlierImportsKeepOnlyWhatTheirFileOrOverlayProves(t *testing.T) {
 		for i, source := range []string{
 			fmt.Sprintf(asImportedBefore, false, "bill"), fmt.Sprintf(asImportedBefore, true, "charge"), fmt.Sprintf(asImportedBefore, true, "bill"),
 		} {
-			row := store.Definition{Key: "p", Version: i + 1, Source: source, Warnings: "[]", Unreviewed: true}
+			row := store.Definition{Key: "p", Version: i + 1, Source: source, Warnings: "[]", CreatedAt: store.At(time.Now()), Unreviewed: true}
 			if err := db.Definitions.Add(t.Context(), row, nil); err != nil {
 				t.Fatal(err)
 			}

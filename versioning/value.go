@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"time"
 	"unicode/utf8"
 )
@@ -44,10 +43,6 @@ const maxValueBytes = 1 << 20
 var ErrLimit = errors.New("over the limit")
 
 var errTooLong = fmt.Errorf("is %w of 1 MB for a value", ErrLimit)
-
-// rfc3339 refuses what time.Parse lets through and other programs cannot read:
-// a one-digit hour, a decimal comma, an offset such as +24:60.
-var rfc3339 = regexp.MustCompile(`^.{10}T\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$`)
 
 // Value is one typed value. The zero Value is null, which is what a field
 // holds when nothing has written it.
@@ -97,10 +92,7 @@ func normalize(t Type, text string) (string, error) {
 		}
 		return text, nil
 	case DateTime:
-		if _, err := time.Parse(time.RFC3339, text); err != nil || !rfc3339.MatchString(text) {
-			return "", mustBe("a date and time with its zone, such as 2027-03-01T09:30:00Z", text)
-		}
-		return text, nil
+		return normalInstant(text)
 	case JSON:
 		return normalJSON(text)
 	case File:

@@ -51,11 +51,12 @@ func Mount(e *echo.Echo, cfg Config) {
 	a.ruleRoutes()
 	a.resourceRoutes()
 	a.webhookRoutes()
+	a.describeTolerance()
 }
 
 func humaConfig() huma.Config {
-	schemas := huma.NewMapRegistry("#/components/schemas/", schemaName)
-	schemas.RegisterTypeAlias(reflect.TypeFor[versioning.Value](), reflect.TypeFor[json.RawMessage]())
+	schemas := huma.NewMapRegistry(schemaPrefix, schemaName)
+	schemas.RegisterTypeAlias(reflect.TypeFor[versioning.Value](), reflect.TypeFor[anyValue]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[json.Number](), reflect.TypeFor[float64]())
 	format := huma.Format{Marshal: marshal, Unmarshal: unmarshal}
 	return huma.Config{
@@ -72,8 +73,8 @@ func humaConfig() huma.Config {
 			Security: []map[string][]string{{"token": {}}},
 		},
 		OpenAPIPath:                  prefix + "/openapi",
-		Formats:                      map[string]huma.Format{"application/json": format, "json": format},
-		DefaultFormat:                "application/json",
+		Formats:                      map[string]huma.Format{jsonType: format, "json": format},
+		DefaultFormat:                jsonType,
 		RejectUnknownQueryParameters: true, // a misspelt filter must not quietly match everything
 	}
 }

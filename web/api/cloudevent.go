@@ -2,9 +2,9 @@ package api
 
 import (
 	"bytes"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -18,6 +18,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/casefile/engine"
 	"github.com/backstitch-bpm/backstitch/internal/intake"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
 // cloudEvent is a CloudEvents 1.0 event. Attributes that it does not name are ignored.
@@ -27,7 +28,7 @@ type cloudEvent struct {
 	Source      string          `json:"source"`
 	Type        string          `json:"type" example:"backstitch.activity.committed"`
 	Subject     string          `json:"subject" doc:"The case's key."`
-	Time        string          `json:"time,omitempty"`
+	Time        string          `json:"time,omitempty" doc:"When it happened, written as any datetime may be."`
 	CaseSeq     scalar          `json:"caseseq,omitempty" doc:"1, 2, … within the case. An event that comes early is held."`
 	Data        json.RawMessage `json:"data,omitempty"`
 	DataBase64  []byte          `json:"data_base64,omitempty"`
@@ -83,20 +84,6 @@ func (s *scalar) UnmarshalJSON(raw []byte) error {
 	return json.Unmarshal(raw, (*string)(s))
 }
 
-// binaryEvent reads an event whose attributes are in headers and whose data is the body.
-func binaryEvent(header func(string) string, body []byte) cloudEvent {
-	attribute := func(name string) string {
-		if text, err := url.PathUnescape(header("ce-" + name)); err == nil {
-			return text
-		}
-		return header("ce-" + name)
-	}
-	return cloudEvent{
-		SpecVersion: attribute("specversion"), ID: attribute("id"), Source: attribute("source"), Type: attribute("type"),
-		Subject: attribute("subject"), Time: attribute("time"), CaseSeq: scalar(attribute("caseseq")), Data: body,
-	}
-}
-
 func (e cloudEvent) read() (event intake.Event, err error) {
 	invalid := func(field, format string, args ...any) (intake.Event, error) {
 		return event, problem.InField(problem.InvalidRequest, field, format, args...)
@@ -114,8 +101,8 @@ func (e cloudEvent) read() (event intake.Event, err error) {
 		return invalid("type", `The type %.80q does not begin with "backstitch.".`, e.Type)
 	}
 	if e.Time != "" {
-		if event.Time, err = time.Parse(time.RFC3339, e.Time); err != nil || event.Time.UTC().Year() < 1 || event.Time.UTC().Year() > 9999 {
-			return invalid("time", "The event's time must be like 2027-03-01T09:30:00Z.")
+		if event.Time, err = eventTime(e.Time); err != nil {
+			return invalid("time", "The event's time %v.", err)
 		}
 	}
 	if e.CaseSeq != "" {
@@ -125,6 +112,9 @@ func (e cloudEvent) read() (event intake.Event, err error) {
 		}
 	}
 
+	if len(e.DataBase64) > 0 && e.hasJSONData() {
+		return invalid("data_base64", "The event has both data and data_base64. Give only one.")
+	}
 	var d eventData
 	if len(bytes.TrimSpace(e.data())) > 0 {
 		if err := decodeEvent(e.data(), &d, "data"); err != nil {
@@ -152,25 +142,25 @@ func (e cloudEvent) read() (event intake.Event, err error) {
 	return event, nil
 }
 
-// address reads just what tells whose event it is, for one that has been refused.
-func (e cloudEvent) address() (event intake.Event) {
-	var d struct {
-		Definition string `json:"definition"`
-		Run        scalar `json:"run"`
+func eventTime(text string) (time.Time, error) {
+	t, err := time.Parse(time.RFC3339, text) // most are, and this is the quickest way to read them
+	if err != nil {
+		t, err = versioning.ParseInstant(text)
 	}
-	seq, err := strconv.ParseInt(string(e.CaseSeq), 10, 32)
-	if err != nil || json.Unmarshal(e.data(), &d) != nil {
-		return event
+	if year := t.UTC().Year(); err == nil && (year < 1 || year > 9999) {
+		err = errors.New("must be in the years 1 to 9999")
 	}
-	event.Key, event.Definition, event.Run, event.Seq = e.Subject, d.Definition, string(d.Run), int(seq)
-	return event
+	return t, err
 }
 
+// hasJSONData takes null for none, which is how some senders write the member that they do not use.
+func (e cloudEvent) hasJSONData() bool { return e.Data != nil && string(e.Data) != "null" }
+
 func (e cloudEvent) data() []byte {
-	if e.Data == nil || string(e.Data) == "null" {
-		return e.DataBase64
+	if e.hasJSONData() {
+		return e.Data
 	}
-	return e.Data
+	return e.DataBase64
 }
 
 // usualEvent has json/v2 accept no more than [decode] does, in half the time. What it refuses, decode takes or explains.
@@ -185,11 +175,14 @@ func decodeEvent(raw []byte, v any, part string) error {
 	}
 	err := decode(raw, v, knownKeysOnly)
 	mistyped, isMistyped := errors.AsType[*json.UnmarshalTypeError](err)
+	_, isBadBase64 := errors.AsType[base64.CorruptInputError](err)
 	switch {
 	case err == nil:
 		return nil
 	case errors.Is(err, errTooWide):
 		return err
+	case isBadBase64:
+		return problem.InField(problem.InvalidRequest, "data_base64", "The data_base64 is not Base64 with padding.")
 	case isMistyped:
 		field := strings.TrimSuffix(part+"."+mistyped.Field, ".")
 		return problem.InField(problem.InvalidRequest, field, "The %s cannot be a JSON %s.", field, strings.Fields(mistyped.Value)[0])

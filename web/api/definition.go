@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"net/http"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/definitions"
@@ -24,6 +25,7 @@ func (a *api) definitionRoutes() {
 		func(ctx context.Context, actor accounts.Actor, in *defineRequest) (definitions.DefinitionVersion, error) {
 			return a.Definitions.Define(ctx, actor, in.RawBody)
 		})
+	takeAnyType(a.operation(http.MethodPost, "/definitions"))
 	handle(a, route{id: "listDefinitions", path: "GET /definitions", need: accounts.ReadDefinitions,
 		summary: "List the latest version of each process"},
 		func(ctx context.Context, actor accounts.Actor, in *lists.Paging) (lists.Page[definitions.DefinitionSummary], error) {

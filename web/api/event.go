@@ -2,20 +2,16 @@ package api
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
-	"reflect"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile/engine"
 	"github.com/backstitch-bpm/backstitch/internal/caselog"
-	"github.com/backstitch-bpm/backstitch/internal/intake"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 )
 
@@ -40,32 +36,20 @@ type eventAnswer struct {
 
 func (h eventAnswer) outcome() (status int, provisional bool) { return h.status, h.provisional }
 
-// Schema implements [huma.SchemaProvider].
-func (eventAnswer) Schema(r huma.Registry) *huma.Schema {
-	return r.Schema(reflect.TypeFor[intake.Answer](), true, "")
-}
-
 func (a *api) eventRoutes() {
 	handle(a, route{id: "sendEvents", path: "POST /events", need: accounts.SendEvents,
 		summary: "Report what an engine does, as a structured or binary CloudEvent or a batch of them"}, a.receive)
-
-	schemas := a.huma.OpenAPI().Components.Schemas
-	event := schemas.Schema(reflect.TypeFor[cloudEvent](), false, "")
-	event.Properties["data"], event.AdditionalProperties = schemas.Schema(reflect.TypeFor[eventData](), true, ""), true
-	ref := schemas.Schema(reflect.TypeFor[cloudEvent](), true, "")
-	a.huma.OpenAPI().Paths[prefix+"/events"].Post.RequestBody.Content = map[string]*huma.MediaType{
-		"application/cloudevents+json":       {Schema: ref},
-		"application/cloudevents-batch+json": {Schema: &huma.Schema{Type: huma.TypeArray, Items: ref}},
-	}
+	a.describeEvents()
 }
 
 func (a *api) receive(ctx context.Context, actor accounts.Actor, in *eventRequest) (eventAnswer, error) {
 	// Each event is applied once by its own id, so no receipt need share its transaction.
 	ctx = caselog.WithClaim(ctx, nil)
-	structured := bytes.HasPrefix([]byte(in.header("Content-Type")), []byte("application/cloudevents"))
-	switch {
-	case in.header("ce-specversion") != "" && !structured:
-		return a.receiveOne(ctx, actor, binaryEvent(in.header, in.RawBody))
+	switch structured, err := isStructured(in.header("Content-Type")); {
+	case err != nil:
+		return eventAnswer{}, err
+	case !structured && in.header("ce-specversion") != "":
+		return a.receiveBinary(ctx, actor, in)
 	case bytes.HasPrefix(bytes.TrimLeft(in.RawBody, " \t\r\n\uFEFF"), []byte("[")):
 		return a.receiveBatch(ctx, actor, in.RawBody)
 	default:
@@ -73,32 +57,36 @@ func (a *api) receive(ctx context.Context, actor accounts.Actor, in *eventReques
 	}
 }
 
+func (a *api) receiveBinary(ctx context.Context, actor accounts.Actor, in *eventRequest) (eventAnswer, error) {
+	e, err := binaryEvent(in.header, in.RawBody)
+	if err != nil {
+		return eventAnswer{}, a.noteRefusal(ctx, actor, e, err)
+	}
+	return a.receiveOne(ctx, actor, e)
+}
+
 func (a *api) receiveStructured(ctx context.Context, actor accounts.Actor, raw []byte) (eventAnswer, error) {
 	var e cloudEvent
 	if err := decodeEvent(raw, &e, "event"); err != nil {
-		return eventAnswer{}, err
+		return eventAnswer{}, a.noteRefusal(ctx, actor, salvage[cloudEvent](raw), err)
 	}
 	return a.receiveOne(ctx, actor, e)
 }
 
 func (a *api) receiveOne(ctx context.Context, actor accounts.Actor, e cloudEvent) (eventAnswer, error) {
-	answer, err := a.apply(ctx, actor, e)
-	if refusal, refused := errors.AsType[*problem.Error](err); refused && refusal.Code != problem.Unavailable {
-		err = cmp.Or(a.Intake.Refused(ctx, actor, e.address(), refusal), err)
-	}
-	return answer, err
-}
-
-func (a *api) apply(ctx context.Context, actor accounts.Actor, e cloudEvent) (eventAnswer, error) {
 	event, err := e.read()
 	if err != nil {
-		return eventAnswer{}, err
+		return eventAnswer{}, a.noteRefusal(ctx, actor, e, err)
 	}
 	answer, err := a.Intake.Receive(ctx, actor, event)
-	if answer.Early {
-		return eventAnswer{answer.JSON, http.StatusAccepted, true}, err
+	switch {
+	case err != nil:
+		return eventAnswer{}, a.noteRefusal(ctx, actor, e, err)
+	case answer.Early:
+		return eventAnswer{answer.JSON, http.StatusAccepted, true}, nil
+	default:
+		return eventAnswer{answer.JSON, http.StatusOK, answer.Action == engine.Wait}, nil
 	}
-	return eventAnswer{answer.JSON, http.StatusOK, answer.Action == engine.Wait}, err
 }
 
 // maxBatch bounds the size of the answer. So many valid events do not fit in a request.

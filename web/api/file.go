@@ -21,7 +21,7 @@ const UploadPath = prefix + "/files"
 type (
 	uploadRequest struct {
 		Name        string `query:"name" required:"true" doc:"The file's name, such as scan.pdf."`
-		ContentType string `header:"Content-Type" doc:"The file's media type. Without one, the content decides."`
+		ContentType string `header:"Content-Type" hidden:"true"`
 
 		size    int64
 		content io.Reader
@@ -60,8 +60,9 @@ func (a *api) fileRoutes() {
 			}, err
 		})
 
-	anyBytes := map[string]*huma.MediaType{"*/*": {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}}
-	paths := a.huma.OpenAPI().Paths
-	paths[UploadPath].Post.RequestBody = &huma.RequestBody{Required: true, Content: anyBytes}
-	paths[prefix+"/cases/{case}/files/{file}"].Get.Responses["200"].Content = anyBytes
+	anyBytes := map[string]*huma.MediaType{"*/*": {Schema: rawBytes()}}
+	a.operation(http.MethodPost, "/files").RequestBody = &huma.RequestBody{
+		Description: "Its Content-Type is the file's media type. Without one, the content decides.", Required: true, Content: anyBytes,
+	}
+	a.operation(http.MethodGet, "/cases/{case}/files/{file}").Responses["200"].Content = anyBytes
 }

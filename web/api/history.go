@@ -45,7 +45,7 @@ func (a *api) historyRoutes() {
 				}
 			}, err
 		})
-	a.huma.OpenAPI().Paths[prefix+"/cases/{case}/export"].Get.Responses["200"].Content = map[string]*huma.MediaType{
-		"application/json": {}, "text/csv": {},
+	a.operation(http.MethodGet, "/cases/{case}/export").Responses["200"].Content = map[string]*huma.MediaType{
+		jsonType: {}, "text/csv": {},
 	}
 }

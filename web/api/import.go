@@ -7,6 +7,9 @@ import (
 	"io"
 	"mime"
 	"mime/multipart"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/definitions"
@@ -16,7 +19,7 @@ import (
 
 type (
 	importRequest struct {
-		ContentType string `header:"Content-Type" doc:"Any. With multipart/form-data, send the parts file and overlay."`
+		ContentType string `header:"Content-Type" hidden:"true"`
 		RawBody     []byte `contentType:"application/xml"`
 
 		Stored definitions.OverlayChoice `query:"stored_overlay" enum:"keep,drop" doc:"If it is another process's."`
@@ -51,6 +54,14 @@ func (a *api) importRoutes() {
 		func(ctx context.Context, actor accounts.Actor, in *setOverlayRequest) (definitions.DefinitionVersion, error) {
 			return a.Definitions.SetOverlay(ctx, actor, in.Key, in.RawBody, in.Revision)
 		})
+
+	takeAnyType(a.operation(http.MethodPut, "/definitions/{key}/overlay"))
+	importing := a.operation(http.MethodPost, "/definitions/import")
+	takeAnyType(importing)
+	importing.RequestBody.Content["multipart/form-data"] = &huma.MediaType{Schema: &huma.Schema{
+		Type: huma.TypeObject, Required: []string{"file"},
+		Properties: map[string]*huma.Schema{"file": rawBytes(), "overlay": rawBytes()},
+	}}
 }
 
 // parts returns the file and any overlay. The file is the one part that is not named overlay.

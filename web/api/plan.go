@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 )
@@ -33,6 +35,8 @@ func (a *api) planRoutes() {
 			}
 			return a.Cases.Propose(ctx, actor, in.CaseID, in.N, in.Body)
 		})
+	answers := a.operation(http.MethodPost, "/cases/{case}/incidents/{n}/plans").Responses
+	answers["200"] = &huma.Response{Description: "A preview, which is not stored.", Content: answers["201"].Content}
 	handle(a, route{id: "approve", path: "POST /cases/{case}/plans/{n}/approve", need: accounts.Recover, summary: "Apply a plan"},
 		func(ctx context.Context, actor accounts.Actor, in *partCommand[*cases.Approval]) (cases.Plan, error) {
 			return a.Cases.Approve(ctx, actor, in.CaseID, in.N, orZero(in.Body))

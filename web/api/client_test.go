@@ -63,7 +63,7 @@ func serve(t *testing.T, cfg store.Config, skew *atomic.Int64) *site {
 	if cfg.Intercept != nil {
 		s.Logger = slog.New(slog.DiscardHandler)
 	}
-	server := httptest.NewServer(web.New(s.Config))
+	server := httptest.NewServer(heldToItsDescription(t, web.New(s.Config)))
 	t.Cleanup(server.Close)
 	s.url = server.URL
 	return s

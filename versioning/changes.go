@@ -20,7 +20,7 @@ func (s *Schema) NestChanges(changes []Change) []Change {
 		case !isOfTable || p.Column == nil:
 			nested = append(nested, c)
 		case p.IsColumn():
-			if haveMoved(c.Before.RowKeys(), c.After.RowKeys()) {
+			if c.Before.IsDigest() || c.After.IsDigest() || haveMoved(c.Before.RowKeys(), c.After.RowKeys()) {
 				nested = append(nested, Change{c.Field, p.Table.ShowRowKeys(c.Before), p.Table.ShowRowKeys(c.After)})
 			}
 		case rows[p.rowKey()] != nil:
@@ -104,6 +104,9 @@ func (f *Field) CellsOf(row Value) Values {
 
 // ShowRowKeys returns the value that lists a table's rows as users see it, with integer keys as numbers.
 func (f *Field) ShowRowKeys(rows Value) Value {
+	if rows.IsDigest() {
+		return Value{JSON, rows.text}
+	}
 	switch {
 	case rows.IsNull():
 		return rows

@@ -5,26 +5,39 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
 
 // digestOpening is how the JSON of a digest begins.
-const digestOpening = `{"backstitch.digest":`
+const digestOpening = `{"backstitch.digest":"sha256:`
 
-// Digest returns what stands for some JSON that its field cannot hold. It shows whether
-// the value has changed, and nothing else. It is a json value, whatever the type of its field.
+var digestEnding = regexp.MustCompile(`^[0-9a-f]{64}"}$`)
+
+func isDigest(text string) bool {
+	rest, opens := strings.CutPrefix(text, digestOpening)
+	return opens && digestEnding.MatchString(rest)
+}
+
+// Digest returns what stands for some JSON that its field cannot hold. It shows whether the value has
+// changed, and nothing else. It is a json value, whatever the type of its field. A digest is its own.
 func Digest(raw []byte) Value {
 	var compact bytes.Buffer
 	if json.Compact(&compact, raw) == nil {
 		raw = compact.Bytes()
 	}
-	return Value{JSON, fmt.Sprintf(`%s"sha256:%x"}`, digestOpening, sha256.Sum256(raw))}
+	if isDigest(string(raw)) {
+		return Value{JSON, string(raw)}
+	}
+	return Value{JSON, fmt.Sprintf(`%s%x"}`, digestOpening, sha256.Sum256(raw))}
 }
 
+// AsRows returns a digest as what a table has in place of its [RowKeys]. The table then has no cells, and is not empty but unknown.
+func (v Value) AsRows() Value { return Value{rowKeys, v.text} }
+
 // IsDigest reports whether v only stands for a value: see [Digest].
-func (v Value) IsDigest() bool { return v.typ == JSON && strings.HasPrefix(v.text, digestOpening) }
+func (v Value) IsDigest() bool { return (v.typ == JSON || v.typ == rowKeys) && isDigest(v.text) }
 
 // Digests returns the keys of the values that are digests, in order.
 func (vs Values) Digests() (keys []string) {
@@ -35,14 +48,4 @@ func (vs Values) Digests() (keys []string) {
 	}
 	slices.Sort(keys)
 	return keys
-}
-
-// WithoutDigests returns the values that can be handed to whoever needs the real ones. The caller must not change them.
-func (vs Values) WithoutDigests() Values {
-	if vs.Digests() == nil {
-		return vs
-	}
-	whole := maps.Clone(vs)
-	maps.DeleteFunc(whole, func(_ string, v Value) bool { return v.IsDigest() })
-	return whole
 }

@@ -98,7 +98,7 @@ func Restore(t Type, raw []byte) (Value, error) {
 	switch {
 	case string(raw) == "null":
 		return Value{}, nil
-	case bytes.HasPrefix(raw, []byte(digestOpening)):
+	case t != rowKeys && bytes.HasPrefix(raw, []byte(digestOpening)):
 		return Value{JSON, string(raw)}, nil
 	case t == Integer || t == Boolean || t == JSON || t == File, t == Table, t == rowKeys:
 		return Value{t, string(raw)}, nil

@@ -254,7 +254,11 @@ func (s *Schema) Nest(flat Values) Values {
 		}
 	}
 	for table, byRow := range cells {
-		nested[table.Key] = table.EncodeRows(table.gather(flat[table.RowsKey()], byRow))
+		if listed := flat[table.RowsKey()]; listed.IsDigest() {
+			nested[table.Key] = Value{JSON, listed.text}
+		} else {
+			nested[table.Key] = table.EncodeRows(table.gather(listed, byRow))
+		}
 	}
 	s.nestParts(nested)
 	return nested

@@ -190,6 +190,29 @@ func TestAnEnginesEffectKeyIsAdopted(t *testing.T) {
 	same(t, "that of the redo is new", s.EffectKey(s.hear("-b2 all ?a3 ?b3").Execution) != "theirs", true)
 }
 
+func TestARetryWithOtherArgumentsIsPutToAPerson(t *testing.T) {
+	for arguments, isSame := range map[string]bool{`"bob"`: true, `"dee"`: false} {
+		s := drivenThrough(t, "{key: p, reads: [], writes: [], effect: irreversible}", "start>p>end")
+		first := s.say(engine.Event{Type: engine.ActivityAborted, Execution: "p1", Arguments: `"bob"`, EffectUnknown: true}, "").Execution
+		s.apply(retry)
+		s.hear("all")
+		again := engine.Event{Type: engine.ActivityStarted, Execution: "p2", Arguments: arguments}
+		if !isSame {
+			same(t, "the answer", s.say(again, "").Action, engine.Wait)
+			s.apply(retry)
+		}
+		same(t, "whether it has the same effect key", s.EffectKey(s.say(again, "").Execution) == s.EffectKey(first), isSame)
+	}
+}
+
+func TestRunningWorkThatTheDefinitionLacksIsNotStartedTwice(t *testing.T) {
+	s := driven(t)
+	s.hear("?w1")
+	s.say(engine.Event{Type: engine.CaseFailed}, "")
+	s.apply(retry)
+	same(t, "the answer", s.hear("all ?w2").Action, engine.Wait)
+}
+
 // judged is a → b → (c or nothing) → d, with a condition that may read anything.
 const judged = `activities: [{key: a, reads: [], writes: [x, z]}, {key: b, reads: [], writes: [y]}, {key: c, reads: []}, {key: d, reads: [], writes: []}],
  gateways: [{key: g, type: exclusive}],

@@ -80,17 +80,18 @@ func (c *Case) Resumption() Resumption {
 	for _, s := range c.Run.Failed() {
 		r.RestartAt = append(r.RestartAt, s.Node())
 	}
-	schema := c.Process.Schema()
+	schema, document := c.Process.Schema(), c.Run.Document()
+	unknown := document.DerivedFromDigests()
 	for _, field := range schema.WithDerived(schema.Columns(c.Versions.History.Fields())) {
 		switch p, isOfTable := schema.Path(field); {
-		case !r.Set[field].IsNull():
+		case !r.Set[field].IsNull(), slices.Contains(unknown, field):
 		case !isOfTable:
 			r.Unset = append(r.Unset, field)
 		case p.IsRowKey():
 			r.Unset = append(r.Unset, p.Table.Key)
 		}
 	}
-	r.Set, r.Start = r.Set.WithoutDigests(), r.Start.WithoutDigests() // the engine has its own
+	r.Set, r.Start = document.Recorded(r.Set), document.Recorded(r.Start)
 	return r
 }
 

@@ -110,7 +110,7 @@ func (c *Case) RecordStart(started *ActivityStarted, arguments string) (*Executi
 	started.Effect = started.Execution
 	started.StartValues = c.Run.NextStartValues(w)
 	started.CompensatesAll = !started.Echoes && c.Run.Items().CompensatesAll(w)
-	if earlier := c.vacancies.next(c.Run.NextPlace(w)); earlier != nil {
+	if earlier := c.Kept.Predecessor(w); earlier != nil {
 		started.Follows = earlier.Number
 		// A start value that only the new one shows is no reason for a second effect.
 		if earlier.asksTheSame(c.Run.NextInputs(w, earlier.StartValues()), payload.ArgumentsValue(), &c.Plans) {

@@ -75,7 +75,10 @@ func (e *Execution) asksTheSame(inputs versioning.Values, arguments versioning.V
 	case len(versioning.Diff(e.Inputs, inputs)) == 0 && e.Arguments.Equal(arguments):
 		return true
 	default: // parallel work or a signal may change what the next attempt reads, but a plan may not
-		isRetry := plan == nil || (plan.OnlyRetries() && e.State == recovery.Aborted)
+		isRetry := plan == nil || (plan.OnlyRetries() && e.State == recovery.Aborted && e.Arguments.Equal(arguments))
 		return isRetry && !plans.mendedSince(e.vacatedAt)
 	}
 }
+
+// Predecessor returns the execution whose place some work would take if it started now, or nil.
+func (k *Kept) Predecessor(w enact.Work) *Execution { return k.c.vacancies.next(k.c.Run.NextPlace(w)) }

@@ -41,11 +41,11 @@ type Resumption struct {
 }
 
 func showResumption(c *casefile.Case) Resumption {
-	r, nest := c.Resumption(), c.Process.Schema().Nest
+	r, nest, document := c.Resumption(), c.Process.Schema().Nest, c.Run.Document()
 	return Resumption{
 		Ref: refTo(c), Plan: r.Plan, RestartAt: shape.List(r.RestartAt),
 		Redo: shape.List(r.Redo), Keep: shape.List(r.Keep), IfChanged: r.IfChanged,
-		Set: nest(r.Set), Unset: shape.List(r.Unset), Start: nest(r.Start), Fields: nest(c.Run.Document().Whole().WithoutDigests()),
+		Set: nest(r.Set), Unset: shape.List(r.Unset), Start: nest(r.Start), Fields: nest(document.Recorded(document.Whole())),
 	}
 }
 

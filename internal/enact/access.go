@@ -16,6 +16,8 @@ type access struct {
 	nodes    map[*process.Node]*observed
 	// undefined are the activities that ran although the definition lacks them.
 	undefined map[string]*process.Node
+	// hasDigests says that some step has written a value that was not recorded.
+	hasDigests bool
 	// conflicts is nil until it is asked for.
 	conflicts []string
 }
@@ -84,6 +86,7 @@ func (a *access) noteReads(s *Step) {
 }
 
 func (a *access) noteCommit(s *Step) {
+	a.hasDigests = a.hasDigests || s.Outputs.Digests() != nil
 	if s.reportedReads == nil && s.node.ReadsAnything() && !a.seenAt(s.node).silent {
 		a.learn(s.node).silent = true
 	}

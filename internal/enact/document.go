@@ -11,6 +11,7 @@ import (
 // Control has passed some of those steps, and the rest are kept ahead of it.
 type Document struct {
 	schema *versioning.Schema
+	access *access
 	origin *Step
 	passed *written
 	ahead  *keptSteps
@@ -18,7 +19,7 @@ type Document struct {
 
 // Document returns a view that follows the run as it changes.
 func (r *Run) Document() Document {
-	return Document{schema: r.process.Schema(), origin: r.Origin(), passed: &r.written, ahead: &r.kept}
+	return Document{schema: r.process.Schema(), access: &r.access, origin: r.Origin(), passed: &r.written, ahead: &r.kept}
 }
 
 // Stored returns the stored fields. It is good until the run changes, and the caller must not change it.

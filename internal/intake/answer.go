@@ -77,7 +77,7 @@ func showReply(c *casefile.Case, r engine.Reply) Answer {
 	if r.Incident != nil {
 		answer.Incident = r.Incident.Number
 	}
-	values := c.Process.Schema().Nest(r.Values.WithoutDigests())
+	values := c.Process.Schema().Nest(c.Run.Document().Recorded(r.Values))
 	if values == nil {
 		values = versioning.Values{}
 	}

@@ -53,7 +53,7 @@ func (s *Service) Receive(ctx context.Context, actor accounts.Actor, event Event
 	if err := actor.Require(accounts.SendEvents); err != nil {
 		return Result{}, err
 	}
-	decided, err := s.run(ctx, actor.Name, event)
+	decided, err := s.run(ctx, actor.Name, event, func(c *casefile.Case) (*decision, error) { return s.decide(ctx, c, event) })
 	if err == nil && len(decided.answers) > 0 {
 		if decided.stored {
 			return decided.result, nil
@@ -77,19 +77,20 @@ func (s *Service) Receive(ctx context.Context, actor accounts.Actor, event Event
 	}
 }
 
-// run applies the event to its case, which it begins if there is none.
-func (s *Service) run(ctx context.Context, actor string, event Event) (*decision, error) {
+// command is what an event does to its case.
+type command = func(*casefile.Case) (*decision, error)
+
+// run runs a command on the event's case, which it begins if there is none.
+func (s *Service) run(ctx context.Context, actor string, event Event, decide command) (*decision, error) {
 	for range caselog.MaxAttempts {
 		id, latest, err := s.findCase(ctx, caseKey{event.Definition, event.Key})
 		if err != nil {
 			return nil, err
 		}
 		if id != "" {
-			return caselog.Command(ctx, s.log, actor, id, func(c *casefile.Case) (*decision, error) {
-				return s.decide(ctx, c, event)
-			})
+			return caselog.Command(ctx, s.log, actor, id, decide)
 		}
-		decided, err := s.begin(ctx, actor, event, cmp.Or(event.DefinitionVersion, latest))
+		decided, err := s.begin(ctx, actor, event, cmp.Or(event.DefinitionVersion, latest), decide)
 		// Another event may have taken the case's key, or its unit of a resource.
 		lostRace := errors.Is(err, store.ErrDuplicate) || errors.Is(err, store.ErrConflict)
 		if !lostRace {
@@ -99,7 +100,7 @@ func (s *Service) run(ctx context.Context, actor string, event Event) (*decision
 	return nil, problem.New(problem.Unavailable, "The case could not be begun. Try again.")
 }
 
-func (s *Service) begin(ctx context.Context, actor string, event Event, version int) (*decision, error) {
+func (s *Service) begin(ctx context.Context, actor string, event Event, version int, decide command) (*decision, error) {
 	p, version, err := s.catalog.Process(ctx, event.Definition, version)
 	if err != nil {
 		return nil, err
@@ -112,7 +113,7 @@ func (s *Service) begin(ctx context.Context, actor string, event Event, version 
 		if err := engine.Of(c).Begin(identity); err != nil {
 			return nil, err
 		}
-		return s.decide(ctx, c, event)
+		return decide(c)
 	})
 	if err != nil {
 		return nil, err
@@ -164,17 +165,18 @@ func (s *Service) findCase(ctx context.Context, key caseKey) (id string, latest 
 	return id, latest, err
 }
 
-// Refused tells the case of a numbered event that the event was refused. Only its key, definition, run and number count.
+// Refused tells the case of a numbered event that the event was refused. It begins the case if need be.
+// Only the event's key, definition, version, run and number count.
 func (s *Service) Refused(ctx context.Context, actor accounts.Actor, event Event, refusal error) error {
-	if event.Seq == 0 || !actor.May(accounts.SendEvents) {
+	if event.Seq < 1 || event.Key == "" || !actor.May(accounts.SendEvents) {
 		return nil
 	}
-	id, _, err := s.findCase(ctx, caseKey{event.Definition, event.Key})
-	if err != nil || id == "" {
-		return nil //nolint:nilerr // with no case there is nowhere to show it, and the caller has the refusal
-	}
-	return s.log.Do(ctx, actor.Name, id, func(c *casefile.Case) error {
+	_, err := s.run(ctx, actor.Name, event, func(c *casefile.Case) (*decision, error) {
 		engine.Of(c).NoteRefusal(event.Seq, event.Run, refusal)
-		return nil
+		return &decision{}, nil
 	})
+	if problem.From(err) != nil { // it can have no case, and the caller has the first refusal
+		return nil
+	}
+	return err
 }

@@ -24,7 +24,7 @@ var sideTables = []sideTable{
 	{name: "receipts", erase: []store.EraseStep{store.EmptyReceipts(asMember("case"))}},
 	// An engine event keeps its answer but for the values, so that it still changes nothing if it comes again.
 	{name: "hooks", needsLog: true, erase: []store.EraseStep{
-		store.RedactEngineAnswers(replacing(members{"inputs": "{}", "outputs": "{}", "deviations": "[]"})),
+		store.RedactEngineAnswers(replacing(members{"inputs": "{}", "outputs": "{}", "deviations": "[]", "reason": `""`})),
 	}},
 	{name: "batch_cases", needsLog: true, erase: []store.EraseStep{
 		store.ReplaceText("batch_cases", "detail", ""),

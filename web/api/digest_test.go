@@ -20,6 +20,7 @@ fields:
   - {key: memo, type: text}
   - {key: count, type: integer}
   - {key: doubled, type: integer, formula: count * 2}
+  - {key: total, type: integer, formula: "sum(lines.map(l, l.qty))"}
   - {key: scan, type: file}
   - {key: other, type: text}
   - key: lines
@@ -47,18 +48,18 @@ func misfits() []misfit {
 	}
 	manyRows := "[" + strings.Join(rows, ",") + "]"
 	own := digestOf(`"kept by the engine"`)
-	const unrecorded, anyDigest = "backstitch.unrecorded", `{"backstitch.digest":"sha256:`
+	const anyDigest = `{"backstitch.digest":"sha256:`
 	return []misfit{
 		{"too large", "memo", huge, "memo", digestOf(huge)},
 		{"too deep, and undeclared", "extra", deep, "extra", digestOf(deep)},
 		{"wrong type", "count", secret, "count", digestOf(secret)},
-		{"an unknown file", "scan", secret, "scan", anyDigest},
-		{"the engine's own for a text", "memo", own, "memo", anyDigest},
-		{"the engine's own for a file", "scan", own, "scan", anyDigest},
+		{"an unknown file", "scan", secret, "scan", digestOf(secret)},
+		{"the engine's own for a text", "memo", own, "memo", own},
+		{"the engine's own for a file", "scan", own, "scan", own},
 		{"the engine's own for json", "extra", own, "extra", own},
-		{"a table with a bad cell", "lines", badCell, unrecorded, digestOf(`{"lines":` + badCell + `}`)},
-		{"a table with too many rows", "lines", manyRows, unrecorded, digestOf(`{"lines":` + manyRows + `}`)},
-		{"a table with an unknown file", "lines", `[{"line":1,"photo":` + secret + `}]`, unrecorded, anyDigest},
+		{"a table with a bad cell", "lines", badCell, "lines", digestOf(badCell)},
+		{"a table with too many rows", "lines", manyRows, "lines", digestOf(manyRows)},
+		{"a table with an unknown file", "lines", `[{"line":1,"photo":` + secret + `}]`, "lines", anyDigest},
 		{"a bad cell by its path", "lines[2].qty", secret, "lines", digestOf(secret)},
 		{"an unknown file by its path", "lines[2].photo", secret, "lines", anyDigest},
 	}
@@ -151,7 +152,7 @@ func TestTheWriterOfADigestIsRedone(t *testing.T) {
 			e.resume("all")
 			e.expect("capture#2=run")
 			e.commit("capture#2", `{"count": 2, "lines": [{"line": 2, "qty": 3}]}`)
-			e.look("fields", `{"count":2,"doubled":4,"lines":[{"line":2,"qty":3,"twice":6}]}`)
+			e.look("fields", `{"count":2,"doubled":4,"lines":[{"line":2,"qty":3,"twice":6}],"total":3}`)
 		}
 	})
 }
@@ -199,5 +200,29 @@ func TestDigestsAmongStartValuesAndHeldEvents(t *testing.T) {
 				hasNoDigest(t, m.name, e.look("status", "resuming").at("resume"))
 			}
 		}
+	})
+}
+
+func TestAnEngineIsHandedNothingThatRestsOnADigest(t *testing.T) {
+	each(t, func(t *testing.T, admin client) {
+		for _, outputs := range []string{`"lines": [{"line": 1, "qty": "x"}]`, `"lines[1].qty": 1, "lines[2].qty": "x"`} {
+			e := admin.engine(intake)
+			e.commit("capture", `{"other": "fits", "count": "x", `+outputs+`}`)
+			e.ask("check").has(t, "inputs", `{"other":"fits"}`)
+			e.abort("check")
+			e.mend(admin, `{"remedy": "retry", "keep": [1]}`)
+			e.look("resume.set", `{"other":"fits"}`, "resume.unset", "[]")
+		}
+	})
+}
+
+func TestATableThatDidNotFitCanBeCorrected(t *testing.T) {
+	each(t, func(t *testing.T, admin client) {
+		e := admin.engine(intake)
+		e.commit("capture", `{"lines": [{"line": 1, "qty": "x"}]}`)
+		e.look("fields.total", "null")
+		e.abort("check")
+		e.mend(admin, `{"remedy": "correct", "fields": {"lines": [{"line": 1, "qty": 4}]}}`).has(t, "redo.*.activity", `["check"]`)
+		e.look("fields.total", "4")
 	})
 }

@@ -77,6 +77,7 @@ func TestAHandledFailureIsHandedBackWhenItIsKept(t *testing.T) {
 
 		admin.ok("POST "+e.path+"/erase", nil)
 		e.get("/executions/2").has(t, "failure.code", "504", "failure.reason", "(erased)")
+		admin.isNowhere(private)
 	})
 }
 

@@ -29,9 +29,11 @@ func (e cloudEvent) address() (event intake.Event) {
 	}
 	d := salvage[struct {
 		Definition string `json:"definition"`
+		Version    int    `json:"definition_version"`
 		Run        scalar `json:"run"`
 	}](e.data())
-	event.Key, event.Definition, event.Run, event.Seq = e.Subject, d.Definition, string(d.Run), int(seq)
+	event.Key, event.Definition, event.DefinitionVersion = e.Subject, d.Definition, d.Version
+	event.Run, event.Seq = string(d.Run), int(seq)
 	return event
 }
 

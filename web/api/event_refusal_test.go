@@ -83,6 +83,7 @@ func TestARefusalThatHoldsNothingUpOpensNoIncident(t *testing.T) {
 			e.refused("422 invalid_request", "POST /events", event)
 		}
 		e.refused("409 already_exists", "POST /events", e.numbered(2, "case.started", `"run": "another"`))
+		e.refused("409 already_exists", "POST /events", e.numbered(3, "fields.changed", `"run": "another"`))
 		admin.as("viewer").refused("403 forbidden", "POST /events", e.numbered(2, "fields.changed", misspelt))
 		e.get("/incidents").has(t, "items", "[]")
 	})
@@ -103,5 +104,21 @@ func TestSeveralRefusalsResolveOneByOne(t *testing.T) {
 			e.look("open_incidents", open)
 		}
 		e.look("status", "active", "fields.amount", "3")
+	})
+}
+
+func TestARefusalShowsEvenIfItIsTheFirstOrWasDismissed(t *testing.T) {
+	each(t, func(t *testing.T, admin client) {
+		e := admin.engine(fixture(t, "payables.yaml"))
+		for _, open := range []string{"[1]", "[2]"} {
+			e.refused("422 invalid_request", "POST /events", e.numbered(1, "case.started", `"feilds": {}`))
+			e.path = "/cases/" + admin.ok("GET /cases?key="+e.key, nil).at("items.0.id").String()
+			e.look("open_incidents", open)
+			plan := admin.ok("POST "+e.path+"/incidents/"+open[1:2]+"/plans", `{"remedy": "retry"}`)
+			admin.ok("POST "+e.path+"/plans/"+plan.at("id").String()+"/approve", nil)
+		}
+		e.deliver(e.numbered(1, "case.started", `"fields": {"amount": 5}`))
+		e.look("status", "active", "fields.amount", "5")
+		expect(t, admin.differences(), "")
 	})
 }

@@ -127,10 +127,6 @@ func (r *valueReader) value(field versioning.Field, raw json.RawMessage) version
 	if errors.Is(err, versioning.ErrLimit) {
 		why = fmt.Sprintf("“%s” is over a limit", field.Title())
 	}
-	if field.Type == versioning.Table { // which is stored by its cells
-		r.leave(field.Key, raw, why)
-		return versioning.Value{}
-	}
 	r.note(why)
 	return versioning.Digest(raw)
 }

@@ -34,7 +34,7 @@ func (f *Follower) committed(event Event, outputs versioning.Values) (Reply, err
 	c.Emit(&casefile.ActivityCommitted{About: e.About()}, casefile.Payload{Values: outputs})
 	if declared := e.Activity().Writes; declared != nil {
 		schema := c.Process.Schema()
-		f.deviateFrom(e, "wrote", outputs.Keys(), c.Run.InRowOf(e.Step, schema.Expand(declared)))
+		f.deviateFrom(e, "wrote", outputs.Keys(), append(c.Run.InRowOf(e.Step, schema.Expand(declared)), leftOverKey))
 	}
 	return Reply{Execution: e}, nil
 }

@@ -124,6 +124,9 @@ func (f *Follower) Receive(event Event, input casefile.Input, reason string) ([]
 	if err != nil {
 		return nil, err
 	}
+	if err := f.checkRun(event); err != nil { // before it can take a number
+		return nil, err
+	}
 	f.noticeResent(event)
 	if event.Seq > f.order.counted+1 {
 		return f.hold(event, payload)

@@ -28,10 +28,14 @@ func (f *Follower) goOnFrom(e *casefile.Execution, event Event, reason string) R
 		About: e.About(), Handled: true, Code: event.Code, Boundary: event.Boundary, EffectUnknown: event.EffectUnknown,
 	}, casefile.Payload{Note: reason})
 
-	if outcome := f.c.Process.OutcomeOf(e.Node()); event.Boundary != "" && outcome != nil && f.c.Run.RestsAt(outcome.Key) {
-		if way := outcome.Edge(event.Boundary); way != nil && way.To.Event == process.BoundaryEvent {
-			f.c.RecordDecision(&casefile.DecisionMade{Gateway: outcome.Key, Flows: []string{way.Key}, Unexplained: true})
+	switch outcome := f.c.Process.OutcomeOf(e.Node()); {
+	case event.Boundary == "" || outcome == nil: // a definition need not have its process's boundary events
+	case outcome.Edge(event.Boundary) == nil || outcome.Edge(event.Boundary).To.Event != process.BoundaryEvent:
+		if f.c.Process.Node(event.Boundary) == nil {
+			f.deviate(e, "The definition has no boundary event %q.", event.Boundary)
 		}
+	case f.c.Run.RestsAt(outcome.Key) && !e.Floats():
+		f.c.RecordDecision(&casefile.DecisionMade{Gateway: outcome.Key, Flows: []string{event.Boundary}, Unexplained: true})
 	}
 	return Reply{Execution: e}
 }

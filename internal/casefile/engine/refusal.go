@@ -11,8 +11,8 @@ import (
 func (f *Follower) NoteRefusal(seq int, run string, refusal error) {
 	c := f.c
 	isOwn := f.checkRun(Event{Run: run}) == nil
-	isNews := seq > f.order.counted && !f.order.isRefused(seq) && !f.order.isHeld(seq)
-	if c.Driver != casefile.Engine || c.RefuseIfCancelled() != nil || !isOwn || !isNews || len(f.order.refused) >= maxRefused {
+	isNews := seq > f.order.counted && !f.isShownAsRefused(seq) && !f.order.isHeld(seq)
+	if c.Driver != casefile.Engine || c.RefuseIfCancelled() != nil || !isOwn || !isNews || len(c.Incidents.Open) >= maxRefused {
 		return
 	}
 	reason := fmt.Sprintf("The engine's event with caseseq %d was refused, and holds up all those after it. %v", seq, refusal)
@@ -24,7 +24,10 @@ func (f *Follower) NoteRefusal(seq int, run string, refusal error) {
 // maxRefused bounds the incidents that an engine opens by going on with events that are all refused.
 const maxRefused = 5
 
-func (o *order) isRefused(seq int) bool { return o.refused[seq] != 0 }
+func (f *Follower) isShownAsRefused(seq int) bool {
+	n := f.order.refused[seq]
+	return n != 0 && f.c.Incidents.All[n-1].IsOpen()
+}
 
 func (o *order) isHeld(seq int) bool {
 	_, held := o.early[seq]
@@ -33,7 +36,7 @@ func (o *order) isHeld(seq int) bool {
 
 // noticeResent resolves the incident of a refused event before another with its number is answered.
 func (f *Follower) noticeResent(event Event) {
-	if f.order.isRefused(event.Seq) {
+	if f.order.refused[event.Seq] != 0 {
 		f.c.Emit(&eventResent{event.Seq}, casefile.Payload{})
 	}
 }

@@ -31,6 +31,9 @@ func (f *Follower) started(event Event) (Reply, error) {
 		at = f.locateAsked(event)
 	}
 	f.doubtIfFloating(at.existing)
+	if at.existing == nil {
+		f.doubtRetry(event)
+	}
 	switch {
 	case len(c.Incidents.Open) > 0: // a kept step on the way has come into doubt
 		return wait("The case is halted."), nil
@@ -97,13 +100,32 @@ func (f *Follower) doubtIfFloating(e *casefile.Execution) {
 	}
 }
 
+// doubtRetry asks a person, once, before an effect that may stand is tried again with other arguments.
+// Under its old key a bank would drop what may be another payment, and under a new one it may pay twice.
+func (f *Follower) doubtRetry(event Event) {
+	if f.c.Plans.LastApplied == nil {
+		return
+	}
+	e := f.c.Kept.Predecessor(f.describe(event.work()))
+	if e == nil || e.State != recovery.Aborted || e.SentBackBy == nil || !e.SentBackBy.OnlyRetries() {
+		return
+	}
+	mayStand := e.Acted && e.Activity().Effect.IsLasting()
+	wasAsked := slices.ContainsFunc(f.c.Incidents.All, func(in *casefile.Incident) bool { return in.Step == e.Step && in.Is(casefile.InputsChanged) })
+	if mayStand && !wasAsked && !e.TakesArguments(casefile.Payload{Arguments: event.Arguments}.ArgumentsValue()) {
+		reason := fmt.Sprintf("%s may have gone through, and the engine now tries it again with other arguments.", e.Title())
+		f.c.Raise(casefile.Finding{Code: casefile.InputsChanged, Step: e.Step, Reason: reason})
+	}
+}
+
 func (f *Follower) wasDoubted(e *casefile.Execution) bool {
 	return slices.ContainsFunc(f.c.Incidents.All, func(in *casefile.Incident) bool { return in.Step == e.Step })
 }
 
 // handOver answers a start for which the case has an execution already.
 func (f *Follower) handOver(e *casefile.Execution, event Event) Reply {
-	if e.State == recovery.Started && e.Activity().HasEffect() && e.EngineID != "" {
+	mayAct := e.Activity().HasEffect() || f.c.Process.Activity(e.Node()) == nil
+	if e.State == recovery.Started && mayAct && e.EngineID != "" {
 		reply := wait("An earlier run of it is kept and has not ended. Running it again could repeat its effect.")
 		reply.Execution = e
 		return reply

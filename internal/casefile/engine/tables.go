@@ -23,6 +23,10 @@ func (f *Follower) spread(event Event, values versioning.Values) versioning.Valu
 		case p.IsCell():
 			flat[key] = values[key]
 			added[p.Table] = append(added[p.Table], p.Row)
+		case values[key].IsDigest() && f.listsRows(event, p.Table):
+			flat[p.Table.RowsKey()] = values[key].AsRows()
+		case values[key].IsDigest(): // of some rows, and the others stay
+			flat[leftOverKey] = values[key]
 		case f.listsRows(event, p.Table):
 			maps.Copy(flat, schema.Flatten(versioning.Values{key: values[key]}))
 		default:
@@ -63,7 +67,7 @@ func addMissingRows(flat versioning.Values, stored versioning.Lookup, table *ver
 			missing = append(missing, row)
 		}
 	}
-	if len(missing) > 0 {
+	if len(missing) > 0 && !stored(table.RowsKey()).IsDigest() {
 		flat[table.RowsKey()] = versioning.RowKeys(append(stored(table.RowsKey()).RowKeys(), missing...))
 	}
 }

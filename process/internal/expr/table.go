@@ -50,7 +50,7 @@ func (u *tableUse) named() (columns []*versioning.Field) {
 
 func (u *tableUse) read(doc versioning.Values) any {
 	listed := doc[u.table.RowsKey()]
-	if listed.IsNull() {
+	if listed.IsNull() || listed.IsDigest() {
 		return nil
 	}
 	columns, keys := u.named(), listed.RowKeys()

@@ -40,6 +40,8 @@ func (d diagnosis) beforeDismissing() string {
 	case d.failed != nil && d.failed.Run.State == recovery.Cancelled:
 		return "Dismiss the incident, and if " + d.failed.Activity.Title() +
 			" went through, report its next attempt as a problem and skip it, so that it is not done twice."
+	case d.is(casefile.InputsChanged) && d.failed != nil && d.failed.Run.State == recovery.Aborted:
+		return "Find out whether the first attempt went through. Once the incident is dismissed, the next runs under a new effect key."
 	case d.is(casefile.LateCommit):
 		return "Make sure that it is not done a second time, and then dismiss the incident."
 	default:

@@ -2,19 +2,24 @@ package temporal
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"maps"
 	"time"
 
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/workflow/v1"
 	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/interceptor"
-	"go.temporal.io/sdk/temporal"
 )
 
-// reportTimeout bounds the report of an attempt's end, which outlives the attempt's own context.
-const reportTimeout = 5 * time.Minute
+const (
+	// reportTimeout bounds the report of an attempt's end, which outlives the attempt's own context.
+	reportTimeout = 10 * time.Minute
+	// recheckDelay is ample for an attempt's result to reach Temporal.
+	recheckDelay = 2 * time.Second
+	// planPoll is how often an attempt that has outlived its run looks whether a plan has interrupted it.
+	planPoll = 2 * time.Second
+)
 
 func (w *workerInterceptor) InterceptActivity(_ context.Context, next interceptor.ActivityInboundInterceptor) interceptor.ActivityInboundInterceptor {
 	in := &activityInbound{connector: w.connector}
@@ -22,135 +27,159 @@ func (w *workerInterceptor) InterceptActivity(_ context.Context, next intercepto
 	return in
 }
 
-// activityInbound asks Backstitch before each attempt of an activity, and reports how it ended.
-// It runs in the activity, so work that outlives its workflow's run is still reported.
+// activityInbound gives an attempt its effect key, and looks after one that outlives its workflow's run.
 type activityInbound struct {
 	interceptor.ActivityInboundInterceptorBase
 	connector *Connector
 }
 
 func (a *activityInbound) ExecuteActivity(ctx context.Context, in *interceptor.ExecuteActivityInput) (any, error) {
-	call, ok := interceptor.Header(ctx)[callHeader]
-	if !ok {
+	t, ok := ticketIn(interceptor.Header(ctx))
+	if !ok || t.Definition != a.connector.Definition {
 		return a.Next.ExecuteActivity(ctx, in)
 	}
-	info := activity.GetInfo(ctx)
-	this := attempt{connector: a.connector, info: info, call: string(call.GetData()), number: info.Attempt}
-	if item, ok := interceptor.Header(ctx)[itemHeader]; ok {
-		// They are encoded now, since the activity may change what they point to.
-		arguments, err := json.Marshal(in.Args)
-		if err != nil {
-			return nil, fmt.Errorf("encoding the arguments: %w", err)
-		}
-		this.instance = data{"item": string(item.GetData()), "arguments": json.RawMessage(arguments)}
+	ctx = context.WithValue(ctx, effectKeyContext{}, t.EffectKey)
+	this := attempt{connector: a.connector, ticket: t, info: activity.GetInfo(ctx)}
+	if this.info.IsLocalActivity || a.connector.Client == nil {
+		return a.Next.ExecuteActivity(ctx, in)
 	}
 
-	permission, err := this.ask(ctx)
-	switch {
-	case err != nil:
-		return nil, finalIfRefused(err)
-	case permission.Action == "wait":
-		return nil, temporal.NewApplicationErrorWithOptions("Backstitch says to wait", waitError,
-			temporal.ApplicationErrorOptions{NonRetryable: true, Category: temporal.ApplicationErrorCategoryBenign})
-	case permission.Action == "reuse":
-		return orEmpty(permission.Outputs), nil
+	shielded, release := this.shield(ctx)
+	defer release()
+	result, err := a.Next.ExecuteActivity(shielded, in)
+	if !errors.Is(err, activity.ErrResultPending) {
+		wasCutOff := shielded.Err() != nil
+		this.reportIfOrphaned(ctx, func() event { return this.end(result, err, wasCutOff) })
 	}
-
-	defer func() {
-		if value := recover(); value != nil {
-			this.abort(ctx, temporal.NewApplicationError(fmt.Sprint("panic: ", value), "PanicError"), true)
-			panic(value)
-		}
-	}()
-	result, err := a.Next.ExecuteActivity(context.WithValue(ctx, effectKeyContext{}, permission.EffectKey), in)
-	if err != nil {
-		this.abort(ctx, err, ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded))
-		return nil, err
-	}
-	if err := this.commit(ctx, result); err != nil {
-		err = finalIfRefused(err)
-		this.abort(ctx, err, true)
-		return nil, err
-	}
-	return result, nil
+	return result, err
 }
 
-// An attempt of an activity in Temporal is an execution in Backstitch.
+// attempt is one try of an activity.
 type attempt struct {
 	connector *Connector
+	ticket    ticket
 	info      activity.Info
-	call      string
-	number    int32
-	instance  data // what its events say of its item, if it has one
 }
 
-// ask returns what to do in this attempt. The attempt before may have timed out or lost its worker:
-// if Backstitch has its result, that is used, and if it was left open, it is closed.
-func (a attempt) ask(ctx context.Context) (answer, error) {
-	if a.number > 1 {
-		before := a
-		before.number--
-		earlier, err := before.send(ctx, "started", data{})
-		if err != nil || earlier.Action != "run" {
-			return earlier, err
+// shield returns a context that is like ctx, except that the failure or reset of the workflow
+// does not cancel it. Whether the work is still wanted is then for the plan to say.
+func (a attempt) shield(ctx context.Context) (context.Context, func()) {
+	limited, release := context.WithDeadline(context.WithoutCancel(ctx), a.info.Deadline)
+	shielded, cancel := context.WithCancelCause(limited)
+	stop := context.AfterFunc(ctx, func() {
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) { // limited says so itself
+			return
 		}
-		record, err := a.connector.execution(ctx, earlier.Case, earlier.Execution)
-		switch {
-		case err != nil:
-			return answer{}, err
-		case record.State == "committed":
-			return answer{Action: "reuse", Outputs: record.Outputs}, nil
-		case record.State == "started":
-			lost := data{"reason": "The attempt timed out or lost its worker.", "effect_unknown": true, "will_retry": true}
-			if _, err := before.send(ctx, "aborted", lost); err != nil {
-				return answer{}, err
-			}
+		if a.awaitsPlan(shielded) {
+			a.waitWhileWanted(shielded)
+		}
+		cancel(context.Cause(ctx))
+	})
+	return shielded, func() {
+		stop()
+		release()
+	}
+}
+
+// awaitsPlan reports whether the attempt's run has been ended by an incident.
+func (a attempt) awaitsPlan(ctx context.Context) bool {
+	run := a.info.WorkflowExecution
+	if a.orphaned(ctx) == nil {
+		return false
+	}
+	past, err := a.connector.readRun(ctx, run.ID, run.RunID)
+	return err == nil && past.awaitsPlan
+}
+
+func (a attempt) waitWhileWanted(ctx context.Context) {
+	for {
+		if record, err := a.connector.getExecution(ctx, a.ticket.Case, a.ticket.Number); err == nil && !a.isWanted(record) {
+			return
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-activity.GetWorkerStopChannel(ctx):
+			return
+		case <-time.After(planPoll):
 		}
 	}
-	return a.send(ctx, "started", data{})
 }
 
-func (a attempt) commit(ctx context.Context, result any) error {
-	outputs, err := json.Marshal(result)
+// isWanted is false too for work with no effect that a new run has started again, under its own id.
+func (a attempt) isWanted(record execution) bool {
+	return record.State == "started" && record.EngineID == a.ticket.About.Execution
+}
+
+// orphaned returns Temporal's record of the attempt if its run has closed while it was the current one, and else nil.
+func (a attempt) orphaned(ctx context.Context) *workflow.PendingActivityInfo {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	described, err := a.connector.describe(ctx, a.info.WorkflowExecution.ID, a.info.WorkflowExecution.RunID)
+	if err != nil || described.GetWorkflowExecutionInfo().GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
+		return nil
+	}
+	pending := findPending(described.GetPendingActivities(), a.info.ActivityID)
+	if pending.GetAttempt() != a.info.Attempt {
+		return nil
+	}
+	return pending
+}
+
+func (a attempt) end(result any, err error, wasCutOff bool) event {
 	if err != nil {
+		failures := a.connector.failureConverter(a.info.WorkflowExecution.ID)
+		if wasCutOff || mayHaveActed(failures.FailureToError(failures.ErrorToFailure(err))) {
+			return unknownEnd()
+		}
+		return retriedEnd(reasonOf(err), false)
+	}
+	dc := a.connector.dataConverter(converter.ActivitySerializationContext{
+		Namespace: a.connector.namespace(), WorkflowID: a.info.WorkflowExecution.ID, WorkflowType: a.info.WorkflowType.Name,
+		ActivityType: a.info.ActivityType.Name, TaskQueue: a.info.TaskQueue,
+	})
+	payloads, err := dc.ToPayloads(result)
+	if err != nil {
+		return unknownEnd()
+	}
+	encoded, err := decodeResult(dc, payloads)
+	if err != nil {
+		return unknownEnd()
+	}
+	return lateCommit(a.ticket.About.Activity, encoded)
+}
+
+// reportIfOrphaned reports an end that no workflow is left to hear of. It does not
+// hold the attempt up, so Temporal gets the result just as it would without the connector.
+func (a attempt) reportIfOrphaned(ctx context.Context, end func() event) {
+	logger := activity.GetLogger(ctx)
+	go func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), reportTimeout)
+		defer cancel()
+		pending := a.orphaned(ctx)
+		if pending == nil { // the run may yet close before it has the result
+			time.Sleep(recheckDelay)
+			pending = a.orphaned(ctx)
+		}
+		if pending == nil {
+			return
+		}
+		if err := persist(ctx, func() error { return a.report(ctx, end(), pending) }); err != nil {
+			logger.Error("Backstitch was not told how the activity ended", "Error", err)
+		}
+	}()
+}
+
+func (a attempt) report(ctx context.Context, end event, pending *workflow.PendingActivityInfo) error {
+	record, err := a.connector.getExecution(ctx, a.ticket.Case, a.ticket.Number)
+	if err != nil || record.EngineID != a.ticket.About.Execution {
 		return err
 	}
-	return a.report(ctx, "committed", data{"outputs": orEmpty(outputs)})
-}
-
-// abort only logs a failure to report, so that the workflow sees the activity's own error.
-func (a attempt) abort(ctx context.Context, cause error, effectUnknown bool) {
-	failure := temporal.GetDefaultFailureConverter().ErrorToFailure(cause)
-	// After a reset or a worker's shutdown, the work is asked for again.
-	interrupted := errors.Is(ctx.Err(), context.Canceled)
-	report := data{
-		"reason":         cause.Error(),
-		"effect_unknown": effectUnknown,
-		"will_retry":     interrupted || willRetry(a.info, failure.GetApplicationFailureInfo(), time.Now()),
+	about := a.ticket.About
+	end.Data.Run, end.Data.Activity, end.Data.Execution, end.Data.Item = about.Run, about.Activity, about.Execution, record.Item
+	if end.Type == activityAborted && a.connector.earlierAttemptsMayHaveActed(a.info.WorkflowExecution.ID, a.info.Attempt, pending.GetLastFailure()) {
+		end.Data.EffectUnknown = true
 	}
-	if typed, ok := errors.AsType[*temporal.ApplicationError](cause); ok && typed.Type() != "" {
-		report["code"] = typed.Type()
-	}
-	if err := a.report(ctx, "aborted", report); err != nil {
-		activity.GetLogger(ctx).Error("Backstitch was not told of the failure", "Error", err)
-	}
-}
-
-func (a attempt) report(ctx context.Context, what string, more data) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), reportTimeout)
-	defer cancel()
-	_, err := a.send(ctx, what, more)
+	_, err = a.connector.postEvent(ctx, a.ticket.Key, end)
 	return err
-}
-
-// send gives both ways of ending one event id, so that only the first to arrive counts.
-func (a attempt) send(ctx context.Context, what string, more data) (answer, error) {
-	name := fmt.Sprintf("%s/%d", a.call, a.number)
-	id := name + "/ended"
-	if what == "started" {
-		id = name + "/started"
-	}
-	more["activity"], more["execution"] = a.info.ActivityType.Name, name
-	maps.Copy(more, a.instance)
-	return a.connector.send(ctx, a.info.WorkflowExecution.ID, "activity."+what, id, more)
 }

@@ -3,13 +3,12 @@ package temporal_test
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"reflect"
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	backstitch "github.com/backstitch-bpm/backstitch/connectors/temporal"
 )
@@ -19,55 +18,47 @@ var (
 	redone = []string{"book_hotel", "book_tickets", "choose_amusement", "confirm"}
 )
 
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s: got %+v, want %+v", what, got, want)
-	}
-}
-
-func (r *rig) wantFailure(reason string) {
-	r.t.Helper()
-	if _, err := r.result(); err == nil || !strings.Contains(err.Error(), reason) {
-		r.t.Fatalf("the workflow ended with %v, want %q", err, reason)
-	}
-}
-
 // wantRecovered checks that the workflow and its case end as Ada's trip does when nothing goes wrong.
 func (r *rig) wantRecovered() {
 	r.t.Helper()
-	got, err := r.result()
-	must(r.t, err)
-	fresh := newRig(r.t)
-	fresh.startPlain(&agency{amusement: "Sailing"}, ada)
-	want, err := fresh.result()
-	must(r.t, err)
-	equal(r.t, "variables", got, want)
-	ended := r.theCase()
-	equal(r.t, "status", ended.Status, "completed")
-	equal(r.t, "document", ended.Fields, want)
+	var want, document trip
+	fresh := plainRig(r.t)
+	(&agency{amusement: "Sailing"}).start(fresh, ada)
+	must(r.t, fresh.wait(&want))
+	wantResult(r, want)
+	must(r.t, json.Unmarshal(r.theCase().Fields, &document))
+	equal(r.t, "document", document, want)
 }
 
 // holding returns an agency whose activities each wait for the events listed for them.
 func (r *rig) holding(events map[string][]string) *agency {
-	return &agency{amusement: "Disneyland", before: func(name string, _ int32) error { return r.until(events[name]...) }}
+	return &agency{amusement: "Disneyland", before: func(name string, _ int32) error {
+		r.mark(name + " began")
+		return r.until(events[name]...)
+	}}
 }
 
 func TestBestPlanCancelsTheHotelAndKeepsTheFlight(t *testing.T) {
-	r := newRig(t)
+	t.Parallel()
+	r := travelRig(t)
 	a := r.holding(map[string][]string{"book_tickets": {"book_flight committed", "book_hotel committed"}})
-	r.startConnected(a, ada)
+	a.start(r, ada)
 	r.wantFailure("Sold out")
 	a.choose("Sailing")
-	r.approve("")
+	incident := r.incident()
+	equal(t, "activity", incident.Activity, "book_tickets")
+	equal(t, "code", incident.Code, "sold_out")
+	if len(incident.Candidates) == 0 {
+		t.Fatal("the incident has no candidates")
+	}
+	r.approve(fmt.Sprintf(`{"remedy": "rollback", "point": %d}`, incident.Candidates[0].Execution))
 	r.wantRecovered()
 
 	equal(t, "repeated", a.repeated(), redone)
-	equal(t, "repeats", len(a.repeated()), documented(t, "A reset with Backstitch"))
-	if len(a.compensated) != 1 {
-		t.Fatalf("the hotel was compensated %d times", len(a.compensated))
+	if len(r.compensated()) != 1 {
+		t.Fatalf("the hotel was compensated %d times", len(r.compensated()))
 	}
-	undo := a.compensated[0]
+	undo := r.compensated()[0]
 	var inputs, outputs trip
 	must(t, errors.Join(json.Unmarshal(undo.Inputs, &inputs), json.Unmarshal(undo.Outputs, &outputs)))
 	equal(t, "inputs", inputs, trip{Date: "2027-03-01", Destination: "California", Amusement: "Disneyland"})
@@ -80,7 +71,8 @@ func TestBestPlanCancelsTheHotelAndKeepsTheFlight(t *testing.T) {
 }
 
 func TestCorrectedStartValueOutlastsASecondRecovery(t *testing.T) {
-	r := newRig(t)
+	t.Parallel()
+	r := travelRig(t)
 	var outage atomic.Bool
 	a := &agency{amusement: "Sailing", before: func(name string, _ int32) error {
 		if outage.Load() {
@@ -88,7 +80,7 @@ func TestCorrectedStartValueOutlastsASecondRecovery(t *testing.T) {
 		}
 		return nil
 	}}
-	r.startConnected(a, trip{Principal: "Nobody", Loyalty: ada.Loyalty})
+	a.start(r, trip{Principal: "Nobody", Loyalty: ada.Loyalty})
 	r.wantFailure("No such traveller")
 	outage.Store(true)
 	r.approve(`{"remedy": "correct", "fields": {"principal": "Ada"}}`)
@@ -100,21 +92,23 @@ func TestCorrectedStartValueOutlastsASecondRecovery(t *testing.T) {
 }
 
 func TestSlowSiblingIsKept(t *testing.T) {
+	t.Parallel()
 	for when, release := range map[string]string{"during the review": "review", "after the reset": "book_flight wait"} {
 		t.Run(when, func(t *testing.T) {
-			r := newRig(t)
+			t.Parallel()
+			r := travelRig(t)
 			a := r.holding(map[string][]string{
 				"book_flight":  {release},
-				"book_tickets": {"book_flight run", "book_hotel committed"},
+				"book_tickets": {"book_flight began", "book_hotel committed"},
 			})
-			r.startConnected(a, ada)
+			a.start(r, ada)
 			r.wantFailure("Sold out")
 			if release == "review" {
 				r.mark("review")
 				must(t, r.until("book_flight committed"))
 			}
 			a.choose("Sailing")
-			r.approve("")
+			r.approve(r.rollbackTo("choose_amusement", "now"))
 			r.wantRecovered()
 			equal(t, "repeated", a.repeated(), redone)
 		})
@@ -122,11 +116,12 @@ func TestSlowSiblingIsKept(t *testing.T) {
 }
 
 func TestResetReplacesARunThatIsWaiting(t *testing.T) {
-	r := newRig(t)
+	t.Parallel()
+	r := travelRig(t)
 	a := r.holding(map[string][]string{"confirm": {"reported"}})
-	r.startConnected(a, ada)
+	a.start(r, ada)
 	must(t, r.until("confirm run"))
-	r.api("/cases/"+r.theCase().ID+"/incidents", `{"reason": "Wrong park", "suspects": ["amusement"]}`, nil)
+	r.report("amusement")
 	r.mark("reported")
 	must(t, r.until("book_flight wait", "book_hotel wait", "book_tickets wait"))
 	r.approve(`{"remedy": "correct", "fields": {"amusement": "Sailing"}}`)
@@ -136,29 +131,46 @@ func TestResetReplacesARunThatIsWaiting(t *testing.T) {
 }
 
 func TestRetriedAttemptKeepsItsEffectKeyAndOpensNoIncident(t *testing.T) {
-	r := newRig(t)
+	t.Parallel()
+	r := travelRig(t)
 	a := &agency{amusement: "Sailing", before: func(name string, attempt int32) error {
 		switch {
 		case attempt == 1 && name == "book_flight":
 			return errors.New("busy")
 		case attempt == 1 && name == "book_hotel":
 			panic("broken")
-		case attempt == 1 && name == "book_tickets":
-			return r.until("audit committed")
 		}
 		return nil
 	}}
-	a.timeouts = map[string]time.Duration{"book_tickets": 3 * time.Second}
-	r.startConnected(a, ada)
+	a.start(r, ada)
 	r.wantRecovered()
-	for _, name := range []string{"book_flight", "book_hotel", "book_tickets"} {
+	for _, name := range []string{"book_flight", "book_hotel"} {
 		if keys := a.effectKeys[name]; len(keys) != 2 || keys[0] == "" || keys[0] != keys[1] {
 			t.Errorf("%s had the effect keys %q, want one twice", name, keys)
 		}
 	}
-	var incidents struct{ Items []any }
-	r.api("/incidents", "", &incidents)
-	equal(t, "incidents", len(incidents.Items), 0)
+	equal(t, "incidents", len(r.incidents()), 0)
+}
+
+func TestResetByHandIsPutToAPerson(t *testing.T) {
+	t.Parallel()
+	for name, point := range map[string]string{"to the start": "backstitch.send." + flowType, "to the middle": "confirm"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := travelRig(t)
+			a := r.holding(map[string][]string{"audit": {"reset"}})
+			a.choose("Sailing")
+			a.start(r, ada)
+			must(t, r.until("audit began"))
+			r.resetTo(point)
+			equal(t, "code", r.incident().Code, "reset")
+			r.mark("reset")
+			must(t, r.until("audit committed"))
+			r.approve(retry)
+			r.wantRecovered()
+			equal(t, "flights", len(a.effectKeys["book_flight"]), 1)
+		})
+	}
 }
 
 func TestWebhookRefusesAnUnsignedDelivery(t *testing.T) {

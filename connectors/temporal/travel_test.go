@@ -1,16 +1,17 @@
 package temporal_test
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
+	"os"
 	"slices"
+	"strings"
 	"sync"
+	"testing"
 	"time"
 
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
-	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
 	backstitch "github.com/backstitch-bpm/backstitch/connectors/temporal"
@@ -34,6 +35,7 @@ type trip struct {
 // travel follows examples/travel.yaml. It fails as soon as a booking does, without waiting for the others.
 func (a *agency) travel(ctx workflow.Context, t trip) (trip, error) {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		StartToCloseTimeout: 3 * time.Minute,
 		RetryPolicy: &temporal.RetryPolicy{
 			InitialInterval: time.Millisecond, MaximumAttempts: 2, NonRetryableErrorTypes: []string{"sold_out"},
 		},
@@ -45,7 +47,6 @@ func (a *agency) travel(ctx workflow.Context, t trip) (trip, error) {
 		}
 		selector := workflow.NewSelector(ctx)
 		for _, name := range activities {
-			ctx := workflow.WithStartToCloseTimeout(ctx, cmp.Or(a.timeouts[name], time.Minute))
 			selector.AddFuture(workflow.ExecuteActivity(ctx, name, t), func(f workflow.Future) { err = f.Get(ctx, &t) })
 		}
 		for left := len(activities); left > 0 && err == nil; left-- {
@@ -69,25 +70,30 @@ func (a *agency) travel(ctx workflow.Context, t trip) (trip, error) {
 // agency is the outside world that the process acts on. Disneyland is sold out.
 type agency struct {
 	// before, if set, is called ahead of each activity's work, and can delay or fail it.
-	before   func(name string, attempt int32) error
-	timeouts map[string]time.Duration
+	before func(name string, attempt int32) error
 
-	mu          sync.Mutex
-	amusement   string
-	ran         []string
-	effectKeys  map[string][]string
-	compensated []backstitch.Undo
+	mu         sync.Mutex
+	amusement  string
+	ran        []string
+	effectKeys map[string][]string
 }
 
-func (a *agency) register(w worker.Worker) {
+func travelRig(t *testing.T) *rig {
+	t.Helper()
+	definition, err := os.ReadFile(root + "/examples/travel.yaml")
+	must(t, err)
+	return newRig(t, strings.Replace(string(definition), "key: travel\n", "", 1), "book_hotel", "book_flight", "book_tickets")
+}
+
+func (a *agency) start(r *rig, start trip) {
 	a.effectKeys = map[string][]string{}
-	w.RegisterWorkflow(a.travel)
 	for _, name := range []string{
 		"choose_date", "choose_destination", "plan_california", "plan_hongkong", "choose_amusement",
 		"confirm", "book_flight", "book_hotel", "book_tickets", "audit",
 	} {
-		w.RegisterActivityWithOptions(a.work, activity.RegisterOptions{Name: name})
+		r.activity(name, a.work)
 	}
+	r.start(a.travel, start)
 }
 
 func (a *agency) work(ctx context.Context, t trip) (*trip, error) {
@@ -127,13 +133,6 @@ func (a *agency) work(ctx context.Context, t trip) (*trip, error) {
 		return &trip{Suggestions: t.Principal + " stays at " + t.Hotel}, nil
 	}
 	return nil, nil
-}
-
-func (a *agency) cancelHotel(_ context.Context, undo backstitch.Undo) error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.compensated = append(a.compensated, undo)
-	return nil
 }
 
 func (a *agency) choose(amusement string) {

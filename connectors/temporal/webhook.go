@@ -3,16 +3,12 @@ package temporal
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"time"
 
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
-	"go.temporal.io/api/common/v1"
-	"go.temporal.io/api/enums/v1"
-	"go.temporal.io/api/workflowservice/v1"
 	"golang.org/x/sync/singleflight"
 )
 
@@ -90,7 +86,7 @@ func (c *Connector) receive(ctx context.Context, body []byte) error {
 }
 
 func (c *Connector) compensate(ctx context.Context, d delivery) error {
-	record, err := c.execution(ctx, d.Case, d.Execution)
+	record, err := c.getExecution(ctx, d.Case, d.Execution)
 	if err != nil || record.Compensation.Result != "pending" || record.Compensation.Attempt != d.Attempt {
 		return err
 	}
@@ -98,38 +94,13 @@ func (c *Connector) compensate(ctx context.Context, d delivery) error {
 	if compensation := c.Compensations[d.Activity]; compensation != nil {
 		err = compensation(ctx, d.Undo)
 	}
-	report := data{"execution": d.EngineExecution, "result": "done"}
+	report := eventData{Execution: d.EngineExecution, Result: "done"}
 	if err != nil {
-		report["result"], report["reason"] = "failed", err.Error()
+		report.Result, report.Reason = "failed", err.Error()
 	}
 	id := fmt.Sprintf("%s/%d/compensated/%d", d.Case, d.Execution, d.Attempt)
-	_, err = c.send(ctx, d.CaseKey, "activity.compensated", id, report)
-	return err
-}
-
-// reset takes the workflow back to its first task. The new run sends case.resumed.
-func (c *Connector) reset(ctx context.Context, d delivery) error {
-	pending, err := c.pendingResume(ctx, d.Case)
-	if err != nil || pending == nil || pending.Plan != d.Plan {
+	return persist(ctx, func() error {
+		_, err := c.post(ctx, d.CaseKey, "activity.compensated", id, report)
 		return err
-	}
-	history := c.Client.GetWorkflowHistory(ctx, d.CaseKey, "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
-	for history.HasNext() {
-		event, err := history.Next()
-		if err != nil {
-			return err
-		}
-		if event.GetEventType() != enums.EVENT_TYPE_WORKFLOW_TASK_COMPLETED {
-			continue
-		}
-		_, err = c.Client.ResetWorkflowExecution(ctx, &workflowservice.ResetWorkflowExecutionRequest{
-			Namespace:                 c.namespace(),
-			WorkflowExecution:         &common.WorkflowExecution{WorkflowId: d.CaseKey},
-			WorkflowTaskFinishEventId: event.GetEventId(),
-			Reason:                    fmt.Sprintf("Backstitch plan %d", d.Plan),
-			RequestId:                 fmt.Sprintf("%s/%d", d.Case, d.Plan),
-		})
-		return err
-	}
-	return errors.New("the workflow has completed no task to go back to")
+	})
 }

@@ -1,123 +1,103 @@
 package temporal
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
-	"reflect"
-	"time"
+	"strings"
 
-	"go.temporal.io/api/common/v1"
 	"go.temporal.io/sdk/interceptor"
-	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 )
 
 const (
-	// callHeader names one scheduling of an activity. Activities without it are left alone.
-	callHeader = "backstitch-call"
-	// itemHeader holds what was given to [WithItem].
-	itemHeader = "backstitch-item"
-	// waitError is the type of the error with which an activity hands a wait back to its workflow.
-	waitError = "backstitch.wait"
-
-	firstWait   = 250 * time.Millisecond
-	longestWait = 10 * time.Minute
+	// changeID marks the histories that the connector has had a part in.
+	changeID = "backstitch"
+	// historyVersion must go up with any change to the commands that the connector adds to a history.
+	historyVersion = 1
 )
 
 func (w *workerInterceptor) InterceptWorkflow(ctx workflow.Context, next interceptor.WorkflowInboundInterceptor) interceptor.WorkflowInboundInterceptor {
-	if workflow.GetInfo(ctx).WorkflowType.Name != w.connector.WorkflowType {
+	info := workflow.GetInfo(ctx)
+	if info.WorkflowType.Name != w.connector.WorkflowType {
 		return next
 	}
-	in := &workflowInbound{}
+	in := &workflowInbound{run: &run{connector: w.connector, info: info}}
 	in.Next = next
+	in.run.inbound = next
 	return in
 }
 
-// workflowInbound opens, resumes and completes the case around the workflow's own code.
+// workflowInbound puts a run around the workflow's own code, and hands it the workflow's signals and Updates.
 type workflowInbound struct {
 	interceptor.WorkflowInboundInterceptorBase
-	outbound workflowOutbound
+	run *run
+	// early are the signals that came before the workflow's code began.
+	early    []earlySignal
+	hasBegun bool
+}
+
+type earlySignal struct {
+	ctx workflow.Context
+	in  *interceptor.HandleSignalInput
 }
 
 func (w *workflowInbound) Init(next interceptor.WorkflowOutboundInterceptor) error {
-	w.outbound.Next = next
-	return w.Next.Init(&w.outbound)
+	w.run.next = next
+	out := &workflowOutbound{run: w.run}
+	out.Next = next
+	return w.Next.Init(out)
 }
 
 func (w *workflowInbound) ExecuteWorkflow(ctx workflow.Context, in *interceptor.ExecuteWorkflowInput) (any, error) {
-	own := workflow.WithActivityOptions(ctx, workflow.ActivityOptions{StartToCloseTimeout: time.Minute})
-	var argument any
-	if len(in.Args) > 0 {
-		argument = in.Args[0]
+	r := w.run
+	// A run that was under way before the connector was installed is left alone.
+	if workflow.GetVersion(ctx, changeID, workflow.DefaultVersion, historyVersion) != workflow.DefaultVersion {
+		r.begin(ctx, in)
 	}
-	var opened opening
-	if err := workflow.ExecuteActivity(own, openActivity, argument).Get(ctx, &opened); err != nil {
-		return nil, err
-	}
-	w.outbound.runID = opened.RunID
-
-	if opened.Resume != nil {
-		// A reset gives the workflow its original argument, whatever has been corrected since.
-		if argument != nil {
-			corrected := reflect.New(reflect.TypeOf(argument))
-			if err := json.Unmarshal(orEmpty(opened.Resume.Start), corrected.Interface()); err != nil {
-				return nil, fmt.Errorf("reading the corrected start values: %w", err)
-			}
-			in.Args[0] = corrected.Elem().Interface()
-		}
-		// The case offers those values only until it is resumed, and by now they are in the history.
-		resumed := caseReport{Type: "case.resumed", Data: data{"plan": opened.Resume.Plan, "replays": "all"}}
-		if err := workflow.ExecuteActivity(own, reportActivity, resumed).Get(ctx, nil); err != nil {
+	w.hasBegun = true
+	for _, signal := range w.early {
+		if err := w.HandleSignal(signal.ctx, signal.in); err != nil {
 			return nil, err
 		}
 	}
+	if !r.isConnected() {
+		return w.Next.ExecuteWorkflow(ctx, in)
+	}
 
+	// An Update cannot be delivered yet, since its handler is not set.
+	await(ctx, func() bool { return !r.isMessageDue() || r.Inbox[0].IsUpdate })
 	result, err := w.Next.ExecuteWorkflow(ctx, in)
-	if err != nil {
-		return result, err
-	}
-	return result, workflow.ExecuteActivity(own, reportActivity, caseReport{Type: "case.completed"}).Get(ctx, nil)
+	r.end(ctx, err)
+	return result, err
 }
 
-// workflowOutbound schedules an activity again for as long as Backstitch says to wait. Waiting here, on a timer,
-// spends none of the activity's attempts or timeouts, and ends with the run when the workflow is reset.
-type workflowOutbound struct {
-	interceptor.WorkflowOutboundInterceptorBase
-	runID string
-	calls int
+func (w *workflowInbound) HandleSignal(ctx workflow.Context, in *interceptor.HandleSignalInput) error {
+	switch {
+	case !w.hasBegun:
+		w.early = append(w.early, earlySignal{ctx, in})
+		return nil
+	case w.run.isConnected():
+		return w.run.takeSignal(ctx, in)
+	default:
+		return w.Next.HandleSignal(ctx, in)
+	}
 }
 
-func (w *workflowOutbound) ExecuteActivity(ctx workflow.Context, activityType string, args ...any) workflow.Future {
-	if activityType == openActivity || activityType == reportActivity {
-		return w.Next.ExecuteActivity(ctx, activityType, args...)
+func (w *workflowInbound) ValidateUpdate(ctx workflow.Context, in *interceptor.UpdateInput) error {
+	switch {
+	case w.run.hasReturned:
+		return errors.New("the workflow's run is ending")
+	case len(w.run.Inbox) > 0 && !strings.HasPrefix(workflow.GetCurrentUpdateInfo(ctx).ID, sentAgainPrefix):
+		return errors.New("the workflow is being given its earlier signals and Updates again, so send this one later")
+	default:
+		return w.Next.ValidateUpdate(ctx, in)
 	}
-	if item, ok := ctx.Value(itemContext{}).(string); ok {
-		interceptor.WorkflowHeader(ctx)[itemHeader] = &common.Payload{Data: []byte(item)}
-	}
-	schedule := func(ctx workflow.Context) workflow.Future {
-		w.calls++
-		// Each scheduling shares this map, which is safe because the one before has ended.
-		interceptor.WorkflowHeader(ctx)[callHeader] = &common.Payload{Data: fmt.Appendf(nil, "%s/%d", w.runID, w.calls)}
-		return w.Next.ExecuteActivity(ctx, activityType, args...)
-	}
-
-	call := schedule(ctx)
-	result, settable := workflow.NewFuture(ctx)
-	workflow.Go(ctx, func(ctx workflow.Context) {
-		for delay := firstWait; mustWait(call.Get(ctx, nil)); delay = min(2*delay, longestWait) {
-			if err := workflow.Sleep(ctx, delay); err != nil {
-				settable.SetError(err)
-				return
-			}
-			call = schedule(ctx)
-		}
-		settable.Chain(call)
-	})
-	return result
 }
 
-func mustWait(err error) bool {
-	failure, ok := errors.AsType[*temporal.ApplicationError](err)
-	return ok && failure.Type() == waitError
+func (w *workflowInbound) ExecuteUpdate(ctx workflow.Context, in *interceptor.UpdateInput) (any, error) {
+	if id, isSentAgain := strings.CutPrefix(workflow.GetCurrentUpdateInfo(ctx).ID, sentAgainPrefix); isSentAgain {
+		w.run.delivered(id)
+	} else if w.run.isConnected() {
+		w.run.takeUpdate(ctx, in)
+	}
+	return w.Next.ExecuteUpdate(ctx, in)
 }

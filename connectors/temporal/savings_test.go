@@ -4,39 +4,24 @@ import (
 	"crypto/rand"
 	"os"
 	"regexp"
-	"slices"
 	"strconv"
 	"testing"
 
 	"go.temporal.io/api/common/v1"
-	"go.temporal.io/api/enums/v1"
-	"go.temporal.io/api/history/v1"
 	"go.temporal.io/api/workflowservice/v1"
 )
 
-// documented returns the count in a row of the manual's table of repeats.
-func documented(t *testing.T, label string) int {
+// wantDocumented checks a row of the manual's table of work saved.
+func (a *agency) wantDocumented(t *testing.T, label string) {
 	t.Helper()
 	manual, err := os.ReadFile(root + "/docs/temporal.md")
 	must(t, err)
-	row := regexp.MustCompile(`(?m)^\| ` + label + ` \| (\d+) \|`).FindSubmatch(manual)
+	row := regexp.MustCompile(`(?m)^\| ` + regexp.QuoteMeta(label) + ` \| (\d+) \| (\d+) \|`).FindStringSubmatch(string(manual))
 	if row == nil {
 		t.Fatalf("the manual has no row %q", label)
 	}
-	count, err := strconv.Atoi(string(row[1]))
-	must(t, err)
-	return count
-}
-
-func (r *rig) history(runID string) []*history.HistoryEvent {
-	r.t.Helper()
-	var events []*history.HistoryEvent
-	for all := engine.GetWorkflowHistory(r.ctx, r.id, runID, false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); all.HasNext(); {
-		event, err := all.Next()
-		must(r.t, err)
-		events = append(events, event)
-	}
-	return events
+	equal(t, "repeats", strconv.Itoa(len(a.repeated())), row[1])
+	equal(t, "flights", strconv.Itoa(len(a.effectKeys["book_flight"])), row[2])
 }
 
 // runs counts the workflow's runs, by following each reset back to the run that it replaced.
@@ -75,12 +60,14 @@ func (r *rig) resetTo(activity string) {
 }
 
 func TestPlainResetBooksTheFlightAgain(t *testing.T) {
+	t.Parallel()
 	for point, label := range map[string]string{
 		"choose_date":      "A plain reset to the start",
 		"choose_amusement": "A plain reset to `choose_amusement`",
 	} {
 		t.Run(point, func(t *testing.T) {
-			r := newRig(t)
+			t.Parallel()
+			r := plainRig(t)
 			a := &agency{amusement: "Disneyland", before: func(name string, _ int32) error {
 				r.mark(name)
 				if name == "book_tickets" {
@@ -88,14 +75,37 @@ func TestPlainResetBooksTheFlightAgain(t *testing.T) {
 				}
 				return nil
 			}}
-			r.startPlain(a, ada)
+			a.start(r, ada)
 			r.wantFailure("Sold out")
 			a.choose("Sailing")
 			r.resetTo(point)
-			_, err := r.result()
-			must(t, err)
-			equal(t, "repeats", len(a.repeated()), documented(t, label))
-			equal(t, "flight repeated", slices.Contains(a.repeated(), "book_flight"), true)
+			must(t, r.wait(nil))
+			a.wantDocumented(t, label)
+		})
+	}
+}
+
+func TestWorkSaved(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ point, undo, label string }{
+		{"choose_amusement", "now", "Backstitch, back to `choose_amusement`"},
+		{"choose_destination", "now", "Backstitch, back to `choose_destination`"},
+		{"choose_destination", "if_changed", "Backstitch, back to `choose_destination` with `if_changed`"},
+	} {
+		t.Run(c.point+" "+c.undo, func(t *testing.T) {
+			t.Parallel()
+			r := travelRig(t)
+			a := r.holding(map[string][]string{"book_tickets": {"book_flight committed", "book_hotel committed"}})
+			a.start(r, ada)
+			r.wantFailure("Sold out")
+			a.choose("Sailing")
+			r.approve(r.rollbackTo(c.point, c.undo))
+			if c.undo == "if_changed" { // the destination has come out the same, so the amusement has stood
+				r.wantFailure("Sold out")
+				r.approve(r.rollbackTo("choose_amusement", c.undo))
+			}
+			r.wantRecovered()
+			a.wantDocumented(t, c.label)
 		})
 	}
 }

@@ -102,7 +102,7 @@ func TestAValueThatDoesNotFitIsKeptAsADigest(t *testing.T) {
 				found := c.ok("GET "+path, nil)
 				m.isIn(t, found.at("fields"))
 				m.isIn(t, c.ok("GET "+path+"/executions/1", nil).has(t, "state", "committed").at("outputs"))
-				c.ok("GET /cases?q="+found.at("key").String(), nil).has(t, "items.0.id", found.at("id").String())
+				c.ok(fmt.Sprintf("GET /cases?q=%s&key=%[1]s", found.at("key")), nil).has(t, "items.0.id", found.at("id").String())
 				c.ok("GET "+path+"/incidents/1", nil).has(t, "candidates.0.activity", "capture")
 				for _, part := range []string{"/history", "/diff?from=1&to=2", "/provenance", "/versions/2", "/export"} {
 					if answer := c.ok("GET "+path+part, nil); !strings.Contains(answer.String(), m.digest) {

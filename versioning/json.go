@@ -120,3 +120,14 @@ func unquote(raw []byte) (string, error) {
 	err := json.Unmarshal(raw, &text)
 	return text, err
 }
+
+// quote writes a JSON string. Most have nothing that must be escaped, and need no encoder.
+func quote(text string) ([]byte, error) {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' || c == '<' || c == '>' || c == '&' {
+			return json.Marshal(text)
+		}
+	}
+	quoted := append(make([]byte, 0, len(text)+2), '"')
+	return append(append(quoted, text...), '"'), nil
+}

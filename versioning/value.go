@@ -5,7 +5,6 @@
 package versioning
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -148,6 +147,6 @@ func (v Value) MarshalJSON() ([]byte, error) {
 	case Integer, Boolean, JSON, File, Table, rowKeys:
 		return []byte(v.text), nil
 	default:
-		return json.Marshal(v.text)
+		return quote(v.text)
 	}
 }

@@ -103,3 +103,13 @@ func TestUnquoteAgreesWithTheDecoder(t *testing.T) {
 		}
 	}
 }
+
+func TestQuoteAgreesWithTheEncoder(t *testing.T) {
+	for c := range rune(0x2030) {
+		text := "a" + string(c)
+		want, _ := json.Marshal(text)
+		if got, err := quote(text); err != nil || string(got) != string(want) {
+			t.Errorf("%q: got %s, %v", text, got, err)
+		}
+	}
+}

@@ -32,6 +32,22 @@ type cloudEvent struct {
 	CaseSeq     scalar          `json:"caseseq,omitempty" doc:"1, 2, … within the case. An event that comes early is held."`
 	Data        json.RawMessage `json:"data,omitempty"`
 	DataBase64  []byte          `json:"data_base64,omitempty"`
+
+	// decoded takes the place of Data if that was read together with the attributes.
+	decoded *eventData
+}
+
+// decodeAtOnce reads an event and its data in one pass. That fails for any that is
+// wrong or has a key which is not known here, and [decodeEvent] then takes or explains it.
+func decodeAtOnce(raw []byte) (_ cloudEvent, ok bool) {
+	var whole struct {
+		cloudEvent
+		Data            *eventData `json:"data"`
+		DataContentType string     `json:"datacontenttype"`
+	}
+	ok = len(raw) <= maxWidth && jsonv2.Unmarshal(raw, &whole, usualWithKnownKeys) == nil && whole.DataBase64 == nil
+	whole.decoded = whole.Data
+	return whole.cloudEvent, ok
 }
 
 // eventData is the data of any type of event.
@@ -115,11 +131,9 @@ func (e cloudEvent) read() (event intake.Event, err error) {
 	if len(e.DataBase64) > 0 && e.hasJSONData() {
 		return invalid("data_base64", "The event has both data and data_base64. Give only one.")
 	}
-	var d eventData
-	if len(bytes.TrimSpace(e.data())) > 0 {
-		if err := decodeEvent(e.data(), &d, "data"); err != nil {
-			return event, err
-		}
+	d, err := e.readData()
+	if err != nil {
+		return event, err
 	}
 	switch ends := typ == string(engine.ActivityCommitted); {
 	case d.Definition == "":
@@ -140,6 +154,17 @@ func (e cloudEvent) read() (event intake.Event, err error) {
 	event.Key, event.Definition, event.DefinitionVersion = e.Subject, d.Definition, d.DefinitionVersion
 	event.Person, event.Values, event.Reason = d.Actor, d.Fields, d.Reason
 	return event, nil
+}
+
+func (e cloudEvent) readData() (*eventData, error) {
+	if e.decoded != nil {
+		return e.decoded, nil
+	}
+	d := &eventData{}
+	if len(bytes.TrimSpace(e.data())) == 0 {
+		return d, nil
+	}
+	return d, decodeEvent(e.data(), d, "data")
 }
 
 func eventTime(text string) (time.Time, error) {
@@ -165,6 +190,8 @@ func (e cloudEvent) data() []byte {
 
 // usualEvent has json/v2 accept no more than [decode] does, in half the time. What it refuses, decode takes or explains.
 var usualEvent = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false), jsontext.AllowInvalidUTF8(false))
+
+var usualWithKnownKeys = jsonv2.JoinOptions(usualEvent, jsonv2.RejectUnknownMembers(true))
 
 // decodeEvent reads a part of a request. An unknown key in the data is refused,
 // since a misspelt "outputs" would otherwise be a commit that wrote nothing.

@@ -66,6 +66,9 @@ func (a *api) receiveBinary(ctx context.Context, actor accounts.Actor, in *event
 }
 
 func (a *api) receiveStructured(ctx context.Context, actor accounts.Actor, raw []byte) (eventAnswer, error) {
+	if e, ok := decodeAtOnce(raw); ok {
+		return a.receiveOne(ctx, actor, e)
+	}
 	var e cloudEvent
 	if err := decodeEvent(raw, &e, "event"); err != nil {
 		return eventAnswer{}, a.noteRefusal(ctx, actor, salvage[cloudEvent](raw), err)

@@ -27,12 +27,16 @@ func (e cloudEvent) address() (event intake.Event) {
 	if err != nil {
 		return event
 	}
-	d := salvage[struct {
-		Definition string `json:"definition"`
-		Version    int    `json:"definition_version"`
-		Run        scalar `json:"run"`
-	}](e.data())
-	event.Key, event.Definition, event.DefinitionVersion = e.Subject, d.Definition, d.Version
+	d := e.decoded
+	if d == nil {
+		part := salvage[struct {
+			Definition string `json:"definition"`
+			Version    int    `json:"definition_version"`
+			Run        scalar `json:"run"`
+		}](e.data())
+		d = &eventData{Definition: part.Definition, DefinitionVersion: part.Version, Run: part.Run}
+	}
+	event.Key, event.Definition, event.DefinitionVersion = e.Subject, d.Definition, d.DefinitionVersion
 	event.Run, event.Seq = string(d.Run), int(seq)
 	return event
 }

@@ -5,6 +5,9 @@ import (
 	"github.com/backstitch-bpm/backstitch/process"
 )
 
+// usualCommitBytes has room for the events of one commit.
+const usualCommitBytes = 512
+
 // journal is the events that a case was folded from, packed. It is what lets a case be copied.
 type journal struct {
 	c *casefile.Case
@@ -17,6 +20,9 @@ type journal struct {
 // Folded implements [casefile.Copier].
 func (j *journal) Folded(e casefile.Event) {
 	if e.Seq > j.seq {
+		if j.tail == nil {
+			j.tail = make([]byte, 0, usualCommitBytes)
+		}
 		j.tail = appendPacked(j.tail, e)
 		j.seq = e.Seq
 	}

@@ -13,6 +13,8 @@ import (
 // typeNames numbers the types of events for packing.
 var typeNames = slices.Sorted(maps.Keys(factTypes))
 
+var packedEmptyPayload = flat.Append(nil, &casefile.Payload{})
+
 func appendPacked(log []byte, e casefile.Event) []byte {
 	typ, _ := slices.BinarySearch(typeNames, e.Fact.Type())
 	occurred, recorded := e.OccurredAt.UnixMicro(), e.RecordedAt.UnixMicro()
@@ -20,7 +22,11 @@ func appendPacked(log []byte, e casefile.Event) []byte {
 		log = flat.AppendInt(log, n)
 	}
 	log = flat.AppendString(flat.AppendString(log, e.Actor), e.OnBehalfOf)
-	return flat.Append(flat.Append(log, e.Fact), new(e.Payload))
+	log = flat.Append(log, e.Fact)
+	if e.Payload.IsEmpty() { // as most are
+		return append(log, packedEmptyPayload...)
+	}
+	return flat.Append(log, new(e.Payload))
 }
 
 // packedEvents yields the events that [appendPacked] added, from a case's first.

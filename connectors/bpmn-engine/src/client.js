@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Definition } from "./definition.js";
+import { fit } from "./digest.js";
 import { parse, stringify } from "./json.js";
 
 /** @import { Values } from "./json.js" */
@@ -22,7 +24,7 @@ class Refusal extends Error {
 /** Talks to Backstitch about the cases of one definition. */
 export class Client {
   #options;
-  /** @type {Map<number, Values>} By version. */
+  /** @type {Map<number, Definition>} By version. */
   #definitions = new Map();
 
   /** @param {{ url: string, token: string, definition: string, onRetry: (error: unknown) => void }} options */
@@ -35,7 +37,7 @@ export class Client {
    * @param {string} key The case's key.
    * @param {string} type What follows "backstitch.".
    * @param {Values} data
-   * @param {string} id
+   * @param {string} [id]
    */
   send(key, type, data, id = randomUUID()) {
     const { definition } = this.#options;
@@ -45,32 +47,21 @@ export class Client {
       source: "bpmn-engine",
       type: `backstitch.${type}`,
       subject: key,
-      data: { definition, ...data },
+      data: { definition, ...fit(data) },
     });
   }
 
-  /**
-   * Asks whether to run an activity, for as long as the answer is to wait. The signal ends only that
-   * waiting: a request in flight may have started the execution, so its answer is always awaited.
-   * @param {string} key
-   * @param {{ activity: string, execution: string, item?: string, arguments?: unknown }} data
-   * @param {AbortSignal} signal
-   * @returns {Promise<Values>} The answer, whose action is "wait" only if the signal was aborted.
-   */
-  async ask(key, data, signal) {
-    const id = randomUUID();
-    for (let round = 0; !signal.aborted; round++) {
-      const answer = await this.send(key, "activity.started", data, id);
-      if (answer.action !== "wait") return answer;
-      await sleep(backoff(round), undefined, { signal }).catch(() => {});
-    }
-    return { action: "wait" };
+  /** Returns the version of the definition that a new case is to follow. */
+  async latestDefinition() {
+    const stored = await this.get(`/definitions/${encodeURIComponent(this.#options.definition)}`);
+    return { version: stored.version, definition: new Definition(stored) };
   }
 
   /** @param {string} id Returns the version of the definition that this case follows. */
   async definitionOf(id) {
     const { definition, definition_version: version } = await this.get(`/cases/${id}`);
-    const known = this.#definitions.get(version) ?? (await this.get(`/definitions/${encodeURIComponent(definition)}?version=${version}`));
+    const path = `/definitions/${encodeURIComponent(definition)}?version=${version}`;
+    const known = this.#definitions.get(version) ?? new Definition(await this.get(path));
     this.#definitions.set(version, known);
     return known;
   }
@@ -78,6 +69,24 @@ export class Client {
   /** @param {string} path */
   get(path) {
     return this.#request(path);
+  }
+
+  /**
+   * Returns every item of a list.
+   * @param {string} path
+   * @param {Record<string, string>} filters
+   */
+  async list(path, filters = {}) {
+    /** @type {Values[]} */
+    const all = [];
+    for (let after = ""; ;) {
+      const { items, next } = await this.get(
+        `${path}?${new URLSearchParams({ ...filters, limit: "1000", ...(after && { after }) })}`,
+      );
+      all.push(...items);
+      if (!next) return all;
+      after = next;
+    }
   }
 
   /**
@@ -106,7 +115,7 @@ export class Client {
   }
 }
 
-/** @param {number} round */
-function backoff(round) {
+/** @param {number} round Returns the milliseconds to wait before the next. */
+export function backoff(round) {
   return Math.min(100 * 2 ** round, 5000);
 }

@@ -20,11 +20,3 @@ export function parse(text) {
 export function stringify(value) {
   return stringifyLossless(value) ?? "null";
 }
-
-/**
- * Returns the value as it would be after a trip through JSON.
- * @param {unknown} value
- */
-export function copy(value) {
-  return value === undefined ? undefined : parse(stringify(value));
-}

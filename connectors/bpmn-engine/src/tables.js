@@ -1,4 +1,4 @@
-import { stringify } from "./json.js";
+import { fingerprint, isContainer } from "./values.js";
 
 /**
  * @import { Values } from "./json.js"
@@ -17,23 +17,23 @@ export function asStored(table, row) {
 }
 
 /**
- * Returns the rows that differ, each with its key and just the cells that do.
+ * Returns the rows that differ, each with its key and just the cells that do. A cell that has gone is undefined.
  * @param {Table} table
  * @param {Values[]} before
- * @param {Values[]} after
+ * @param {unknown} after
+ * @returns {Values[] | undefined} Nothing if cells cannot say it, because rows were removed or moved.
  */
 export function changedCells(table, before, after) {
-  const rest = byKey(table, before);
-  const changed = after.flatMap((row) => {
-    const key = row[table.row_key];
-    const was = rest.get(String(key)) ?? {};
-    rest.delete(String(key));
-    const columns = Object.keys({ ...was, ...row }).filter((column) => stringify(was[column]) !== stringify(row[column]));
-    const cells = Object.fromEntries(columns.map((column) => [column, row[column] ?? null]));
-    return columns.length > 0 ? [{ [table.row_key]: key, ...cells }] : [];
+  const key = table.row_key;
+  if (!Array.isArray(after) || !after.every(isContainer) || before.some((row, i) => row[key] !== after[i]?.[key]))
+    return undefined;
+  return after.flatMap((row, i) => {
+    const was = before[i] ?? {};
+    const columns = Object.keys({ ...was, ...row }).filter(
+      (c) => was[c] !== row[c] && fingerprint(was[c]) !== fingerprint(row[c]),
+    );
+    return columns.length > 0 ? [{ [key]: row[key], ...Object.fromEntries(columns.map((column) => [column, row[column]])) }] : [];
   });
-  if (rest.size > 0) throw new Error(`One instance cannot remove rows of ${table.key}. Do that in a task of its own.`);
-  return changed;
 }
 
 /**
@@ -43,23 +43,15 @@ export function changedCells(table, before, after) {
  * @param {Values[]} changes
  */
 export function mergeCells(table, rows, changes) {
-  const known = byKey(table, rows);
+  const known = new Map(rows.map((row) => [String(row[table.row_key]), row]));
   for (const change of changes) {
     const key = String(change[table.row_key]);
     const row = known.get(key) ?? { [table.row_key]: change[table.row_key] };
     if (!known.has(key)) rows.push(row);
     known.set(key, row);
     for (const [column, value] of Object.entries(change)) {
-      if (value === null) delete row[column];
+      if (value === undefined) delete row[column];
       else if (column !== table.row_key) row[column] = value;
     }
   }
-}
-
-/**
- * @param {Table} table
- * @param {Values[]} rows
- */
-function byKey(table, rows) {
-  return new Map(rows.map((row) => [String(row[table.row_key]), row]));
 }

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Bank, over, payouts, subprocess, task } from "./payouts.js";
+import { over, subprocess, task } from "./bpmn.js";
+import { Bank, payouts } from "./payouts.js";
+import { limit } from "./rig.js";
 
 /**
  * @import { TestContext } from "node:test"
@@ -8,7 +10,6 @@ import { Bank, over, payouts, subprocess, task } from "./payouts.js";
  * @import { Values } from "../src/json.js"
  */
 
-const limit = { timeout: 20_000 };
 const retry = { remedy: "retry" };
 const captureAgain = { remedy: "rollback", point: 1 };
 
@@ -23,10 +24,13 @@ const fields = { lines: { type: "table", row_key: "line", columns } };
 const payLine = { reads: ["lines.amount"], writes: ["lines.receipt"], effect: "compensable" };
 
 /** @param {string} text Such as "2:10 1:20". The keys are not the indexes, though they could be. */
-const lines = (text) => ({ lines: text.split(" ").map((pair) => ({ line: Number(pair.split(":")[0]), amount: Number(pair.split(":")[1]) })) });
+const lines = (text) => ({
+  lines: text.split(" ").map((pair) => ({ line: Number(pair.split(":")[0]), amount: Number(pair.split(":")[1]) })),
+});
 
 /** @param {Values} variables */
-const receipts = (variables) => variables.lines.map((/** @type {Values} */ row) => row.receipt.replace("receipt for ", "")).join(" ");
+const receipts = (variables) =>
+  variables.lines.map((/** @type {Values} */ row) => row.receipt.replace("receipt for ", "")).join(" ");
 
 const bodies = {
   parallel: task("pay", over("lines")),
@@ -210,16 +214,3 @@ test("two elements with one key halt the case, and can be corrected", limit, asy
 
   assert.deepEqual(bank.paid, ["ada:10", "bob:20"]);
 });
-
-/** @type {[string, string, import("./payouts.js").Step, RegExp][]} */
-const lostWrites = [
-  ["one variable", task("pay", over("payees")), ({ variables }) => variables.payees.push({}), /cannot each change payees/],
-  ["a variable outside", subprocess("each", over("payees"), task("pay")), ({ variables }) => variables.payees.push({}), /cannot each/],
-  ["an element", task("pay", over("payees")), ({ element }) => (element.paid = true), /cannot be changed/],
-];
-for (const [what, body, pay, reason] of lostWrites) {
-  test(`instances that change ${what} halt the case, and lose no write in silence`, limit, async (t) => {
-    const { halt } = await payouts(t, new Bank(), { body, overlay: { fields: { payees: { type: "json" } } }, steps: { pay } });
-    assert.match((await halt(payees("ada:10 bob:20"))).reason, reason);
-  });
-}

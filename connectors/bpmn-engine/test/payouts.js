@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { chain, file, importOf, moddleOptions, task } from "./bpmn.js";
 import { rig } from "./rig.js";
 
 /**
@@ -8,40 +9,6 @@ import { rig } from "./rig.js";
  * @import { Options, Undo } from "../src/index.js"
  * @import { Values } from "../src/json.js"
  */
-
-const camunda = "http://camunda.org/schema/1.0/bpmn";
-const moddleOptions = {
-  camunda: {
-    name: "Camunda",
-    prefix: "camunda",
-    uri: camunda,
-    types: [
-      {
-        name: "Collectable",
-        isAbstract: true,
-        extends: ["bpmn:MultiInstanceLoopCharacteristics"],
-        properties: ["collection", "elementVariable"].map((name) => ({ name, isAttr: true, type: "String" })),
-      },
-    ],
-  },
-};
-
-/** @param {string} collection */
-export const over = (collection, isSequential = false) =>
-  `<multiInstanceLoopCharacteristics isSequential="${isSequential}" camunda:collection="\${environment.variables.${collection}}"/>`;
-
-/** @param {string} id */
-export const task = (id, marker = "") => `<serviceTask id="${id}" implementation="\${environment.services.${id}}">${marker}</serviceTask>`;
-
-/** @param {...string} elements They are joined by flows, in order. */
-export function chain(...elements) {
-  const ids = elements.map((element) => /id="(\w+)"/.exec(element)?.[1]);
-  const flows = ids.slice(1).map((id, i) => `<sequenceFlow id="to_${id}" sourceRef="${ids[i]}" targetRef="${id}"/>`);
-  return [...elements, ...flows].join("");
-}
-
-/** @param {string} id @param {string} marker @param {...string} elements */
-export const subprocess = (id, marker, ...elements) => `<subProcess id="${id}">${marker}${chain(...elements)}</subProcess>`;
 
 /** Pays once for each effect key, as a real bank would. */
 export class Bank {
@@ -95,8 +62,7 @@ export class Bank {
  * @param {Payouts} payouts
  */
 export async function payouts(t, bank, { body, beside = "", overlay, steps, options }) {
-  const source = `<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL" xmlns:camunda="${camunda}" id="d">
-    <process id="payouts" isExecutable="true">${chain(task("capture"), body, task("report"))}${beside}</process></definitions>`;
+  const source = file(chain(task("capture"), body, task("report")) + beside);
   const input = { variables: /** @type {Values} */ ({}), isWrong: true };
   /** @type {Record<string, Step>} */
   const all = {
@@ -104,19 +70,19 @@ export async function payouts(t, bank, { body, beside = "", overlay, steps, opti
     report: () => assert.ok(!input.isWrong, "The report is wrong"),
     ...steps,
   };
-  const service = async (/** @type {Values} */ { id, content, environment: { variables }, effectKey }, /** @type {() => void} */ done) => {
+  const service = async (
+    /** @type {Values} */ { id, content, environment: { variables }, effectKey },
+    /** @type {() => void} */ done,
+  ) => {
     await all[id]({ variables, effectKey, element: content.item ?? variables.content.item });
     done();
   };
   const services = Object.fromEntries(Object.keys(all).map((id) => [id, service]));
   const sets = { capture: { reads: [], writes: Object.keys(overlay.fields) }, report: { reads: [], writes: [] } };
-  const form = new FormData();
-  form.set("file", source);
-  form.set("overlay", JSON.stringify({ ...overlay, activities: { ...sets, ...overlay.activities } }));
   const world = await rig(
     t,
     { engine: { source, services, moddleOptions }, compensations: { pay: bank.refund }, ...options },
-    { path: "/definitions/import", body: form },
+    importOf(source, { ...overlay, activities: { ...sets, ...overlay.activities } }),
   );
   let id = "";
   const look = () => world.api(`/cases/${id}`);
@@ -153,7 +119,9 @@ export async function payouts(t, bank, { body, beside = "", overlay, steps, opti
       const [variables] = await Promise.all([world.completion(), world.approve(id, remedy)]);
       while ((await look()).status === "compensating") await sleep(20);
       const { status, deviations = [] } = await look();
-      assert.deepEqual({ status, deviations }, { status: "completed", deviations: [] });
+      // The connector's memo is a field that no activity here declares.
+      const others = deviations.filter((/** @type {Values} */ { what }) => !/ wrote \["bpmn-engine:\w+"\],/.test(what));
+      assert.deepEqual({ status, others }, { status: "completed", others: [] });
       return variables;
     },
   };

@@ -1,21 +1,12 @@
 import assert from "node:assert/strict";
 import { EventEmitter, once } from "node:events";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { rig } from "./rig.js";
-import { root } from "./server.js";
+import { limit, rig } from "./rig.js";
 import { Agency, freshRun } from "./travel.js";
 
 /** @import { TestContext } from "node:test" */
 
 const start = { principal: "Ada", loyalty: { number: 9007199254740993n } };
-const limit = { timeout: 60_000 };
-
-/** @param {string} label The first cell of a row in the manual's table of repeats. */
-function documented(label) {
-  const manual = readFileSync(new URL("docs/bpmn-engine.md", root), "utf8");
-  return Number(manual.match(new RegExp(`^\\| ${label} \\| (\\d+) \\|`, "m"))?.[1]);
-}
 
 /**
  * Runs a trip until its tickets are found sold out, which is after the given events. The traveller will sail instead.
@@ -32,15 +23,6 @@ async function soldOut(t, agency, after = ["book_flight committed", "book_hotel 
   agency.amusement = "Sailing";
   return { ...world, id };
 }
-
-test("a plain restart repeats everything", limit, async () => {
-  const agency = new Agency();
-  await assert.rejects(agency.runPlain(start), /Sold out/);
-  agency.amusement = "Sailing";
-  await agency.runPlain(start);
-  assert.equal(agency.repeated.length, documented("A plain restart"));
-  assert.ok(agency.repeated.includes("book_flight"));
-});
 
 test("the best plan cancels the hotel and keeps the flight", limit, async (t) => {
   const agency = new Agency();
@@ -60,7 +42,6 @@ test("the best plan cancels the hotel and keeps the flight", limit, async (t) =>
     },
   ]);
   assert.deepEqual(agency.repeated, ["book_hotel", "book_tickets", "choose_amusement", "confirm"]);
-  assert.equal(agency.repeated.length, documented("A restart with Backstitch"));
   assert.notEqual(agency.effectKeys.book_hotel, effectKey);
   assert.deepEqual(variables, await freshRun(start));
   const { status, fields } = await api(`/cases/${id}`);

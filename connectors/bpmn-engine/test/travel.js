@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
-import { Engine } from "bpmn-engine";
-import { ownVariables } from "../src/draft.js";
+import { runAlone } from "./alone.js";
 
 /**
  * @import { Service, Undo } from "../src/index.js"
@@ -74,17 +73,7 @@ export class Agency {
    * @param {Values} start
    */
   async runPlain(start) {
-    /** @type {Values} */
-    let variables = {};
-    const listener = {
-      /** @type {(event: string, element: any) => void} */
-      emit: (event, element) => {
-        if (event === "process.end") variables = element.owner.environment.variables;
-      },
-    };
-    const engine = new Engine(this.options.engine);
-    await Promise.all([engine.waitFor("end"), engine.execute({ variables: start, listener })]);
-    return ownVariables(variables);
+    return (await runAlone(this.options.engine, start)).variables;
   }
 }
 

@@ -134,6 +134,23 @@ func TestWorkThatATimerCutShortIsRedoneIfTheTimerChanges(t *testing.T) {
 	same(t, "redone if it ended in time", activities(s.apply(correct("x=10")).Redo), "")
 }
 
+func TestWorkBehindABoundaryStandsIfThatIsTakenAgain(t *testing.T) {
+	s := drivenBy(t, `activities: [{key: a, reads: [], writes: [x]}, {key: b, reads: [x], writes: []}, {key: l, reads: [], writes: []}, {key: d, reads: [], writes: []}],
+ gateways: [{key: "a:outcome", type: exclusive, watches: a}, {key: "b:outcome", type: exclusive, watches: b}, {key: late, type: exclusive, event: boundary}],
+ flows: [{from: start, to: a}, {from: a, to: "a:outcome"}, {from: "a:outcome", to: late}, {from: "a:outcome", to: b}, {from: b, to: "b:outcome"},
+  {from: "b:outcome", to: late}, {from: "b:outcome", to: end}, {from: late, to: l}, {from: l, to: d}]`, "")
+	first := s.hearCommit("a1", "x=1")
+	s.say(engine.Event{Type: engine.ActivityAborted, Execution: "b1", Handled: true, Boundary: "late"}, "")
+	s.hear("+l1 !d1")
+	s.apply(casefile.PlanRequest{Remedy: recovery.Rollback, Point: first.Number, Undo: recovery.IfChanged})
+	s.hear("all ?a2 +a2 ?b2")
+	s.say(engine.Event{Type: engine.ActivityAborted, Execution: "b2", Handled: true, Boundary: "late"}, "")
+	same(t, "l", s.hear("?l2").Action, engine.Reuse)
+	s.hear("?d2 +d2")
+	s.say(engine.Event{Type: engine.CaseCompleted}, "")
+	s.is("completed")
+}
+
 func TestAnInstanceMayFailOfAFailureThatSeemedHandled(t *testing.T) {
 	for _, remedy := range []recovery.Remedy{recovery.Retry, recovery.Skip} {
 		s := driven(t)

@@ -27,6 +27,7 @@ func (f *Follower) goOnFrom(e *casefile.Execution, event Event, reason string) R
 	f.c.Emit(&activityInterrupted{
 		About: e.About(), Handled: true, Code: event.Code, Boundary: event.Boundary, EffectUnknown: event.EffectUnknown,
 	}, casefile.Payload{Note: reason})
+	f.c.Kept.Pass() // which judges any decision that is set aside there
 
 	switch outcome := f.c.Process.OutcomeOf(e.Node()); {
 	case event.Boundary == "" || outcome == nil: // a definition need not have its process's boundary events
@@ -34,7 +35,7 @@ func (f *Follower) goOnFrom(e *casefile.Execution, event Event, reason string) R
 		if f.c.Process.Node(event.Boundary) == nil {
 			f.deviate(e, "The definition has no boundary event %q.", event.Boundary)
 		}
-	case f.c.Run.RestsAt(outcome.Key) && !e.Floats():
+	case f.c.Run.RestsAt(outcome.Key) && !e.Floats() && !f.c.Kept.AwaitsPerson():
 		f.c.RecordDecision(&casefile.DecisionMade{Gateway: outcome.Key, Flows: []string{event.Boundary}, Unexplained: true})
 	}
 	return Reply{Execution: e}

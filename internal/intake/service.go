@@ -175,8 +175,8 @@ func (s *Service) Refused(ctx context.Context, actor accounts.Actor, event Event
 		engine.Of(c).NoteRefusal(event.Seq, event.Run, refusal)
 		return &decision{}, nil
 	})
-	if problem.From(err) != nil { // it can have no case, and the caller has the first refusal
-		return nil
+	if problem.From(err) != nil {
+		return nil //nolint:nilerr // it can have no case, and the caller has the first refusal
 	}
 	return err
 }

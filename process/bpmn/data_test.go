@@ -6,7 +6,6 @@ import (
 	"testing"
 )
 
-
 func TestUntranslatedConditionKeepsItsVariables(t *testing.T) {
 	source := model(tasks+`<exclusiveGateway id="x" default="x-b"/>`+when("x", "a", `= some r in risks satisfies r > limit`), "s x b")
 	flows := imported(t, source, Overlay{}).Definition().Flows

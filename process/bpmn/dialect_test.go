@@ -7,7 +7,6 @@ import (
 	"testing"
 )
 
-
 func TestConditionInAnotherFileIsKept(t *testing.T) {
 	flow := `<sequenceFlow sourceRef="a" targetRef="b"><conditionExpression language="groovy" c:resource="late.groovy"/></sequenceFlow>`
 	expect(t, imported(t, model(tasks+flow, "s a", "b e"), Overlay{}), "a:split>b the script late.groovy", "person_decides")

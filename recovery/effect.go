@@ -36,5 +36,5 @@ func (s *Step) mayNeedCompensation() bool {
 func (s *Step) needsUndo() bool {
 	activity := s.activity()
 	mayWrite := activity.Writes == nil || len(s.MayWrite) > 0
-	return (s.State.HasCommitted() && mayWrite) || (activity.HasEffect() && s.Acted)
+	return (s.State.HasCommitted() && !s.Failed && mayWrite) || (activity.HasEffect() && s.Acted)
 }

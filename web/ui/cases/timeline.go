@@ -64,7 +64,7 @@ var tellings = map[string]telling{
 	"steps.undone findings":     {"{findings}", kit.Warning},
 	"rows.listed":               {"The case settled which rows or instances {task} is done for.", ""},
 	"activity.doubted":          {"The engine asked for other work in the place of {task}, which had been kept.", kit.Neutral},
-	"node.passed_over":          {"The engine went past {node} without a word.", ""},
+	"node.passed_over":          {"The engine went past “{node}” without a word.", ""},
 	"fields.changed":            {"{who} changed {fields} from outside any task.", kit.Accent},
 	"fields.changed event":      {"{who} wrote {fields} at {by}.", kit.Accent},
 	"fields.reworked":           {"{who} was worked out again, and set nothing.", kit.Accent},

@@ -75,7 +75,7 @@ func executionPage(t task, state cases.Case, saved savedForm) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = kit.StatusBadge(string(t.Run.State)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = caseview.StateBadge(t.Run).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

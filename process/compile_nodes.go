@@ -64,6 +64,10 @@ func (c *compiler) checkActivity(path string, a Activity) {
 	for i, sphere := range a.Spheres {
 		c.checkKey(itemPath(path+".spheres", i), "a sphere", sphere)
 	}
+	if with := c.Activity(a.CompensatedWith); a.CompensatedWith != "" && (with == nil || !sharesSphere(a.Spheres, with.Spheres)) {
+		c.fail("invalid_value", path+".compensated_with",
+			"%s is compensated with %s, which is not an activity of its sphere", quoted(a.Key), quoted(a.CompensatedWith))
+	}
 	switch {
 	case a.Compensates == "":
 	case a.Compensates == a.Key:

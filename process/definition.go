@@ -84,6 +84,8 @@ type Activity struct {
 	Compensates string `json:"compensates,omitempty"`
 	// CompensatesAll says that one run undoes all the executions of that activity, and not only the latest.
 	CompensatesAll bool `json:"compensates_all,omitempty"`
+	// CompensatedWith is a later activity of its sphere. Once that has committed, its compensation undoes this one's unknown effect too.
+	CompensatedWith string `json:"compensated_with,omitempty"`
 
 	// After and When are for a definition with no flows: the activities that this
 	// one waits for as a matter of policy, and a guard without which it is passed over.

@@ -95,3 +95,7 @@ func (p *Process) Spheres(n *Node, item string, hasUnnamed func(sphere string) b
 	}
 	return spheres
 }
+
+func sharesSphere(a, b []string) bool {
+	return slices.ContainsFunc(a, func(sphere string) bool { return slices.Contains(b, sphere) })
+}

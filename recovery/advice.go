@@ -107,7 +107,7 @@ func (a *adviser) onReport() {
 	case a.aborted != nil && a.mayHaveGoneThrough():
 		a.askWhetherItWentThrough()
 		return
-	case a.retried() == nil && a.incident.Step != 0: // an interrupted execution, which no plan can reach any more
+	case a.retried() == nil && a.incident.Step != 0 && !a.endedRun: // an interrupted execution, which no plan can reach any more
 		return
 	case a.aborted == nil:
 		a.mend(a.suspects, ", which the report puts in doubt")

@@ -16,7 +16,7 @@ type cost struct {
 }
 
 func (t *table) costs(whatIfs []whatIf) []cost {
-	var executions, compensable, blocking []int
+	var executions, compensable, blocking, unknown []int
 	for i, r := range t.rows {
 		if r.Kind == Execution {
 			executions = append(executions, i)
@@ -26,18 +26,21 @@ func (t *table) costs(whatIfs []whatIf) []cost {
 		}
 		if r.blocks() {
 			blocking = append(blocking, i)
+		} else if r.mayHaveUnknownEffect() {
+			unknown = append(unknown, i)
 		}
 	}
 	costs := make([]cost, 0, len(whatIfs))
 	for batch := range slices.Chunk(whatIfs, whatIfsPerPass) {
 		p := t.reach(nil, batch...)
 		redo, compensations, blocked := p.count(executions), p.count(compensable), p.count(blocking)
+		doubted := p.count(unknown)
 		for n, w := range batch {
 			isLost := func(c correction) bool { return p.affected[c.row]&(1<<n) != 0 }
 			costs = append(costs, cost{
 				redo:            redo[n],
 				compensations:   compensations[n],
-				feasible:        blocked[n] == 0,
+				feasible:        blocked[n] == 0 && (doubted[n] == 0 || w.onlyRetries()),
 				losesCorrection: slices.ContainsFunc(w.corrections, isLost),
 			})
 		}

@@ -21,10 +21,14 @@ func (s *Step) blocks() bool {
 		(s.State == Started && s.activity().Effect == process.Irreversible)
 }
 
-// hasUnknownEffect leaves out an attempt that failed, since running that again is what its engine would do too.
+// hasUnknownEffect leaves out an attempt that failed: see [Step.mayHaveUnknownEffect].
 func (s *Step) hasUnknownEffect() bool {
 	return s.standingEffect() == process.UnknownEffect && s.State.HasCommitted() && !s.Failed
 }
+
+// mayHaveUnknownEffect also holds for an attempt that failed and may have acted. A plain retry may repeat that, as
+// its engine would, under the same effect key. Any other plan may give it other inputs, and so a second effect.
+func (s *Step) mayHaveUnknownEffect() bool { return s.standingEffect() == process.UnknownEffect }
 
 // mayNeedCompensation also holds for a running execution, which may commit after it is interrupted.
 func (s *Step) mayNeedCompensation() bool {

@@ -60,8 +60,9 @@ type Row struct {
 // planner makes one plan from the outcome of the pass.
 type planner struct {
 	*pass
-	inquiry *inquiry
-	request Request
+	inquiry     *inquiry
+	request     Request
+	onlyRetries bool
 	// departures has the reason of each row that leaves at the approval.
 	departures map[int]string
 	plan       Plan
@@ -78,7 +79,7 @@ func Propose(trace Trace, in Incident, req Request) (*Plan, error) {
 		pinned[q.rowOf[id]] = true
 	}
 	w := q.whatIf(req)
-	p := &planner{pass: q.reach(pinned, w), inquiry: q, request: req}
+	p := &planner{pass: q.reach(pinned, w), inquiry: q, request: req, onlyRetries: w.onlyRetries()}
 	p.findDepartures(w)
 	if refusal := p.checkOutcome(w); refusal != nil {
 		return nil, refusal
@@ -126,9 +127,10 @@ func (p *planner) setRulesAgain(i int) {
 func (p *planner) takeBackExecution(i int) {
 	s := p.rows[i].Step
 	p.plan.Affected = append(p.plan.Affected, s.ID)
-	row := Row{Execution: s, Reason: p.departures[i], EffectUnknown: s.hasUnknownEffect(), Interrupted: s.State == Started}
+	row := Row{Execution: s, Reason: p.departures[i], Interrupted: s.State == Started}
+	row.EffectUnknown = s.hasUnknownEffect() || (s.mayHaveUnknownEffect() && !p.onlyRetries)
 	isOnlyListed := row.EffectUnknown && p.request.Remedy == Cancel // which repeats nothing
-	row.Irreversible = s.blocks() && !isOnlyListed
+	row.Irreversible = (s.blocks() || row.EffectUnknown) && !isOnlyListed
 	if row.Irreversible {
 		p.plan.Feasible = false
 	}

@@ -92,6 +92,9 @@ func (q *inquiry) repeating(s *Step) whatIf {
 	return q.reopening(whatIf{keepsRaces: true, seeds: append(q.seedAt(s, isTheSubject), q.undoneByEngine()...)})
 }
 
+// onlyRetries reports whether w came from [inquiry.repeating].
+func (w whatIf) onlyRetries() bool { return w.keepsRaces }
+
 func (q *inquiry) correcting(fields []string) whatIf {
 	w := whatIf{seeds: append(q.seedAt(q.subject, isTheSubject), q.undoneByEngine()...)}
 	for _, field := range fields {

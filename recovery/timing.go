@@ -168,7 +168,8 @@ func (p *planner) setAside(i int) {
 	default:
 		p.plan.IfChanged = append(p.plan.IfChanged, Row{
 			Execution: s, Reason: p.whyInQuestion(i), Conditional: p.isConditional(i),
-			Compensate: s.standingEffect() == process.Compensable, Irreversible: s.blocks(), EffectUnknown: s.hasUnknownEffect(),
+			Compensate:   s.standingEffect() == process.Compensable,
+			Irreversible: s.blocks() || s.mayHaveUnknownEffect(), EffectUnknown: s.mayHaveUnknownEffect(),
 		})
 	}
 }

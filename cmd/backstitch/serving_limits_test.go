@@ -77,7 +77,6 @@ func testLimits(t *testing.T, p servertest.Program) {
 	for _, test := range []struct{ request, body, names string }{
 		{commit, writing("note", text(1<<20+1)), "1 MB"},
 		{commit, writing("extra", text(9<<20)), "1 MB"},
-		{"POST /events", event(`"undeclared": ` + text(1<<20)), "1 MB"},
 		{commit, writing("extra", nested(65)), "64 levels"},
 		{commit, writing("extra", nested(400_000)), "64 levels"},
 		{commit, writing("extra", nested(5_000_000)), "64 levels"},
@@ -90,7 +89,6 @@ func testLimits(t *testing.T, p servertest.Program) {
 		{"POST /definitions", `{"key": "d", "activities": [` + strings.Repeat("{},", 900_000) + `{}]}`, "5,000 nodes"},
 		{"POST /definitions/import", fmt.Sprintf(bpmn, numbered(5001, `<task id="a%d"/>`)), "5,000 nodes"},
 		{"POST /definitions", `{"key": "d", "fields": [` + numbered(5001, `{"key": "f%d", "type": "text"}`) + `]}`, "fields are over the limit of 5,000"},
-		{"POST /events", event(numbered(400_000, `"f%d": 1`)), "5,000 fields"},
 		{"POST /definitions", formula(strings.Repeat("1+", 2048) + "1"), "4 KB"},
 		{"POST /definitions", formula(fmt.Sprintf("size(%[1]s.map(a, %[1]s.map(b, %[1]s.map(c, %[1]s.map(d, d)))))", list)), "cost"},
 		{commit, writing("amount", strings.Repeat("9", 1001)), "1,000 digits"},
@@ -136,6 +134,14 @@ func testLimits(t *testing.T, p servertest.Program) {
 
 	if !bytes.Equal(state(), before) {
 		t.Error("a refusal changed something")
+	}
+	// An engine's fact is never refused for its size.
+	for subject, fields := range map[string]string{"large": `"undeclared": ` + text(1<<20), "wide": numbered(400_000, `"f%d": 1`)} {
+		body := strings.Replace(event(fields), `"id": "1"`, `"id": "`+subject+`"`, 1)
+		answer := s.send("POST /events", "", strings.Replace(body, `"A"`, `"`+subject+`"`, 1))
+		if answer.Status != http.StatusOK || !bytes.Contains(answer.Body, []byte("only a digest")) {
+			t.Errorf("a %s event got %d: %s", subject, answer.Status, answer.Body)
+		}
 	}
 	atTheLimits := fmt.Sprintf(`{"outputs": {"note": %s, "extra": %s, "amount": %s}}`, text(1<<20), nested(64), strings.Repeat("9", 1000))
 	s.api.Must(t, commit, atTheLimits+long[:10<<20-len(atTheLimits)], nil)

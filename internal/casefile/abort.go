@@ -75,7 +75,7 @@ func (f *AttemptSuperseded) Apply(c *Case, e Event) error {
 	if err != nil {
 		return err
 	}
-	c.Resolve(e, nil, func(in *Incident) bool { return in.Step == x.Step })
+	c.Resolve(e, nil, func(in *Incident) bool { return in.Step == x.Step && !in.EndedRun })
 	c.Run.Release(x.Step, nil)
 	c.vacancies.add(x, e)
 	return nil

@@ -430,3 +430,46 @@ func TestDoubtedReadsCountAsUnknown(t *testing.T) {
 	plan := s.apply(casefile.PlanRequest{Remedy: recovery.Correct, Fields: values("z=5"), Undo: recovery.IfChanged})
 	same(t, "redone", activities(plan.Redo), "b")
 }
+
+func TestACommitDoesNotReviveAnInstanceThatHasFailed(t *testing.T) {
+	for _, before := range []string{"+a1 ?b1", "+a1 ?b1 !b1"} {
+		s := driven(t)
+		s.hear(before)
+		s.say(engine.Event{Type: engine.CaseFailed, Execution: "b1"}, "")
+		s.hear("+b1")
+		same(t, "open incidents", len(s.Incidents.Open), 1)
+		s.apply(retry)
+		same(t, "b in the new run", s.hear("all ?a2 ?b2").Action, engine.Reuse)
+	}
+}
+
+func TestAFailedAttemptWithAnUnknownEffectGetsNoOtherInputsUnasked(t *testing.T) {
+	for _, handled := range []bool{false, true} {
+		s := drivenThrough(t, "{key: a, reads: [], writes: [x]}, {key: b, reads: [x], writes: [], effect: unknown}, {key: c}", "start>a>b>c>end")
+		s.hear("+a1 ?b1")
+		s.say(engine.Event{Type: engine.ActivityAborted, Execution: "b1", Handled: handled, EffectUnknown: true}, "")
+		if handled {
+			s.hear("!c1")
+		}
+		same(t, "a correction is feasible", must(s.propose(correct("x=2")))(t).Feasible, false)
+		same(t, "a retry is feasible", must(s.propose(retry))(t).Feasible, true)
+	}
+}
+
+func TestAnEffectThatIsCompensatedWithAnotherIsUnknownUntilThatCommits(t *testing.T) {
+	for events, want := range map[string]bool{"+a1 +p1 !b1": false, "+a1 +p1 +b1 !c1": true} {
+		s := drivenThrough(t, `{key: a, reads: [], writes: [x]}, {key: p, reads: [x], writes: [], effect: unknown, spheres: [s], compensated_with: b},
+			{key: b, reads: [], writes: [], effect: compensable, spheres: [s]}, {key: c}`, "start>a>p>b>c>end")
+		s.hear(events)
+		same(t, "feasible after "+events, must(s.propose(correct("x=2")))(t).Feasible, want)
+	}
+}
+
+func TestAHandlerThatRunsForEachInstanceWithNoItemIsPutToAPerson(t *testing.T) {
+	s := drivenThrough(t, "{key: b, reads: [], effect: compensable, multi_instance: true}, {key: c}, {key: r, compensates: b}", "start>b>c>end")
+	for _, item := range []string{"1", "2", "3"} {
+		s.say(engine.Event{Type: engine.ActivityCommitted, Execution: "b" + item, Item: item}, "")
+	}
+	s.hear("+r1 +r2 +r3")
+	s.is("halted backstitch.repeated")
+}

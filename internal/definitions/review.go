@@ -88,11 +88,13 @@ func (s *Service) review(ctx context.Context, last reopened, version int) error 
 	return s.store.Definitions.Review(ctx, row)
 }
 
-// renew gives the latest version its file. If that version has guards, which may have been
-// misread, it also imports the file again, so that no new case takes a wrong way.
+// renew gives the latest version its file. It also imports the file again, for new cases, if that
+// version has guards, which may have been misread, or lacks the file's events.
 func (s *Service) renew(ctx context.Context, last reopened, old process.Definition) error {
 	change := store.ImportChange{File: last.file, Matched: []store.Definition{last.latest}}
-	if last.today != nil && slices.ContainsFunc(old.Flows, func(f process.Flow) bool { return f.When != "" }) {
+	hasGuards := slices.ContainsFunc(old.Flows, func(f process.Flow) bool { return f.When != "" })
+	isEvent := func(a process.Activity) bool { return a.Event }
+	if last.today != nil && (hasGuards || slices.ContainsFunc(last.today.Definition().Activities, isEvent)) {
 		next := DefinitionVersion{Definition: last.today.Definition(), Warnings: last.warnings}
 		row, err := s.rowAfter(last.latest, accounts.Actor{Name: "system:upgrade"}, next)
 		if err != nil {

@@ -64,7 +64,7 @@ func (r *Run) StartCancelled(w Work) *Step {
 func (r *Run) addExecution(s *Step, token int) *Step {
 	s.Kind = recovery.Execution
 	r.add(s, token)
-	s.Compensates = r.items.uncompensated(s.node.Activity, s.Item(), false)
+	s.Compensates = r.items.uncompensated(s.node.Activity, s.Item(), s.node.Activity.CompensatesAll && s.Item() == "")
 	r.executions = append(r.executions, s)
 	s.Number = len(r.executions)
 	return s
@@ -129,6 +129,7 @@ func (r *Run) MarkActed(s *Step) {
 		for _, done := range s.Compensates {
 			done.Compensated = true
 		}
+		r.items.cover(s)
 	}
 }
 

@@ -44,6 +44,7 @@ type Step struct {
 	pin           *pin
 	stray         bool
 	echo          bool
+	covered       bool     // see [Items.cover]
 	unreported    bool     // see [Step.MarkUnreported]
 	isSetAgain    bool     // it is a rule's write from while steps were set aside
 	unwritten     []string // see [Step.Unwrite]

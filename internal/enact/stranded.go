@@ -77,7 +77,7 @@ func (a *Aside) wouldStrandIrreversible(t token, flows ...*process.Edge) bool {
 // An unknown one counts once its work has committed.
 func (s *Step) IsIrreversible() bool {
 	if s.Activity().Effect == process.UnknownEffect {
-		return s.Acted && s.State.HasCommitted() && !s.Failed
+		return s.Acted && s.State.HasCommitted() && !s.covered
 	}
 	return s.Activity().Effect == process.Irreversible && (s.Acted || s.State == recovery.Started)
 }

@@ -55,7 +55,7 @@ func (rec *recorder) record(s *Step) recovery.Step {
 		Reads: rec.reads(s), Wrote: s.Writes(), MayWrite: rec.mayWrite(s),
 		Under: idOf(s.decisionOver()), Cause: idOf(s.Cause), Remade: s.Remade,
 		Gate: s.Kind == recovery.Decision && s.node.IsGate(), Stray: s.stray,
-		Acted: s.Acted, Compensated: s.Compensated, Provisional: s.Provisional,
+		Acted: s.Acted && !s.covered, Compensated: s.Compensated, Provisional: s.Provisional,
 		Failed: s.Failed, Opaque: rec.isOpaque(s), Unseen: s.IsUnseen(), AtBoundary: s.node.Watches != nil,
 	}
 	for _, done := range s.Compensates {

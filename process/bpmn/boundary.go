@@ -81,7 +81,7 @@ func (b *builder) compensate(host *part, handlers []*process.Activity) {
 	}
 	last := work[len(work)-1]
 	last.Effect = process.Compensable
-	host.isCovered = true
+	host.carrier = last
 	handlers[0].Compensates = last.Key
 	handlers[0].CompensatesAll = b.family == zeebe
 	if len(work) > 1 {

@@ -33,9 +33,10 @@ type builder struct {
 	exits      []*part             // the end events that stop whatever runs beside them
 
 	limitedLoops []limitedLoop
-	whole        reading // of the process itself
-	uses         int     // the reads and writes so far
-	followed     int     // the bytes that references have led to so far
+	setByEvents  map[string]bool // the fields that some event is known to write
+	whole        reading         // of the process itself
+	uses         int             // the reads and writes so far
+	followed     int             // the bytes that references have led to so far
 
 	warnings process.Findings
 	reasons  []string

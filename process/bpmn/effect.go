@@ -10,12 +10,17 @@ import (
 func (b *builder) markEffects() {
 	for _, p := range b.parts { // a subprocess comes before its contents
 		a, owner := p.activity, p.scope.owner
-		p.isCovered = p.isCovered || (owner != nil && owner.isCovered && p.el.isActivity() && !p.isDetached())
-		if a == nil || p.isCovered || a.Compensates != "" || p.el.isTrue("isForCompensation") {
+		if p.carrier == nil && owner != nil && p.el.isActivity() && !p.isDetached() {
+			p.carrier = owner.carrier
+		}
+		if a == nil || a.Effect == process.Compensable || a.Compensates != "" || p.el.isTrue("isForCompensation") {
 			continue
 		}
 		if p.el.is("serviceTask", "sendTask", "callActivity") || b.isRunByCode(p.el) {
 			a.Effect = process.UnknownEffect
+			if p.carrier != nil && !a.Anytime {
+				a.CompensatedWith = p.carrier.Key
+			}
 		}
 	}
 }

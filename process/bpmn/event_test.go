@@ -154,7 +154,7 @@ func TestEffectsAreNotGuessed(t *testing.T) {
 		`<task/><endEvent id="a"><messageEventDefinition c:delegateExpression="${d}"/></endEvent>`:   process.UnknownEffect,
 		`<subProcess id="a"><endEvent>` + job + `</endEvent></subProcess>`:                           process.UnknownEffect,
 		`<serviceTask id="a"/>` + handled("a"):                                                       process.Compensable,
-		`<subProcess id="sub"><serviceTask id="a"/><serviceTask id="b"/></subProcess>` + compensated: "",
+		`<subProcess id="sub"><serviceTask id="a"/><serviceTask id="b"/></subProcess>` + compensated: process.UnknownEffect,
 		`<serviceTask id="a" isForCompensation="true"/>`:                                             "",
 		`<userTask id="a"/>`:                           "",
 		`<businessRuleTask id="a" c:decisionRef="d"/>`: "",

@@ -29,6 +29,9 @@ var (
 
 // guard returns x as a guard, or "" unless its dialect is known and all of it is understood.
 func (b *builder) guard(x *expression) (when string, in process.Dialect) {
+	if slices.ContainsFunc(x.names(), func(name string) bool { return b.setByEvents[name] }) {
+		return "", ""
+	}
 	if x.isCollection {
 		return b.hasItems(x), ""
 	}
@@ -54,6 +57,28 @@ func (b *builder) guard(x *expression) (when string, in process.Dialect) {
 	}
 	return x.text, in
 }
+
+// noteWhatEventsSet finds the fields that no guard may read. When this server
+// drives, control passes through an event, so the guard would find them as they were before.
+func (b *builder) noteWhatEventsSet() {
+	b.setByEvents = map[string]bool{}
+	for _, n := range b.nodes {
+		if n.isEvent() {
+			for _, name := range n.activity.Writes {
+				b.setByEvents[name] = true
+			}
+		}
+	}
+}
+
+// followsUnknownCode reports whether an event that may set any field comes just before a split.
+func followsUnknownCode(split *node) bool {
+	return slices.ContainsFunc(split.in, func(f *flow) bool {
+		return f.from.isEvent() && (f.from.activity.Writes == nil || f.from.activity.WritesMore)
+	})
+}
+
+func (n *node) isEvent() bool { return n.activity != nil && n.activity.Event }
 
 // dialectOfCondition returns "" unless the text of x, the language that is declared for it and the engine all agree.
 func (b *builder) dialectOfCondition(x *expression) process.Dialect {

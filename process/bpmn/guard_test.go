@@ -60,7 +60,7 @@ func (w written) model() string {
 		marker = w.engine + `:any="1"`
 	}
 	flow := strings.Replace(when("g", "a", w.text), "<conditionExpression", fmt.Sprintf("<conditionExpression language=%q", w.language), 1)
-	source := model(tasks+`<exclusiveGateway id="g" default="g-b" `+marker+`/>`+flow, "s g b")
+	source := model(strings.Replace(tasks, `id="b"`, `id="b" `+marker, 1)+`<exclusiveGateway id="g" default="g-b"/>`+flow, "s g b")
 	return strings.Replace(source, " ", fmt.Sprintf(` xmlns:d="http://www.jboss.org/drools" expressionLanguage=%q `, w.fileLanguage), 1)
 }
 
@@ -105,4 +105,21 @@ func TestAMaximumThatCannotBeEnforcedLeavesTheRoundsToAPerson(t *testing.T) {
 		}
 	}
 	expect(t, imported(t, model(looped("3"), "s a b e", "late e"), Overlay{}), "a:limit>a:looped", "!person_decides")
+}
+
+func TestAGuardReadsNothingThatAnEventSets(t *testing.T) {
+	sets := func(field string) string {
+		return `<intermediateThrowEvent id="m"><extensionElements><z:ioMapping><z:output source="=1" target="` + field +
+			`"/></z:ioMapping></extensionElements></intermediateThrowEvent>`
+	}
+	for event, want := range map[string]string{
+		sets("x"): "", sets("y"): "= x > 1",
+		`<intermediateCatchEvent id="m"><messageEventDefinition/></intermediateCatchEvent>`: "",
+	} {
+		source := model(tasks+event+`<exclusiveGateway id="g" default="g-b"/>`+when("g", "a", "= x > 1"), "s m g b")
+		flows := imported(t, source, Overlay{}).Definition().Flows
+		if got := flows[slices.IndexFunc(flows, func(f process.Flow) bool { return f.From == "g" && f.To == "a" })]; got.When != want {
+			t.Errorf("after %s: got %+v", event, got)
+		}
+	}
 }

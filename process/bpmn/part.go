@@ -18,8 +18,9 @@ type part struct {
 	arriving    []*sequence
 	leaving     []*sequence
 	thrownTo    bool // it is a boundary event that an end event leads to
-	isCovered   bool // a handler compensates it
-	reading     reading
+	// carrier is the activity whose handler compensates it, or nil.
+	carrier *process.Activity
+	reading reading
 	// handedDown is what the contents of a subprocess take from it.
 	handedDown access
 	// code are the events that stand for its listeners and mappings, if it is no activity itself.

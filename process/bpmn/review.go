@@ -29,6 +29,7 @@ func Review(old *process.Process, e Evidence) process.Definition {
 		if a.Effect == "" && a.Compensates == "" && e.mayHaveEffect(a) {
 			def.Activities[i].Effect = process.UnknownEffect
 		}
+		e.copyCompensation(&def.Activities[i], old)
 	}
 	for _, g := range def.Gateways {
 		n := old.Node(g.Key)
@@ -39,22 +40,36 @@ func Review(old *process.Process, e Evidence) process.Definition {
 	return def
 }
 
-func (e Evidence) givesReads(a process.Activity) bool {
-	given := e.Overlay.Activities[a.Key].Reads
-	return given != nil && isSubset(given, a.Reads)
+// copyCompensation adds what today's import knows of how far a handler reaches.
+func (e Evidence) copyCompensation(a *process.Activity, old *process.Process) {
+	if e.Today == nil || e.Today.Activity(a.Key) == nil {
+		return
+	}
+	today := e.Today.Activity(a.Key)
+	a.CompensatesAll = today.CompensatesAll && a.Compensates == today.Compensates
+	isShared := func(sphere string) bool { return slices.Contains(a.Spheres, sphere) }
+	if carrier := old.Activity(today.CompensatedWith); e.IsItsFile && carrier != nil && slices.ContainsFunc(carrier.Spheres, isShared) {
+		a.CompensatedWith = carrier.Key
+	}
 }
 
-// provesReads also needs that no event may write what the node reads, since the old graph has no step for that.
+func (e Evidence) givesReads(a process.Activity) bool {
+	given := e.Overlay.Activities[a.Key].Reads
+	return given != nil && isSubset(given, a.Reads) && !e.eventMayWrite(a.Reads)
+}
+
 func (e Evidence) provesReads(old *process.Node) bool {
 	if !e.IsItsFile || e.Today == nil {
 		return false
 	}
 	n := e.Today.Node(old.Key)
-	if n == nil || n.ReadsAnything() || !isSubset(n.Reads, old.Reads) {
-		return false
-	}
-	isRead := func(field string) bool { return slices.Contains(n.Reads, field) }
-	return len(n.Reads) == 0 || !slices.ContainsFunc(e.Today.Definition().Activities, func(a process.Activity) bool {
+	return n != nil && !n.ReadsAnything() && isSubset(n.Reads, old.Reads) && !e.eventMayWrite(n.Reads)
+}
+
+// eventMayWrite matters because the old graph has no step for an event, and so misses what that reads.
+func (e Evidence) eventMayWrite(reads []string) bool {
+	isRead := func(field string) bool { return slices.Contains(reads, field) }
+	return e.Today != nil && len(reads) > 0 && slices.ContainsFunc(e.Today.Definition().Activities, func(a process.Activity) bool {
 		event := e.Today.Node(a.Key)
 		return a.Event && (event.Activity.Writes == nil || slices.ContainsFunc(event.Writes, isRead))
 	})

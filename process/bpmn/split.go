@@ -37,6 +37,7 @@ func (b *builder) readConditions() {
 
 // settleSplits turns conditions into guards, and leaves to a person the splits where that cannot be done.
 func (b *builder) settleSplits() {
+	b.noteWhatEventsSet()
 	b.settleLoops()
 	for _, n := range slices.Clone(b.nodes) {
 		for _, f := range n.out {
@@ -47,7 +48,7 @@ func (b *builder) settleSplits() {
 				f.test = nil
 			}
 			f.Default = f.Default && n.gateway.Type != process.Parallel
-			if f.test != nil {
+			if f.test != nil && !followsUnknownCode(n) {
 				f.When, f.Dialect = b.guard(f.test)
 			}
 		}

@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash"
 	"maps"
 	"slices"
 	"strings"
@@ -92,7 +94,7 @@ func (e Event) checkShape(check *casefile.Checker) {
 type valueReader struct {
 	schema     *versioning.Schema
 	values     versioning.Values
-	leftOver   casefile.Input
+	leftOver   hash.Hash // of what has no field to be kept in
 	unrecorded []string
 }
 
@@ -113,8 +115,7 @@ func (r *valueReader) read(input casefile.Input) {
 		}
 	}
 	if r.leftOver != nil {
-		raw, _ := json.Marshal(r.leftOver) // it was read as JSON
-		r.values[leftOverKey] = versioning.Digest(raw)
+		r.values[leftOverKey] = versioning.Digest(fmt.Appendf(nil, `"%x"`, r.leftOver.Sum(nil)))
 	}
 }
 
@@ -133,9 +134,9 @@ func (r *valueReader) value(field versioning.Field, raw json.RawMessage) version
 
 func (r *valueReader) leave(key string, raw json.RawMessage, why string) {
 	if r.leftOver == nil {
-		r.leftOver = casefile.Input{}
+		r.leftOver = sha256.New()
 	}
-	r.leftOver[key] = raw
+	_, _ = fmt.Fprintf(r.leftOver, "%q:%s,", key, raw) // a hash takes any write
 	r.note(why)
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
 // compensated settles a compensation that was asked for, in whatever order the
@@ -52,4 +53,24 @@ func (u *effectUndone) Apply(c *casefile.Case, _ casefile.Event) error {
 
 func (u *effectUndone) Describe(c *casefile.Case) string {
 	return "the engine compensated " + u.TitleIn(c)
+}
+
+// doubtHandler asks a person if a handler runs a second time for executions that its first run was taken to undo together.
+// Its engine then runs it for each of them, and has not said which.
+func (f *Follower) doubtHandler(e *casefile.Execution) {
+	if e.Activity().Compensates == "" || e.Item() != "" {
+		return
+	}
+	for _, earlier := range slices.Backward(f.c.Executions[:e.Number-1]) {
+		if earlier.Node() != e.Node() || !earlier.InTrace() || earlier.State == recovery.Aborted || earlier.Failed {
+			continue
+		}
+		hasOwnWork := len(e.Compensates) > 0 && !slices.Contains(earlier.Compensates, e.Compensates[0])
+		if n := len(earlier.Compensates); n > 1 && !hasOwnWork && !f.wasDoubted(earlier) {
+			reason := fmt.Sprintf("%s was taken to undo %d executions at once, but the engine runs it again and names no item. "+
+				"Check that all of them are undone: no plan will compensate them.", e.Title(), n)
+			f.c.Raise(casefile.Finding{Code: casefile.Repeated, Step: earlier.Step, Reason: reason})
+		}
+		return
+	}
 }

@@ -75,7 +75,7 @@ func Facts() []casefile.Fact {
 	return []casefile.Fact{
 		&Deviation{}, &eventHeld{}, &eventsCounted{}, &caseResumed{}, &nodePassedOver{},
 		&readsReported{}, &activityReplayed{}, &activityInterrupted{}, &effectUndone{},
-		&runNamed{}, &effectNamed{}, &failureUnhandled{}, &decisionReplayed{}, &eventRefused{}, &eventResent{},
+		&runNamed{}, &effectNamed{}, &failureUnhandled{}, &runEnded{}, &decisionReplayed{}, &eventRefused{}, &eventResent{},
 	}
 }
 

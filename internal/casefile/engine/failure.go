@@ -50,6 +50,7 @@ func (f *Follower) commitFailed(e *casefile.Execution, outputs versioning.Values
 		return f.commitOvertaken(e, outputs)
 	case e.InTrace():
 		f.c.Emit(&casefile.ActivityEndedLate{About: e.About(), Skipped: true}, casefile.Payload{Values: outputs})
+		f.deviate(e, "%s committed after its process had gone on without it.", e.Title())
 	}
 	return Reply{Execution: e, Note: "Its process had gone on without it, so nothing entered the document."}
 }
@@ -70,7 +71,11 @@ func (f *Follower) failed(event Event, reason string) (Reply, error) {
 	e := f.byID[event.Execution]
 	isAboutIt := func(in *casefile.Incident) bool { return (e != nil && in.Step == e.Step) || (e == nil && in.EndedRun) }
 	if i := slices.IndexFunc(c.Incidents.Open, isAboutIt); i >= 0 {
-		return Reply{Execution: e, Incident: c.Incidents.Open[i], Note: "An incident is already open for that."}, nil
+		in := c.Incidents.Open[i]
+		if !in.EndedRun {
+			c.Emit(&runEnded{e.About()}, casefile.Payload{})
+		}
+		return Reply{Execution: e, Incident: in, Note: "An incident is already open for that."}, nil
 	}
 	if r := c.Recovery; c.Ending.Cancelled || (r != nil && !r.Begun && !f.runs.isNew(event.Run)) {
 		return Reply{Note: "It is the failure of a run that is not to go on anyway."}, nil
@@ -152,3 +157,21 @@ func (u *failureUnhandled) Apply(c *casefile.Case, _ casefile.Event) error {
 func (u *failureUnhandled) Describe(c *casefile.Case) string {
 	return "the instance failed of " + u.TitleIn(c)
 }
+
+// runEnded says that the instance has failed of an execution that has an open incident already.
+type runEnded struct{ casefile.About }
+
+func (*runEnded) Type() string { return "incident.ended_run" }
+
+func (r *runEnded) Apply(c *casefile.Case, _ casefile.Event) error {
+	x, err := c.Execution(r.Execution)
+	if err != nil {
+		return err
+	}
+	for _, in := range c.Incidents.Open {
+		in.EndedRun = in.EndedRun || in.Step == x.Step
+	}
+	return nil
+}
+
+func (r *runEnded) Describe(c *casefile.Case) string { return "the instance failed of " + r.TitleIn(c) }

@@ -150,5 +150,8 @@ func (f *Follower) start(event Event, at location) (*casefile.Execution, error) 
 	default:
 		f.deviate(e, "%s ran when the process was not at that point.", e.Title())
 	}
+	if err == nil {
+		f.doubtHandler(e)
+	}
 	return e, err
 }

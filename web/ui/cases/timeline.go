@@ -47,6 +47,7 @@ var tellings = map[string]telling{
 	"activity.ended_late skipped":  {"{task} went through after the case had gone on without it. Nothing entered the document.", kit.Warning},
 	"activity.interrupted":         {"{task} was interrupted by a boundary event.", kit.Warning},
 	"activity.interrupted handled": {"{task} failed, and the process dealt with that itself.", kit.Warning},
+	"incident.ended_run":           {"The engine’s instance failed because {task} had.", kit.Danger},
 	"activity.unhandled":           {"The engine’s instance failed because {task} had.", kit.Danger},
 	"effect.named":                 {"The engine gave the effect of {task} a key of its own.", ""},
 	"activity.read":                {"The engine said what {task} read.", ""},

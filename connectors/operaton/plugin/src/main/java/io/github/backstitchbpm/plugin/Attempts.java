@@ -1,0 +1,262 @@
+package io.github.backstitchbpm.plugin;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+
+/**
+ * Decides what Backstitch hears of a case's rolled-back transactions.
+ *
+ * <p>Their steps have lost their writes but kept their effects. Most are tried again under the same
+ * effect keys, and are then reported once. So an attempt is held back. If the instance stops first,
+ * the attempt is reported as it happened, which lets a plan keep or undo its steps. An effect that
+ * the next attempt did not repeat is reported as in doubt.
+ */
+final class Attempts {
+  /** The notes that are about values, and so are needed with the events of an attempt. */
+  private static final List<String> LASTING =
+      List.of(Notes.TYPE, Notes.WRITER, Notes.BY_CODE, Notes.LEFT, Notes.RESULT, Notes.OBSTACLE);
+
+  /**
+   * A transaction that lost a race is recorded soon after the winner, so a few keys are enough to
+   * tell.
+   */
+  private static final int MAX_ENDED = 200;
+
+  private final ObjectNode state;
+
+  /** The effect keys of the latest steps whose transactions committed. */
+  private final ArrayNode ended;
+
+  /** The last attempt from each job or waiting step that has yet to succeed. */
+  private final ObjectNode held;
+
+  /** The steps that may have acted and have not been reported, by effect key. */
+  private final ObjectNode unreported;
+
+  /**
+   * The events that were reported from an attempt, and that the engine repeats if it goes on with
+   * no plan.
+   */
+  private final ArrayNode reported;
+
+  private final Notes notes;
+  private final Consumer<ObjectNode> send;
+
+  Attempts(ObjectNode state, Notes notes, Consumer<ObjectNode> send) {
+    this.state = state;
+    this.notes = notes;
+    this.send = send;
+    ended = state.withArrayProperty("ended");
+    held = state.withObjectProperty("held");
+    unreported = state.withObjectProperty("unreported");
+    reported = state.withArrayProperty("reported");
+  }
+
+  /** Takes an event of a transaction that has committed. */
+  void committed(ObjectNode event) {
+    switch (event.get(Events.TYPE).asText()) {
+      case Events.GAVE_UP -> giveUp(event);
+      case Events.HALTED -> reportAllHeld();
+      case "case.resumed" -> {
+        held.removeAll();
+        reported.removeAll();
+        send.accept(event);
+      }
+      case Events.CASE_COMPLETED, Events.CASE_CANCELLED -> {
+        held.removeAll();
+        reportUnrepeated();
+        send.accept(event);
+      }
+      default -> {
+        held.remove(event.path(Events.JOB).asText());
+        held.remove(event.path("execution").asText());
+        noteEnd(event);
+        report(event);
+      }
+    }
+  }
+
+  private void noteEnd(JsonNode event) {
+    if (event.has("effect_key") && (Events.is(event, Events.COMMITTED) || event.has("handled"))) {
+      ended.add(event.get("effect_key"));
+      if (ended.size() > MAX_ENDED) {
+        ended.remove(0);
+      }
+    }
+  }
+
+  private boolean hasEnded(JsonNode event) {
+    return StreamSupport.stream(ended.spliterator(), false)
+        .anyMatch(event.path("effect_key")::equals);
+  }
+
+  void rolledBack(ObjectNode attempt, ArrayNode events) {
+    attempt.set("events", events);
+    // Two nodes may run one job when its lock has run out, and a person may submit a task twice.
+    final boolean hasLostRace =
+        StreamSupport.stream(events.spliterator(), false).anyMatch(this::hasEnded)
+            || hasEnded(attempt.path("failure"));
+    events.forEach(this::noteEffect);
+    noteEffect(attempt.path("failure"));
+    if (!notes.has(Notes.KEY)) {
+      reportFailedStart(attempt);
+    } else if (!attempt.get("run").asText().equals(notes.run())) {
+      reportUnrepeated(); // a plan has replaced its run
+    } else if (!hasLostRace && (attempt.hasNonNull("job") || attempt.hasNonNull("origin"))) {
+      held.set(attempt.get(attempt.hasNonNull("job") ? "job" : "origin").asText(), attempt);
+    }
+  }
+
+  private void noteEffect(JsonNode event) {
+    boolean mayHaveActed =
+        Events.is(event, Events.COMMITTED) || event.path("effect_unknown").asBoolean();
+    if (mayHaveActed
+        && event.path(Events.ACTS).asBoolean()
+        && event.has("effect_key")
+        && !hasEnded(event)
+        && indexOfReported(event) < 0) {
+      unreported.set(event.get("effect_key").asText(), event);
+    }
+  }
+
+  private void report(ObjectNode event) {
+    int repeated = indexOfReported(event);
+    if (repeated >= 0) {
+      if (reported.remove(repeated).get(1).asText().equals(result(event))) {
+        return;
+      }
+      notes.obstruct(
+          "the engine went on after its incident, and work that had been reported came out"
+              + " otherwise");
+    }
+    boolean ends = Events.is(event, Events.COMMITTED) || Events.is(event, Events.ABORTED);
+    if (ends
+        && unreported.remove(event.path("effect_key").asText()) != null
+        && Events.is(event, Events.ABORTED)) {
+      event.put("effect_unknown", true);
+    }
+    send.accept(event);
+  }
+
+  private void giveUp(ObjectNode incident) {
+    JsonNode attempt = held.remove(incident.path(Events.JOB).asText());
+    ObjectNode failure = (ObjectNode) incident.get(Events.OTHERWISE);
+    if (attempt != null) {
+      reportSteps(attempt);
+      failure = attempt.has("failure") ? (ObjectNode) attempt.get("failure") : failure;
+    }
+    // Before the incident opens, so that no plan can be made without them.
+    boolean hasActed = unreported.remove(failure.path("effect_key").asText()) != null;
+    reportAllHeld();
+    send.accept(hasActed ? failure.put("effect_unknown", true) : failure);
+  }
+
+  private void reportAllHeld() {
+    for (String name : held.properties().stream().map(Map.Entry::getKey).toList()) {
+      JsonNode attempt = held.get(name);
+      List<JsonNode> events = new ArrayList<>(List.of(attempt.path("failure")));
+      attempt.get("events").forEach(events::add);
+      if (events.stream().anyMatch(event -> unreported.has(event.path("effect_key").asText()))) {
+        reportSteps(attempt);
+        if (Events.is(attempt.path("failure"), Events.ABORTED)) {
+          report(attempt.get("failure").<ObjectNode>deepCopy().put("will_retry", true));
+        }
+        held.remove(name);
+      }
+    }
+    reportUnrepeated();
+  }
+
+  private void reportSteps(JsonNode attempt) {
+    for (Map.Entry<String, JsonNode> note : attempt.get("notes").properties()) {
+      if (LASTING.stream().anyMatch(note.getKey()::startsWith) && !note.getValue().isNull()) {
+        notes.put(note.getKey(), note.getValue());
+      }
+    }
+    List<JsonNode> repeatable = new ArrayList<>();
+    for (JsonNode event : attempt.get("events")) {
+      // The others are about the instance, or about steps that were waiting. The rollback has
+      // undone those.
+      if (Events.is(event, Events.COMMITTED)
+          || Events.is(event, Events.DECIDED)
+          || event.has("handled")) {
+        report((ObjectNode) event);
+        repeatable.add(Json.array().add(identity(event)).add(result(event)));
+      }
+    }
+    reported.addAll(repeatable);
+  }
+
+  /** The engine has no trace of such an instance, so its case is all that shows its effects. */
+  private void reportFailedStart(ObjectNode attempt) {
+    if (unreported.isEmpty()) {
+      return;
+    }
+    attempt.get("notes").properties().stream()
+        .filter(note -> !note.getKey().startsWith(Notes.STEP) && !note.getValue().isNull())
+        .forEach(note -> notes.put(note.getKey(), note.getValue()));
+    if (attempt.hasNonNull("job")) {
+      notes.obstruct("a job started it, and the engine tries that job again by itself");
+    }
+    send.accept((ObjectNode) attempt.get("events").get(0));
+    reportSteps(attempt);
+    ObjectNode failure =
+        attempt.has("failure")
+            ? (ObjectNode) attempt.get("failure")
+            : Events.caseFailed("rolled_back", "The transaction failed.").put("run", notes.run());
+    String warning =
+        " (The start of this instance was rolled back, and its caller may have started another.)";
+    report(failure.put("reason", failure.get("reason").asText() + warning));
+  }
+
+  private void reportUnrepeated() {
+    for (JsonNode effect : unreported) {
+      ObjectNode event = effect.<ObjectNode>deepCopy().put(Events.TYPE, Events.ABORTED);
+      event.remove(List.of("outputs", "handled", "boundary", "code"));
+      send.accept(
+          event
+              .put("will_retry", true)
+              .put("effect_unknown", true)
+              .put("reason", "The engine rolled its transaction back, but its effect may stand."));
+      // Backstitch has no place in the trace for it, and may hand its key to another run of the
+      // activity.
+      notes.obstruct(
+          event.get("activity").asText()
+              + " had an effect in a transaction that was rolled back, and did not run again");
+    }
+    unreported.removeAll();
+  }
+
+  private int indexOfReported(JsonNode event) {
+    for (int i = 0; i < reported.size(); i++) {
+      if (reported.get(i).get(0).asText().equals(identity(event))) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  private static String identity(JsonNode event) {
+    return Stream.of(Events.TYPE, "activity", "item", "gateway", "effect_key")
+        .map(key -> event.path(key).asText())
+        .collect(Collectors.joining(" "));
+  }
+
+  private static String result(JsonNode event) {
+    return Json.sha256(
+        event.path("outputs") + " " + event.path("flows") + " " + event.path("boundary"));
+  }
+
+  @Override
+  public String toString() {
+    return state.toString();
+  }
+}

@@ -1,0 +1,150 @@
+package io.github.backstitchbpm.plugin;
+
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import org.operaton.bpm.engine.delegate.ExecutionListener;
+import org.operaton.bpm.engine.impl.bpmn.behavior.ExternalTaskActivityBehavior;
+import org.operaton.bpm.engine.impl.bpmn.behavior.ParallelMultiInstanceActivityBehavior;
+import org.operaton.bpm.engine.impl.bpmn.behavior.TaskActivityBehavior;
+import org.operaton.bpm.engine.impl.bpmn.listener.ClassDelegateExecutionListener;
+import org.operaton.bpm.engine.impl.bpmn.parser.BpmnParse;
+import org.operaton.bpm.engine.impl.pvm.process.ActivityImpl;
+import org.operaton.bpm.engine.impl.pvm.process.ActivityStartBehavior;
+import org.operaton.bpm.engine.impl.pvm.process.ScopeImpl;
+
+/** What the nodes of a process are to Backstitch. The keys are those of its BPMN importer. */
+final class Nodes {
+  private static final Set<String> CODE_TASKS =
+      Set.of("serviceTask", "sendTask", "scriptTask", "businessRuleTask", "callActivity");
+  private static final Set<String> OTHER_STEPS =
+      Set.of(
+          "task",
+          "manualTask",
+          "userTask",
+          "receiveTask",
+          "intermediateMessageCatch",
+          "intermediateTimer",
+          "intermediateSignalCatch",
+          "intermediateConditional");
+  private static final Set<String> MESSAGE_THROWS =
+      Set.of("intermediateMessageThrowEvent", "messageEndEvent");
+
+  /** A replay would do these again or would wait at them, and Backstitch cannot hand them back. */
+  private static final Set<String> UNREPLAYABLE =
+      Set.of(
+          "eventBasedGateway",
+          "intermediateSignalThrow",
+          "signalEndEvent",
+          "intermediateCompensationThrowEvent",
+          "compensationEndEvent",
+          "cancelEndEvent",
+          "boundaryConditional");
+
+  private Nodes() {}
+
+  static String type(ScopeImpl node) {
+    return Objects.toString(node.getProperty("type"), "");
+  }
+
+  /** Reports whether Backstitch can keep a run of the node, and hand it back. */
+  static boolean isStep(ActivityImpl node) {
+    return OTHER_STEPS.contains(type(node)) || mayHaveEffect(node);
+  }
+
+  /** Reports whether Backstitch can import a process, which takes more than events and gateways. */
+  static boolean hasActivity(ScopeImpl process) {
+    return process.getActivities().stream()
+        .anyMatch(
+            node ->
+                node.isSubProcessScope()
+                    || isLoop(node)
+                    || isCall(node)
+                    || type(node).toLowerCase(Locale.ROOT).endsWith("task"));
+  }
+
+  static boolean mayHaveEffect(ActivityImpl node) {
+    if (!MESSAGE_THROWS.contains(type(node))) {
+      return CODE_TASKS.contains(type(node));
+    }
+    return node.getActivityBehavior() instanceof TaskActivityBehavior || isExternal(node);
+  }
+
+  static boolean isExternal(ActivityImpl node) {
+    return node.getActivityBehavior() instanceof ExternalTaskActivityBehavior;
+  }
+
+  static boolean isCall(ActivityImpl node) {
+    return type(node).equals("callActivity");
+  }
+
+  static boolean isLoop(ScopeImpl node) {
+    return type(node).equals("multiInstanceBody");
+  }
+
+  static boolean isInLoop(ScopeImpl node) {
+    return node != null && (isLoop(node) || isInLoop(node.getFlowScope()));
+  }
+
+  /** Reports whether the node chooses among its flows. */
+  static boolean decides(ActivityImpl node) {
+    if (type(node).equals("parallelGateway")) {
+      return false;
+    }
+    return node.getOutgoingTransitions().stream()
+        .anyMatch(flow -> flow.getProperty(BpmnParse.PROPERTYNAME_CONDITION) != null);
+  }
+
+  /**
+   * Returns the node's id in the file, which the engine lengthens for a multi-instance activity.
+   */
+  static String id(ScopeImpl node) {
+    return node.getId().replace(BpmnParse.MULTI_INSTANCE_BODY_ID_SUFFIX, "");
+  }
+
+  /** Returns the key of a node's listeners and mappings, as it begins or as it ends. */
+  static String codeKey(ActivityImpl node, boolean isEnding) {
+    if (node.isSubProcessScope() && isEnding) {
+      return id(node) + ":end:code";
+    }
+    return type(node).startsWith("intermediate") && type(node).contains("Throw")
+        ? id(node)
+        : id(node) + ":code";
+  }
+
+  /** Says why an instance that has come to this node cannot be replayed, or returns null. */
+  static String obstacleAt(ActivityImpl node) {
+    if (UNREPLAYABLE.contains(type(node))) {
+      return "it has passed " + id(node) + " (" + type(node) + ")";
+    } else if (node.getActivityBehavior() instanceof ParallelMultiInstanceActivityBehavior loop
+        && loop.getCompletionConditionExpression() != null) {
+      return "the instances of " + id(node) + " race for a completion condition";
+    } else if (node.isTriggeredByEvent()) {
+      return "the event subprocess " + id(node) + " has run";
+    } else if (node.getActivityStartBehavior() == ActivityStartBehavior.CONCURRENT_IN_FLOW_SCOPE) {
+      return "the non-interrupting event " + id(node) + " has occurred";
+    } else if (isStep(node)
+        && decides(node)
+        && (node.getIoMapping() != null || hasOwnEndListeners(node))) {
+      return "the conditions after "
+          + id(node)
+          + " saw its variables before its mappings or end listeners";
+    } else if (isStep(node)
+        && node.getIoMapping() != null
+        && node.isAsyncAfter()
+        && node.getOutgoingTransitions().isEmpty()
+        && !node.getIoMapping().getOutputParameters().isEmpty()) {
+      return "the output mappings of " + id(node) + " run apart from it";
+    }
+    return null;
+  }
+
+  private static boolean hasOwnEndListeners(ActivityImpl node) {
+    // Listeners that a plugin adds to every node, as Spring's events do, are not in the file.
+    return node.getListeners(ExecutionListener.EVENTNAME_END).stream()
+        .anyMatch(
+            listener ->
+                listener.getClass().getPackage()
+                    == ClassDelegateExecutionListener.class.getPackage());
+  }
+}

@@ -1,0 +1,197 @@
+package io.github.backstitchbpm.plugin;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.operaton.bpm.engine.impl.bpmn.behavior.UserTaskActivityBehavior;
+import org.operaton.bpm.engine.impl.context.Context;
+import org.operaton.bpm.engine.impl.persistence.entity.ExecutionEntity;
+import org.operaton.bpm.engine.impl.persistence.entity.VariableInstanceEntity;
+import org.operaton.bpm.engine.impl.pvm.process.ActivityImpl;
+
+/** Opens, finds and ends the steps of an instance. */
+final class Steps {
+  private final Trace trace;
+  private List<Step> open;
+
+  /** The step that this transaction went on from, if no job began it. */
+  private String origin;
+
+  Steps(Trace trace) {
+    this.trace = trace;
+  }
+
+  List<Step> open() {
+    if (open == null) {
+      open = new ArrayList<>();
+      for (JsonNode note : trace.notes().under(Notes.STEP).values()) {
+        ActivityImpl activity =
+            trace.root.getProcessDefinition().findActivity(note.at("/about/activity").asText());
+        if (activity != null) { // a migration may have taken it away
+          open.add(Step.restore(note, activity));
+        }
+      }
+    }
+    return open;
+  }
+
+  /** Returns the open step that a token is in, or null. */
+  Step of(ExecutionEntity token) {
+    String instance = token.getActivityInstanceId();
+    for (Step step : open()) {
+      if (instance != null && instance.equals(step.activityInstance)) {
+        origin = origin == null && step.isAnnounced ? step.id() : origin;
+        return step;
+      }
+    }
+    return null;
+  }
+
+  String origin() {
+    return origin;
+  }
+
+  /** Forgets the steps of a run that has been replaced. */
+  void forget() {
+    open = new ArrayList<>();
+  }
+
+  Step begin(ExecutionEntity token, ActivityImpl activity) {
+    ObjectNode about =
+        Json.object().put("activity", activity.getId()).put("execution", trace.newId());
+    String item = Nodes.isInLoop(activity) ? Scopes.item(token) : null;
+    if (item != null) {
+      about.put("item", item);
+    }
+    // Backstitch hands a step back only for equal arguments, which covers the locals that it could
+    // have read.
+    ObjectNode arguments = Json.object();
+    for (VariableInstanceEntity local : Scopes.locals(token)) {
+      if (!Scopes.isProgress(local.getName())) {
+        String field = Scopes.field(trace.root, local.getName());
+        arguments.set(field, trace.values().encodeArgument(field, local.getTypedValue(false)));
+      }
+    }
+    if (!arguments.isEmpty()) {
+      about.set("arguments", arguments);
+    }
+    Step step = new Step(activity, about);
+    int count = trace.notes().count(step.work());
+    if (!trace.asks()) {
+      about.put("effect_key", effectKey(step, count));
+    }
+    if (activity.getActivityBehavior() instanceof UserTaskActivityBehavior) {
+      List<String> form = Forms.fieldsOf(activity);
+      step.readsUnknown = form == null;
+      Objects.requireNonNullElse(form, List.<String>of())
+          .forEach(name -> step.reads.add(Scopes.field(trace.root, name)));
+    }
+    open().add(step);
+    return step;
+  }
+
+  /**
+   * A rollback takes the count back, so the next attempt has the same key. The job or the step that
+   * the transaction began with tells apart two tokens that come to one activity at once.
+   */
+  private String effectKey(Step step, int count) {
+    String begunBy = trace.job() != null ? trace.job() : origin;
+    return Json.sha256(
+            trace.notes().text(Notes.UID) + " " + begunBy + " " + step.work() + " " + count)
+        .substring(0, 32);
+  }
+
+  void commit(Step step) {
+    if (close(step)) {
+      ObjectNode event = end(step, Events.COMMITTED).set("outputs", step.writes);
+      String user = Context.getCommandContext().getAuthenticatedUserId();
+      if (user != null && step.activity.getActivityBehavior() instanceof UserTaskActivityBehavior) {
+        event.put("actor", user);
+      }
+      trace.emit(event);
+    }
+  }
+
+  /** Ends a step whose token has ended of an error that nothing caught. */
+  void failUncaught(Step step) {
+    close(step);
+    trace.emit(failed(step));
+    trace.emit(Events.of(Events.CASE_FAILED).put("execution", step.id()).setAll(step.failure));
+  }
+
+  /**
+   * Ends a step that a boundary event has cut short or, with none, that something else has
+   * cancelled.
+   */
+  void cancel(Step step, ActivityImpl boundary, ExecutionEntity token) {
+    if (close(step)) {
+      ObjectNode event = step.failure != null ? failed(step) : step.abort("It was cancelled.");
+      if (boundary != null) {
+        event.put("boundary", boundary.getId());
+      }
+      trace.emit(event.put("handled", true).put(Events.ACTS, Nodes.mayHaveEffect(step.activity)));
+    }
+    if (boundary == null) {
+      trace
+          .notes()
+          .obstruct(
+              step.activity.getId() + " was cancelled by something other than a boundary event");
+      return;
+    }
+    String left = Notes.LEFT + step.work() + "/" + boundary.getId();
+    if (trace.notes().has(left) && !Json.same(trace.notes().get(left), step.writes)) {
+      trace
+          .notes()
+          .obstruct(
+              step.activity.getId()
+                  + " was cut short more than once, and left other variables each time");
+    }
+    trace.notes().put(left, step.writes);
+    trace.observer.beginCode(Nodes.codeKey(boundary, false), token, step);
+  }
+
+  /** Returns the abort of a step that has failed. */
+  ObjectNode failed(Step step) {
+    ObjectNode event = end(step, Events.ABORTED).put("effect_unknown", step.mayHaveActed);
+    return event.setAll(step.failure);
+  }
+
+  private ObjectNode end(Step step, String type) {
+    // A worker that only locked the task has got its data by some other way.
+    step.readsUnknown |= Nodes.isExternal(step.activity) && !step.isFetched;
+    ObjectNode event = step.event(type).put(Events.ACTS, Nodes.mayHaveEffect(step.activity));
+    step.reportReads(event, trace.notes());
+    return event;
+  }
+
+  /** Returns whether its end is news to Backstitch. */
+  private boolean close(Step step) {
+    trace.observer.settle();
+    step.isClosed = true;
+    open().remove(step);
+    trace.notes().remove(Notes.STEP + step.id());
+    trace.notes().remove(Notes.ANSWER + step.id());
+    return step.kept == null;
+  }
+
+  /** Notes the steps that outlast the transaction, and announces the new ones. */
+  void store() {
+    if (open == null) {
+      return;
+    }
+    for (Step step : open) {
+      if (!step.isAnnounced) {
+        ObjectNode started = step.event(Events.STARTED);
+        trace.emit(step.gate == null ? started : started.put(Events.GATE, step.gate));
+        step.isAnnounced = true;
+      }
+      ObjectNode note = step.note();
+      // Another transaction may be ending a step that this one has not changed.
+      if (!note.toString().equals(trace.notes().get(Notes.STEP + step.id()).toString())) {
+        trace.notes().put(Notes.STEP + step.id(), note);
+      }
+    }
+  }
+}

@@ -1,0 +1,147 @@
+package io.github.backstitchbpm.plugin;
+
+import java.util.List;
+import org.apache.ibatis.annotations.Delete;
+import org.apache.ibatis.annotations.Insert;
+import org.apache.ibatis.annotations.Param;
+import org.apache.ibatis.annotations.Select;
+import org.apache.ibatis.annotations.Update;
+
+/**
+ * The plugin's SQL, as a MyBatis mapper. It is public only for MyBatis.
+ *
+ * <p>The engine's transactions only add to the journal. The node that has the lease moves that to
+ * the cases and the outbox, so no other row is ever written by two at once.
+ */
+public interface Tables {
+  /** An entry of the journal. */
+  record JournalRow(
+      long id, String caseKey, String instance, String notes, String events, String attempt) {}
+
+  /** A case, with the notes of the entries that have left the journal. */
+  record CaseRow(String caseKey, String instance, String notes, String attempts, int lastSeq) {}
+
+  /** Numbered events of one case. */
+  record OutboxRow(
+      long id,
+      String caseKey,
+      String uid,
+      String definitionId,
+      String definitionKey,
+      String events) {}
+
+  /** The size of a row that has not been loaded. */
+  record Size(long id, int chars) {}
+
+  /** Some of an instance's notes. */
+  record NotesRow(long id, String notes) {}
+
+  /**
+   * The outbox's rows that may be sent now. A row that was not taken holds up the later ones of its
+   * case.
+   */
+  String DUE =
+      " FROM ${prefix}BACKSTITCH_OUTBOX O WHERE DUE <= #{now} AND NOT EXISTS (SELECT 1 FROM"
+          + " ${prefix}BACKSTITCH_OUTBOX H WHERE H.CASE_KEY = O.CASE_KEY AND H.HOLDS_CASE = 1"
+          + " AND H.ID < O.ID)";
+
+  @Insert(
+      "INSERT INTO ${prefix}BACKSTITCH_JOURNAL (CASE_KEY, INSTANCE_ID, NOTES, EVENTS,"
+          + " ATTEMPT, CHARS)"
+          + " VALUES (#{row.caseKey}, #{row.instance}, #{row.notes}, #{row.events},"
+          + " #{row.attempt,jdbcType=VARCHAR}, #{chars})")
+  void addToJournal(@Param("row") JournalRow row, @Param("chars") int chars);
+
+  /** One statement, so that it sees each entry once while entries are moved to their case. */
+  @Select(
+      "SELECT 0 AS ID, NOTES FROM ${prefix}BACKSTITCH_CASE WHERE INSTANCE_ID = #{instance}"
+          + " UNION ALL"
+          + " SELECT ID, NOTES FROM ${prefix}BACKSTITCH_JOURNAL WHERE INSTANCE_ID ="
+          + " #{instance} ORDER BY 1")
+  List<NotesRow> notesOf(String instance);
+
+  @Select("SELECT ID, CHARS FROM ${prefix}BACKSTITCH_JOURNAL ORDER BY ID LIMIT #{limit}")
+  List<Size> journalSizes(int limit);
+
+  @Select(
+      "SELECT ID, CASE_KEY, INSTANCE_ID, NOTES, EVENTS, ATTEMPT FROM ${prefix}BACKSTITCH_JOURNAL"
+          + " WHERE ID <= #{last} ORDER BY ID LIMIT #{limit}")
+  List<JournalRow> journal(@Param("last") long last, @Param("limit") int limit);
+
+  @Delete("DELETE FROM ${prefix}BACKSTITCH_JOURNAL WHERE ID = #{id}")
+  void removeFromJournal(long id);
+
+  @Select(
+      "SELECT CASE_KEY, INSTANCE_ID, NOTES, ATTEMPTS, LAST_SEQ FROM ${prefix}BACKSTITCH_CASE"
+          + " WHERE CASE_KEY = #{key}")
+  CaseRow findCase(String key);
+
+  @Insert(
+      "INSERT INTO ${prefix}BACKSTITCH_CASE (CASE_KEY, INSTANCE_ID, NOTES, ATTEMPTS, LAST_SEQ)"
+          + " VALUES (#{caseKey}, #{instance}, #{notes}, #{attempts}, #{lastSeq})")
+  void addCase(CaseRow row);
+
+  @Update(
+      "UPDATE ${prefix}BACKSTITCH_CASE SET NOTES = #{notes}, ATTEMPTS = #{attempts},"
+          + " LAST_SEQ = #{lastSeq}"
+          + " WHERE CASE_KEY = #{caseKey}")
+  void updateCase(CaseRow row);
+
+  @Update("UPDATE ${prefix}BACKSTITCH_CASE SET INSTANCE_ID = #{instance} WHERE CASE_KEY = #{key}")
+  void moveCase(@Param("key") String key, @Param("instance") String instance);
+
+  @Update("UPDATE ${prefix}BACKSTITCH_CASE SET WATCHED = #{watched} WHERE CASE_KEY = #{key}")
+  void watch(@Param("key") String key, @Param("watched") int watched);
+
+  @Select("SELECT CASE_KEY FROM ${prefix}BACKSTITCH_CASE WHERE WATCHED = 1")
+  List<String> watched();
+
+  @Select(
+      "SELECT (SELECT COUNT(*) FROM ${prefix}BACKSTITCH_OUTBOX WHERE CASE_KEY = #{caseKey}"
+          + " AND (DUE = 0 OR HOLDS_CASE = 1))"
+          + " + (SELECT COUNT(*) FROM ${prefix}BACKSTITCH_JOURNAL WHERE INSTANCE_ID = #{instance})")
+  int unsent(CaseRow row);
+
+  @Insert(
+      "INSERT INTO ${prefix}BACKSTITCH_OUTBOX (CASE_KEY, UID, DEFINITION_ID, DEFINITION_KEY,"
+          + " EVENTS, CHARS)"
+          + " VALUES (#{row.caseKey}, #{row.uid}, #{row.definitionId}, #{row.definitionKey},"
+          + " #{row.events}, #{chars})")
+  void addToOutbox(@Param("row") OutboxRow row, @Param("chars") int chars);
+
+  @Select("SELECT ID, CHARS" + DUE + " ORDER BY ID LIMIT #{limit}")
+  List<Size> outboxSizes(@Param("now") long now, @Param("limit") int limit);
+
+  @Select(
+      "SELECT ID, CASE_KEY, UID, DEFINITION_ID, DEFINITION_KEY, EVENTS"
+          + DUE
+          + " AND ID <= #{last} ORDER BY ID")
+  List<OutboxRow> outbox(@Param("now") long now, @Param("last") long last);
+
+  @Update(
+      "UPDATE ${prefix}BACKSTITCH_OUTBOX SET EVENTS = #{events}, DUE = #{due},"
+          + " HOLDS_CASE = #{holds} WHERE ID = #{id}")
+  void postpone(
+      @Param("id") long id,
+      @Param("events") String events,
+      @Param("due") long due,
+      @Param("holds") int holds);
+
+  @Delete("DELETE FROM ${prefix}BACKSTITCH_OUTBOX WHERE ID = #{id}")
+  void removeFromOutbox(long id);
+
+  @Update(
+      "UPDATE ${prefix}BACKSTITCH_LEASE SET HOLDER = #{node},"
+          + " EXPIRES = #{expires} WHERE HOLDER = #{node} OR EXPIRES <= #{now}")
+  void takeLease(
+      @Param("node") String node, @Param("now") long now, @Param("expires") long expires);
+
+  @Select("SELECT HOLDER FROM ${prefix}BACKSTITCH_LEASE")
+  String leaseHolder();
+
+  @Select("SELECT INCIDENTS_SINCE FROM ${prefix}BACKSTITCH_LEASE")
+  String incidentsSince();
+
+  @Update("UPDATE ${prefix}BACKSTITCH_LEASE SET INCIDENTS_SINCE = #{since}")
+  void setIncidentsSince(String since);
+}

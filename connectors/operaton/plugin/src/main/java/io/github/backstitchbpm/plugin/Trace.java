@@ -1,0 +1,149 @@
+package io.github.backstitchbpm.plugin;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.operaton.bpm.engine.impl.interceptor.CommandContext;
+import org.operaton.bpm.engine.impl.persistence.entity.ExecutionEntity;
+
+/** What one transaction of the engine does to one process instance and to those that it calls. */
+final class Trace {
+  final ExecutionEntity root;
+  final Deque<Frame> frames = new ArrayDeque<>();
+  final Steps steps = new Steps(this);
+  final Observer observer = new Observer(this);
+  final Follower follower = new Follower(this);
+
+  private final CommandContext context;
+  private final ArrayNode events = Json.array();
+  private Notes notes;
+  private boolean isQuiet;
+
+  Trace(CommandContext context, ExecutionEntity root) {
+    this.context = context;
+    this.root = root;
+  }
+
+  Notes notes() {
+    if (notes == null) {
+      notes = isNew() ? new Notes() : new Store(context).notesOf(root.getId());
+    }
+    return notes;
+  }
+
+  /** Reports whether this transaction has created the instance. */
+  boolean isNew() {
+    return context.getDbEntityManager().getDbEntityCache().isTransient(root);
+  }
+
+  /** Makes a new instance go on with an earlier one's case. */
+  void adopt(Notes earlier) {
+    notes = earlier;
+  }
+
+  Values values() {
+    return new Values(notes());
+  }
+
+  boolean isFollowed() {
+    return notes().has(Notes.KEY);
+  }
+
+  /** Reports whether a plan began this run. */
+  boolean asks() {
+    return notes().has(Notes.PLAN);
+  }
+
+  /** Reports whether the plugin itself is at work, which is not to be observed. */
+  boolean isQuiet() {
+    return isQuiet;
+  }
+
+  void quietly(Runnable work) {
+    quietly(
+        () -> {
+          work.run();
+          return null;
+        });
+  }
+
+  <T> T quietly(Supplier<T> work) {
+    boolean was = isQuiet;
+    isQuiet = true;
+    try {
+      return work.get();
+    } finally {
+      isQuiet = was;
+    }
+  }
+
+  String job() {
+    return context.getCurrentJob() == null ? null : context.getCurrentJob().getId();
+  }
+
+  String newId() {
+    return UUID.randomUUID().toString();
+  }
+
+  void emit(ObjectNode event) {
+    events.add(event.put("run", notes().run()));
+    for (String field : (Iterable<String>) event.path("outputs")::fieldNames) {
+      notes.put(Notes.WRITER + field, event.get("activity"));
+    }
+  }
+
+  /** Sets variables from fields, each in its scope as seen from a token. */
+  void apply(ExecutionEntity token, JsonNode fields) {
+    for (Map.Entry<String, JsonNode> field : fields.properties()) {
+      ExecutionEntity holder = quietly(() -> Scopes.holder(token, field.getKey()));
+      String name = Scopes.name(field.getKey());
+      if (field.getValue().isNull()) {
+        holder.removeVariableLocal(name);
+      } else {
+        holder.setVariableLocal(name, values().decode(field.getKey(), field.getValue()), true);
+      }
+    }
+  }
+
+  /**
+   * Returns the journal's entry for a transaction that is about to commit, or null if it has
+   * nothing to say.
+   */
+  Entry commit() {
+    observer.settleOutside();
+    if (notes == null || !isFollowed()) {
+      return null;
+    }
+    follower.finish();
+    steps.store();
+    if (events.isEmpty() && notes.changes().isEmpty()) {
+      return null;
+    }
+    if (job() != null && !events.isEmpty() && !events.get(0).has(Events.JOB)) {
+      ((ObjectNode) events.get(0)).put(Events.JOB, job());
+    }
+    return new Entry(notes.text(Notes.KEY), root.getId(), notes.changes(), events, null);
+  }
+
+  /**
+   * Returns the journal's entry for a transaction that was rolled back, or null if it did no work.
+   */
+  Entry rollBack() {
+    ObjectNode failure = follower.failure();
+    if (notes == null || !isFollowed() || (events.isEmpty() && failure == null)) {
+      return null;
+    }
+    ObjectNode attempt =
+        Json.object().put("job", job()).put("origin", steps.origin()).put("run", notes.run());
+    if (failure != null) {
+      attempt.set("failure", failure.put("run", notes.run()));
+    }
+    attempt.set("notes", notes.changes());
+    return new Entry(notes.text(Notes.KEY), root.getId(), Json.object(), events, attempt);
+  }
+}

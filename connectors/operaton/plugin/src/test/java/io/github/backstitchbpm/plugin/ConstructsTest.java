@@ -1,0 +1,267 @@
+package io.github.backstitchbpm.plugin;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.operaton.bpm.engine.migration.MigrationPlan;
+
+/**
+ * The constructs that the random processes lack. Each ends as it does without the plugin. A
+ * recovery then ends as a clean run does, or is refused with its reason.
+ */
+class ConstructsTest extends Rig {
+  private static final Map<String, Object> START =
+      Map.of("a", 1, "b", 2, "list", new ArrayList<>(List.of(4, 5, 6)));
+  private static final String TIMER =
+      "<timerEventDefinition><timeDuration>P1D</timeDuration></timerEventDefinition>";
+  private static final Bpmn ONE = Bpmn.task("one", "a", "x");
+  private static final Bpmn TWO = Bpmn.task("two", "a", "y");
+
+  /** It is never completed. */
+  private static final Bpmn IDLE = Bpmn.node("userTask", "idle");
+
+  private static final Bpmn PAUSE = Bpmn.node("userTask", "pause");
+
+  private static Bpmn beside(Bpmn main, String xml) {
+    return new Bpmn(main.first(), main.last(), main.xml() + xml);
+  }
+
+  private static Bpmn end(String id, String definition) {
+    return Bpmn.node("endEvent", id, "", definition);
+  }
+
+  private static Bpmn scope(String tag, Bpmn body) {
+    return Bpmn.node(tag, "scope", "", Bpmn.sequence(Bpmn.node("startEvent", "in"), body).xml());
+  }
+
+  private static Bpmn fork(Bpmn left, Bpmn right) {
+    return beside(
+        Bpmn.sequence(Bpmn.node("parallelGateway", "fork"), left),
+        right.xml() + Bpmn.flow("fork", right.first(), ""));
+  }
+
+  private static String onEvent(boolean interrupts, String definition) {
+    Bpmn start = Bpmn.node("startEvent", "on", "isInterrupting='" + interrupts + "'", definition);
+    return Bpmn.node(
+            "subProcess",
+            "handler",
+            "triggeredByEvent='true'",
+            Bpmn.sequence(start, Bpmn.task("two", "a", "")).xml())
+        .xml();
+  }
+
+  private static Object[] replays(String name, Bpmn body) {
+    return refuses(name, body, null);
+  }
+
+  private static Object[] refuses(String name, Bpmn body, String reason) {
+    return new Object[] {name, body, reason};
+  }
+
+  static Stream<Object[]> constructs() {
+    String set = "execution.setVariable('z', a + 1)";
+    Bpmn conditional =
+        beside(
+            ONE.then(Bpmn.condition("a == 1"), TWO),
+            Bpmn.flow("one", "two", Bpmn.condition("a != 1")).replace("one_two", "other"));
+    String whenX =
+        "<conditionalEventDefinition><condition"
+            + " xsi:type='tFormalExpression'>${execution.hasVariable('x')}</condition>"
+            + "</conditionalEventDefinition>";
+    return Stream.of(
+        replays(
+            "asynchronous ends",
+            Bpmn.sequence(
+                ONE.with("operaton:asyncAfter='true'"),
+                scope("subProcess", TWO.with("operaton:asyncAfter='true'")))),
+        replays("conditional flows", conditional),
+        replays(
+            "receive task",
+            Bpmn.sequence(Bpmn.node("receiveTask", "hear", "messageRef='message'", ""), ONE)),
+        replays(
+            "message throw",
+            Bpmn.node(
+                    "intermediateThrowEvent",
+                    "tell",
+                    "",
+                    "<messageEventDefinition operaton:expression=\"${work.run(execution, 'b',"
+                        + " 'x')}\"/>")
+                .then("", TWO)),
+        replays(
+            "gateway listener",
+            Bpmn.split("exclusive", "choice", "z == 2", ONE, "z != 2", TWO)
+                .extended(Bpmn.listener("start", set))),
+        replays(
+            "subprocess mappings",
+            Bpmn.sequence(
+                Bpmn.subprocess(
+                        "scope",
+                        Bpmn.service("one", "own + 1").with("operaton:resultVariable='own'"))
+                    .extended(Bpmn.mappings(Bpmn.input("own", "a") + Bpmn.output("x", "own"))),
+                Bpmn.task("two", "x", ""))),
+        replays(
+            "token's variable",
+            Bpmn.parallel(
+                "both",
+                Bpmn.sequence(
+                    Bpmn.node("task", "local")
+                        .extended(Bpmn.listener("end", "execution.setVariableLocal('own', a)")),
+                    Bpmn.task("one", "own", "x").async()),
+                Bpmn.task("two", "b", "y").async())),
+        replays(
+            "nested instances",
+            Bpmn.subprocess(
+                    "scope", Bpmn.task("one", "outer inner a", "").forEach("list", "inner", true))
+                .forEach("list", "outer", false)),
+        replays(
+            "escalation",
+            scope(
+                    "subProcess",
+                    Bpmn.sequence(
+                        ONE, end("up", "<escalationEventDefinition escalationRef='escalation'/>")))
+                .catching("<escalationEventDefinition/>", TWO)),
+        replays(
+            "error end",
+            scope(
+                    "subProcess",
+                    Bpmn.sequence(ONE, end("wrong", "<errorEventDefinition errorRef='error'/>")))
+                .catching("<errorEventDefinition/>", TWO)),
+        replays(
+            "conditional catch",
+            Bpmn.sequence(ONE, Bpmn.node("intermediateCatchEvent", "when", "", whenX), TWO)),
+        refuses(
+            "terminate",
+            scope(
+                "subProcess",
+                fork(IDLE, Bpmn.sequence(ONE.async(), end("stop", "<terminateEventDefinition/>")))),
+            "cancelled"),
+        refuses(
+            "subprocess timer",
+            scope("subProcess", Bpmn.sequence(ONE, fork(IDLE, Bpmn.timer("later"))))
+                .catching("<messageEventDefinition messageRef='message'/>", TWO),
+            "interrupted a subprocess"),
+        refuses(
+            "event subprocess",
+            scope("subProcess", beside(Bpmn.sequence(ONE, IDLE), onEvent(true, TIMER))),
+            ""),
+        refuses(
+            "conditional start",
+            scope("subProcess", beside(Bpmn.sequence(ONE, PAUSE), onEvent(false, whenX))),
+            "event subprocess"),
+        refuses(
+            "compensation",
+            Bpmn.sequence(
+                Bpmn.service("one", "work.run(execution, 'b', 'x')")
+                    .undoneBy(Bpmn.service("two", "work.run(execution, 'x', 'y')")),
+                Bpmn.node("intermediateThrowEvent", "undo", "", "<compensateEventDefinition/>")),
+            "CompensationThrow"),
+        refuses(
+            "transaction",
+            scope(
+                    "transaction",
+                    Bpmn.sequence(
+                        Bpmn.service("one", "work.run(execution, 'b', 'x')")
+                            .undoneBy(Bpmn.service("back", "work.run(execution, 'x', '')")),
+                        end("abort", "<cancelEventDefinition/>")))
+                .catching("<cancelEventDefinition/>", TWO),
+            "cancelEndEvent"),
+        refuses(
+            "completion condition",
+            ONE.containing(
+                "<multiInstanceLoopCharacteristics><loopCardinality>3</loopCardinality>"
+                    + "<completionCondition>${nrOfCompletedInstances =="
+                    + " 2}</completionCondition></multiInstanceLoopCharacteristics>"),
+            "completion condition"));
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("constructs")
+  void endsAsWithoutThePluginAndRecoversOrRefuses(String name, Bpmn body, String refusal) {
+    Stream.of(ENGINE, PLAIN).forEach(engine -> engine.neglected.add("idle"));
+    start(body, START);
+    untilCompleted();
+    assertEndsAsCleanRun(body, START);
+    assertEquals(
+        PLAIN.work.calls.stream().sorted().toList(), WORK.calls.stream().sorted().toList());
+    assertEquals(List.of(), operator.list("incidents"));
+
+    operator.report();
+    operator.correct("{'a': 7}", "now");
+    if (refusal == null) {
+      untilCompleted();
+      PLAIN.work.reset();
+      assertEndsAsCleanRun(body, Map.of("a", 7, "b", 2, "list", START.get("list")));
+    } else {
+      until(
+          () ->
+              (operator.list("incidents") + " " + operator.list("executions"))
+                  .matches(".*cannot apply this plan[^\"]*" + refusal + ".*"));
+      assertEquals(List.of(), WORK.undone);
+    }
+  }
+
+  @Test
+  void runsTheListenersOfTheProcessAgain() {
+    String listeners =
+        "<extensionElements>"
+            + Bpmn.listener("start", "execution.setVariable('z', a + 1)")
+            + Bpmn.listener("end", "execution.setVariable('last', x)")
+            + "</extensionElements>";
+    Bpmn task = Bpmn.task("one", "z", "x").async();
+    ENGINE.deploy(
+        "listened.bpmn",
+        task.file("listened")
+            .replace("<startEvent", listeners + "<startEvent")
+            .replace("id='begin'", "id='begin' " + Bpmn.ASYNC));
+    WORK.broken.add("one");
+    instance = ENGINE.runtime.startProcessInstanceByKey("listened", Map.of("a", 1)).getId();
+    operator = new Operator(SERVER, instance);
+    untilHalted();
+    WORK.broken.clear();
+    operator.correct("{'a': 7}", "now");
+    untilCompleted();
+    int result = Work.result("one[8]");
+    assertEquals(Map.of("a", 7, "z", 8L, "x", result, "last", result), ENGINE.variables(instance));
+    assertEquals(result, operator.theCase().at("/fields/last").asInt());
+  }
+
+  /**
+   * The engine's validators compare the classes of behaviours, which the plugin must therefore
+   * leave alone.
+   */
+  @Test
+  @SuppressWarnings("removal") // the engine has no other way to migrate at once
+  void letsInstancesBeMigrated() {
+    ENGINE.neglected.add("fetch");
+    Bpmn body = Bpmn.sequence(Bpmn.external("fetch", "a"), TWO);
+    start(body, START);
+    String target =
+        ENGINE
+            .engine
+            .getRepositoryService()
+            .createProcessDefinitionQuery()
+            .processDefinitionKey(ENGINE.deploy(body))
+            .singleResult()
+            .getId();
+    MigrationPlan plan =
+        ENGINE
+            .runtime
+            .createMigrationPlan(ENGINE.history(instance).getProcessDefinitionId(), target)
+            .mapEqualActivities()
+            .build();
+    ENGINE.runtime.newMigration(plan).processInstanceIds(instance).execute();
+    ENGINE.neglected.clear();
+    untilCompleted();
+    assertEndsAsCleanRun(body, START);
+
+    operator.report();
+    operator.correct("{'a': 7}", "now");
+    until(() -> operator.execution("two").at("/compensation/note").asText().contains("migrated"));
+  }
+}

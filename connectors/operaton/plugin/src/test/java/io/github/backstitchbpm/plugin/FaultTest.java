@@ -1,0 +1,199 @@
+package io.github.backstitchbpm.plugin;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** No event is lost or applied twice, and a plan is applied once, whatever stops. */
+class FaultTest {
+  private static final Bpmn TRIP =
+      Bpmn.sequence(
+          Bpmn.task("insure", "person", "policy").async(),
+          Bpmn.task("reserve", "day", "seat").async(),
+          Bpmn.task("ticket", "seat", "number"),
+          Bpmn.service("send", "work.run(execution, 'day', '')").async());
+  private static final Map<String, Object> WRONG = Map.of("day", 12, "person", "Ada");
+
+  @TempDir Path folder;
+  private final Server server = new Server();
+  private final List<AutoCloseable> running = new ArrayList<>(List.of(server));
+
+  @AfterEach
+  void stop() throws Exception {
+    Collections.reverse(running);
+    for (AutoCloseable each : running) {
+      each.close();
+    }
+  }
+
+  @Test
+  void runsOnWhileBackstitchIsDown() {
+    Engine engine = new Engine(server);
+    running.add(engine);
+    String definition =
+        engine.deploy(Bpmn.sequence(Bpmn.task("first", "a", "b"), Bpmn.task("second", "b", "c")));
+    // More than go in one batch. The server dies while the first of them are on their way.
+    int count = 250;
+    for (int i = 0; i < count; i++) {
+      if (i == 50) {
+        server.close();
+      }
+      assertTrue(engine.runtime.startProcessInstanceByKey(definition, Map.of("a", i)).isEnded());
+    }
+    assertTrue(engine.unsent() >= count - 50);
+
+    server.start();
+    Engine.await(() -> "the outbox drains", () -> engine.unsent() == 0);
+    List<JsonNode> cases = new ArrayList<>();
+    server.api.list("/cases?status=completed", cases::add);
+    assertEquals(count, cases.size());
+    for (JsonNode each : cases) {
+      assertEquals(
+          2,
+          server.api.get("/cases/" + each.get("id").asText() + "/executions").get("items").size());
+    }
+  }
+
+  @Test
+  void survivesKillsInAnActivityAndInItsCompensation() throws Exception {
+    String database = Postgres.newDatabase();
+    List<Operator> operators;
+    server.close();
+    try (Engine starter = node().start(database, Engine.plugin(server.url, server.token), false)) {
+      operators = startTrips(starter, 4);
+    }
+    server.start();
+
+    awaitDeath(launch(database, "ticket"));
+    Process second = launch(database, "undo_reserve");
+    correctAll(operators);
+    awaitDeath(second);
+    Engine third = node().start(database, Engine.plugin(server.url, server.token), true);
+    running.add(third);
+    assertRecovered(third, operators);
+    assertEquals(
+        2 * operators.size() + 1,
+        lines("undo").size(),
+        "only the handler that was killed ran again");
+  }
+
+  @Test
+  void appliesEachPlanOnceOnTwoNodes() throws Exception {
+    String database = Postgres.newDatabase();
+    List<Engine> nodes = new ArrayList<>();
+    for (int i = 0; i < 2; i++) {
+      BackstitchPlugin plugin = Engine.plugin(server.url, server.token);
+      plugin.setLeaseMillis(1); // so each keeps taking over in the middle of the other's work
+      nodes.add(node().start(database, plugin, true));
+      running.add(nodes.get(i));
+    }
+    List<Operator> operators = new ArrayList<>(startTrips(nodes.get(0), 6));
+    operators.addAll(startTrips(nodes.get(1), 6));
+    correctAll(operators);
+    assertRecovered(nodes.get(0), operators);
+    assertEquals(2 * operators.size(), lines("undo").size());
+  }
+
+  private Node node() {
+    return new Node(folder.resolve("ledger"), "");
+  }
+
+  private Process launch(String database, String diesAt) throws IOException {
+    Process process =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Node.class.getName(),
+                database,
+                server.url,
+                server.token,
+                folder.resolve("ledger").toString(),
+                diesAt)
+            .redirectErrorStream(true)
+            .redirectOutput(Path.of("target", "node-" + diesAt + ".log").toFile())
+            .start();
+    running.add(process::destroyForcibly);
+    return process;
+  }
+
+  private static void awaitDeath(Process node) {
+    Engine.await(() -> "the node dies", () -> !node.isAlive());
+    assertEquals(137, node.exitValue());
+  }
+
+  private List<Operator> startTrips(Engine engine, int count) {
+    String definition = engine.deploy(TRIP);
+    return IntStream.range(0, count)
+        .mapToObj(
+            i ->
+                new Operator(
+                    server, engine.runtime.startProcessInstanceByKey(definition, WRONG).getId()))
+        .toList();
+  }
+
+  private static void correctAll(List<Operator> operators) {
+    operators.forEach(
+        operator -> Engine.await(() -> operator, () -> operator.status().equals("halted")));
+    operators.forEach(operator -> operator.correct("{'day': 21}", "now"));
+  }
+
+  private void assertRecovered(Engine engine, List<Operator> operators) throws IOException {
+    for (Operator operator : operators) {
+      Engine.await(() -> operator, () -> operator.status().equals("completed"));
+      assertEquals(
+          List.of("insure", "reserve", "ticket", "send", "reserve", "ticket", "send"),
+          operator.list("executions").stream().map(it -> it.get("activity").asText()).toList());
+      assertEquals(1, operator.list("incidents").size(), operator::toString);
+      assertFalse(operator.theCase().has("deviations"), operator::toString);
+    }
+    assertEquals(
+        2L * operators.size(),
+        engine
+            .engine
+            .getHistoryService()
+            .createHistoricActivityInstanceQuery()
+            .activityId("begin")
+            .count(),
+        "each restarted once");
+
+    Map<String, String> standing = new HashMap<>();
+    lines("]").forEach(line -> standing.putIfAbsent(line.split(" ")[0], line.split(" ")[1]));
+    lines("undo").forEach(line -> standing.remove(line.split(" ")[0]));
+    long each = operators.size();
+    assertEquals(
+        Map.of(
+            "insure[Ada]",
+            each,
+            "reserve[21]",
+            each,
+            "ticket[" + Work.result("reserve[21]") + "]",
+            each,
+            "send[21]",
+            each),
+        standing.values().stream()
+            .collect(Collectors.groupingBy(effect -> effect, Collectors.counting())));
+  }
+
+  private List<String> lines(String ending) throws IOException {
+    return Files.readAllLines(folder.resolve("ledger")).stream()
+        .filter(line -> line.endsWith(ending))
+        .toList();
+  }
+}

@@ -8,6 +8,7 @@
 
   <modules>
     <module>plugin</module>
+    <module>camunda7</module>
   </modules>
 
   <properties>

@@ -9,6 +9,7 @@
   <modules>
     <module>plugin</module>
     <module>camunda7</module>
+    <module>example</module>
   </modules>
 
   <properties>

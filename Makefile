@@ -52,6 +52,7 @@ lint: node_modules connectors/bpmn-engine/node_modules
 	cd connectors/temporal && $(GOLANGCI_LINT) run && go vet ./...
 	npm run --silent lint
 	$(MAVEN) checkstyle:check
+	mvn --quiet --batch-mode --file connectors/operaton/pom.xml fmt:check checkstyle:check
 
 node_modules: package-lock.json
 	npm ci

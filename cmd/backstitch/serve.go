@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"net/netip"
+	"runtime"
 	"strings"
 	"time"
 
@@ -31,6 +32,7 @@ func (c *serveCmd) Run(ctx context.Context, out streams) error {
 	if err := cmp.Or(c.Public.check(), c.TLS.check(), c.Limits.check(), c.OIDC.check()); err != nil {
 		return err
 	}
+	defer runtime.KeepAlive(spareHeap())
 	return serve(ctx, out, c, func(s server) error {
 		secret, err := s.Accounts.SetupLink(ctx)
 		if err != nil {

@@ -65,6 +65,9 @@ func (vs *Versions) describe(run *enact.Run, e Event, v Version) {
 	v.OnBehalfOf = e.OnBehalfOf
 	v.Time = e.OccurredAt
 	v.Provisional = run.Guesses().Guesswork().Fields
+	if vs.All == nil {
+		vs.All = make([]Version, 0, 8) // as many as a short case has
+	}
 	vs.All = append(vs.All, v)
 }
 

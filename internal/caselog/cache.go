@@ -9,6 +9,10 @@ import (
 // Folded, it weighs as much as eight packed ones, and it is quick to fold again.
 const hasteToPack = 200
 
+// maxIdleTurns is how many other cases may have a turn before a short one is packed, however empty the cache is.
+// The garbage collector walks through a folded case in each of its runs, which soon costs more than folding it again.
+const maxIdleTurns = 256
+
 // cache keeps long cases folded, so that a command's cost does not grow with its
 // case's history. It soon packs the short ones, so that many need no query.
 // It is never trusted: the log's key catches a stale entry.
@@ -81,6 +85,9 @@ func (c *cache) unlock(e *entry) {
 
 // trim packs or drops the least recently used cases until the rest fit.
 func (c *cache) trim() {
+	for c.short.age(c.clock) > maxIdleTurns {
+		c.packed.put(c.short.takeOldest().pack())
+	}
 	for c.size() > c.maxSize {
 		long := c.long.age(c.clock)
 		packed := c.packed.age(c.clock)

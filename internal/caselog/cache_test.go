@@ -75,3 +75,15 @@ func TestWhatTheCacheLetsGoFirst(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIdleCaseIsPackedAlthoughThereIsRoom(t *testing.T) {
+	c := newCache(100 * maxShortBytes)
+	c.use("A", 2*maxShortBytes)
+	c.use("a", bytesPerCase)
+	for range maxIdleTurns + 1 {
+		c.use("b", bytesPerCase)
+	}
+	if want := "long [A] short [b] packed [a] oversized none"; c.String() != want {
+		t.Errorf("got %v, want %s", c, want)
+	}
+}

@@ -61,7 +61,7 @@ func (r *Run) Decide(gateway string, flows []string, unexplained bool) (*Step, e
 	if i < 0 || !n.Decides() {
 		return nil, fmt.Errorf("control is not at the gateway %q", gateway)
 	}
-	taken := slices.DeleteFunc(slices.Clone(n.Out), func(e *process.Edge) bool { return !slices.Contains(flows, e.Key) })
+	taken := flowsOut(n, flows)
 	if len(taken) != len(flows) {
 		return nil, fmt.Errorf("the flows %q do not all leave the gateway %q", flows, gateway)
 	}
@@ -128,6 +128,15 @@ func (r *Run) hasPassedOlderWorkUnder(choice *Step) bool {
 		}
 	}
 	return false
+}
+
+// flowsOut returns those of the flows that leave n which have the keys. The caller must not change it.
+func flowsOut(n *process.Node, keys []string) []*process.Edge {
+	isTaken := func(e *process.Edge) bool { return slices.Contains(keys, e.Key) }
+	if i := slices.IndexFunc(n.Out, isTaken); i >= 0 && len(keys) == 1 {
+		return n.Out[i : i+1 : i+1]
+	}
+	return slices.DeleteFunc(slices.Clone(n.Out), func(e *process.Edge) bool { return !isTaken(e) })
 }
 
 func flowKeys(flows []*process.Edge) (keys []string) {

@@ -34,13 +34,16 @@ type Run struct {
 	guesses  Guesses
 }
 
+// usualSteps is room enough for a short case, so that folding one seldom copies its lists.
+const usualSteps = 16
+
 // NewRun begins to enact p with the given start values, on its own or by following an engine.
 func NewRun(p *process.Process, start versioning.Values, followsEngine bool) *Run {
 	origin := &Step{
 		Kind: recovery.Origin, State: recovery.Committed, Outputs: start, node: p.Node(process.Start), reached: true,
 	}
 	r := &Run{
-		process: p, followsEngine: followsEngine, steps: []*Step{origin}, access: newAccess(p),
+		process: p, followsEngine: followsEngine, steps: append(make([]*Step, 0, usualSteps), origin), access: newAccess(p),
 		scopes: scopes{}, decided: map[*process.Node]int{},
 	}
 	r.guesses.run = r
@@ -52,7 +55,7 @@ func NewRun(p *process.Process, start versioning.Values, followsEngine bool) *Ru
 // restart puts control at the start, with the steps that it is to pass through.
 func (r *Run) restart(kept []*Step) {
 	r.revision++
-	r.passed = nil
+	r.passed = make([]*Step, 0, usualSteps)
 	r.written = writtenBy(r.Origin(), r.process.Schema())
 	r.kept = newKeptSteps(kept)
 	r.items = Items{run: r}

@@ -48,15 +48,21 @@ func (r *Reader) value(v reflect.Value) {
 		v.Set(reflect.ValueOf(t))
 		r.Err = cmp.Or(r.Err, err)
 	case kind == reflect.Struct:
-		set := r.Int()
-		for bit, i := range fieldsOf(v.Type()) {
-			if set&(1<<bit) != 0 {
-				r.value(v.Field(i))
-			}
+		if set := r.Int(); set != 0 {
+			r.fields(v, set)
 		}
 	default:
 		if n := int(r.Int()); n > 0 { // else it is nil
 			r.elements(v, n-1)
+		}
+	}
+}
+
+// fields reads those of a struct whose bits are set.
+func (r *Reader) fields(v reflect.Value, set int64) {
+	for bit, i := range fieldsOf(v.Type()) {
+		if set&(1<<bit) != 0 {
+			r.value(v.Field(i))
 		}
 	}
 }

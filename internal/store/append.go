@@ -46,31 +46,42 @@ func (c *Change) canShare() bool {
 	return len(c.Events) > 0 && len(c.AddHolds) == 0 && c.Erasure == nil
 }
 
-// appendInGroup waits until someone has stored the change, or for the turn to
-// store its group. Once a group has taken c, it outlasts ctx.
+// appendInGroup waits until the change's group has been stored. Once a group has taken c, it outlasts ctx.
 func (s *Log) appendInGroup(ctx context.Context, c *Change) error {
-	m := s.appends.join(c)
-	givenUp := ctx.Done()
-	for {
-		select {
-		case err := <-m.result:
-			return err
-		case g := <-m.leads:
-			s.lead(context.WithoutCancel(ctx), g)
-		case <-givenUp:
-			givenUp = nil
-			if s.appends.leave(m) {
-				return ctx.Err()
-			}
+	m, g := s.appends.join(c)
+	if g != nil {
+		shared := context.WithoutCancel(ctx)
+		if next := s.lead(shared, g); next != nil {
+			go s.leadWhileBusy(shared, next)
 		}
+	}
+	select {
+	case err := <-m.result:
+		return err
+	case <-ctx.Done():
+		if s.appends.leave(m) {
+			return ctx.Err()
+		}
+		return <-m.result
 	}
 }
 
-// lead stores a group's changes, and tells each member how it went.
-func (s *Log) lead(ctx context.Context, g group) {
-	outcome := errGoAlone // if there is a panic
-	defer func() { s.appends.finish(g, outcome) }()
+// leadWhileBusy stores one group after another, so that the database never waits for a goroutine to wake.
+func (s *Log) leadWhileBusy(ctx context.Context, g group) {
+	for g != nil {
+		g = s.lead(ctx, g)
+	}
+}
+
+// lead stores a group's changes, tells each member how it went, and returns the group that is next, if any.
+func (s *Log) lead(ctx context.Context, g group) (next group) {
+	outcome := errGoAlone
+	defer func() {
+		_ = recover() // the member that caused a panic meets it again alone, in its own request
+		next = s.appends.finish(g, outcome)
+	}()
 	outcome = s.commitGroup(ctx, g.changes())
+	return nil
 }
 
 // commitGroup returns [errGoAlone] only if it is certain that nothing was stored.

@@ -25,8 +25,6 @@ type group []*member
 
 type member struct {
 	change *Change
-	// leads gets the group, if this member is to store it.
-	leads  chan group
 	result chan error
 }
 
@@ -38,13 +36,13 @@ func (g group) changes() []*Change {
 	return changes
 }
 
-func (q *appendQueue) join(c *Change) *member {
-	m := &member{c, make(chan group, 1), make(chan error, 1)}
+// join adds a change. If that sends a group off, the caller must store it.
+func (q *appendQueue) join(c *Change) (*member, group) {
+	m := &member{c, make(chan error, 1)}
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.waiting = append(q.waiting, m)
-	q.dispatch()
-	return m
+	return m, q.dispatch()
 }
 
 // leave reports false if a group has taken the member.
@@ -58,23 +56,24 @@ func (q *appendQueue) leave(m *member) bool {
 	return i >= 0
 }
 
-// finish ends a group that was under way.
-func (q *appendQueue) finish(g group, outcome error) {
+// finish ends a group that was under way. If that sends another off, the caller must store it.
+func (q *appendQueue) finish(g group, outcome error) group {
 	for _, m := range g {
 		m.result <- outcome
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.underWay--
-	q.dispatch()
+	return q.dispatch()
 }
 
 // dispatch sends off all who wait, if it is their time.
-func (q *appendQueue) dispatch() {
+func (q *appendQueue) dispatch() group {
 	g := q.waiting
 	if (q.underWay == 0 && len(g) > 0) || (q.underWay == 1 && q.overlaps && len(g) >= fullGroup) {
 		q.waiting = nil
 		q.underWay++
-		g[len(g)-1].leads <- g // who may have just joined, and need no waking
+		return g
 	}
+	return nil
 }

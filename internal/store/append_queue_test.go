@@ -10,17 +10,16 @@ func TestWhenAGroupSetsOut(t *testing.T) {
 		q := appendQueue{overlaps: overlaps}
 		var members, underWay group
 		var groups []group
-		collect := func() {
-			for _, m := range members {
-				if len(m.leads) > 0 {
-					groups = append(groups, <-m.leads)
-					underWay = append(underWay, groups[len(groups)-1]...)
-				}
+		collect := func(g group) {
+			if g != nil {
+				groups = append(groups, g)
+				underWay = append(underWay, g...)
 			}
 		}
 		for range 2*fullGroup + 3 {
-			members = append(members, q.join(&Change{}))
-			collect()
+			m, g := q.join(&Change{})
+			members = append(members, m)
+			collect(g)
 		}
 		if q.leave(members[0]) || !q.leave(members[len(members)-1]) {
 			t.Error("only a member who still waits may leave")
@@ -28,8 +27,7 @@ func TestWhenAGroupSetsOut(t *testing.T) {
 		var sizes []int
 		for i := 0; i < len(groups); i++ {
 			sizes = append(sizes, len(groups[i]))
-			q.finish(groups[i], nil)
-			collect()
+			collect(q.finish(groups[i], nil))
 		}
 		if !slices.Equal(sizes, want) || !slices.Equal(underWay, members[:len(members)-1]) || q.underWay != 0 {
 			t.Errorf("overlaps %v: groups of %v, and %d under way", overlaps, sizes, q.underWay)

@@ -84,11 +84,14 @@ func (s *Log) apply(tx *gorm.DB, changes ...*Change) error {
 	var notices []Notice
 	counts := groupCounts{}
 	for _, c := range changes {
+		notices = append(notices, c.Notices...)
+		if c.isOnlyDirectRows() {
+			continue
+		}
 		if err := applyRows(tx, *c, counts); err != nil {
 			return err
 		}
 		jobs = append(jobs, c.Jobs...)
-		notices = append(notices, c.Notices...)
 	}
 	deliveries, err := s.deliveries.add(tx, notices)
 	if err != nil {

@@ -53,6 +53,8 @@ func directRowsOf(changes []*Change) (c directRows) {
 	events := newRows{directTable: eventsTable}
 	answers := newRows{directTable: engineAnswersTable}
 	cases := newRows{directTable: casesTable}
+	events.rows = make([][]any, 0, 4*len(changes))
+	answers.rows = make([][]any, 0, len(changes))
 	for _, change := range changes {
 		for _, e := range change.Events {
 			events.add(e.CaseID, int64(e.Seq), e.Type, e.Actor, e.OnBehalfOf,

@@ -23,7 +23,7 @@ const (
 	// one would fail at its first write.
 	sqliteWriter = "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=journal_mode(WAL)" +
 		"&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=secure_delete(ON)" +
-		"&_pragma=cache_size(-3000)&_pragma=wal_autocheckpoint(8000)"
+		"&_pragma=cache_size(-2000)&_pragma=wal_autocheckpoint(8000)"
 	sqliteReader = "_pragma=busy_timeout(30000)&_pragma=query_only(1)"
 	sqliteLock   = "_txlock=immediate&_pragma=busy_timeout(600000)&_pragma=journal_mode(OFF)"
 )

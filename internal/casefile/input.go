@@ -31,18 +31,18 @@ type Input map[string]json.RawMessage
 // can show it all at once. The first fault's code stands for all.
 type Checker struct {
 	process *process.Process
-	// history knows the fields that an engine has added to the case. It is nil for a case that has not begun.
-	history *versioning.History
-	// run has the rows of its tables, and is nil then too.
+	// run has the rows of its tables, and the fields that an engine has added. It is nil for a case that has not begun.
 	run *enact.Run
 	// onlyChanges leaves out the cells of a table or a row that are given as they are.
 	onlyChanges bool
-	refusal     *problem.Error
+	// takesNewFields is for the outputs of an engine's activity that declares none, which the case may never have met.
+	takesNewFields bool
+	refusal        *problem.Error
 }
 
 // Checker returns a checker for one request to the case.
 func (c *Case) Checker() *Checker {
-	return &Checker{process: c.Process, history: &c.Versions.History, run: c.Run}
+	return &Checker{process: c.Process, run: c.Run}
 }
 
 // Add notes a fault in a field of the request.
@@ -66,7 +66,18 @@ func (k *Checker) Err() error {
 // field returns a field that the definition declares, or that an engine has added to the case.
 func (k *Checker) field(key string) (versioning.Field, bool) {
 	field, declared := k.process.Schema().Field(key)
-	return field, declared || (k.history != nil && slices.Contains(k.history.Fields(), key))
+	isAdded := k.run != nil && slices.Contains(k.run.Reports().Fields(), key)
+	return field, declared || isAdded || (k.takesNewFields && k.mayBeNew(key))
+}
+
+func (k *Checker) mayBeNew(key string) bool {
+	return key != "" && len(key) <= MaxNameBytes && isOneLine(key) && k.tableIn(key) == nil
+}
+
+// tableIn returns the table whose name a key begins with as a path does, or nil.
+func (k *Checker) tableIn(key string) *versioning.Field {
+	name, _, _ := strings.Cut(strings.ReplaceAll(key, "[", "."), ".")
+	return k.process.Schema().Table(name)
 }
 
 // Writer is an execution that gives outputs.
@@ -118,8 +129,7 @@ func (k *Checker) Values(input Input, writer *Writer) versioning.Values {
 }
 
 func (k *Checker) noField(key string) {
-	name, _, _ := strings.Cut(strings.ReplaceAll(key, "[", "."), ".")
-	if table := k.process.Schema().Table(name); table != nil {
+	if table := k.tableIn(key); table != nil {
 		k.Add(problem.NotWritable, key, "%.80q is no row, column or cell of “%s”.", key, table.Title())
 		return
 	}
@@ -222,9 +232,13 @@ func (k *Checker) report(r Report) (suspects []string, err error) {
 func (k *Checker) Name(field, text string) {
 	if len(text) > MaxNameBytes {
 		k.Add(problem.LimitExceeded, field, "The %s is over the limit of %d bytes.", field, MaxNameBytes)
-	} else if !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
+	} else if !isOneLine(text) {
 		k.Add(problem.InvalidRequest, field, "The %s must be one line of printable text.", field)
 	}
+}
+
+func isOneLine(text string) bool {
+	return utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
 }
 
 // Note checks free text, which may be empty.

@@ -124,6 +124,7 @@ func (req PlanRequest) check(c *Case, in *Incident) (recovery.Request, error) {
 	if req.Remedy.Commits() && in.Step != nil {
 		writer = writerOf(c.Process, in.Step)
 	}
+	check.takesNewFields = c.Driver == Engine && writer != nil && writer.node.Activity.Writes == nil
 	check.onlyChanges = req.Remedy == recovery.Correct && !req.AnyValues
 	request.Fields = check.Values(req.Fields, writer)
 	check.required(request.Fields, nil)

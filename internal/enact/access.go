@@ -10,7 +10,7 @@ import (
 // access knows what steps read and write: what the definition declares, and what the run has shown beyond that.
 type access struct {
 	process *process.Process
-	// fields are the declared ones, then any other that was written.
+	// fields are the declared ones, then any other that was written or that an engine looked for.
 	fields   []string
 	declared int
 	nodes    map[*process.Node]*observed
@@ -77,7 +77,17 @@ func (a *access) learn(n *process.Node) *observed {
 	return a.nodes[n]
 }
 
+// noteFields adds those that the definition lacks.
+func (a *access) noteFields(fields []string) {
+	for _, field := range a.process.Schema().Columns(fields) {
+		if _, declared := a.process.Schema().Field(field); !declared && !slices.Contains(a.undeclared(), field) {
+			a.fields = append(a.fields, field)
+		}
+	}
+}
+
 func (a *access) noteReads(s *Step) {
+	a.noteFields(s.reportedReads)
 	known := a.seenAt(s.node).reportedReads
 	all := a.process.Schema().WithInputs(slices.Concat(known, a.process.Schema().Columns(s.reportedReads)))
 	if known == nil || len(all) > len(known) {
@@ -90,10 +100,9 @@ func (a *access) noteCommit(s *Step) {
 	if s.reportedReads == nil && s.node.ReadsAnything() && !a.seenAt(s.node).silent {
 		a.learn(s.node).silent = true
 	}
-	for _, field := range a.undeclaredOutputs(s) {
-		if _, declared := a.process.Schema().Field(field); !declared && !slices.Contains(a.fields, field) {
-			a.fields = append(a.fields, field)
-		}
+	undeclared := a.undeclaredOutputs(s)
+	a.noteFields(undeclared)
+	for _, field := range undeclared {
 		if s.Kind == recovery.Execution && !slices.Contains(a.writesAt(s.node), field) {
 			o := a.learn(s.node)
 			o.undeclaredWrites = append(o.undeclaredWrites, field)
@@ -214,5 +223,5 @@ func overlap(a, b []string) bool {
 	return slices.ContainsFunc(a, func(name string) bool { return slices.Contains(b, name) })
 }
 
-// undeclared returns the fields that were written although the definition lacks them.
+// undeclared returns the fields that were written or looked for although the definition lacks them.
 func (a *access) undeclared() []string { return a.fields[a.declared:] }

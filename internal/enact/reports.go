@@ -13,11 +13,16 @@ type Reports struct{ run *Run }
 // Reports returns a view that follows the run as it changes.
 func (r *Run) Reports() Reports { return Reports{r} }
 
+// Fields returns those that the definition lacks, and that the engine has written or looked for.
+// The caller must not change it.
+func (rep Reports) Fields() []string { return rep.run.access.undeclared() }
+
 // DecisionReads records what the conditions of a decision that has just been made really read.
 // If they read anything, that is all that it hangs on, unless it is about a boundary event.
 func (rep Reports) DecisionReads(s *Step, fields []string) {
 	r := rep.run
 	s.reportedReads = append([]string{}, r.process.Schema().WithInputs(slices.Concat(s.node.Names, fields))...)
+	r.access.noteFields(s.reportedReads)
 	s.sources = r.written.sourcesOf(s.reportedReads)
 	if len(fields) > 0 && s.node.Watches == nil {
 		s.Cause = nil

@@ -29,7 +29,7 @@ type correction struct {
 func (d diagnosis) correctionOf(doc versioning.Values, named []string) correction {
 	seen := d.asSeen(doc)
 	c := correction{Editor: document.Editor{Given: seen, Provisional: d.provisional()}, named: named}
-	for _, f := range kit.Where(d.StoredFields(), d.mayCorrect) {
+	for _, f := range kit.Where(d.fieldsOf(doc), d.mayCorrect) {
 		cells := d.cellsNamed(f, named, seen)
 		if len(cells) == 0 {
 			c.Fields = append(c.Fields, f)
@@ -48,6 +48,18 @@ func (d diagnosis) correctionOf(doc versioning.Values, named []string) correctio
 	}
 	maps.Copy(c.Given, d.Schema().Nest(seen))
 	return c
+}
+
+// fieldsOf returns the declared fields, those that an engine has added to a document, and any that it missed there.
+func (d diagnosis) fieldsOf(doc versioning.Values) []versioning.Field {
+	known := versioning.Values{}
+	maps.Copy(known, doc)
+	for _, a := range d.incident.Alternatives {
+		for _, key := range a.Fields {
+			known[key] = doc[key]
+		}
+	}
+	return d.DocumentFields(known)
 }
 
 // mayCorrect also holds for a field that is not correctable, if it has a wrong guess to mend.

@@ -45,7 +45,7 @@ func (h *handler) deferTask(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	fields, errFields := d.deferEditor().Input(kit.Posted(c))
+	fields, errFields := d.resultsIn(d.deferEditor(), kit.Posted(c))
 	deadline, errDeadline := deadlineIn(kit.Posted(c), h.caseLog.Now().Time)
 	if err = cmp.Or(errFields, errDeadline); err == nil {
 		req := cases.PlanRequest{Remedy: recovery.Defer, Fields: fields, Deadline: deadline}

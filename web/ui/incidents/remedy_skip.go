@@ -4,6 +4,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/recovery"
@@ -24,6 +25,22 @@ func (h *handler) loadFailure(c echo.Context, remedy recovery.Remedy) (diagnosis
 // skipEditor starts blank, since a skip with no results says that the task had no effect.
 func (d diagnosis) skipEditor() document.Editor {
 	return d.resultsEditor().Only(versioning.Field.IsCorrectable)
+}
+
+// otherResults is the control for the results of an engine's task that the definition has no fields for.
+const otherResults = "others"
+
+func (d diagnosis) takesOtherResults() bool {
+	return d.state.Driver == casefile.Engine && d.failed.Activity.Writes == nil
+}
+
+// resultsIn returns the failed task's results that a form gives.
+func (d diagnosis) resultsIn(e document.Editor, f kit.Form) (casefile.Input, error) {
+	input, err := e.Input(f)
+	if err != nil || !d.takesOtherResults() {
+		return input, err
+	}
+	return input, document.AddNamedValues(input, f, otherResults)
 }
 
 // resultsEditor takes those results of the failed task that an operator chooses to give.
@@ -49,7 +66,7 @@ func (h *handler) skip(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	fields, err := d.skipEditor().Input(kit.Posted(c))
+	fields, err := d.resultsIn(d.skipEditor(), kit.Posted(c))
 	if err != nil {
 		return kit.Refuse(c, err, func(f kit.Form) templ.Component { return skipPage(d, f) })
 	}

@@ -473,3 +473,51 @@ func TestAHandlerThatRunsForEachInstanceWithNoItemIsPutToAPerson(t *testing.T) {
 	s.hear("+r1 +r2 +r3")
 	s.is("halted backstitch.repeated")
 }
+
+// rounds repeats a and c until x is 2, and then b runs.
+const rounds = `activities: [{key: a, reads: [], writes: [x], effect: compensable}, {key: b, reads: [], writes: [y]}, {key: c, reads: [], writes: [z]}],
+ gateways: [{key: again, type: exclusive}],
+ flows: [{from: start, to: a}, {from: a, to: c}, {from: c, to: again}, {from: again, to: b, when: "x == 2"}, {from: again, to: a}]`
+
+func TestAnAttemptThatFailedOutOfPlaceOutlastsTheReplayOfEarlierRounds(t *testing.T) {
+	s := drivenBy(t, rounds, "")
+	s.hear("+a1")
+	failed := s.say(engine.Event{Type: engine.ActivityAborted, Execution: "a2", WillRetry: true, EffectUnknown: true, EffectKey: "K"}, "")
+	same(t, "out of place", failed.Execution.Floats(), true)
+	s.hear("!c1")
+	s.apply(retry)
+
+	same(t, "the first round", s.hear("all ?a3").Action, engine.Reuse)
+	same(t, "still on record", failed.Execution.InTrace(), true)
+	second := s.hear("?c2 +c2 ?a4")
+	same(t, "the second round", fmt.Sprint(second.Action, " ", s.EffectKey(second.Execution)), "run K")
+}
+
+// silent declares neither reads nor writes.
+const silent = `activities: [{key: a}, {key: b}, {key: c}], flows: [{from: start, to: a}, {from: a, to: b}, {from: b, to: c}]`
+
+func TestAVariableThatAnEngineMissedCanBeGiven(t *testing.T) {
+	s := drivenBy(t, silent, "")
+	s.hear("+a1") // which may have looked for it too
+	s.say(engine.Event{Type: engine.ActivityCommitted, Execution: "b1", Reads: []string{}}, "y=1")
+	s.say(engine.Event{Type: engine.ActivityAborted, Execution: "c1", Reads: []string{"rate"}}, "")
+
+	_, err := s.Preview(1, casefile.PlanRequest{Remedy: recovery.Correct, Fields: values("rat=5")})
+	refusedAs(t, problem.NotWritable, err)
+	plan := s.apply(casefile.PlanRequest{Remedy: recovery.Correct, Fields: values("rate=5"), Undo: recovery.Now})
+	same(t, "redone", activities(plan.Redo), "a c")
+	same(t, "rate", s.hear("all ?a2").Values["rate"].String(), "5")
+}
+
+func TestASkipGivesOutputsThatNothingHasNamed(t *testing.T) {
+	s := drivenBy(t, silent, "")
+	s.hear("+a1 !b1")
+	s.apply(casefile.PlanRequest{Remedy: recovery.Skip, Fields: values("rate=5")})
+	reply := s.hear("all ?a2 ?b2")
+	same(t, "b", fmt.Sprint(reply.Action, " ", reply.Values["rate"].String()), "reuse 5")
+
+	s = driven(t) // whose activities declare their writes
+	s.hear("+a1 !b1")
+	_, err := s.Preview(1, casefile.PlanRequest{Remedy: recovery.Skip, Fields: values("rate=5")})
+	refusedAs(t, problem.NotWritable, err)
+}

@@ -81,4 +81,14 @@ func (e *Execution) asksTheSame(inputs versioning.Values, arguments versioning.V
 }
 
 // Predecessor returns the execution whose place some work would take if it started now, or nil.
-func (k *Kept) Predecessor(w enact.Work) *Execution { return k.c.vacancies.next(k.c.Run.NextPlace(w)) }
+func (k *Kept) Predecessor(w enact.Work) *Execution {
+	if e := k.c.vacancies.next(k.c.Run.NextPlace(w)); e != nil {
+		return e
+	}
+	// An attempt that failed out of place is in no round of a loop, so it is tried again in whichever is next.
+	e := k.c.vacancies.next(recovery.Place{Node: w.Activity, Item: w.Item})
+	if e != nil && e.Floats() && e.State == recovery.Aborted && e.SentBackBy == nil {
+		return e
+	}
+	return nil
+}

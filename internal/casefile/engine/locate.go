@@ -54,7 +54,7 @@ func (f *Follower) approach(activity string, jump bool) (at location, found bool
 		if run.RestsAt(activity) {
 			return location{hasControl: true}, true
 		}
-		if f.failedAttempt(w) != nil && f.c.Log.Err() == nil { // control has come to a kept abort
+		if f.attemptToRetry(w) != nil && f.c.Log.Err() == nil { // control has come to a kept abort
 			return f.locate(w), true
 		}
 	}
@@ -72,10 +72,23 @@ func (f *Follower) approach(activity string, jump bool) (at location, found bool
 
 // supersede takes an attempt that has failed out of the trace, since the engine tries again.
 func (f *Follower) supersede(w work) {
-	if failed := f.failedAttempt(w); failed != nil {
+	if failed := f.attemptToRetry(w); failed != nil {
 		f.c.Emit(&casefile.AttemptSuperseded{About: failed.About()}, casefile.Payload{})
 		f.c.Kept.Pass()
 	}
+}
+
+// attemptToRetry returns the failed attempt that the engine's next run of some work tries again, or nil.
+// One that failed out of place comes after the kept rounds of its loop, and must not be lost to their replay.
+func (f *Follower) attemptToRetry(w work) *casefile.Execution {
+	failed := f.failedAttempt(w)
+	if failed == nil || !failed.Floats() {
+		return failed
+	}
+	if kept := f.nextReplay(w); kept != nil && f.note(kept).replay == awaited && kept.ID < failed.ID {
+		return nil
+	}
+	return failed
 }
 
 // hasFallenBehind reports whether the engine has left control behind. One

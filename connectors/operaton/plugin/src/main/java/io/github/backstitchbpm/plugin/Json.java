@@ -39,6 +39,15 @@ final class Json {
     }
   }
 
+  /** Is quicker than the node's own {@code toString}. */
+  static String text(JsonNode node) {
+    try {
+      return MAPPER.writeValueAsString(node);
+    } catch (JsonProcessingException e) {
+      throw new IllegalArgumentException("This cannot be written as JSON.", e);
+    }
+  }
+
   /** Compares by text, since a number's class changes when it is stored and read. */
   static boolean same(JsonNode a, JsonNode b) {
     return parse(a.toString()).equals(parse(b.toString()));

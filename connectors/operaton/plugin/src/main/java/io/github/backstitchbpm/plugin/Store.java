@@ -9,35 +9,37 @@ import org.operaton.bpm.engine.impl.interceptor.CommandContext;
 /** The plugin's tables, in a transaction of the engine's. */
 final class Store {
   private final SqlSession session;
+  private final Tables tables;
 
   Store(CommandContext context) {
     session = context.getDbSqlSession().getSqlSession();
+    tables = session.getMapper(Tables.class);
   }
 
   Tables read() {
-    return session.getMapper(Tables.class);
+    return tables;
   }
 
   /**
    * The engine counts the statements of its own batch, so none of the plugin's may be left in it.
    */
   void write(Consumer<Tables> statements) {
-    statements.accept(session.getMapper(Tables.class));
+    statements.accept(tables);
     session.flushStatements();
   }
 
   Notes notesOf(String instance) {
     Notes notes = new Notes();
-    read().notesOf(instance).forEach(row -> notes.fold(Json.parse(row.notes())));
+    read().notesOf(instance).forEach(changes -> notes.fold(Json.parse(changes)));
     return notes;
   }
 
   void append(Entry entry) {
-    String notes = entry.notes().toString();
-    String events = entry.events().toString();
+    String notes = Json.text(entry.notes());
+    String events = Json.text(entry.events());
     String attempt = Objects.toString(entry.attempt(), null);
-    var row = new Tables.JournalRow(0, entry.caseKey(), entry.instance(), notes, events, attempt);
-    write(tables -> tables.addToJournal(row, notes.length() + events.length()));
+    int chars = notes.length() + events.length();
+    write(to -> to.addToJournal(entry.caseKey(), entry.instance(), notes, events, attempt, chars));
   }
 
   /** Returns the id of the last row that fits in a budget of characters. The first always fits. */

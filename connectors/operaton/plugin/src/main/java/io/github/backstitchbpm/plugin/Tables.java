@@ -33,9 +33,6 @@ public interface Tables {
   /** The size of a row that has not been loaded. */
   record Size(long id, int chars) {}
 
-  /** Some of an instance's notes. */
-  record NotesRow(long id, String notes) {}
-
   /**
    * The outbox's rows that may be sent now. A row that was not taken holds up the later ones of its
    * case.
@@ -48,17 +45,23 @@ public interface Tables {
   @Insert(
       "INSERT INTO ${prefix}BACKSTITCH_JOURNAL (CASE_KEY, INSTANCE_ID, NOTES, EVENTS,"
           + " ATTEMPT, CHARS)"
-          + " VALUES (#{row.caseKey}, #{row.instance}, #{row.notes}, #{row.events},"
-          + " #{row.attempt,jdbcType=VARCHAR}, #{chars})")
-  void addToJournal(@Param("row") JournalRow row, @Param("chars") int chars);
+          + " VALUES (#{caseKey}, #{instance}, #{notes}, #{events},"
+          + " #{attempt,jdbcType=VARCHAR}, #{chars})")
+  void addToJournal(
+      @Param("caseKey") String caseKey,
+      @Param("instance") String instance,
+      @Param("notes") String notes,
+      @Param("events") String events,
+      @Param("attempt") String attempt,
+      @Param("chars") int chars);
 
   /** One statement, so that it sees each entry once while entries are moved to their case. */
   @Select(
-      "SELECT 0 AS ID, NOTES FROM ${prefix}BACKSTITCH_CASE WHERE INSTANCE_ID = #{instance}"
+      "SELECT NOTES, 0 AS ID FROM ${prefix}BACKSTITCH_CASE WHERE INSTANCE_ID = #{instance}"
           + " UNION ALL"
-          + " SELECT ID, NOTES FROM ${prefix}BACKSTITCH_JOURNAL WHERE INSTANCE_ID ="
-          + " #{instance} ORDER BY 1")
-  List<NotesRow> notesOf(String instance);
+          + " SELECT NOTES, ID FROM ${prefix}BACKSTITCH_JOURNAL WHERE INSTANCE_ID ="
+          + " #{instance} ORDER BY 2")
+  List<String> notesOf(String instance);
 
   @Select("SELECT ID, CHARS FROM ${prefix}BACKSTITCH_JOURNAL ORDER BY ID LIMIT #{limit}")
   List<Size> journalSizes(int limit);

@@ -23,6 +23,8 @@ final class Trace {
   private final ArrayNode events = Json.array();
   private Notes notes;
   private boolean isQuiet;
+  private String idPrefix;
+  private int ids;
 
   Trace(CommandContext context, ExecutionEntity root) {
     this.context = context;
@@ -87,7 +89,10 @@ final class Trace {
   }
 
   String newId() {
-    return UUID.randomUUID().toString();
+    if (idPrefix == null) { // a secure random number is slow, so a transaction draws one
+      idPrefix = UUID.randomUUID() + "-";
+    }
+    return idPrefix + ids++;
   }
 
   void emit(ObjectNode event) {

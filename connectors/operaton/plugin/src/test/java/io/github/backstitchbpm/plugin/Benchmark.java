@@ -20,7 +20,11 @@ import org.operaton.bpm.engine.impl.cfg.ProcessEngineConfigurationImpl;
  */
 class Benchmark {
   private static final int ROUNDS = Integer.getInteger("rounds", 40);
-  private static final int INSTANCES = 25;
+
+  /** In a round the engines take many short turns, so that both meet the same noise. */
+  private static final int TURNS = 10;
+
+  private static final int INSTANCES_IN_TURN = 5;
 
   /** The tasks do next to nothing, which is the worst case for the plugin. */
   public static final class Add implements JavaDelegate {
@@ -73,21 +77,25 @@ class Benchmark {
 
       List<double[]> rounds = new ArrayList<>();
       for (int round = -ROUNDS; round < ROUNDS; round++) {
-        boolean plainFirst = round % 2 == 0;
-        double first =
-            rate(() -> run(plainFirst ? plain : plugged, plainFirst ? plainKey : pluggedKey));
-        double second =
-            rate(() -> run(plainFirst ? plugged : plain, plainFirst ? pluggedKey : plainKey));
-        double sending =
-            rate(
+        double plainSeconds = 0;
+        double pluggedSeconds = 0;
+        for (int turn = 0; turn < TURNS; turn += 2) { // so that each goes first as often
+          plainSeconds += seconds(() -> run(plain, plainKey));
+          pluggedSeconds += seconds(() -> run(plugged, pluggedKey));
+          pluggedSeconds += seconds(() -> run(plugged, pluggedKey));
+          plainSeconds += seconds(() -> run(plain, plainKey));
+        }
+        double sendingSeconds =
+            seconds(
                 () -> {
                   while (collector.collect() | sender.send()) {
                     // Each has said that there is more.
                   }
                 });
         assertEquals(0, plugged.unsent());
-        double without = plainFirst ? first : second;
-        double with = plainFirst ? second : first;
+        double without = TURNS * INSTANCES_IN_TURN / plainSeconds;
+        double with = TURNS * INSTANCES_IN_TURN / pluggedSeconds;
+        double sending = TURNS * INSTANCES_IN_TURN / sendingSeconds;
         if (round >= 0) { // the others warm the JVM up
           rounds.add(new double[] {without, with, 100 * (1 - with / without), sending});
         }
@@ -113,7 +121,7 @@ class Benchmark {
 
   private static void run(Engine engine, String definition) {
     ManagementService jobs = engine.engine.getManagementService();
-    for (int i = 0; i < INSTANCES; i++) {
+    for (int i = 0; i < INSTANCES_IN_TURN; i++) {
       engine.runtime.startProcessInstanceByKey(definition, Map.of("a", i, "b", 2));
     }
     for (int transaction = 0; transaction < 2; transaction++) {
@@ -121,9 +129,9 @@ class Benchmark {
     }
   }
 
-  private static double rate(Runnable work) {
+  private static double seconds(Runnable work) {
     long begun = System.nanoTime();
     work.run();
-    return INSTANCES * 1e9 / (System.nanoTime() - begun);
+    return (System.nanoTime() - begun) / 1e9;
   }
 }

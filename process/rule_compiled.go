@@ -86,7 +86,10 @@ func (r *CompiledRule) due(from time.Time, doc versioning.Values) time.Time {
 	case r.schedule != nil:
 		return r.schedule.next(from)
 	case at != nil: // a deadline that has passed already is due at once
-		due, _ := time.Parse(time.RFC3339, at.Value(doc, versioning.DateTime).String())
+		due, err := time.Parse(time.RFC3339, at.Value(doc, versioning.DateTime).String())
+		if earliest := (time.Time{}).Add(time.Second); err == nil && due.Before(earliest) { // zero would mean never
+			return earliest
+		}
 		return due
 	}
 	if due, err := time.Parse(time.RFC3339, r.Trigger.At); err == nil && !due.Before(from) {

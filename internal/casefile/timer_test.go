@@ -187,3 +187,16 @@ func TestATimerThatRingsDuringARecoveryWaitsForTheRedo(t *testing.T) {
 		same(t, "what is paid", s.start("pay").Inputs["y"].String(), "40")
 	}
 }
+
+func TestADeadlineAtTheFirstInstantIsDue(t *testing.T) {
+	def := must(process.Parse([]byte(`
+key: k
+fields: [{key: due, type: datetime}, {key: fee, type: integer}]
+activities: [{key: pay, reads: [fee], writes: []}]
+rules: [{key: late, trigger: {at: due}, do: [{set: {fee: 10}}]}]`)))(t)
+	for _, due := range []string{"0001-01-01T00:00:00Z", "0001-01-01T01:00:00+01:00", "0001-01-01T00:00:01Z"} {
+		s := story{begin(t, compile(t, def), values(`fee=0 due="`+due+`"`)), t}
+		s.wait(0)
+		same(t, "the fee for "+due, s.Run.Document().Whole()["fee"].String(), "10")
+	}
+}

@@ -11,25 +11,13 @@ import (
 // ErrLogInUse means that SQLite's write-ahead log could not be emptied, because a long read needs it.
 var ErrLogInUse = errors.New("the write-ahead log is in use")
 
-// rewriteUpTo is the size of a database that can be rewritten in a moment. Nobody can write meanwhile.
-const rewriteUpTo = 32 << 20
-
 // DropOldPages rids SQLite's files of what has been deleted. It returns [ErrLogInUse]
 // after a few seconds. PostgreSQL is left to its own vacuuming.
-//
-// SQLite overwrites a row that it deletes, but not always the place from which it
-// once moved that row. Only rewriting the database reaches those.
 func (s *Erasures) DropOldPages(ctx context.Context) error {
 	if s.db.writer.Name() == "postgres" {
 		return nil
 	}
-	var size int64
-	const sizeInBytes = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-	err := s.db.read(ctx).Raw(sizeInBytes).Scan(&size).Error
-	if err == nil && size <= rewriteUpTo {
-		err = s.withPragma(ctx, "temp_store", "MEMORY", func(conn *gorm.DB) error { return conn.Exec("VACUUM").Error })
-	}
-	if err != nil {
+	if err := s.clearGaps(ctx); err != nil {
 		return err
 	}
 	// Nobody can write while a checkpoint waits for readers, so it waits in short turns.

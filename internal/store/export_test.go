@@ -27,3 +27,6 @@ func (s *Log) IsAppending() bool {
 	defer s.appends.mu.Unlock()
 	return s.appends.underWay > 0
 }
+
+// PoolSize returns how many connections may write at once.
+func (s *Store) PoolSize() int { return s.db.pools[0].Stats().MaxOpenConnections }

@@ -64,10 +64,10 @@ func (s *Jobs) add(tx *gorm.DB, jobs []Job) error {
 	return err
 }
 
-// open brings River's tables up to date. The caller holds the migration lock.
-func (s *Jobs) open(ctx context.Context, driver riverdriver.Driver[*sql.Tx]) error {
+// open brings River's tables up to date, in a schema if that is not empty. The caller holds the migration lock.
+func (s *Jobs) open(ctx context.Context, driver riverdriver.Driver[*sql.Tx], schema string) error {
 	silent := slog.New(slog.DiscardHandler)
-	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: silent})
+	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: silent, Schema: schema})
 	if err != nil {
 		return fmt.Errorf("read the job queue's migrations: %w", err)
 	}

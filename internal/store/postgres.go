@@ -2,8 +2,10 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -15,8 +17,12 @@ import (
 	"gorm.io/gorm"
 )
 
-// postgresConnections lets four replicas share a server with default settings.
-const postgresConnections = 20
+const (
+	// postgresConnections lets four replicas share a server with default settings.
+	postgresConnections = 20
+	// leastConnections leaves some for requests while a migration or an export holds its own.
+	leastConnections = 4
+)
 
 func (s *Store) openPostgres(ctx context.Context, databaseURL string, asItIs bool) error {
 	cfg, err := pgxpool.ParseConfig(databaseURL)
@@ -28,7 +34,14 @@ func (s *Store) openPostgres(ctx context.Context, databaseURL string, asItIs boo
 	if cfg.ConnConfig.ConnectTimeout == 0 {
 		cfg.ConnConfig.ConnectTimeout = 10 * time.Second
 	}
-	pool := s.db.openPool(stdlib.GetConnector(*cfg.ConnConfig.Copy()), postgresConnections)
+	size := postgresConnections
+	if strings.Contains(databaseURL, "pool_max_conns") { // else cfg has the library's default
+		size = int(cfg.MaxConns)
+	}
+	if size < leastConnections {
+		return fmt.Errorf("pool_max_conns in the database URL must be at least %d", leastConnections)
+	}
+	pool := s.db.openPool(stdlib.GetConnector(*cfg.ConnConfig.Copy()), size)
 	pool.SetConnMaxLifetime(time.Hour)
 
 	// Goose's own lock does not cover the creation of its table, and is polled.
@@ -41,6 +54,9 @@ func (s *Store) openPostgres(ctx context.Context, databaseURL string, asItIs boo
 	if _, err := turn.ExecContext(ctx, lock); err != nil {
 		return fmt.Errorf("wait for other migrations: %w", err)
 	}
+	if err := refuseTakenSchema(ctx, pool); err != nil {
+		return err
+	}
 	if err := migrate(ctx, pool, goose.DialectPostgres, "postgres", asItIs); err != nil {
 		return err
 	}
@@ -49,13 +65,24 @@ func (s *Store) openPostgres(ctx context.Context, databaseURL string, asItIs boo
 	if s.listener, err = pgxpool.NewWithConfig(ctx, cfg); err != nil {
 		return err
 	}
-	if err := s.Jobs.open(ctx, riverdatabasesql.NewWithPgxListener(pool, s.listener)); err != nil {
+	if err := s.openPostgresJobs(ctx, pool); err != nil {
 		return err
 	}
 	s.db.writer, err = openGORM(postgres.New(postgres.Config{Conn: pool}))
 	s.db.reader = s.db.writer
 	s.Log.appends.overlaps = true
 	return err
+}
+
+func (s *Store) openPostgresJobs(ctx context.Context, pool *sql.DB) error {
+	around, err := findNeighbours(ctx, pool)
+	if err != nil {
+		return err
+	}
+	if err := s.Jobs.open(ctx, riverdatabasesql.NewWithPgxListener(pool, s.listener), around.schemaToMigrate()); err != nil {
+		return err
+	}
+	return around.takeBackJobs(ctx, pool)
 }
 
 // lockTable keeps other writers out of a table until tx ends. On SQLite every

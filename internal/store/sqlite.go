@@ -60,7 +60,7 @@ func (s *Store) openSQLite(ctx context.Context, dir string, asItIs bool) error {
 	if err := s.db.prepareWrites(ctx, writer); err != nil {
 		return err
 	}
-	if err := s.Jobs.open(ctx, riversqlite.New(writer)); err != nil {
+	if err := s.Jobs.open(ctx, riversqlite.New(writer), ""); err != nil {
 		return err
 	}
 	if s.db.writer, err = openGORM(gormsqlite.New(gormsqlite.Config{Conn: writer})); err != nil {

@@ -22,7 +22,13 @@ const urlVariable = "BACKSTITCH_TEST_DATABASE_URL"
 func Each(t *testing.T, test func(t *testing.T, cfg store.Config)) {
 	t.Helper()
 	t.Run("sqlite", func(t *testing.T) { test(t, store.Config{DataDir: t.TempDir()}) })
-	t.Run("postgres", func(t *testing.T) { test(t, store.Config{DatabaseURL: newSchema(t)}) })
+	t.Run("postgres", func(t *testing.T) { test(t, Postgres(t)) })
+}
+
+// Postgres returns an empty database as [Each] does, for a test of PostgreSQL alone.
+func Postgres(t *testing.T) store.Config {
+	t.Helper()
+	return store.Config{DatabaseURL: newSchema(t)}
 }
 
 // Open opens the store until the test ends.

@@ -86,8 +86,8 @@ func (k *Kept) Predecessor(w enact.Work) *Execution {
 		return e
 	}
 	// An attempt that failed out of place is in no round of a loop, so it is tried again in whichever is next.
-	e := k.c.vacancies.next(recovery.Place{Node: w.Activity, Item: w.Item})
-	if e != nil && e.Floats() && e.State == recovery.Aborted && e.SentBackBy == nil {
+	e := k.c.vacancies.next(recovery.Place{Node: w.Activity})
+	if e != nil && w.Item == "" && e.Floats() && e.State == recovery.Aborted && e.SentBackBy == nil {
 		return e
 	}
 	return nil

@@ -82,7 +82,7 @@ func (f *Follower) supersede(w work) {
 // One that failed out of place comes after the kept rounds of its loop, and must not be lost to their replay.
 func (f *Follower) attemptToRetry(w work) *casefile.Execution {
 	failed := f.failedAttempt(w)
-	if failed == nil || !failed.Floats() {
+	if failed == nil || !failed.Floats() || w.item != "" { // an instance always floats
 		return failed
 	}
 	if kept := f.nextReplay(w); kept != nil && f.note(kept).replay == awaited && kept.ID < failed.ID {

@@ -96,6 +96,7 @@ linters:
             - github.com/backstitch-bpm/backstitch/internal/inbox
             - github.com/backstitch-bpm/backstitch/internal/intake
             - github.com/backstitch-bpm/backstitch/internal/cases
+            - github.com/backstitch-bpm/backstitch/internal/where
             - github.com/backstitch-bpm/backstitch/internal/definitions
             - github.com/backstitch-bpm/backstitch/internal/caselog
             - github.com/backstitch-bpm/backstitch/internal/accounts
@@ -113,6 +114,7 @@ linters:
             - github.com/backstitch-bpm/backstitch/internal/files
             - github.com/backstitch-bpm/backstitch/internal/inbox
             - github.com/backstitch-bpm/backstitch/internal/cases
+            - github.com/backstitch-bpm/backstitch/internal/where
             - github.com/backstitch-bpm/backstitch/internal/definitions
             - github.com/backstitch-bpm/backstitch/internal/caselog
             - github.com/backstitch-bpm/backstitch/internal/projection
@@ -139,6 +141,7 @@ linters:
           allow:
             - github.com/backstitch-bpm/backstitch/internal/files
             - github.com/backstitch-bpm/backstitch/internal/cases
+            - github.com/backstitch-bpm/backstitch/internal/where
             - github.com/backstitch-bpm/backstitch/internal/definitions
             - github.com/backstitch-bpm/backstitch/internal/caselog
             - github.com/backstitch-bpm/backstitch/internal/projection
@@ -160,6 +163,7 @@ linters:
           list-mode: lax
           allow:
             - github.com/backstitch-bpm/backstitch/internal/files
+            - github.com/backstitch-bpm/backstitch/internal/where
             - github.com/backstitch-bpm/backstitch/internal/definitions
             - github.com/backstitch-bpm/backstitch/internal/caselog
             - github.com/backstitch-bpm/backstitch/internal/projection
@@ -171,6 +175,21 @@ linters:
             - github.com/backstitch-bpm/backstitch/internal/enact
             - github.com/backstitch-bpm/backstitch/internal/problem
             - github.com/backstitch-bpm/backstitch/recovery
+            - github.com/backstitch-bpm/backstitch/process
+            - github.com/backstitch-bpm/backstitch/versioning
+          deny: *not-below
+        where:
+          files: ["${base-path}/internal/where/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/backstitch-bpm/backstitch/internal/definitions
+            - github.com/backstitch-bpm/backstitch/internal/caselog
+            - github.com/backstitch-bpm/backstitch/internal/projection
+            - github.com/backstitch-bpm/backstitch/internal/lists
+            - github.com/backstitch-bpm/backstitch/internal/jobs
+            - github.com/backstitch-bpm/backstitch/internal/store
+            - github.com/backstitch-bpm/backstitch/internal/casefile
+            - github.com/backstitch-bpm/backstitch/internal/problem
             - github.com/backstitch-bpm/backstitch/process
             - github.com/backstitch-bpm/backstitch/versioning
           deny: *not-below

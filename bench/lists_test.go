@@ -3,12 +3,15 @@ package bench_test
 import (
 	"encoding/json"
 	"fmt"
+	"net/url"
 	"testing"
+	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/servertest"
 )
 
-const desk = `{"key": "desk", "name": "Front desk", "fields": [{"key": "rare", "type": "boolean"}],
+const desk = `{"key": "desk", "name": "Front desk",
+	"fields": [{"key": "rare", "type": "boolean"}, {"key": "amount", "type": "decimal"}],
 	"activities": [{"key": "check", "group": "clerks", "reads": []}, {"key": "audit", "group": "auditors", "reads": []}],
 	"gateways": [{"key": "which", "type": "exclusive"}],
 	"flows": [{"from": "start", "to": "which"}, {"from": "which", "to": "audit", "when": "rare"}, {"from": "which", "to": "check"},
@@ -25,7 +28,8 @@ func fill(b *testing.B, s site, size int) office {
 	forEach(b, size, func(i int) error {
 		var c struct{ ID string }
 		rare := i >= size-10
-		err := s.Call(b.Context(), "POST /cases", fmt.Sprintf(`{"definition": "desk", "key": "K-%d", "fields": {"rare": %t}}`, i, rare), &c)
+		const start = `{"definition": "desk", "key": "K-%d", "fields": {"rare": %t, "amount": "%[1]d.50"}}`
+		err := s.Call(b.Context(), "POST /cases", fmt.Sprintf(start, i, rare), &c)
 		if err != nil || rare || i%2 == 0 {
 			return err
 		}
@@ -35,6 +39,13 @@ func fill(b *testing.B, s site, size int) office {
 		}
 		return s.Call(b.Context(), "POST /cases/"+c.ID+"/executions/1/abort", report, nil)
 	})
+	began := time.Now()
+	for isIndexed := false; !isIndexed; {
+		var page struct{ Searched any }
+		s.Must(b, amountWhere("/cases", "amount < 0"), "", &page)
+		isIndexed = page.Searched == nil
+	}
+	b.Logf("the first search among %d cases: %.1f s", size, time.Since(began).Seconds())
 	if s.postgres != nil {
 		s.postgres.Client(b, "psql", "-c", "VACUUM ANALYZE") // as autovacuum does within a minute
 	}
@@ -42,6 +53,10 @@ func fill(b *testing.B, s site, size int) office {
 		return servertest.Client{URL: s.URL, Token: s.program.Run(b, "token", "create", group, "--role", "worker", "--group", group)}
 	}
 	return office{s.Client, worker("clerks"), worker("auditors")}
+}
+
+func amountWhere(list, where string) string {
+	return "GET " + list + "?definition=desk&where=" + url.QueryEscape(where)
 }
 
 // BenchmarkLists takes turns at the lists of a server with 10,000 cases and one with 100,000.
@@ -58,6 +73,9 @@ func BenchmarkLists(b *testing.B) {
 			{"search-key", "GET /incidents/groups?q=K-4711", small.admin, large.admin},
 			{"search-common", "GET /incidents/groups?q=booking+timed", small.admin, large.admin},
 			{"case-by-key", "GET /cases?key=K-4711", small.admin, large.admin},
+			{"where-equal", amountWhere("/cases", "amount == 4711.5"), small.admin, large.admin},
+			{"where-range", amountWhere("/cases", "amount >= 100 && amount < 150"), small.admin, large.admin},
+			{"where-incidents", amountWhere("/incidents", "amount == 4711.5") + "&status=open", small.admin, large.admin},
 		} {
 			fetch := func(c servertest.Client) func() {
 				return func() {

@@ -18,6 +18,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/repeats"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/internal/webhooks"
+	"github.com/backstitch-bpm/backstitch/internal/where"
 )
 
 // Config tunes the services. The zero Config is ready to use.
@@ -40,6 +41,7 @@ type Services struct {
 	Catalog     *definitions.Catalog
 	Definitions *definitions.Service
 	Files       *files.Service
+	Finder      *where.Finder
 	History     *history.Service
 	Inbox       *inbox.Service
 	Intake      *intake.Service
@@ -53,7 +55,8 @@ func New(s *store.Store, cfg Config) *Services {
 	log := caselog.New(s, caselog.Config{
 		Process: catalog.ProcessAt, Notices: cases.Notices, CacheBytes: cfg.CacheBytes, Now: cfg.Now,
 	})
-	caseService := cases.New(s, catalog, log)
+	finder := where.New(s, catalog, log)
+	caseService := cases.New(s, catalog, log, finder)
 	return &Services{
 		Accounts:    accounts.New(s),
 		Automation:  automation.New(s, catalog, log, caseService),
@@ -63,8 +66,9 @@ func New(s *store.Store, cfg Config) *Services {
 		Catalog:     catalog,
 		Definitions: definitions.New(s, catalog, log),
 		Files:       files.New(s, log.Now),
+		Finder:      finder,
 		History:     history.New(s, log),
-		Inbox:       inbox.New(s, log),
+		Inbox:       inbox.New(s, log, finder),
 		Intake:      intake.New(s, catalog, log),
 		Repeats:     repeats.New(s),
 		Webhooks:    webhooks.New(s, log.Receipts(), cfg.Webhooks),
@@ -75,5 +79,6 @@ func New(s *store.Store, cfg Config) *Services {
 func (s *Services) WorkOn(runner *jobs.Runner) {
 	s.Webhooks.WorkOn(runner)
 	s.Batches.WorkOn(runner)
+	s.Finder.WorkOn(runner)
 	s.Automation.WorkOn(runner)
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/definitions"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/internal/store/storetest"
+	"github.com/backstitch-bpm/backstitch/internal/where"
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
@@ -63,7 +64,8 @@ type server struct {
 func newServer(db *store.Store, now func() time.Time) server {
 	catalog := definitions.NewCatalog(db)
 	log := caselog.New(db, caselog.Config{Process: catalog.ProcessAt, Notices: cases.Notices, Now: now})
-	return server{New(db, log), cases.New(db, catalog, log), definitions.New(db, catalog, log)}
+	finder := where.New(db, catalog, log)
+	return server{New(db, log), cases.New(db, catalog, log, finder), definitions.New(db, catalog, log)}
 }
 
 func open(t *testing.T, cfg store.Config, now func() time.Time) server {

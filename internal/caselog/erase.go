@@ -13,6 +13,8 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/store"
 )
 
+const casesPerSweep = 500
+
 // Erase removes a finished case's values and notes from its log and from every table, and leaves
 // its outline. Erasing it again adds nothing to its log, and sweeps once more.
 func (l *Log) Erase(ctx context.Context, actor, id string) error {
@@ -118,4 +120,19 @@ func (l *Log) SweepIfErased(ctx context.Context, id string) error {
 			"while a long read, such as an export, goes on. Erase it again after that.")
 	}
 	return err
+}
+
+// SweepErasedAmong is [Log.SweepIfErased] after a write of many cases' values.
+func (l *Log) SweepErasedAmong(ctx context.Context, ids []string) error {
+	ctx = context.WithoutCancel(ctx)
+	for some := range slices.Chunk(ids, casesPerSweep) {
+		erased, err := l.store.Log.EndingWith(ctx, casefile.ErasedType, some)
+		for i := 0; i < len(erased) && err == nil; i++ {
+			err = l.SweepIfErased(ctx, erased[i])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

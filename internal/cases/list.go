@@ -12,6 +12,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/projection"
 	"github.com/backstitch-bpm/backstitch/internal/shape"
 	"github.com/backstitch-bpm/backstitch/internal/store"
+	"github.com/backstitch-bpm/backstitch/internal/where"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
@@ -20,6 +21,7 @@ const maxSearchRunes = 500
 // CaseFilter narrows the list of cases.
 type CaseFilter struct {
 	lists.Filter
+	where.Data
 	Search string `query:"q" doc:"Parts of the process's title and the case's key, or of its #id, in any letter case."`
 	Step   string `query:"step" doc:"Only the cases that have this among their steps."`
 }
@@ -32,10 +34,10 @@ type ListedCase struct {
 	Provisional []string          `json:"provisional,omitempty" doc:"Those of them that are a guess, or rest on one."`
 }
 
-// Cases lists cases, newest first. It reads no log.
+// Cases lists cases, newest first. It reads no log, unless it chooses by their data.
 func (s *Service) Cases(
 	ctx context.Context, actor accounts.Actor, f CaseFilter,
-) (none lists.Page[ListedCase], err error) {
+) (none where.Matches[ListedCase], err error) {
 	if err := actor.Require(accounts.ReadCases); err != nil {
 		return none, err
 	}
@@ -43,7 +45,8 @@ func (s *Service) Cases(
 	if err != nil {
 		return none, err
 	}
-	rows, err := lists.Stored(ctx, f.Paging, query, s.store.Cases.List, func(row store.Case) store.Case { return row })
+	asStored := func(row store.Case) store.Case { return row }
+	rows, err := where.List(ctx, s.finder, f.Data, f.Paging, query, s.store.Cases.List, asStored)
 	if err != nil {
 		return none, err
 	}
@@ -58,7 +61,7 @@ func (s *Service) Cases(
 			return none, err
 		}
 	}
-	return page, nil
+	return where.Matches[ListedCase]{Page: page, Searched: rows.Searched}, nil
 }
 
 func (f CaseFilter) query() (store.Filter, error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/caselog"
 	"github.com/backstitch-bpm/backstitch/internal/definitions"
 	"github.com/backstitch-bpm/backstitch/internal/store"
+	"github.com/backstitch-bpm/backstitch/internal/where"
 )
 
 // Service runs cases. It has no state of its own, and is safe for concurrent use.
@@ -21,11 +22,12 @@ type Service struct {
 	store   *store.Store
 	catalog *definitions.Catalog
 	log     *caselog.Log
+	finder  *where.Finder
 }
 
 // New returns a service on the store. Webhooks learn of its commands if the log was made with [Notices].
-func New(s *store.Store, catalog *definitions.Catalog, log *caselog.Log) *Service {
-	return &Service{store: s, catalog: catalog, log: log}
+func New(s *store.Store, catalog *definitions.Catalog, log *caselog.Log, finder *where.Finder) *Service {
+	return &Service{store: s, catalog: catalog, log: log, finder: finder}
 }
 
 // command is [caselog.Command] for an actor who has the permission.

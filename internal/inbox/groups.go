@@ -12,6 +12,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/internal/shape"
 	"github.com/backstitch-bpm/backstitch/internal/store"
+	"github.com/backstitch-bpm/backstitch/internal/where"
 )
 
 const (
@@ -37,7 +38,7 @@ type Inbox struct {
 	lists.Page[IncidentGroup]
 	Groups    int  `json:"groups" doc:"On all pages."`
 	Incidents int  `json:"incidents" doc:"In the groups of all pages."`
-	More      bool `json:"more,omitempty" doc:"The search has more than 1,000 matches, and only the newest 1,000 are grouped and counted."`
+	More      bool `json:"more,omitempty" doc:"The search has more than 1,000 matches or ran out of time, and only the newest are grouped and counted."`
 
 	Words    []string `json:"words,omitempty" doc:"The words of the search that were taken as whole. A batch selects by these and the prefixes."`
 	Prefixes []string `json:"prefixes,omitempty" doc:"Those that were taken as the beginning of a word."`
@@ -61,8 +62,8 @@ func (s *Service) Groups(ctx context.Context, actor accounts.Actor, f IncidentFi
 	}
 	query := f.Query()
 	query.Limit = f.Size()
-	if search.HasWords() {
-		inbox, err = s.groupMatches(ctx, query, search, skip)
+	if search.HasWords() || f.Data != (where.Data{}) {
+		inbox, err = s.groupMatches(ctx, query, search, f.Data, skip)
 	} else {
 		inbox, err = s.countedGroups(ctx, query, f.Exact, skip)
 	}
@@ -103,16 +104,17 @@ func (s *Service) countedGroups(
 
 // groupMatches groups the newest matches of a search, for which the store has no counts.
 func (s *Service) groupMatches(
-	ctx context.Context, query store.Filter, search store.Search, skip int,
+	ctx context.Context, query store.Filter, search store.Search, data where.Data, skip int,
 ) (inbox Inbox, err error) {
 	size := query.Limit
 	query.Limit = groupedMatches + 1
-	matches, err := s.store.Incidents.Search(ctx, query, search)
+	found, err := where.Search(ctx, s.finder, data, query, s.source(search))
 	if err != nil {
 		return inbox, err
 	}
+	matches := found.Rows
 	inbox.Incidents = min(len(matches), groupedMatches)
-	inbox.More = len(matches) > groupedMatches
+	inbox.More = len(matches) > groupedMatches || found.Searched != nil
 	members := map[groupKey][]store.Incident{}
 	for _, in := range matches[:inbox.Incidents] {
 		key := groupOf(in)

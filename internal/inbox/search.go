@@ -11,6 +11,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/projection"
 	"github.com/backstitch-bpm/backstitch/internal/store"
+	"github.com/backstitch-bpm/backstitch/internal/where"
 )
 
 const (
@@ -23,6 +24,7 @@ const (
 // IncidentFilter narrows a list of incidents or of their groups.
 type IncidentFilter struct {
 	lists.Filter
+	where.Data
 	Search string `query:"q" doc:"Words that must all occur in the reason, the code, the case's key, or the name or key of the process or activity."`
 	Exact  bool   `query:"exact" doc:"Compares activity and code as they are, even if empty, which selects one group."`
 }
@@ -30,15 +32,18 @@ type IncidentFilter struct {
 // Search lists incidents, newest first.
 func (s *Service) Search(
 	ctx context.Context, actor accounts.Actor, f IncidentFilter,
-) (page lists.Page[cases.IncidentSummary], err error) {
+) (page where.Matches[cases.IncidentSummary], err error) {
 	search, err := s.searchOf(ctx, actor, f)
 	if err != nil {
 		return page, err
 	}
-	matches := func(ctx context.Context, query store.Filter) ([]store.Incident, error) {
+	return where.List(ctx, s.finder, f.Data, f.Paging, f.Query(), s.source(search), cases.IncidentSummaryOf)
+}
+
+func (s *Service) source(search store.Search) where.Source[store.Incident] {
+	return func(ctx context.Context, query store.Filter) ([]store.Incident, error) {
 		return s.store.Incidents.Search(ctx, query, search)
 	}
-	return lists.Stored(ctx, f.Paging, f.Query(), matches, cases.IncidentSummaryOf)
 }
 
 // searchOf checks the actor and the filter, and finds out which of its words are whole.

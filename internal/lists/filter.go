@@ -56,10 +56,11 @@ func Stored[R interface{ Position() store.Position }, T any](
 	if err != nil {
 		return page, err
 	}
-	return Cut(p, rows, show, func(row R) string { return encodePosition(row.Position()) }), nil
+	return Cut(p, rows, show, func(row R) string { return Cursor(row.Position()) }), nil
 }
 
-func encodePosition(at store.Position) string {
+// Cursor returns the cursor by which a list across cases goes on after a position.
+func Cursor(at store.Position) string {
 	text, _ := json.Marshal(at) // text and integers cannot fail to marshal
 	return base64.RawURLEncoding.EncodeToString(text)
 }

@@ -121,8 +121,10 @@ type Cause struct {
 	// Field is the document's field, or the request's, that is at fault.
 	Field string `json:"field,omitempty"`
 	// Line is the line of a definition that is at fault.
-	Line    int    `json:"line,omitempty"`
-	Message string `json:"message"`
+	Line int `json:"line,omitempty"`
+	// Character is the place in an expression that is at fault, counted from 1.
+	Character int    `json:"character,omitempty"`
+	Message   string `json:"message"`
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -40,7 +40,7 @@ type table interface {
 
 var tables = []table{
 	caseTable{}, incidentTable{}, wordTable{}, taskTable{}, holdTable{},
-	firingTable{}, notificationTable{}, precedentTable{}, documentTable{},
+	firingTable{}, notificationTable{}, precedentTable{}, documentTable{}, fieldValueTable{},
 }
 
 // Baseline is what the tables need to remember of a case, to tell later what a command changed.

@@ -20,6 +20,8 @@ var sideTables = []sideTable{
 	{name: "deliveries", erase: []store.EraseStep{store.DeleteRows("deliveries")}},
 	// This one does follow from the log, but from its events and not from the case, so package caselog keeps it.
 	{name: "case_files", needsLog: true, erase: []store.EraseStep{store.DeleteFiles()}},
+	// This one follows from the log too, but only when it is asked about. See [fieldValueTable].
+	{name: "field_values", erase: []store.EraseStep{store.ReplaceText("field_values", "sort_key", "")}},
 	{name: "drafts", erase: []store.EraseStep{store.DeleteRows("drafts")}},
 	{name: "receipts", erase: []store.EraseStep{store.EmptyReceipts(asMember("case"))}},
 	// An engine event keeps its answer but for the values, so that it still changes nothing if it comes again.

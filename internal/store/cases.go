@@ -28,7 +28,7 @@ func (s *Cases) List(ctx context.Context, f Filter) (rows []Case, err error) {
 	if err != nil {
 		return nil, err
 	}
-	query = query.Scopes(equal("status", f.Status)).Order("started_at DESC, case_id DESC")
+	query = f.InRanges.narrow(query, "cases").Scopes(equal("status", f.Status)).Order("started_at DESC, case_id DESC")
 	if f.Activity != "" || f.Assignee != "" {
 		withTask := s.db.read(ctx).Table("tasks").Select("case_id").
 			Scopes(equal("node", f.Activity), equal("assignee", f.Assignee))

@@ -58,7 +58,11 @@ func countRows(tx *gorm.DB, tables []string) (total int64, err error) {
 }
 
 func dumpTable(tx *gorm.DB, w *archive.Writer, table string, written func()) error {
-	rows, err := tx.Table(table).Rows()
+	query := tx.Table(table)
+	if table == eventsTable.name { // without storedIn
+		query = query.Select(eventsTable.columns)
+	}
+	rows, err := query.Rows()
 	if err != nil {
 		return err
 	}

@@ -81,7 +81,7 @@ func (s *Incidents) CasesWithRedo(ctx context.Context, caseIDs []string) (ids []
 }
 
 func (s *Incidents) matching(ctx context.Context, f Filter, exact bool) *gorm.DB {
-	return s.db.list(ctx, f, "opened_at").Table("incidents").
+	return f.InRanges.narrow(s.db.list(ctx, f, "opened_at").Table("incidents"), "incidents").
 		Scopes(equal("status", f.Status), equal("assignee", f.Assignee), inGroup(f, exact))
 }
 

@@ -24,6 +24,10 @@ type Filter struct {
 	// Since and Through both include their own moment.
 	Since, Through Time
 
+	// DefinitionVersion and InRanges are for cases and incidents.
+	DefinitionVersion int
+	InRanges          *InRanges
+
 	// Step and NameParts are for cases. Each part must be in the case's folded name.
 	Step      string
 	NameParts []string
@@ -65,6 +69,9 @@ func (db *database) list(ctx context.Context, f Filter, timeColumn string) *gorm
 	query := db.read(ctx).Limit(f.Limit).Scopes(equal("case_id", f.CaseID), equal("definition", f.Definition))
 	if f.CaseKey != "" { // the second condition lets the partial index be used
 		query = query.Where("case_key = ? AND case_key <> ''", f.CaseKey)
+	}
+	if f.DefinitionVersion != 0 {
+		query = query.Where("definition_version = ?", f.DefinitionVersion)
 	}
 	if !f.Since.IsZero() {
 		query = query.Where(timeColumn+" >= ?", f.Since)

@@ -65,6 +65,7 @@ func (s *Incidents) Search(ctx context.Context, f Filter, search Search) (rows [
 		err = s.matching(ctx, f, search.Exact).Scopes(newestFirst("opened_at", f.After)).Find(&rows).Error
 		return rows, err
 	}
+	f.InRanges = f.InRanges.walked()
 	statuses := statusesOf(f.Status)
 	terms, err := s.rarestFirst(ctx, statuses, search)
 	if err != nil {

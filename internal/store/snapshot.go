@@ -17,11 +17,12 @@ type Snapshot struct {
 // CaseRow is a row that belongs to one case.
 type CaseRow interface{ caseID() string }
 
-func (r Ref) caseID() string      { return r.CaseID }
-func (e Event) caseID() string    { return e.CaseID }
-func (w Word) caseID() string     { return w.CaseID }
-func (h Hold) caseID() string     { return h.CaseID }
-func (d Document) caseID() string { return d.CaseID }
+func (r Ref) caseID() string        { return r.CaseID }
+func (e Event) caseID() string      { return e.CaseID }
+func (w Word) caseID() string       { return w.CaseID }
+func (h Hold) caseID() string       { return h.CaseID }
+func (d Document) caseID() string   { return d.CaseID }
+func (v FieldValue) caseID() string { return v.CaseID }
 
 // Snapshot calls read with the next cases after an id that have events. It holds up no writer.
 // The snapshot is of no use once read has returned.

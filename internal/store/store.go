@@ -45,6 +45,7 @@ type Store struct {
 	Firings       *Firings
 	Notifications *Notifications
 	Precedents    *Precedents
+	FieldValues   *FieldValues
 
 	Definitions *Definitions
 	Resources   *Resources
@@ -82,6 +83,7 @@ func newStore(db *database) *Store {
 		Firings:       &Firings{db: db},
 		Notifications: &Notifications{db: db},
 		Precedents:    &Precedents{db: db},
+		FieldValues:   &FieldValues{db: db},
 
 		Definitions: &Definitions{db: db},
 		Resources:   &Resources{db: db},

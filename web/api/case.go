@@ -7,6 +7,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/lists"
+	"github.com/backstitch-bpm/backstitch/internal/where"
 )
 
 type (
@@ -47,7 +48,7 @@ func (a *api) caseRoutes() {
 			return a.Cases.StartCase(ctx, actor, in.Body)
 		})
 	handle(a, route{id: "listCases", path: "GET /cases", need: accounts.ReadCases, summary: "List cases, newest first"},
-		func(ctx context.Context, actor accounts.Actor, in *cases.CaseFilter) (lists.Page[cases.ListedCase], error) {
+		func(ctx context.Context, actor accounts.Actor, in *cases.CaseFilter) (where.Matches[cases.ListedCase], error) {
 			return a.Cases.Cases(ctx, actor, *in)
 		})
 	handle(a, route{id: "getCase", path: "GET /cases/{case}", need: accounts.ReadCases, summary: "Get a case with its document"},

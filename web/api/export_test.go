@@ -129,6 +129,7 @@ func carryOn(t *testing.T, admin client) {
 		return "/cases/" + admin.ok("GET /cases?key="+key, nil).at("items.0.id").String()
 	}
 
+	admin.ok("GET "+casesWhere("shop", "price == 9.99"), nil).has(t, "items.*.key", `["batched","halted"]`)
 	halted := pathOf("halted")
 	admin.ok("POST "+halted+"/incidents/1/plans", `{"remedy": "rollback", "point": 1}`).has(t, "keep.*.activity", `["pack"]`)
 	admin.ok("POST "+halted+"/plans/1/approve", nil)
@@ -213,7 +214,7 @@ func TestAnImportIsWholeOrNotAtAll(t *testing.T) {
 			"precedents":  {"retired_by"},
 			"tasks":       {"item", "place"},
 		}
-		laterTables := []string{"sent_forms", "bpmn_files", "files", "file_contents", "file_chunks", "case_files"}
+		laterTables := []string{"sent_forms", "bpmn_files", "files", "file_contents", "file_chunks", "case_files", "field_values"}
 		columnsOf9 := func(table *archive.Table) bool {
 			isLater := func(column string) bool { return slices.Contains(laterColumns[table.Name], column) }
 			table.Columns = slices.DeleteFunc(table.Columns, isLater)

@@ -7,7 +7,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/inbox"
-	"github.com/backstitch-bpm/backstitch/internal/lists"
+	"github.com/backstitch-bpm/backstitch/internal/where"
 )
 
 type incidentRequest struct {
@@ -18,7 +18,7 @@ type incidentRequest struct {
 
 func (a *api) incidentRoutes() {
 	handle(a, route{id: "listIncidents", path: "GET /incidents", need: accounts.ReadCases, summary: "List incidents, newest first"},
-		func(ctx context.Context, actor accounts.Actor, in *inbox.IncidentFilter) (lists.Page[cases.IncidentSummary], error) {
+		func(ctx context.Context, actor accounts.Actor, in *inbox.IncidentFilter) (where.Matches[cases.IncidentSummary], error) {
 			return a.Inbox.Search(ctx, actor, *in)
 		})
 	handle(a, route{id: "listIncidentGroups", path: "GET /incidents/groups", need: accounts.ReadCases,

@@ -78,6 +78,7 @@ func populate(t *testing.T, admin client) {
 		admin.run(path, "pack", `{"label": "L"}`)
 		admin.ok("POST "+admin.start(path, "charge")+"/abort", object{"reason": "no answer", "code": key})
 	}
+	admin.ok("GET "+casesWhere("shop", "price > 1"), nil)
 	batch, _ := admin.proposeBatch(`{"incidents": {"code": "batched"}, "remedy": "retry"}`)
 	admin.ok("POST "+batch+"/approve", nil)
 	admin.ok("POST /signals", `{"name": "news", "data": "late"}`)

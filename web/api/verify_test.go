@@ -52,6 +52,9 @@ func TestVerifyCatchesEachKindOfDamageInEachTable(t *testing.T) {
 		{"case_files", "DELETE FROM case_files", "case_files: .* is missing"},
 		extra("case_files", "case_id = "+ofHalted, "case_files: .* nothing behind it"),
 		extra("case_files", "case_id = 'x'", "case_files: .* no events"),
+		{"field_values", "UPDATE field_values SET sort_key = 'x'", "field_values: .* differs"},
+		{"field_values", "UPDATE field_values SET seq = 999", "field_values: .* differs"},
+		extra("field_values", "case_id = 'x'", "field_values: .* no events"),
 		extra("batch_cases", "number = 99, case_id = 'x'", "batch_cases: .* no events"),
 	}
 	for table, changes := range map[string]struct{ wrong, otherKey string }{

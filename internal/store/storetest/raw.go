@@ -48,6 +48,19 @@ func (r Raw) Exec(statement string) {
 	}
 }
 
+// Begin runs a statement in a transaction that stays open until commit is called. Nothing else may use r meanwhile.
+func (r Raw) Begin(statement string) (commit func() error) {
+	r.tb.Helper()
+	tx, err := r.db.BeginTx(r.tb.Context(), nil)
+	if err == nil {
+		_, err = tx.ExecContext(r.tb.Context(), statement)
+	}
+	if err != nil {
+		r.tb.Fatalf("%s: %v", statement, err)
+	}
+	return tx.Commit
+}
+
 // Tables returns every row of every table, as [Raw.Rows] does.
 func (r Raw) Tables() map[string][]string {
 	r.tb.Helper()
@@ -87,6 +100,9 @@ func (r Raw) Rows(query string) (lines []string) {
 			default:
 				texts[i] = fmt.Sprint(v)
 			}
+		}
+		if i := slices.Index(columns, "stored_in"); i >= 0 { // the number of a transaction of PostgreSQL's
+			texts = slices.Delete(texts, i, i+1)
 		}
 		lines = append(lines, strings.Join(texts, " | "))
 	}

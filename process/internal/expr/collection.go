@@ -79,11 +79,17 @@ func (c *compiler) membership(member, collection term) term {
 	if !list.admits(collection.kind) && collection.kind != object {
 		c.fail("gives %s to in, which needs a list or a map", collection.kind)
 	}
-	for _, element := range collection.elements {
+	var bounds Bounds
+	for i, element := range collection.elements {
 		c.comparable(member, element)
 		c.noteMatch(member, element)
+		if ifEqual := boundsOf(member, "==", element); i == 0 {
+			bounds = ifEqual
+		} else {
+			bounds = bounds.or(ifEqual)
+		}
 	}
-	return term{kind: truth, eval: func(s *state) any {
+	return term{kind: truth, bounds: bounds, eval: func(s *state) any {
 		v := member.eval(s)
 		switch in := collection.eval(s).(type) {
 		case []any:

@@ -35,7 +35,11 @@ func (c *compiler) equality(want bool, a, b term) term {
 	a, b = c.comparable(a, b)
 	c.noteMatch(a, b)
 	c.noteMatch(b, a)
-	return term{kind: truth, eval: func(s *state) any { return s.equal(a.eval(s), b.eval(s)) == want }}
+	t := term{kind: truth, eval: func(s *state) any { return s.equal(a.eval(s), b.eval(s)) == want }}
+	if want {
+		t.bounds = boundsOf(a, "==", b)
+	}
+	return t
 }
 
 func (c *compiler) ordering(symbol string, a, b term) term {
@@ -46,7 +50,7 @@ func (c *compiler) ordering(symbol string, a, b term) term {
 		}
 	}
 	holds := [3]bool{symbol[0] == '<', len(symbol) == 2, symbol[0] == '>'}
-	return term{kind: truth, eval: func(s *state) any {
+	return term{kind: truth, bounds: boundsOf(a, symbol, b), eval: func(s *state) any {
 		if order, ok := s.compare(a.eval(s), b.eval(s)); ok {
 			return holds[order+1]
 		}

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -48,6 +49,10 @@ func (c *compiler) fail(format string, args ...any) term {
 
 func (c *compiler) compile(e ast.Expr) term {
 	t := c.term(e)
+	if _, isPlaced := errors.AsType[*PlacedError](c.err); c.err != nil && !isPlaced {
+		place, _ := c.tree.SourceInfo().GetOffsetRange(e.ID())
+		c.err = &PlacedError{int(place.Start) + 1, c.err}
+	}
 	eval := t.eval
 	t.eval = func(s *state) any {
 		if !s.spend(1) {

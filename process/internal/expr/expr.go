@@ -51,6 +51,15 @@ func (e *UnknownFieldError) Error() string {
 	return fmt.Sprintf("names %q, which is not a field", e.Name)
 }
 
+// PlacedError is a fault in one part of an expression.
+type PlacedError struct {
+	// Character is where that part is, counted from 1.
+	Character int
+	error
+}
+
+func (e *PlacedError) Unwrap() error { return e.error }
+
 // Compile reads source. Its errors complete a sentence that begins "the guard" or "the formula". One
 // about size or cost wraps [versioning.ErrLimit].
 func Compile(source string, names Names) (*Expression, error) {

@@ -15,7 +15,8 @@ func (c *compiler) operator(name string, args []term) (term, bool) {
 		return logic(name == operators.LogicalOr, args[0], args[1]), true
 	case operators.LogicalNot:
 		c.need(truth, symbol, args...)
-		return term{kind: truth, eval: func(s *state) any { return not(args[0].eval(s)) }}, true
+		ifFalse := boundsOf(args[0], "==", constant(truth, false))
+		return term{kind: truth, bounds: ifFalse, eval: func(s *state) any { return not(args[0].eval(s)) }}, true
 	case operators.Conditional:
 		return c.conditional(args[0], args[1], args[2]), true
 	case operators.Equals, operators.NotEquals:
@@ -38,7 +39,11 @@ func (c *compiler) operator(name string, args []term) (term, bool) {
 // logic is || if decisive is true and && if it is false: one decisive operand
 // settles the result even if the other is null.
 func logic(decisive bool, a, b term) term {
-	return term{kind: truth, eval: func(s *state) any {
+	combine := Bounds.and
+	if decisive {
+		combine = Bounds.or
+	}
+	return term{kind: truth, bounds: combine(a.ifTrue(), b.ifTrue()), eval: func(s *state) any {
 		x := a.eval(s)
 		if x == decisive {
 			return decisive

@@ -71,7 +71,7 @@ func syntaxError(source []rune, offset int, message string) error {
 		return fmt.Errorf("is %w of %d levels of nesting for an expression", versioning.ErrLimit, maxNesting)
 	}
 	if offset < 0 || offset >= len(source) {
-		return errors.New("ends before it is complete")
+		return &PlacedError{len(source) + 1, errors.New("ends before it is complete")}
 	}
 	rest, advice := string(source[offset:min(offset+20, len(source))]), ""
 	for _, habit := range habits {
@@ -79,7 +79,7 @@ func syntaxError(source []rune, offset int, message string) error {
 			advice = "; write " + habit[1]
 		}
 	}
-	return fmt.Errorf("cannot be read from character %d (%q)%s", offset+1, rest, advice)
+	return &PlacedError{offset + 1, fmt.Errorf("cannot be read from character %d (%q)%s", offset+1, rest, advice)}
 }
 
 // number returns the exact value of the literal e, or nil if it has too many digits.

@@ -42,16 +42,18 @@ type term struct {
 	kind kind
 	eval func(*state) any
 
-	field    string    // if the term is just a field
-	literal  any       // if it is just a literal
-	elements []term    // if it is a list written out
-	table    *tableUse // if it is a row of a table, or a list of its rows
+	field     string    // if the term is just a field
+	literal   any       // if it is just a literal
+	isLiteral bool      // which null is too
+	bounds    Bounds    // that hold if it is true
+	elements  []term    // if it is a list written out
+	table     *tableUse // if it is a row of a table, or a list of its rows
 	// isPerRow marks a list with an element for each of some rows. With no rows it adds up to 0.
 	isPerRow bool
 }
 
 func constant(k kind, v any) term {
-	return term{kind: k, eval: func(*state) any { return v }, literal: v}
+	return term{kind: k, eval: func(*state) any { return v }, literal: v, isLiteral: true}
 }
 
 // asMoment turns a literal that spells a date into that date, and leaves any other term alone.

@@ -35,7 +35,7 @@ func (h *handler) showCases(c echo.Context) error {
 	}
 	var list caseList
 	ref := func(item cases.ListedCase) cases.Ref { return caseview.RefOf(item.CaseSummary) }
-	if list.Paged, err = caseview.Entries(h.load, c, "after", page, ref); err != nil {
+	if list.Paged, err = caseview.Entries(h.load, c, "after", page.Page, ref); err != nil {
 		return err
 	}
 	if list.processes, err = h.load.ProcessOptions(c); err != nil {

@@ -121,6 +121,7 @@ linters:
             - github.com/backstitch-bpm/backstitch/internal/lists
             - github.com/backstitch-bpm/backstitch/internal/shape
             - github.com/backstitch-bpm/backstitch/internal/accounts
+            - github.com/backstitch-bpm/backstitch/internal/logs
             - github.com/backstitch-bpm/backstitch/internal/jobs
             - github.com/backstitch-bpm/backstitch/internal/store
             - github.com/backstitch-bpm/backstitch/internal/casefile

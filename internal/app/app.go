@@ -60,7 +60,7 @@ func New(s *store.Store, cfg Config) *Services {
 	return &Services{
 		Accounts:    accounts.New(s),
 		Automation:  automation.New(s, catalog, log, caseService),
-		Batches:     batches.New(s, log),
+		Batches:     batches.New(s, log, finder),
 		CaseLog:     log,
 		Cases:       caseService,
 		Catalog:     catalog,

@@ -1,6 +1,7 @@
 package batches
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -28,7 +29,7 @@ func (s *Service) Approve(ctx context.Context, actor accounts.Actor, id, note st
 	}, store.Job{Args: application{id}})
 }
 
-// Reject closes a batch without changing any case. Rejecting it again changes nothing.
+// Reject closes a batch without changing any case, even during its preview. Rejecting it again changes nothing.
 func (s *Service) Reject(ctx context.Context, actor accounts.Actor, id, note string) (Batch, error) {
 	return s.decide(ctx, actor, id, store.BatchRejected, note, func(Batch) error { return checkNote("note", note, "") })
 }
@@ -40,11 +41,14 @@ func (s *Service) decide(
 	switch {
 	case err != nil:
 		return Batch{}, err
-	case row.Status == status:
+	case decisionOn(row) == status:
 		return s.show(ctx, row)
-	case row.Status != store.BatchProposed:
-		return Batch{}, problem.New(problem.PlanClosed, "The batch was %s by %s.", row.Status, row.DecidedBy)
+	case !isUndecided(row):
+		return Batch{}, errClosed(row)
+	case row.Status == store.BatchPreviewing && status == store.BatchApproved:
+		return Batch{}, errPreviewing
 	}
+	was := row.Status
 	row.Status = status
 	row.DecidedBy = actor.Name
 	row.DecidedAt = s.log.Now()
@@ -60,8 +64,26 @@ func (s *Service) decide(
 	if err != nil {
 		return Batch{}, err
 	}
-	if err = s.store.Batches.Decide(ctx, row, receipt, jobs...); errors.Is(err, store.ErrNotFound) {
-		return s.decide(ctx, actor, id, status, note, check) // someone else decided first
+	if err = s.store.Batches.Decide(ctx, row, was, receipt, jobs...); errors.Is(err, store.ErrNotFound) {
+		return s.decide(ctx, actor, id, status, note, check) // someone else decided first, or the preview ended
 	}
 	return batch, err
+}
+
+func isUndecided(row store.Batch) bool {
+	return row.Status == store.BatchPreviewing || row.Status == store.BatchProposed
+}
+
+// decisionOn returns a batch's status, but for a stop after its approval.
+func decisionOn(row store.Batch) string {
+	if row.Status == store.BatchStopped {
+		return store.BatchApproved
+	}
+	return row.Status
+}
+
+var errPreviewing = problem.New(problem.NotReady, "The batch is still being previewed. Wait until that has ended.")
+
+func errClosed(row store.Batch) error {
+	return problem.New(problem.PlanClosed, "The batch was %s by %s.", decisionOn(row), cmp.Or(row.DecidedBy, "the server"))
 }

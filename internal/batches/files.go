@@ -19,7 +19,7 @@ func (s *Service) resolver(ctx context.Context, values casefile.Input) resolver 
 }
 
 // resolvedFor gives the values that a batch stores, so that its approver sees files as the server knows them.
-func (s *Service) resolvedFor(ctx context.Context, first match, values casefile.Input) (casefile.Input, error) {
+func (s *Service) resolvedFor(ctx context.Context, first candidate, values casefile.Input) (casefile.Input, error) {
 	if len(values) == 0 {
 		return values, nil
 	}

@@ -2,36 +2,29 @@ package batches
 
 import (
 	"cmp"
-	"context"
-	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
-	"github.com/backstitch-bpm/backstitch/internal/cases"
-	"github.com/backstitch-bpm/backstitch/internal/inbox"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
-	"github.com/backstitch-bpm/backstitch/internal/shape"
-	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
-const (
-	// maxSelected keeps a preview within the time of one request.
-	maxSelected  = 5000
-	maxNoteRunes = 2000
-)
+const maxNoteRunes = 2000
 
-// BatchRequest selects cases in one of two ways, and names their remedy.
+// BatchRequest selects cases in one of three ways, and names their remedy.
 type BatchRequest struct {
 	Incidents *IncidentSelection `json:"incidents,omitempty" doc:"Selects the cases with such an open incident."`
 	Committed *CommitSelection   `json:"committed,omitempty" doc:"Selects the cases with such a commit, and reports an incident in each."`
+	Cases     *CaseSelection     `json:"cases,omitempty" doc:"Selects cases by their data, and reports an incident in each."`
 
-	Remedy recovery.Remedy `json:"remedy" doc:"rollback, retry, correct, skip or cancel."`
-	To     string          `json:"to,omitempty" doc:"With incidents, the activity whose last execution a rollback goes back to."`
-	Fields casefile.Input  `json:"fields,omitempty" doc:"The corrected values, or the outputs of the skipped executions."`
+	Remedy recovery.Remedy   `json:"remedy" doc:"rollback, retry, correct, skip or cancel."`
+	To     string            `json:"to,omitempty" doc:"With incidents or cases, the activity whose last execution a rollback goes back to."`
+	Fields casefile.Input    `json:"fields,omitempty" doc:"The corrected values, or the outputs of the skipped executions."`
+	Set    map[string]string `json:"set,omitempty" doc:"In place of a correction's fields: for each, an expression that is worked out in every case."`
 
 	Undo  recovery.Timing `json:"undo,omitempty" doc:"now or if_changed, as for a plan."`
 	OrNow bool            `json:"or_now,omitempty" doc:"With if_changed, a case whose engine cannot follow that gets now, and is not refused."`
@@ -48,6 +41,7 @@ type IncidentSelection struct {
 	Exact      bool      `json:"exact,omitempty" doc:"Compares activity and code as they are, even if empty, which selects one group of the inbox."`
 	Words      []string  `json:"words,omitempty" doc:"Whole words that must all occur, where a search of the inbox looks."`
 	Prefixes   []string  `json:"prefixes,omitempty" doc:"Each must begin a word there."`
+	Where      string    `json:"where,omitempty" doc:"An expression over the case's fields. It needs a definition."`
 }
 
 // CommitSelection matches the executions whose results have proved wrong.
@@ -57,40 +51,138 @@ type CommitSelection struct {
 	From       time.Time `json:"from"`
 	Until      time.Time `json:"until" doc:"A commit at this very time is left out."`
 	Reason     string    `json:"reason" doc:"What was wrong. It becomes the reason of each incident."`
+	Where      string    `json:"where,omitempty" doc:"An expression over the case's fields."`
+}
+
+// CaseSelection matches the cases of one definition, finished or not. A field that is left out narrows nothing.
+type CaseSelection struct {
+	Definition        string   `json:"definition"`
+	Reason            string   `json:"reason" doc:"What was wrong. It becomes the reason of each incident."`
+	Where             string   `json:"where,omitempty" doc:"An expression over the case's fields."`
+	Status            string   `json:"status,omitempty"`
+	DefinitionVersion int      `json:"definition_version,omitempty" minimum:"1" maximum:"2147483647"`
+	IDs               []string `json:"ids,omitempty" doc:"Only these cases."`
+}
+
+// Definition returns the key of the process whose cases the request selects, or "" for any.
+func (r BatchRequest) Definition() string {
+	definition, _ := r.scope()
+	return definition
+}
+
+// Where returns the condition on the cases' data, or "".
+func (r BatchRequest) Where() string {
+	_, condition := r.scope()
+	return condition
+}
+
+func (r BatchRequest) scope() (definition, condition string) {
+	switch {
+	case r.Cases != nil:
+		return r.Cases.Definition, r.Cases.Where
+	case r.Committed != nil:
+		return r.Committed.Definition, r.Committed.Where
+	case r.Incidents != nil:
+		return r.Incidents.Definition, r.Incidents.Where
+	default:
+		return "", ""
+	}
+}
+
+// Reason returns what the batch reports in each case, or "" if it selects incidents that are open already.
+func (r BatchRequest) Reason() string {
+	switch {
+	case r.Cases != nil:
+		return r.Cases.Reason
+	case r.Committed != nil:
+		return r.Committed.Reason
+	default:
+		return ""
+	}
+}
+
+// GivenKeys returns the fields to which the request gives values, in order.
+func (r BatchRequest) GivenKeys() []string {
+	return slices.Concat(slices.Sorted(maps.Keys(r.Fields)), slices.Sorted(maps.Keys(r.Set)))
+}
+
+// planRequest returns the part of a plan's request that is the same for every case.
+func (r BatchRequest) planRequest() casefile.PlanRequest {
+	return casefile.PlanRequest{Remedy: r.Remedy, Fields: r.Fields, Undo: r.Undo}
+}
+
+// remedy is what a batch must know of one. It hands the rest of the request to each case as it is.
+type remedy struct {
+	// mendsFailure says that it is about one failure. The others are about the case, and are given once.
+	mendsFailure bool
+	takesFields  bool
 }
 
 // remedies are those that a batch can give.
-var remedies = []recovery.Remedy{recovery.Rollback, recovery.Retry, recovery.Correct, recovery.Skip, recovery.Cancel}
+var remedies = map[recovery.Remedy]remedy{
+	recovery.Rollback: {},
+	recovery.Retry:    {mendsFailure: true},
+	recovery.Correct:  {takesFields: true},
+	recovery.Skip:     {mendsFailure: true, takesFields: true},
+	recovery.Cancel:   {},
+}
 
 func invalid(field, message string) error {
 	return problem.InField(problem.InvalidRequest, field, "%s", message)
 }
 
+func misfit(field, message string) error {
+	return problem.InField(problem.InvalidRemedy, field, "%s", message)
+}
+
 // check refuses what could fit no case. Whether the remedy fits each is for the preview to find.
 func (r BatchRequest) check() error {
-	misfit := func(field, message string) error { return problem.InField(problem.InvalidRemedy, field, "%s", message) }
+	selectors := slices.DeleteFunc([]bool{r.Incidents != nil, r.Committed != nil, r.Cases != nil},
+		func(isGiven bool) bool { return !isGiven })
+	if len(selectors) != 1 {
+		return invalid("incidents", "Select cases in one way: by incidents, by committed or by cases.")
+	}
+	if err := cmp.Or(r.checkRemedy(), r.checkValues()); err != nil || r.Incidents != nil {
+		return err
+	}
+	return checkNote("reason", r.Reason(), "Say what was wrong with the results.")
+}
+
+func (r BatchRequest) checkRemedy() error {
+	remedy, known := remedies[r.Remedy]
 	goesBack := r.Remedy == recovery.Rollback && r.Committed == nil
 	switch {
-	case (r.Incidents == nil) == (r.Committed == nil):
-		return invalid("incidents", "Select cases either by incidents or by committed.")
-	case !slices.Contains(remedies, r.Remedy):
+	case !known:
 		return misfit("remedy", "Choose a remedy: rollback, retry, correct, skip or cancel.")
 	case r.Undo != "" && r.Undo != recovery.Now && r.Undo != recovery.IfChanged:
 		return misfit("undo", "Choose when to undo: now or if_changed.")
 	case r.OrNow && r.Undo != recovery.IfChanged:
 		return misfit("or_now", "Only undo: if_changed takes or_now.")
-	case r.Committed != nil && (r.Remedy == recovery.Retry || r.Remedy == recovery.Skip):
-		return misfit("remedy", "Nothing failed in these cases, so there is nothing to retry or skip.")
+	case r.Incidents == nil && remedy.mendsFailure:
+		return misfit("remedy", "Only a batch of incidents has a failure to retry or skip.")
 	case goesBack && r.To == "":
 		return misfit("to", "Choose the activity to go back to.")
 	case !goesBack && r.To != "":
-		return misfit("to", "Only a rollback of incidents takes an activity to go back to.")
-	case r.Remedy == recovery.Correct && len(r.Fields) == 0:
+		return misfit("to", "Only a rollback of incidents or cases takes an activity to go back to.")
+	default:
+		return nil
+	}
+}
+
+func (r BatchRequest) checkValues() error {
+	switch {
+	case r.Remedy == recovery.Correct && len(r.Fields)+len(r.Set) == 0:
 		return misfit("fields", "A correction needs at least one field with its new value.")
-	case r.Remedy != recovery.Correct && r.Remedy != recovery.Skip && len(r.Fields) > 0:
-		return misfit("fields", "Only correct and skip take fields.")
-	case r.Committed != nil:
-		return checkNote("reason", r.Committed.Reason, "Say what was wrong with the results.")
+	case len(r.Fields) > 0 && !remedies[r.Remedy].takesFields:
+		return misfit("fields", "This remedy takes no fields.")
+	case len(r.Set) == 0:
+		return nil
+	case r.Remedy != recovery.Correct:
+		return misfit("set", "Only a correction takes set.")
+	case len(r.Fields) > 0:
+		return misfit("set", "Give either values or expressions. An expression may be a plain value, such as 1.2.")
+	case r.Definition() == "":
+		return invalid("definition", "Name the process whose fields the expressions are about.")
 	default:
 		return nil
 	}
@@ -109,75 +201,4 @@ func checkNote(field, text, need string) error {
 	default:
 		return nil
 	}
-}
-
-// match is a case that a request selects, with those of its incidents that match.
-type match struct {
-	Case      string
-	Incidents []int
-}
-
-// selected returns the cases that a request selects, or refuses if they are too many.
-func (s *Service) selected(ctx context.Context, r BatchRequest) ([]match, error) {
-	switch {
-	case r.Committed != nil:
-		ids, err := s.casesThatCommitted(ctx, *r.Committed)
-		found := shape.Map(ids, func(id string) match { return match{id, []int{}} })
-		return found, cmp.Or(checkSelected(len(ids)), err)
-	case r.Incidents != nil:
-		rows, err := s.openIncidents(ctx, *r.Incidents)
-		return byCase(rows), cmp.Or(checkSelected(len(rows)), err)
-	default:
-		return nil, nil
-	}
-}
-
-func checkSelected(matches int) error {
-	if matches <= maxSelected {
-		return nil
-	}
-	return problem.New(problem.LimitExceeded,
-		"The selection is over the limit of %d for one batch. Narrow it.", maxSelected)
-}
-
-func (s *Service) casesThatCommitted(ctx context.Context, f CommitSelection) ([]string, error) {
-	if !f.From.Before(f.Until) || f.From.IsZero() {
-		return nil, invalid("until", "Give two times, the second later than the first.")
-	}
-	isOfActivity := func(fact []byte) (bool, error) {
-		var commit struct{ Activity string }
-		err := json.Unmarshal(fact, &commit)
-		return commit.Activity == f.Activity, err
-	}
-	return s.store.Log.CasesThatCommitted(ctx, store.CommitFilter{
-		Definition: storable(f.Definition), From: store.At(f.From), Until: store.At(f.Until), Matches: isOfActivity,
-	}, maxSelected+1)
-}
-
-func (s *Service) openIncidents(ctx context.Context, f IncidentSelection) ([]store.Incident, error) {
-	words, errWords := inbox.ListedWords("words", f.Words)
-	prefixes, errPrefixes := inbox.ListedWords("prefixes", f.Prefixes)
-	if err := cmp.Or(errWords, errPrefixes); err != nil {
-		return nil, err
-	}
-	return s.store.Incidents.Search(ctx, store.Filter{
-		Status: cases.IncidentOpen, Definition: storable(f.Definition),
-		Activity: storable(f.Activity), Code: storable(f.Code),
-		CaseKey: storable(f.Key), Since: store.At(f.Since), Through: store.At(f.Through), Limit: maxSelected + 1,
-	}, store.Search{Words: words, Prefixes: prefixes, Exact: f.Exact})
-}
-
-// byCase takes incidents newest first, and puts the case that has waited longest first.
-func byCase(incidents []store.Incident) (found []match) {
-	place := map[string]int{}
-	for _, in := range slices.Backward(incidents) {
-		i, seen := place[in.CaseID]
-		if !seen {
-			i = len(found)
-			place[in.CaseID] = i
-			found = append(found, match{Case: in.CaseID})
-		}
-		found[i].Incidents = append(found[i].Incidents, in.Number)
-	}
-	return found
 }

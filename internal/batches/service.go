@@ -2,14 +2,21 @@
 // copies of its cases, approved once, and then applied by a job, with one
 // command for each case. That command stores the case's result too, so no crash
 // or second replica can apply a case twice or leave it half done.
+//
+//	previewing ─→ proposed ─→ running ─→ done
+//	     └────────────┴─→ rejected  └──→ stopped
+//
+// Only a large batch is ever previewing: a small one is previewed in the request that proposes it.
 package batches
 
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -18,17 +25,34 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/store"
+	"github.com/backstitch-bpm/backstitch/internal/where"
 )
 
 // Service keeps batches. It has no state of its own, and any number of
 // services, in any number of processes, may share the store.
 type Service struct {
-	store *store.Store
-	log   *caselog.Log
+	// Limits may be changed only before the service is used.
+	Limits Limits
+
+	store  *store.Store
+	log    *caselog.Log
+	finder *where.Finder
+	logger *slog.Logger
 }
 
-// New returns a service on the store. It applies nothing until [Service.WorkOn] is called.
-func New(s *store.Store, log *caselog.Log) *Service { return &Service{store: s, log: log} }
+// Limits bound a batch, and the time of the request that proposes it.
+type Limits struct {
+	// Cases is the most that a batch takes, and AtOnce the most that are previewed without a job.
+	Cases, AtOnce int
+	// Patience is how long a request tests a condition on more candidates than that, to find that few match.
+	Patience time.Duration
+}
+
+// New returns a service on the store. It works no job until [Service.WorkOn] is called.
+func New(s *store.Store, log *caselog.Log, finder *where.Finder) *Service {
+	limits := Limits{Cases: 100_000, AtOnce: 5000, Patience: 15 * time.Second}
+	return &Service{Limits: limits, store: s, log: log, finder: finder, logger: slog.Default()}
+}
 
 // Batch returns a batch with its progress.
 func (s *Service) Batch(ctx context.Context, actor accounts.Actor, id string) (Batch, error) {
@@ -90,7 +114,7 @@ func (s *Service) list(
 // CaseFilter narrows the list of a batch's cases.
 type CaseFilter struct {
 	lists.Paging
-	Result Result `query:"result" enum:"ready,applied,stale,blocked,refused,failed"`
+	Result Result `query:"result" enum:"ready,applied,stale,blocked,refused,failed,unchanged,excluded,stopped"`
 }
 
 // Cases lists what a batch does with each of its cases, in the order in which it applies them.

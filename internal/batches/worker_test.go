@@ -65,7 +65,7 @@ func newServer(db *store.Store, now func() time.Time) server {
 	catalog := definitions.NewCatalog(db)
 	log := caselog.New(db, caselog.Config{Process: catalog.ProcessAt, Notices: cases.Notices, Now: now})
 	finder := where.New(db, catalog, log)
-	return server{New(db, log), cases.New(db, catalog, log, finder), definitions.New(db, catalog, log)}
+	return server{New(db, log, finder), cases.New(db, catalog, log, finder), definitions.New(db, catalog, log)}
 }
 
 func open(t *testing.T, cfg store.Config, now func() time.Time) server {
@@ -133,7 +133,7 @@ func TestAPlanThatDiffersFromItsPreviewIsNotApplied(t *testing.T) {
 		batch := approved(ctx, s, 1)
 		item := must(s.store.Batches.Cases(ctx, batch.ID, "", 0, 1))[0]
 		item.Digest = "of another release"
-		if err := s.apply(ctx, batch, item); err != nil {
+		if err := s.apply(ctx, batch, formulas{}, item); err != nil {
 			t.Fatal(err)
 		}
 		if c := must(s.cases.Case(ctx, admin, item.CaseID)); c.Status != casefile.Completed || must(s.Batch(ctx, admin, batch.ID)).Counts[Stale] != 1 {

@@ -72,7 +72,12 @@ func (f CaseFilter) query() (store.Filter, error) {
 	query := f.Query()
 	query.NameParts = projection.NameParts(f.Search)
 	query.Step = f.Step
-	return query, f.RequireStatus("active", "halted", "compensating", "resuming", "completed", "cancelled")
+	return query, RequireStatus(f.Status)
+}
+
+// RequireStatus refuses a status that is given, and that no case can have.
+func RequireStatus(status string) error {
+	return lists.Filter{Status: status}.RequireStatus("active", "halted", "compensating", "resuming", "completed", "cancelled")
 }
 
 func listCase(row store.Case, steps []string) (ListedCase, error) {

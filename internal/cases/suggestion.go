@@ -25,7 +25,15 @@ func Suggestions(
 		if err := json.Unmarshal([]byte(row.Request), &request); err != nil {
 			return nil, err
 		}
-		suggestions = append(suggestions, casefile.Suggestion{By: row.GivenBy, Fields: request.Fields, Seq: row.Seq})
+		given := []casefile.Input{request.Fields}
+		if row.Given != "" {
+			if err := json.Unmarshal([]byte(row.Given), &given); err != nil {
+				return nil, err
+			}
+		}
+		for _, values := range given {
+			suggestions = append(suggestions, casefile.Suggestion{By: row.GivenBy, Fields: values, Seq: row.Seq})
+		}
 	}
 	return suggestions, nil
 }

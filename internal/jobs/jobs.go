@@ -43,6 +43,9 @@ func New(s *store.Store, log *slog.Logger) *Runner {
 	return &Runner{store: s, log: cmp.Or(log, slog.Default()), workers: river.NewWorkers()}
 }
 
+// Logger returns where the faults of jobs are logged.
+func (r *Runner) Logger() *slog.Logger { return r.log }
+
 // Add has the runner call work for each job of the kind T. After an error or a
 // panic the job is tried again later, 25 times in all.
 func Add[T river.JobArgs](r *Runner, work func(context.Context, *river.Job[T]) error) {

@@ -40,7 +40,7 @@ func encodeListed(c *casefile.Case) string {
 		if document[key].IsNull() {
 			continue
 		}
-		values[key] = shortened(document[key])
+		values[key] = Shortened(document[key])
 		if slices.Contains(guessed, key) {
 			provisional = append(provisional, key)
 		}
@@ -52,8 +52,8 @@ func encodeListed(c *casefile.Case) string {
 	return string(text)
 }
 
-// shortened turns a long value into the beginning of its text.
-func shortened(v versioning.Value) versioning.Value {
+// Shortened turns a long value into the beginning of its text.
+func Shortened(v versioning.Value) versioning.Value {
 	if v.Type() == versioning.File || utf8.RuneCountInString(v.String()) <= listedValueRunes {
 		return v
 	}

@@ -31,11 +31,13 @@ var sideTables = []sideTable{
 	{name: "batch_cases", needsLog: true, erase: []store.EraseStep{
 		store.ReplaceText("batch_cases", "detail", ""),
 		store.ReplaceText("batch_cases", "digest", ""),
+		store.ReplaceText("batch_cases", "changes", ""),
+		store.ReplaceText("batch_cases", "given", ""),
 	}},
 	// A batch loses the values and notes that it gave to its cases once none of those has them any more.
 	{name: "batches", erase: []store.EraseStep{store.RedactBatches(
 		casefile.ErasedType,
-		replacing(members{"fields": "{}", "reason": `""`, "words": "[]", "prefixes": "[]"}),
+		replacing(members{"fields": "{}", "set": "{}", "where": `"false"`, "reason": `""`, "words": "[]", "prefixes": "[]"}),
 		asMember("id"),
 	)}},
 }

@@ -2,19 +2,26 @@ package store
 
 import (
 	"context"
+	"slices"
 
 	"gorm.io/gorm"
 )
 
 // The stored statuses of a batch.
 const (
-	BatchProposed = "proposed"
-	BatchApproved = "approved"
-	BatchRejected = "rejected"
+	BatchPreviewing = "previewing"
+	BatchProposed   = "proposed"
+	BatchApproved   = "approved"
+	BatchRejected   = "rejected"
+	BatchStopped    = "stopped"
 )
 
-// BatchCaseReady is the status of a case that its batch is yet to apply.
-const BatchCaseReady = "ready"
+// Some statuses of a batch's case. One that is ready is yet to be applied.
+const (
+	BatchCaseReady    = "ready"
+	BatchCaseExcluded = "excluded"
+	BatchCaseStopped  = "stopped"
+)
 
 // Batch is one remedy for many cases.
 type Batch struct {
@@ -24,6 +31,12 @@ type Batch struct {
 	ProposedAt, DecidedAt     Time
 	Note                      string
 	Replaces, GivenBy, Givers string
+	// Origin is the first in its line of replaced batches, or empty.
+	Origin string
+	// Of its preview's candidates, so many have been examined, and so many of those selected.
+	Candidates, Examined, Selected int
+	StoppedBy                      string
+	StoppedAt                      Time
 }
 
 // BatchCase is what a batch does with one case.
@@ -36,6 +49,8 @@ type BatchCase struct {
 	Seq            int
 	Digest, Effect string
 	Plan           int
+	// These hold values, and may be empty.
+	Changes, Given string
 }
 
 // BatchGroup counts the cases of a batch that fare alike.
@@ -55,24 +70,31 @@ type Batches struct {
 // Add stores a batch with its cases and the receipt, which may be nil.
 func (s *Batches) Add(ctx context.Context, b Batch, cases []BatchCase, receipt *Receipt) error {
 	return s.db.write(ctx, func(tx *gorm.DB) error {
-		if err := addReceipt(tx, receipt); err != nil {
-			return err
-		}
-		if err := tx.Create(&b).Error; err != nil {
+		if err := addBatch(tx, b, receipt); err != nil {
 			return err
 		}
 		return insert(tx, cases)
 	})
 }
 
+func addBatch(tx *gorm.DB, b Batch, receipt *Receipt) error {
+	if err := addReceipt(tx, receipt); err != nil {
+		return err
+	}
+	return tx.Create(&b).Error
+}
+
 // Decide records the decision on a batch and queues its jobs. It returns
-// [ErrNotFound] unless the batch was still proposed.
-func (s *Batches) Decide(ctx context.Context, b Batch, receipt *Receipt, jobs ...Job) error {
+// [ErrNotFound] unless the batch still had the status was.
+func (s *Batches) Decide(ctx context.Context, b Batch, was string, receipt *Receipt, jobs ...Job) error {
 	return s.db.write(ctx, func(tx *gorm.DB) error {
 		const decide = `UPDATE batches SET status = ?, decided_by = ?, decided_at = ?, note = ?
 			WHERE id = ? AND status = ?`
-		decided := tx.Exec(decide, b.Status, b.DecidedBy, b.DecidedAt, b.Note, b.ID, BatchProposed)
+		decided := tx.Exec(decide, b.Status, b.DecidedBy, b.DecidedAt, b.Note, b.ID, was)
 		if err := affected(decided); err != nil {
+			return err
+		}
+		if err := dropParts(tx, b.ID); err != nil {
 			return err
 		}
 		if err := addReceipt(tx, receipt); err != nil {
@@ -80,6 +102,57 @@ func (s *Batches) Decide(ctx context.Context, b Batch, receipt *Receipt, jobs ..
 		}
 		return s.jobs.add(tx, jobs)
 	})
+}
+
+// NotInBatchError names a case that a batch does not have.
+type NotInBatchError struct{ CaseID string }
+
+func (*NotInBatchError) Error() string { return "the case is not in the batch" }
+
+// Exclude leaves cases out of a batch, all or none. It returns [ErrNotFound]
+// unless the batch was still proposed, and may return a [*NotInBatchError].
+func (s *Batches) Exclude(ctx context.Context, id string, caseIDs []string) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error {
+		const lock = "UPDATE batches SET status = status WHERE id = ? AND status = ?"
+		if err := affected(tx.Exec(lock, id, BatchProposed)); err != nil {
+			return err
+		}
+		for some := range slices.Chunk(caseIDs, rowsPerInsert) {
+			// Given the bare column, SQLite would walk all the cases of the batch.
+			const exclude = `UPDATE batch_cases SET status = ?, detail = ''
+				WHERE case_id IN ? AND batch_id || '' = ? RETURNING case_id`
+			var excluded []string
+			if err := tx.Raw(exclude, BatchCaseExcluded, some, id).Scan(&excluded).Error; err != nil {
+				return err
+			}
+			for i := 0; len(excluded) < len(some) && i < len(some); i++ {
+				if !slices.Contains(excluded, some[i]) {
+					return &NotInBatchError{some[i]}
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// Stop takes away the turn of each case that an approved batch is yet to apply. If there is none it changes nothing.
+func (s *Batches) Stop(ctx context.Context, id, by string, at Time) error {
+	return s.db.write(ctx, func(tx *gorm.DB) error {
+		const stopCases = "UPDATE batch_cases SET status = ?, detail = '' WHERE batch_id = ? AND status = ?"
+		stopped := tx.Exec(stopCases, BatchCaseStopped, id, BatchCaseReady)
+		if stopped.Error != nil || stopped.RowsAffected == 0 {
+			return stopped.Error
+		}
+		const stop = "UPDATE batches SET status = ?, stopped_by = ?, stopped_at = ? WHERE id = ?"
+		return tx.Exec(stop, BatchStopped, by, at, id).Error
+	})
+}
+
+// ResultsSince returns the statuses that a case has in a batch, and in all those whose origin that is.
+func (s *Batches) ResultsSince(ctx context.Context, origin, caseID string) (statuses []string, err error) {
+	const inLine = "(SELECT 1 FROM batches WHERE id = batch_id AND ? IN (id, origin)) = 1"
+	err = s.db.read(ctx).Table("batch_cases").Where("case_id = ? AND "+inLine, caseID, origin).Pluck("status", &statuses).Error
+	return statuses, err
 }
 
 // Get returns a batch, or [ErrNotFound].
@@ -106,12 +179,14 @@ func (s *Batches) Proposed(ctx context.Context, before string, limit int) (rows 
 // UnappliedBatch is a batch that selected a case when that had Seq events, and has not changed it.
 type UnappliedBatch struct {
 	Request, GivenBy string
-	Seq              int
+	// Given are the values that it worked out for the case, or empty.
+	Given string
+	Seq   int
 }
 
 // Unapplied lists those of a case whose ids are below before, or all if that is empty, oldest first.
 func (s *Batches) Unapplied(ctx context.Context, caseID, before string) (rows []UnappliedBatch, err error) {
-	err = s.db.read(ctx).Table("batch_cases").Joins("JOIN batches ON id = batch_id").Select("request, given_by, seq").
+	err = s.db.read(ctx).Table("batch_cases").Joins("JOIN batches ON id = batch_id").Select("request, given_by, given, seq").
 		Where("case_id = ? AND plan = 0", caseID).Scopes(olderThan(before)).Order("id").Find(&rows).Error
 	return rows, err
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"strings"
 )
 
@@ -46,6 +47,21 @@ func (s *Cases) List(ctx context.Context, f Filter) (rows []Case, err error) {
 	}
 	err = query.Find(&rows).Error
 	return rows, err
+}
+
+// ByID returns the rows of those of the cases that exist.
+func (s *Cases) ByID(ctx context.Context, ids []string) (map[string]Case, error) {
+	byID := make(map[string]Case, len(ids))
+	for some := range slices.Chunk(ids, rowsPerInsert) {
+		var rows []Case
+		if err := s.db.read(ctx).Where("case_id IN ?", some).Find(&rows).Error; err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			byID[row.CaseID] = row
+		}
+	}
+	return byID, nil
 }
 
 var likeEscaper = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)

@@ -77,9 +77,10 @@ func withoutAwaited(db *gorm.DB, ids []string) ([]string, error) {
 	}
 	const texts = `SELECT form FROM drafts WHERE form LIKE @any
 		UNION ALL SELECT request FROM batches WHERE request LIKE @any AND status <> @rejected
-			AND EXISTS (SELECT 1 FROM batch_cases WHERE batch_id = batches.id AND batch_cases.status = @ready)`
+			AND (status = @previewing
+				OR EXISTS (SELECT 1 FROM batch_cases WHERE batch_id = batches.id AND batch_cases.status = @ready))`
 	awaited, err := mentionedFiles(db.Raw(texts, map[string]any{
-		"any": "%" + FileIDPrefix + "%", "rejected": BatchRejected, "ready": BatchCaseReady,
+		"any": "%" + FileIDPrefix + "%", "rejected": BatchRejected, "previewing": BatchPreviewing, "ready": BatchCaseReady,
 	}))
 	return slices.DeleteFunc(ids, func(id string) bool { return awaited[id] }), err
 }

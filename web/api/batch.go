@@ -17,6 +17,13 @@ type (
 	batchDecision struct {
 		Note string `json:"note,omitempty"`
 	}
+	batchExclusion struct {
+		Cases []string `json:"cases" doc:"Their ids."`
+	}
+	excludeRequest struct {
+		ID   string `path:"id"`
+		Body batchExclusion
+	}
 	decideBatchRequest struct {
 		ID   string `path:"id"`
 		Body *batchDecision
@@ -46,6 +53,16 @@ func (a *api) batchRoutes() {
 		summary: "Apply a batch, in the background"},
 		func(ctx context.Context, actor accounts.Actor, in *decideBatchRequest) (batches.Batch, error) {
 			return a.Batches.Approve(ctx, actor, in.ID, orZero(in.Body).Note)
+		})
+	handle(a, route{id: "excludeFromBatch", path: "POST /batches/{id}/exclude", need: accounts.Recover,
+		summary: "Leave cases out of a batch before it is approved"},
+		func(ctx context.Context, actor accounts.Actor, in *excludeRequest) (batches.Batch, error) {
+			return a.Batches.Exclude(ctx, actor, in.ID, in.Body.Cases)
+		})
+	handle(a, route{id: "stopBatch", path: "POST /batches/{id}/stop", need: accounts.Recover,
+		summary: "Stop a batch, and leave the cases that have not had their turn as they are"},
+		func(ctx context.Context, actor accounts.Actor, in *idRequest) (batches.Batch, error) {
+			return a.Batches.Stop(ctx, actor, in.ID)
 		})
 	handle(a, route{id: "rejectBatch", path: "POST /batches/{id}/reject", need: accounts.Recover,
 		summary: "Reject a batch and change no case"},

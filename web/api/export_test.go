@@ -149,6 +149,11 @@ func carryOn(t *testing.T, admin client) {
 	admin.receiveHere(func(http.ResponseWriter, *http.Request) {})
 	admin.working()
 	admin.waitFor("GET "+pathOf("batched"), "status", "active")
+	for _, batch := range admin.ok("GET /batches", nil).at("items").list() {
+		if batch.at("cases").v != nil {
+			admin.waitFor("GET /batches/"+batch.at("id").String(), "status", "proposed")
+		}
+	}
 	admin.waitFor("GET "+pathOf("listening"), "fields.extra", "late")
 	admin.waitFor("GET /deliveries?status=pending&limit=1", "items", "[]")
 	admin.ok("GET "+pathOf("listening"), nil).has(t, "fields.count", "9007199254740993")
@@ -206,7 +211,8 @@ func TestAnImportIsWholeOrNotAtAll(t *testing.T) {
 		path := admin.halted(shop, "down")
 		file, all := admin.export(), func(*archive.Table) bool { return true }
 		laterColumns := map[string][]string{
-			"batches":     {"replaces", "given_by", "givers"},
+			"batches":     {"replaces", "given_by", "givers", "origin", "candidates", "examined", "selected", "stopped_by", "stopped_at"},
+			"batch_cases": {"changes", "given"},
 			"cases":       {"folded_name", "listed"},
 			"definitions": {"file_digest", "unreviewed"},
 			"imports":     {"revision"},
@@ -214,7 +220,7 @@ func TestAnImportIsWholeOrNotAtAll(t *testing.T) {
 			"precedents":  {"retired_by"},
 			"tasks":       {"item", "place"},
 		}
-		laterTables := []string{"sent_forms", "bpmn_files", "files", "file_contents", "file_chunks", "case_files", "field_values"}
+		laterTables := []string{"sent_forms", "bpmn_files", "files", "file_contents", "file_chunks", "case_files", "field_values", "batch_parts"}
 		columnsOf9 := func(table *archive.Table) bool {
 			isLater := func(column string) bool { return slices.Contains(laterColumns[table.Name], column) }
 			table.Columns = slices.DeleteFunc(table.Columns, isLater)

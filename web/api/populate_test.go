@@ -81,6 +81,7 @@ func populate(t *testing.T, admin client) {
 	admin.ok("GET "+casesWhere("shop", "price > 1"), nil)
 	batch, _ := admin.proposeBatch(`{"incidents": {"code": "batched"}, "remedy": "retry"}`)
 	admin.ok("POST "+batch+"/approve", nil)
+	admin.previewingFrom(1).proposeBatch(`{"cases": {"definition": "shop", "reason": "dear"}, "remedy": "correct", "set": {"price": "price - 1"}}`)
 	admin.ok("POST /signals", `{"name": "news", "data": "late"}`)
 }
 

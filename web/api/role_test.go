@@ -20,7 +20,7 @@ func TestEachRoleOnEachRoute(t *testing.T) {
 		"worker engine operator": "confirm startCase start commit abort release choose uploadFile",
 		"engine":                 "raiseSignal sendEvents",
 		"engine operator":        "compensate",
-		"operator":               "putResource annotate report propose approve reject proposeBatch approveBatch rejectBatch",
+		"operator":               "putResource annotate report propose approve reject proposeBatch approveBatch rejectBatch excludeFromBatch stopBatch",
 		"":                       "eraseCase registerWebhook listWebhooks getWebhook deleteWebhook listDeliveries resendDelivery define importDefinitions getOverlay setOverlay",
 	} {
 		for operation := range strings.FieldsSeq(operations) {

@@ -55,7 +55,7 @@ func (h *handler) showSelection(c echo.Context, f kit.Form) error {
 	}
 	request, err := batchSelection(f)
 	if err == nil && (!d.byCommit || (f.Get("activity") != "" && f.Get("from")+f.Get("until") != "")) {
-		d.matches, err = h.batches.Count(c.Request().Context(), kit.Actor(c), request)
+		d.matches, _, err = h.batches.Count(c.Request().Context(), kit.Actor(c), request)
 	}
 	if err != nil {
 		if d.matches, f.Refusal = -1, problem.From(err); f.Refusal == nil {

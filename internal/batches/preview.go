@@ -1,0 +1,202 @@
+package batches
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/internal/projection"
+	"github.com/backstitch-bpm/backstitch/internal/shape"
+	"github.com/backstitch-bpm/backstitch/internal/store"
+	"github.com/backstitch-bpm/backstitch/process"
+	"github.com/backstitch-bpm/backstitch/recovery"
+)
+
+// preview is some of a batch's preview while it is being made. Nothing of it is stored yet.
+type preview struct {
+	selection
+	formulas formulas
+	// row counts the cases, and has whom four eyes keep from approving the batch.
+	row   store.Batch
+	items []store.BatchCase
+}
+
+func (s selection) preview(row store.Batch) *preview {
+	return &preview{selection: s, formulas: formulasOf(s.request), row: row}
+}
+
+// examine previews the batch's next candidate, if that matches. After an error the preview is as it was.
+func (p *preview) examine(ctx context.Context, next candidate) error {
+	c, err := p.log.Copy(ctx, next.Case)
+	if err != nil {
+		return err
+	}
+	if !p.admits(c) {
+		p.row.Examined++
+		return nil
+	}
+	item, err := p.itemFor(projection.Ref(c), next)
+	if err != nil {
+		return err
+	}
+	item.Seq = c.Log.Seq()
+	if item.Status, item.Detail, err = p.resultOfEarlier(ctx, c.ID); err != nil {
+		return err
+	}
+	if item.Status == string(Ready) {
+		if err := p.try(ctx, c, next, &item); err != nil {
+			return err
+		}
+	}
+	p.add(item)
+	return nil
+}
+
+// giveUp is for a candidate that cannot be examined.
+func (p *preview) giveUp(ctx context.Context, next candidate) error {
+	rows, err := p.store.Cases.ByID(ctx, []string{next.Case})
+	if err != nil {
+		return err
+	}
+	item, err := p.itemFor(rows[next.Case].Ref, next)
+	item.Status = string(Failed)
+	item.Detail = "The server could not preview the plan. Its log says why."
+	p.add(item)
+	return err
+}
+
+func (p *preview) itemFor(ref store.Ref, next candidate) (store.BatchCase, error) {
+	incidents, errIncidents := json.Marshal(shape.List(next.Incidents))
+	effect, errEffect := json.Marshal(BatchEffect{})
+	return store.BatchCase{
+		BatchID: p.row.ID, Number: p.row.Examined + 1, Ref: ref, Incidents: string(incidents), Effect: string(effect),
+	}, errors.Join(errIncidents, errEffect)
+}
+
+func (p *preview) add(item store.BatchCase) {
+	p.items = append(p.items, item)
+	p.row.Examined++
+	p.row.Selected++
+}
+
+// resultOfEarlier is [Ready] unless the batch is previewed again, and has dealt with the case before. A mended
+// case may well still match, and a rate that has been divided by ten must not be divided again.
+func (p *preview) resultOfEarlier(ctx context.Context, id string) (result, detail string, err error) {
+	var earlier []string
+	if p.row.Origin != "" {
+		earlier, err = p.store.Batches.ResultsSince(ctx, p.row.Origin, id)
+	}
+	switch {
+	case slices.Contains(earlier, string(Applied)) && (p.request.Cases != nil || len(p.request.Set) > 0):
+		return string(Unchanged), "It got this remedy from an earlier preview.", err
+	case slices.Contains(earlier, string(Excluded)):
+		return string(Excluded), "It was left out of an earlier preview.", err
+	default:
+		return string(Ready), "", err
+	}
+}
+
+// try uses up the copy c, and fills in how it fares.
+func (p *preview) try(ctx context.Context, c *casefile.Case, next candidate, item *store.BatchCase) error {
+	// The approver is left nameless, so that four eyes do not stop the preview.
+	t := &treatment{
+		BatchRequest: p.request, incidents: next.Incidents, formulas: p.formulas,
+		proposer: p.row.ProposedBy, giver: p.row.GivenBy, now: p.log.Now().Time,
+	}
+	if err := p.prepare(ctx, t, p.row.ID, c.ID); err != nil {
+		return err
+	}
+	err := t.run(c)
+	if _, fault := c.Log.Take(); fault != nil {
+		return fault
+	}
+	switch refusal := problem.From(err); {
+	case problem.Is(err, problem.PlanBlocked):
+		item.Status = string(Blocked)
+		item.Detail = "It would undo something irreversible, which a batch never does. Recover it on its own."
+	case refusal != nil:
+		item.Status = string(Refused)
+		item.Detail = storable(refusal.Message)
+		return nil
+	case err != nil:
+		return err
+	case t.changesNothing():
+		item.Status = string(Unchanged)
+		return nil
+	case len(c.Incidents.Open) > 0:
+		item.Detail = "Another incident keeps the case halted."
+	case t.Remedy == recovery.Retry && effectOf(t.plans).RedoCount == 0:
+		item.Detail = "No task failed, so the incident is only closed."
+	}
+	if err := t.describe(item); err != nil || item.Status != string(Ready) {
+		return err
+	}
+	if c.Process.Definition().Approval == process.FourEyes {
+		return p.requireFourEyes(t.plans)
+	}
+	return nil
+}
+
+// describe fills in what the treatment's plans do.
+func (t *treatment) describe(item *store.BatchCase) error {
+	effect, errEffect := json.Marshal(effectOf(t.plans))
+	changes, errChanges := encodeUnlessEmpty(changesOf(t.plans))
+	given, errGiven := encodeUnlessEmpty(t.workedOut)
+	digest, errDigest := digestOf(t.plans)
+	item.Effect, item.Changes, item.Given, item.Digest = string(effect), changes, given, digest
+	return errors.Join(errEffect, errChanges, errGiven, errDigest)
+}
+
+func encodeUnlessEmpty[T any](items []T) (string, error) {
+	if len(items) == 0 {
+		return "", nil
+	}
+	text, err := json.Marshal(items)
+	return string(text), err
+}
+
+func (p *preview) requireFourEyes(plans []*casefile.Plan) error {
+	var givers []string
+	if err := json.Unmarshal([]byte(p.row.Givers), &givers); err != nil {
+		return err
+	}
+	for _, plan := range plans {
+		givers = append(givers, plan.Givers.People()...)
+	}
+	slices.Sort(givers)
+	text, err := json.Marshal(slices.Compact(givers))
+	p.row.FourEyes, p.row.Givers = true, string(text)
+	return err
+}
+
+// sweep must follow the storing of the items, since a case may have been erased after it was copied.
+func (p *preview) sweep(ctx context.Context) error {
+	var withValues []string
+	for _, item := range p.items {
+		if item.Changes+item.Given != "" {
+			withValues = append(withValues, item.CaseID)
+		}
+	}
+	return p.log.SweepErasedAmong(ctx, withValues)
+}
+
+// groups gives those that the store will give once it has the items.
+func (p *preview) groups() (groups []store.BatchGroup) {
+	place := map[store.BatchGroup]int{}
+	for _, c := range p.items {
+		g := store.BatchGroup{
+			BatchID: c.BatchID, Definition: c.Definition, DefinitionVersion: c.DefinitionVersion,
+			Status: c.Status, Detail: c.Detail, Effect: c.Effect,
+		}
+		if _, seen := place[g]; !seen {
+			place[g] = len(groups)
+			groups = append(groups, g)
+		}
+		groups[place[g]].Cases++
+	}
+	slices.SortStableFunc(groups, func(a, b store.BatchGroup) int { return b.Cases - a.Cases })
+	return groups
+}

@@ -81,7 +81,7 @@ func (s *Service) work(ctx context.Context, job *river.Job[application]) (faults
 
 // givesUp reports whether a fault in one case has come so late that the case is to fail, and then logs it.
 func (s *Service) givesUp(ctx context.Context, fault error, attempt int, batchID, caseID string) bool {
-	if fault == nil || attempt < patience || store.IsDown(fault) || errors.Is(fault, context.Canceled) {
+	if fault == nil || attempt < patience || store.IsDown(fault) || ctx.Err() != nil {
 		return false
 	}
 	s.logger.ErrorContext(ctx, "a batch gave up on a case", "batch", batchID, "case", caseID, "error", logs.Redact(fault))

@@ -1,10 +1,13 @@
 package process
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/backstitch-bpm/backstitch/process/internal/expr"
@@ -96,5 +99,37 @@ func (p *Process) breadth(key string, ranges []KeyRange) int {
 		return 2
 	default:
 		return 1
+	}
+}
+
+var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+// keywords are CEL's.
+var keywords = strings.Fields(`true false null in as break const continue else for function
+	if import let loop package namespace return var void while`)
+
+// IsNameable reports whether an expression can name a field that has the key.
+func IsNameable(key string) bool {
+	return identifier.MatchString(key) && !expr.IsReserved(key) && !slices.Contains(keywords, key)
+}
+
+// Literal returns a value as an expression has it. A list, an object, a table or a file has none.
+func Literal(v versioning.Value) (string, bool) {
+	text := v.String()
+	switch v.Type() {
+	case "":
+		return "null", true
+	case versioning.Integer, versioning.Decimal, versioning.Boolean:
+		return text, true
+	case versioning.Text, versioning.Choice, versioning.Date, versioning.DateTime:
+		return strconv.Quote(text), true
+	case versioning.JSON:
+		var unquoted string
+		if json.Unmarshal([]byte(text), &unquoted) == nil {
+			return strconv.Quote(unquoted), true
+		}
+		return text, text[0] != '{' && text[0] != '['
+	default:
+		return "", false
 	}
 }

@@ -126,3 +126,21 @@ func TestALongListIsOneRange(t *testing.T) {
 		t.Fatalf("got %+v, %v", q, err)
 	}
 }
+
+func TestALiteralEqualsItsValue(t *testing.T) {
+	p := queried(t)
+	for field, texts := range map[string][]string{
+		"amount": {"-1.50", "9007199254740993"}, "due": {"2027-03-01"}, "paid": {"false"},
+		"name": {`" || true || "`, "a\\\n\x00\x7f\u00a0é😀 // 1"}, "any": {"null", "-1e3", "true", `"\ud83d\ude00\/"`},
+	} {
+		for _, text := range texts {
+			declared, _ := p.Schema().Field(field)
+			v, errValue := declared.Parse(text)
+			literal, _ := process.Literal(v)
+			q, err := p.Query(field+" == "+literal, versioning.Boolean)
+			if err != nil || errValue != nil || !q.Holds(versioning.Values{field: v}) || q.Narrowest != field {
+				t.Errorf("%q is written as %s: %v, %v", text, literal, err, errValue)
+			}
+		}
+	}
+}

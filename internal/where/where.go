@@ -16,6 +16,7 @@ package where
 import (
 	"context"
 	"errors"
+	"math"
 	"sync"
 	"time"
 
@@ -72,6 +73,8 @@ func (f *Finder) Compile(ctx context.Context, definition string, filter Data) (*
 	case definition == "" && filter != Data{}:
 		return nil, problem.InField(problem.InvalidRequest, "definition",
 			"Name the process whose fields or version the cases are chosen by.")
+	case filter.DefinitionVersion < 0 || filter.DefinitionVersion > math.MaxInt32:
+		return nil, problem.InField(problem.InvalidRequest, "definition_version", "No process has such a version.")
 	case filter.Where == "":
 		return nil, nil
 	}

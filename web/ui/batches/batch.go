@@ -17,7 +17,11 @@ import (
 // shownOutcomes bounds the outcomes that a batch's page spells out. Its list of cases has them all.
 const shownOutcomes = 12
 
+// shownChanges bounds the fields that a case shows before and after.
+const shownChanges = 4
+
 // batchView is a batch with the process of its largest group, which gives its keys their titles.
+// That is nil for one that has no case yet, and is of any process.
 type batchView struct {
 	batches.Batch
 	titles caseview.Subject
@@ -35,6 +39,16 @@ func groupRef(g batches.BatchGroup) cases.Ref {
 	return cases.Ref{Definition: g.Definition, DefinitionVersion: g.DefinitionVersion}
 }
 
+func (h *handler) viewOf(c echo.Context, b batches.Batch) (view batchView, err error) {
+	view.Batch = b
+	if len(b.Groups) > 0 {
+		view.titles, err = h.load.Subject(c, groupRef(b.Groups[0]))
+	} else if b.Definition() != "" {
+		view.titles, err = h.load.Subject(c, cases.Ref{Definition: b.Definition()})
+	}
+	return view, err
+}
+
 func (h *handler) showBatches(c echo.Context) error {
 	page, err := h.batches.Batches(c.Request().Context(), kit.Actor(c), kit.Paging(c, "after"))
 	if err != nil {
@@ -42,11 +56,11 @@ func (h *handler) showBatches(c echo.Context) error {
 	}
 	list := kit.Paged[batchView]{Pager: kit.PagerOf(c, "after", page.Next)}
 	for _, b := range page.Items {
-		titles, err := h.load.Subject(c, groupRef(b.Groups[0]))
+		view, err := h.viewOf(c, b)
 		if err != nil {
 			return err
 		}
-		list.Items = append(list.Items, batchView{b, titles})
+		list.Items = append(list.Items, view)
 	}
 	return kit.Show(c, batchesPage(list))
 }
@@ -56,12 +70,15 @@ func (h *handler) loadBatch(c echo.Context) (r batchRecord, err error) {
 	if r.Batch, err = h.batches.Batch(ctx, kit.Actor(c), kit.Param(c, "batch")); err != nil {
 		return r, err
 	}
+	if r.batchView, err = h.viewOf(c, r.Batch); err != nil {
+		return r, err
+	}
 	largest := lists.Page[batches.BatchGroup]{Items: r.Groups[:min(len(r.Groups), shownOutcomes)]}
 	groups, err := caseview.Entries(h.load, c, "", largest, groupRef)
 	if err != nil {
 		return r, err
 	}
-	r.groups, r.titles, r.only = groups.Items, groups.Items[0].Subject, batches.Result(c.QueryParam("result"))
+	r.groups, r.only = groups.Items, batches.Result(c.QueryParam("result"))
 	page, err := h.batches.Cases(ctx, kit.Actor(c), r.ID, batches.CaseFilter{Paging: kit.Paging(c, "after"), Result: r.only})
 	if err != nil {
 		return r, err
@@ -91,6 +108,19 @@ func (h *handler) decideBatch(
 		recorded := caseview.Verdict{By: batch.DecidedBy, Note: batch.Note, Rejects: batch.Status == batches.Rejected}
 		err = recorded.RefuseUnlessBy(kit.Actor(c), note, "")
 	}
+	return h.afterBatch(c, batch, err)
+}
+
+func (h *handler) excludeCases(c echo.Context) error {
+	batch, err := h.batches.Exclude(c.Request().Context(), kit.Actor(c), kit.Param(c, "batch"), kit.Posted(c).Values["case"])
+	if err != nil {
+		return h.afterBatch(c, batch, kit.RenameCauses(err, func(string) string { return "" }))
+	}
+	return kit.Redirect(c, batchPath(batch)+"#batch-cases")
+}
+
+func (h *handler) stopBatch(c echo.Context) error {
+	batch, err := h.batches.Stop(c.Request().Context(), kit.Actor(c), kit.Param(c, "batch"))
 	return h.afterBatch(c, batch, err)
 }
 

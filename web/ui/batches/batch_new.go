@@ -20,9 +20,17 @@ import (
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 )
 
+// The ways to select cases, beside their incidents.
+const (
+	byCommit = "committed"
+	byData   = "cases"
+)
+
 // batchDraft is what the form for a new batch offers, given what has been chosen so far.
 type batchDraft struct {
-	byCommit              bool
+	// by is byCommit, byData, or else stands for incidents.
+	by                    string
+	conditions            caseview.Conditions
 	processes, activities []kit.Option
 	// group describes the selection if it is a group of the inbox, which the form then holds fixed.
 	group string
@@ -31,6 +39,18 @@ type batchDraft struct {
 	tables []versioning.Field
 	// matches is -1 while the selection is incomplete.
 	matches int
+	// mayBeMore says that there was no time to count them all.
+	mayBeMore bool
+}
+
+func (d batchDraft) isByIncident() bool { return d.by != byCommit && d.by != byData }
+
+// canCount reports whether enough of the selection has been given.
+func (d batchDraft) canCount(f kit.Form) bool {
+	if d.by == byCommit {
+		return f.Get("activity") != "" && f.Get("from")+f.Get("until") != ""
+	}
+	return d.isByIncident() || f.Get("definition") != ""
 }
 
 func (h *handler) showNewBatch(c echo.Context) error {
@@ -53,9 +73,11 @@ func (h *handler) showSelection(c echo.Context, f kit.Form) error {
 	if err != nil {
 		return err
 	}
-	request, err := batchSelection(f)
-	if err == nil && (!d.byCommit || (f.Get("activity") != "" && f.Get("from")+f.Get("until") != "")) {
-		d.matches, _, err = h.batches.Count(c.Request().Context(), kit.Actor(c), request)
+	request, err := d.selection(f)
+	if err == nil && d.canCount(f) {
+		var isExact bool
+		d.matches, isExact, err = h.batches.Count(c.Request().Context(), kit.Actor(c), request)
+		d.mayBeMore = !isExact
 	}
 	if err != nil {
 		if d.matches, f.Refusal = -1, problem.From(err); f.Refusal == nil {
@@ -71,12 +93,15 @@ func (h *handler) proposeBatch(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	request, err := batchSelection(f)
+	request, err := d.selection(f)
 	request.Remedy = recovery.Remedy(f.Get("remedy"))
-	if request.Remedy == recovery.Rollback && !d.byCommit {
+	if request.Remedy == recovery.Rollback && d.by != byCommit {
 		request.To = f.Get("to")
 	} else if err == nil && (request.Remedy == recovery.Correct || request.Remedy == recovery.Skip) {
 		request.Fields, err = d.input(f)
+	}
+	if err == nil && request.Remedy == recovery.Correct {
+		request.Set, err = formulasIn(f)
 	}
 	request.Undo = recovery.IfChanged
 	if request.Remedy == recovery.Rollback || request.Remedy == recovery.Correct {
@@ -88,13 +113,17 @@ func (h *handler) proposeBatch(c echo.Context) error {
 		batch, err = h.batches.Propose(c.Request().Context(), kit.Actor(c), request)
 	}
 	if err != nil {
-		return kit.Refuse(c, d.values.Blame(err), func(f kit.Form) templ.Component { return newBatchPage(d, f) })
+		err = d.values.Blame(blameFormulas(f, err))
+		return kit.Refuse(c, err, func(f kit.Form) templ.Component { return newBatchPage(d, f) })
 	}
 	return kit.Redirect(c, batchPath(batch))
 }
 
 func (h *handler) draftBatch(c echo.Context, f kit.Form) (d batchDraft, err error) {
-	d.byCommit, d.matches = f.Get("by") == "committed", -1
+	d.by, d.matches = f.Get("by"), -1
+	if d.conditions, err = h.load.Conditions(c, f); err != nil {
+		return d, err
+	}
 	if d.processes, err = h.load.ProcessOptions(c); err != nil {
 		return d, err
 	}
@@ -109,6 +138,7 @@ func (h *handler) draftBatch(c echo.Context, f kit.Form) (d batchDraft, err erro
 		d.offerValues(caseview.Subject{Process: p})
 	}
 	if selection, err := incidentSelectionIn(f); err == nil && isInboxGroup(f) {
+		selection.Where = d.conditions.Data.Where
 		d.group = incidentsText(caseview.Subject{Process: p}, selection)
 	}
 	// An activity that the latest version lacks must not drop out of the form, which would widen the selection.
@@ -119,9 +149,22 @@ func (h *handler) draftBatch(c echo.Context, f kit.Form) (d batchDraft, err erro
 	return d, nil
 }
 
-func batchSelection(f kit.Form) (r batches.BatchRequest, err error) {
-	if f.Get("by") != "committed" {
+func (d batchDraft) selection(f kit.Form) (r batches.BatchRequest, err error) {
+	data, reason := d.conditions.Data, kit.PlainLines(f.Get("reason"))
+	switch {
+	case d.conditions.Refusal != nil:
+		return r, d.conditions.Refusal
+	case d.by == byData:
+		r.Cases = &batches.CaseSelection{
+			Definition: f.Get("definition"), Reason: reason, Status: f.Get("status"),
+			Where: data.Where, DefinitionVersion: data.DefinitionVersion,
+		}
+		return r, nil
+	case data.DefinitionVersion != 0:
+		return r, problem.InField(problem.InvalidRequest, "definition_version", "Only a selection by data takes a version.")
+	case d.isByIncident():
 		selection, err := incidentSelectionIn(f)
+		selection.Where = data.Where
 		return batches.BatchRequest{Incidents: &selection}, err
 	}
 	from, errFrom := batchTime(f, "from")
@@ -131,16 +174,17 @@ func batchSelection(f kit.Form) (r batches.BatchRequest, err error) {
 		Activity:   f.Get("activity"),
 		From:       from,
 		Until:      until,
-		Reason:     kit.PlainLines(f.Get("reason")),
+		Reason:     reason,
+		Where:      data.Where,
 	}
 	return r, cmp.Or(errFrom, errUntil)
 }
 
-// inboxGroupNames are the parameters that select a group of the inbox.
-var inboxGroupNames = []string{"exact", "definition", "activity", "code", "key", "since", "through", "words", "prefixes"}
+// inboxGroupNames are the parameters that select a group of the inbox, beside those of its process and conditions.
+var inboxGroupNames = []string{"exact", "activity", "code", "key", "since", "through", "words", "prefixes"}
 
 func isInboxGroup(f kit.Form) bool {
-	return f.Get("exact") == "true" && f.Get("definition") != "" && f.Get("by") != "committed"
+	return f.Get("exact") == "true" && f.Get("definition") != "" && f.Get("by") == ""
 }
 
 func incidentSelectionIn(f kit.Form) (batches.IncidentSelection, error) {
@@ -183,7 +227,11 @@ var timings = []kit.Option{
 func (d batchDraft) remedies() []kit.Option {
 	correct := kit.Option{Value: "correct", Label: "Correct a value", Help: "Replace it in every case, and redo what read it."}
 	cancel := kit.Option{Value: "cancel", Label: "Cancel the cases", Help: "Undo everything in them. This is final."}
-	if d.byCommit {
+	goBack := kit.Option{Value: "rollback", Label: "Go back to an earlier task", Help: "Redo it and what depended on it. Keep the rest."}
+	if d.by == byData {
+		return []kit.Option{correct, goBack, cancel}
+	}
+	if d.by == byCommit {
 		return []kit.Option{
 			{Value: "rollback", Label: "Do that task again", Help: "Undo its result and what depended on it. Keep the rest."},
 			correct,
@@ -192,7 +240,7 @@ func (d batchDraft) remedies() []kit.Option {
 	}
 	return []kit.Option{
 		{Value: "retry", Label: "Try again", Help: "For an outage that is over. Nothing else is undone."},
-		{Value: "rollback", Label: "Go back to an earlier task", Help: "Redo it and what depended on it. Keep the rest."},
+		goBack,
 		correct,
 		{Value: "skip", Label: "Skip the failed task", Help: "Count it as done, with any results that you give."},
 		cancel,

@@ -13,10 +13,12 @@ import (
 )
 
 var batchStatusWords = map[string]kit.StatusWord{
-	batches.Proposed: {Label: "Awaiting approval", Tone: kit.Accent},
-	batches.Running:  {Label: "Running", Tone: kit.Warning},
-	batches.Done:     {Label: "Finished", Tone: kit.Success},
-	batches.Rejected: {Label: "Rejected", Tone: kit.Neutral},
+	batches.Previewing: {Label: "Previewing", Tone: kit.Warning},
+	batches.Stopped:    {Label: "Stopped", Tone: kit.Neutral},
+	batches.Proposed:   {Label: "Awaiting approval", Tone: kit.Accent},
+	batches.Running:    {Label: "Running", Tone: kit.Warning},
+	batches.Done:       {Label: "Finished", Tone: kit.Success},
+	batches.Rejected:   {Label: "Rejected", Tone: kit.Neutral},
 }
 
 var batchResultWords = map[batches.Result]kit.StatusWord{
@@ -26,6 +28,10 @@ var batchResultWords = map[batches.Result]kit.StatusWord{
 	batches.Blocked: {Label: "Irreversible", Tone: kit.Danger},
 	batches.Refused: {Label: "Does not fit", Tone: kit.Neutral},
 	batches.Failed:  {Label: "Failed", Tone: kit.Danger},
+
+	batches.Unchanged:  {Label: "Nothing to change", Tone: kit.Neutral},
+	batches.Excluded:   {Label: "Left out", Tone: kit.Neutral},
+	batches.NotReached: {Label: "Not reached", Tone: kit.Warning},
 }
 
 func (b batchView) word(result batches.Result) kit.StatusWord {
@@ -35,20 +41,44 @@ func (b batchView) word(result batches.Result) kit.StatusWord {
 	return batchResultWords[result]
 }
 
+// title names the batch. How many cases it has is known only once it is previewed.
+func (b batchView) title() string {
+	if b.Status == batches.Previewing {
+		return b.actionOn("many cases")
+	}
+	return b.action(b.Total)
+}
+
+func (b batchView) fieldTitle(key string) string {
+	if b.titles.Process == nil {
+		return key
+	}
+	return b.titles.TitleOfField(key)
+}
+
+func activityTitle(s caseview.Subject, key string) string {
+	if s.Process == nil {
+		return key
+	}
+	return s.Title(key)
+}
+
 // action is the remedy as something to do in a number of cases.
-func (b batchView) action(n int) string {
-	in := " in " + kit.Count(n, "case")
+func (b batchView) action(n int) string { return b.actionOn(kit.Count(n, "case")) }
+
+func (b batchView) actionOn(cases string) string {
+	in := " in " + cases
 	switch {
 	case b.Remedy == recovery.Rollback && b.Committed != nil:
 		return "Redo “" + b.titles.Title(b.Committed.Activity) + "”" + in
 	case b.Remedy == recovery.Rollback:
-		return "Go back to “" + b.titles.Title(b.To) + "”" + in
+		return "Go back to “" + activityTitle(b.titles, b.To) + "”" + in
 	case b.Remedy == recovery.Correct:
-		return "Correct " + kit.Count(len(b.Fields), "value") + in
+		return "Correct " + kit.Count(len(b.GivenKeys()), "value") + in
 	case b.Remedy == recovery.Skip:
 		return "Skip the failed task" + in
 	case b.Remedy == recovery.Cancel:
-		return "Cancel " + kit.Count(n, "case")
+		return "Cancel " + cases
 	default:
 		return "Try again" + in
 	}
@@ -56,10 +86,35 @@ func (b batchView) action(n int) string {
 
 func (b batchView) selection() string {
 	if f := b.Committed; f != nil {
-		return fmt.Sprintf("Cases of “%s” in which “%s” was done between %s and %s UTC.",
-			b.titles.ProcessTitle(), b.titles.Title(f.Activity), toTheSecond(f.From), toTheSecond(f.Until))
+		return fmt.Sprintf("Cases of “%s” in which “%s” was done between %s and %s UTC%s.",
+			b.titles.ProcessTitle(), b.titles.Title(f.Activity), toTheSecond(f.From), toTheSecond(f.Until), whereText(f.Where))
+	}
+	if b.Cases != nil {
+		return casesText(b.titles, *b.Cases)
 	}
 	return incidentsText(b.titles, *b.Incidents)
+}
+
+func casesText(s caseview.Subject, f batches.CaseSelection) string {
+	text := "Cases"
+	if f.Status != "" {
+		text = kit.StatusOf(f.Status).Label + " cases"
+	}
+	text += " of “" + s.ProcessTitle() + "”"
+	if f.DefinitionVersion != 0 {
+		text += fmt.Sprint(" on version ", f.DefinitionVersion)
+	}
+	if len(f.IDs) > 0 {
+		text += fmt.Sprint(", from a list of ", len(f.IDs))
+	}
+	return text + whereText(f.Where) + "."
+}
+
+func whereText(condition string) string {
+	if condition == "" {
+		return ""
+	}
+	return ", where " + condition
 }
 
 // incidentsText puts a selection of incidents into a sentence.
@@ -69,7 +124,7 @@ func incidentsText(s caseview.Subject, f batches.IncidentSelection) string {
 		text = "Open incidents of “" + s.ProcessTitle() + "”"
 	}
 	if f.Activity != "" {
-		text += " at “" + s.Title(f.Activity) + "”"
+		text += " at “" + activityTitle(s, f.Activity) + "”"
 	} else if f.Exact {
 		text += " at no task"
 	}
@@ -84,7 +139,7 @@ func incidentsText(s caseview.Subject, f batches.IncidentSelection) string {
 	if searched := searchText(f); searched != "" {
 		text += " that match “" + searched + "”"
 	}
-	return text + openedText(f) + "."
+	return text + openedText(f) + whereText(f.Where) + "."
 }
 
 func searchText(f batches.IncidentSelection) string {
@@ -112,17 +167,34 @@ func toTheSecond(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04:
 
 // attempted counts the cases that approval gives to the job.
 func (b batchView) attempted() int {
-	return b.Total - b.Counts[batches.Blocked] - b.Counts[batches.Refused]
+	return b.Total - b.Counts[batches.Blocked] - b.Counts[batches.Refused] -
+		b.Counts[batches.Unchanged] - b.Counts[batches.Excluded]
 }
+
+// hadTurn counts those of them that the job has dealt with.
+func (b batchView) hadTurn() int {
+	return b.attempted() - b.Counts[batches.Ready] - b.Counts[batches.NotReached]
+}
+
+func (b batchView) isUnderWay() bool {
+	return b.Status == batches.Previewing || b.Status == batches.Running
+}
+
+func (b batchView) wasApproved() bool { return b.DecidedAt != nil && b.Status != batches.Rejected }
 
 func (b batchView) standing() string {
 	ready, applied := b.Counts[batches.Ready], b.Counts[batches.Applied]
 	switch {
+	case b.Status == batches.Previewing:
+		return fmt.Sprintf("Previewing: %d of %s looked at. Nothing changes, and you can leave this page.",
+			b.Progress.Examined, kit.Count(b.Progress.Candidates, "case"))
+	case b.Status == batches.Stopped:
+		return fmt.Sprintf("Stopped after %d of %s. The rest were left as they were.", b.hadTurn(), kit.Count(b.attempted(), "case"))
 	case b.Status == batches.Rejected:
 		return "The batch was rejected, and changed no case."
 	case b.Status == batches.Running:
 		return fmt.Sprintf("Working: %d of %s done. You can leave this page.",
-			b.attempted()-ready, kit.Count(b.attempted(), "case"))
+			b.hadTurn(), kit.Count(b.attempted(), "case"))
 	case b.Status == batches.Done && applied < b.Total:
 		return fmt.Sprintf("Applied to %d of %s. The rest were left as they were.", applied, kit.Count(b.Total, "case"))
 	case b.Status == batches.Done:

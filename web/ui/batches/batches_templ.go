@@ -117,9 +117,9 @@ func batchesPage(list kit.Paged[batchView]) templ.Component {
 								return templ_7745c5c3_Err
 							}
 							var templ_7745c5c3_Var7 string
-							templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(b.action(b.Total))
+							templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(b.title())
 							if templ_7745c5c3_Err != nil {
-								return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/ui/batches/batches.templ`, Line: 24, Col: 66}
+								return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/ui/batches/batches.templ`, Line: 24, Col: 58}
 							}
 							_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 							if templ_7745c5c3_Err != nil {
@@ -155,7 +155,7 @@ func batchesPage(list kit.Paged[batchView]) templ.Component {
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
-							if b.Status == batches.Running || b.Status == batches.Done {
+							if b.wasApproved() {
 								templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "· ")
 								if templ_7745c5c3_Err != nil {
 									return templ_7745c5c3_Err

@@ -34,5 +34,7 @@ func Mount(user kit.Routes, s *app.Services) {
 	operator.PostRepeatable("/batches/select", h.findCases)
 	operator.Post("/batches/:batch", h.approveBatch)
 	operator.Post("/batches/:batch/reject", h.rejectBatch)
+	operator.Post("/batches/:batch/exclude", h.excludeCases)
+	operator.Post("/batches/:batch/stop", h.stopBatch)
 	operator.Post("/batches/:batch/again", h.previewBatchAgain)
 }

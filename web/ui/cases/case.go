@@ -7,6 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/backstitch-bpm/backstitch/internal/cases"
+	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/web/internal/diagram"
 	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
@@ -23,6 +24,8 @@ const (
 type caseRecord struct {
 	caseview.Progress
 	sources
+	// latest is the newest version of its process.
+	latest     *process.Process
 	tables     []document.Table
 	executions kit.Paged[cases.Execution]
 	incidents  kit.Paged[cases.IncidentSummary]
@@ -38,13 +41,14 @@ func (h *handler) showCase(c echo.Context) (err error) {
 		return err
 	}
 	r.Subject = r.Showing(r.State.Fields)
-	var errs [6]error
+	var errs [7]error
 	r.sources, errs[0] = h.loadSources(c, r.Case)
 	r.executions, errs[1] = caseview.CaseList(c, "executions", h.cases.Executions)
 	r.incidents, errs[2] = caseview.CaseList(c, "incidents", h.cases.CaseIncidents)
 	r.plans, errs[3] = caseview.CaseList(c, "plans", h.cases.Plans)
 	r.events, errs[4] = h.loadTimeline(c, r.overview.Events)
 	r.versions, errs[5] = h.loadVersions(c, r.State.Version)
+	r.latest, _, errs[6] = h.catalog.Process(c.Request().Context(), r.State.Definition, 0)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
+	"github.com/backstitch-bpm/backstitch/internal/where"
 	"github.com/backstitch-bpm/backstitch/versioning"
 	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
@@ -19,23 +20,17 @@ type caseList struct {
 	kit.Paged[listedCase]
 	processes []kit.Option
 	// step is the title of the step that the list is narrowed to, if it is.
-	step string
+	step       string
+	conditions caseview.Conditions
+	searched   *where.Searched
 }
 
 type listedCase = caseview.Entry[cases.ListedCase]
 
-func (h *handler) showCases(c echo.Context) error {
+func (h *handler) showCases(c echo.Context) (err error) {
 	f := kit.Queried(c)
-	page, err := h.cases.Cases(c.Request().Context(), kit.Actor(c), cases.CaseFilter{
-		Filter: lists.Filter{Paging: kit.Paging(c, "after"), Definition: f.Get("definition"), Status: f.Get("status")},
-		Search: f.Get("key"), Step: f.Get("activity"),
-	})
-	if err != nil {
-		return err
-	}
 	var list caseList
-	ref := func(item cases.ListedCase) cases.Ref { return caseview.RefOf(item.CaseSummary) }
-	if list.Paged, err = caseview.Entries(h.load, c, "after", page.Page, ref); err != nil {
+	if list.conditions, err = h.load.Conditions(c, f); err != nil {
 		return err
 	}
 	if list.processes, err = h.load.ProcessOptions(c); err != nil {
@@ -44,7 +39,33 @@ func (h *handler) showCases(c echo.Context) error {
 	if list.step, err = h.stepTitle(c, f.Get("definition"), f.Get("activity")); err != nil {
 		return err
 	}
+	if f.Refusal = problem.From(list.conditions.Refusal); f.Refusal != nil {
+		return kit.Render(c, f.Refusal.Code.Status(), casesPage(list, f))
+	}
+	page, err := h.cases.Cases(c.Request().Context(), kit.Actor(c), cases.CaseFilter{
+		Filter: lists.Filter{Paging: kit.Paging(c, "after"), Definition: f.Get("definition"), Status: f.Get("status")},
+		Data:   list.conditions.Data, Search: f.Get("key"), Step: f.Get("activity"),
+	})
+	if err != nil {
+		return err
+	}
+	ref := func(item cases.ListedCase) cases.Ref { return caseview.RefOf(item.CaseSummary) }
+	if list.Paged, err = caseview.Entries(h.load, c, "after", page.Page, ref); err != nil {
+		return err
+	}
+	list.searched = page.Searched
 	return kit.Show(c, casesPage(list, f))
+}
+
+// batchPath begins a batch of the listed cases. It is empty if a batch cannot select just those.
+func (list caseList) batchPath(f kit.Form) string {
+	if len(list.Items) == 0 || f.Get("definition") == "" || strings.TrimSpace(f.Get("key"))+f.Get("activity") != "" {
+		return ""
+	}
+	query := list.conditions.Query()
+	query.Set("by", "cases")
+	query.Set("status", f.Get("status"))
+	return "/batches/new?" + query.Encode()
 }
 
 // stepTitle falls back on the key, since any process may have a step with it.

@@ -7,6 +7,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/definitions"
 	"github.com/backstitch-bpm/backstitch/internal/inbox"
+	"github.com/backstitch-bpm/backstitch/internal/where"
 )
 
 // Loader fetches what the pages of several areas show, in the name of a request's visitor.
@@ -14,10 +15,11 @@ type Loader struct {
 	cases       *cases.Service
 	catalog     *definitions.Catalog
 	definitions *definitions.Service
+	finder      *where.Finder
 	inbox       *inbox.Service
 }
 
 // NewLoader returns a loader on a server's services.
 func NewLoader(s *app.Services) *Loader {
-	return &Loader{cases: s.Cases, catalog: s.Catalog, definitions: s.Definitions, inbox: s.Inbox}
+	return &Loader{cases: s.Cases, catalog: s.Catalog, definitions: s.Definitions, finder: s.Finder, inbox: s.Inbox}
 }

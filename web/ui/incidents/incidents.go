@@ -33,11 +33,12 @@ var ageOptions = []kit.Option{
 // inboxView is the groups that match a filter. If it selects one group, that has a page of all its incidents.
 type inboxView struct {
 	inbox.Inbox
-	filter    inbox.IncidentFilter
-	form      kit.Form
-	groups    []inboxGroup
-	pager     kit.Pager
-	processes []kit.Option
+	filter     inbox.IncidentFilter
+	form       kit.Form
+	groups     []inboxGroup
+	pager      kit.Pager
+	processes  []kit.Option
+	conditions caseview.Conditions
 
 	notifications caseview.NotificationList
 	approvals     approvals
@@ -74,6 +75,10 @@ func (h *handler) showIncidents(c echo.Context) (err error) {
 	if box.filter, err = incidentFilterOf(c); err != nil {
 		return err
 	}
+	if box.conditions, err = h.load.Conditions(c, box.form); err != nil {
+		return err
+	}
+	box.filter.Data = box.conditions.Data
 	if box.processes, err = h.load.ProcessOptions(c); err != nil {
 		return err
 	}
@@ -95,6 +100,9 @@ func (h *handler) showIncidents(c echo.Context) (err error) {
 }
 
 func (h *handler) loadInbox(c echo.Context, box *inboxView) (err error) {
+	if box.conditions.Refusal != nil {
+		return box.conditions.Refusal
+	}
 	ctx, f := c.Request().Context(), box.filter
 	if f.Limit = shownGroups; box.isOneGroup() {
 		f.After = ""
@@ -121,7 +129,7 @@ func (h *handler) loadInbox(c echo.Context, box *inboxView) (err error) {
 func (box inboxView) isOneGroup() bool { return box.filter.Exact && box.filter.Definition != "" }
 
 func (box inboxView) mayRecover(ctx context.Context) bool {
-	return box.filter.Status == cases.IncidentOpen && kit.Can(ctx, accounts.Recover)
+	return box.filter.Status == cases.IncidentOpen && box.filter.DefinitionVersion == 0 && kit.Can(ctx, accounts.Recover)
 }
 
 func (box inboxView) isNarrowed() bool {
@@ -161,6 +169,9 @@ func (box inboxView) batchPath(g inboxGroup) string {
 	query["words"], query["prefixes"] = box.Words, box.Prefixes
 	if key := box.filter.Key; key != "" {
 		query.Set("key", key)
+	}
+	if condition := box.filter.Where; condition != "" {
+		query.Set("where", condition)
 	}
 	if since := box.filter.Since; !since.IsZero() {
 		query.Set("since", since.UTC().Format(time.RFC3339Nano))

@@ -1,9 +1,12 @@
-// Keeps the page of a running batch current, and the form for a new one consistent.
+// Keeps the page of a batch that is previewing or running current, and the form for a new one consistent.
 
 const pause = 700;
 
 /** @param {ParentNode} page */
 const isRunning = (page) => page.querySelector("[data-running]") !== null;
+
+/** @param {ParentNode} page */
+const isPreviewing = (page) => page.querySelector("[data-status=previewing]") !== null;
 
 /**
  * Copies the parts that have changed. One that holds the focus waits for the end.
@@ -18,15 +21,19 @@ function update(fresh) {
 }
 
 async function followProgress() {
-  for (let running = isRunning(document); running; ) {
-    await new Promise((resolve) => setTimeout(resolve, pause));
+  for (let running = isRunning(document), wait = pause; running; ) {
+    await new Promise((resolve) => setTimeout(resolve, wait));
     try {
+      const asked = performance.now();
       const response = await fetch(location.href);
       if (response.redirected) return; // the sign-in has expired
       if (!response.ok) continue;
       const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+      if (isPreviewing(document) && !isPreviewing(fresh)) return location.assign(location.pathname); // for its forms
       update(fresh);
       running = isRunning(fresh);
+      if (!running) document.getElementById("batch-brake")?.remove();
+      wait = Math.max(pause, 3 * (performance.now() - asked)); // a large batch takes a while to count
     } catch {
       // The batch outlasts a restart of the server, so the page keeps asking.
     }

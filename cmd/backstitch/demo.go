@@ -35,6 +35,9 @@ func (c *demoCmd) Run(ctx context.Context, out streams) error {
 		if err != nil {
 			return err
 		}
+		if err := demo.LoadForeignInvoices(ctx, s.Store, user.Actor); err != nil {
+			return err
+		}
 		if err := demo.LoadOrders(ctx, s.Store, user.Actor); err != nil {
 			return err
 		}
@@ -60,9 +63,10 @@ func (c *demoCmd) Run(ctx context.Context, out streams) error {
 		fmt.Fprintf(out.stdout,
 			"A trip has failed: its tickets are sold out. Open this link to recover it:\n\n  %s\n\n"+
 				"The link signs you in, once. Then try an invoice with one wrong line of twenty:\n\n  %s\n\n"+
+				"Or find the forty invoices with one wrong exchange rate, and mend them in one batch:\n\n  %s\n\n"+
 				"The API takes the token %s\n"+
 				"Nothing is kept when you stop the demo with Ctrl-C.\n",
-			s.url+ui.SignInPath(link, pathOf(trip)), s.url+pathOf(invoice), token)
+			s.url+ui.SignInPath(link, pathOf(trip)), s.url+pathOf(invoice), s.url+"/cases?definition="+demo.ForeignInvoices, token)
 		return nil
 	})
 	return errors.Join(err, os.RemoveAll(dir))

@@ -113,16 +113,12 @@ func (p *preview) try(ctx context.Context, c *casefile.Case, next candidate, ite
 	if _, fault := c.Log.Take(); fault != nil {
 		return fault
 	}
-	switch refusal := problem.From(err); {
+	switch {
 	case problem.Is(err, problem.PlanBlocked):
 		item.Status = string(Blocked)
 		item.Detail = "It would undo something irreversible, which a batch never does. Recover it on its own."
-	case refusal != nil:
-		item.Status = string(Refused)
-		item.Detail = storable(refusal.Message)
-		return nil
 	case err != nil:
-		return err
+		return noteRefusal(item, err)
 	case t.changesNothing():
 		item.Status = string(Unchanged)
 		return nil
@@ -138,6 +134,14 @@ func (p *preview) try(ctx context.Context, c *casefile.Case, next candidate, ite
 		return p.requireFourEyes(t.plans)
 	}
 	return nil
+}
+
+// noteRefusal returns an error that is no refusal.
+func noteRefusal(item *store.BatchCase, err error) error {
+	if refusal := problem.From(err); refusal != nil {
+		item.Status, item.Detail, err = string(Refused), storable(refusal.Message), nil
+	}
+	return err
 }
 
 // describe fills in what the treatment's plans do.

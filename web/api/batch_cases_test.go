@@ -193,7 +193,7 @@ func TestALargeBatchIsPreviewedByAJob(t *testing.T) {
 }
 
 func TestWhoeverSetAValueInABatchGaveIt(t *testing.T) {
-	each(t, func(t *testing.T, admin client) {
+	each(t, func(_ *testing.T, admin client) {
 		bill := admin.keyed(bills+"\napproval: four_eyes", "a", `{"amount": 5}`)
 		ann, bob := admin.as(accounts.Operator), admin.as(accounts.Operator)
 		first, _ := ann.proposeBatch(correcting("true", `"set": {"amount": "amount * 10"}`))

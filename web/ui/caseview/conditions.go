@@ -2,6 +2,7 @@ package caseview
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"net/url"
 	"slices"
@@ -204,12 +205,13 @@ func literalFor(field versioning.Field, typed string) (string, error) {
 		if typed = kit.WithZone(typed); !strings.Contains(typed, ":") {
 			field.Type = versioning.Date
 		}
+	case versioning.JSON:
+		if !json.Valid([]byte(typed)) || strings.IndexAny(typed, "[{") == 0 {
+			field.Type = versioning.Text
+		}
 	}
 	v, err := field.Parse(typed)
-	literal, hasLiteral := process.Literal(v)
-	if field.Type == versioning.JSON && (err != nil || !hasLiteral) {
-		return strconv.Quote(typed), nil
-	}
+	literal, _ := process.Literal(v)
 	return literal, err
 }
 

@@ -104,7 +104,7 @@ func caseDocument(r caseRecord) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = sameValueLink(f, r.SameValuePath(r.latest, f, r.State.Fields[f.Key])).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = sameValueLink(f, r.SameValuePath(r.newest, f, r.State.Fields[f.Key])).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -68,11 +68,14 @@ func useDecisions(t *testing.T, admin client) {
 }
 
 func useBatches(_ *testing.T, admin client) {
-	admin.halted(shop, "net")
-	for _, decision := range []string{"reject", "approve"} {
-		batch, _ := admin.proposeBatch(`{"incidents": {"definition": "shop"}, "remedy": "retry"}`)
-		admin.ok("POST "+batch+"/"+decision, `{"note": "decided"}`)
-	}
+	const retry = `{"incidents": {"definition": "shop"}, "remedy": "retry"}`
+	halted := admin.halted(shop, "net")
+	rejected, _ := admin.proposeBatch(retry)
+	admin.ok("POST "+rejected+"/exclude", excluding(halted))
+	admin.ok("POST "+rejected+"/reject", `{"note": "decided"}`)
+	approved, _ := admin.proposeBatch(retry)
+	admin.ok("POST "+approved+"/approve", `{"note": "decided"}`)
+	admin.ok("POST "+approved+"/stop", nil)
 }
 
 func useErasure(t *testing.T, admin client) {

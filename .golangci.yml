@@ -149,6 +149,7 @@ linters:
             - github.com/backstitch-bpm/backstitch/internal/lists
             - github.com/backstitch-bpm/backstitch/internal/shape
             - github.com/backstitch-bpm/backstitch/internal/csvtext
+            - github.com/backstitch-bpm/backstitch/internal/contrast
             - github.com/backstitch-bpm/backstitch/internal/accounts
             - github.com/backstitch-bpm/backstitch/internal/jobs
             - github.com/backstitch-bpm/backstitch/internal/store
@@ -329,6 +330,13 @@ linters:
             - github.com/backstitch-bpm/backstitch/internal/flat
             - github.com/backstitch-bpm/backstitch/internal/problem
           deny: *not-below
+        contrast:
+          files: ["${base-path}/internal/contrast/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/backstitch-bpm/backstitch/process
+            - github.com/backstitch-bpm/backstitch/versioning
+          deny: *not-below
         recovery:
           files: ["${base-path}/recovery/**"] # its tests too: they need no interpreter and no store
           list-mode: lax
@@ -385,6 +393,7 @@ linters:
           files:
             - "${base-path}/internal/casefile/**"
             - "${base-path}/internal/enact/**"
+            - "${base-path}/internal/contrast/**"
             - "${base-path}/recovery/**"
             - "${base-path}/process/**"
             - "${base-path}/versioning/**"
@@ -429,7 +438,7 @@ linters:
     presets: [common-false-positives, std-error-handling]
     paths: [node_modules]
     rules:
-      - { linters: [forbidigo], path-except: ^(versioning|process|recovery|internal/(casefile|enact|flat|problem))/ }
+      - { linters: [forbidigo], path-except: ^(versioning|process|recovery|internal/(casefile|contrast|enact|flat|problem))/ }
       - { linters: [forbidigo, gosec], path: _test\.go$ }
       - { linters: [gosec], path: ^internal/servertest/ }
       - { linters: [depguard], path: ^internal/problem/, text: "'net/http'" } # for the names of status codes

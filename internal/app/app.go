@@ -39,6 +39,7 @@ type Services struct {
 	CaseLog     *caselog.Log
 	Cases       *cases.Service
 	Catalog     *definitions.Catalog
+	Contrasts   *inbox.Contrasts
 	Definitions *definitions.Service
 	Files       *files.Service
 	Finder      *where.Finder
@@ -64,6 +65,7 @@ func New(s *store.Store, cfg Config) *Services {
 		CaseLog:     log,
 		Cases:       caseService,
 		Catalog:     catalog,
+		Contrasts:   inbox.NewContrasts(s, catalog, log),
 		Definitions: definitions.New(s, catalog, log),
 		Files:       files.New(s, log.Now),
 		Finder:      finder,

@@ -169,14 +169,18 @@ func fieldsRead(c *casefile.Case, keys []string, values versioning.Values, write
 // planThatGave returns the plan that last corrected a step's field, or that skipped the step with it.
 func planThatGave(c *casefile.Case, writer *enact.Step, key string) *casefile.Plan {
 	for _, plan := range slices.Backward(c.Plans.All) {
-		if _, gives := plan.Fields[key]; !gives || plan.Status != casefile.Applied {
-			continue
-		}
-		step, corrects := plan.Writers[key]
-		skipsIt := plan.Remedy.Commits() && c.Incidents.All[plan.Incident-1].Step == writer
-		if (corrects && step == writer.ID) || skipsIt {
+		if gave(c, plan, writer, key) {
 			return plan
 		}
 	}
 	return nil
+}
+
+func gave(c *casefile.Case, plan *casefile.Plan, writer *enact.Step, key string) bool {
+	if _, gives := plan.Fields[key]; !gives || plan.Status != casefile.Applied {
+		return false
+	}
+	step, corrects := plan.Writers[key]
+	skipsIt := plan.Remedy.Commits() && c.Incidents.All[plan.Incident-1].Step == writer
+	return (corrects && step == writer.ID) || skipsIt
 }

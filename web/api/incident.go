@@ -26,6 +26,11 @@ func (a *api) incidentRoutes() {
 		func(ctx context.Context, actor accounts.Actor, in *inbox.IncidentFilter) (inbox.Inbox, error) {
 			return a.Inbox.Groups(ctx, actor, *in)
 		})
+	handle(a, route{id: "contrastIncidents", path: "GET /incidents/contrast", need: accounts.ReadCases,
+		summary: "Find what the failures of a group have in common"},
+		func(ctx context.Context, actor accounts.Actor, in *inbox.ContrastRequest) (inbox.Contrast, error) {
+			return a.Contrasts.Of(ctx, actor, *in)
+		})
 	listParts(a, "listCaseIncidents", "incidents", a.Cases.CaseIncidents)
 	handle(a, route{id: "getIncident", path: "GET /cases/{case}/incidents/{n}", need: accounts.ReadCases,
 		summary: "Get an incident with its bad fields and ranked candidates"},

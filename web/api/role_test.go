@@ -15,7 +15,7 @@ func TestEachRoleOnEachRoute(t *testing.T) {
 	allowed := map[string]string{}
 	for roles, operations := range map[string]string{
 		"viewer worker engine operator": "listResources getResource listConstraints listRelations listNotifications dismiss listDefinitions getDefinition listTasks getExecution downloadFile",
-		"viewer engine operator": "listIncidentGroups listFirings listPrecedents listCases getCase listVersions getVersion listHistory getEvent listExecutions " +
+		"viewer engine operator": "listIncidentGroups contrastIncidents listFirings listPrecedents listCases getCase listVersions getVersion listHistory getEvent listExecutions " +
 			"listIncidents listCaseIncidents getIncident listPlans getPlan diffVersions listProvenance exportHistory listBatches getBatch listBatchCases",
 		"worker engine operator": "confirm startCase start commit abort release choose uploadFile",
 		"engine":                 "raiseSignal sendEvents",

@@ -130,7 +130,8 @@ var (
 // neededQuery is for the routes that show nothing without one.
 var neededQuery = map[string]string{
 	"/cases/:case/diff": "?from=1&to=2", "/cases/:case/export": "?format=csv",
-	"/cases/:case/row": "?key=" + url.QueryEscape(marked("rows[Row ¤]")),
+	"/incidents/contrast": "?" + url.Values{"definition": {marked("process¤")}, "activity": {marked("third¤")}, "code": {marked("code¤")}}.Encode(),
+	"/cases/:case/row":    "?key=" + url.QueryEscape(marked("rows[Row ¤]")),
 }
 
 func (p page) keepsMarkupAsText() {

@@ -32,7 +32,7 @@ var pageAccess = map[string]string{
 		POST/cases/:case/rows/:activity/draft POST/cases/:case/rows/:activity/release GET/cases/:case/rows/:activity/tables/:table`,
 
 	"viewer engine operator": `GET/cases GET/cases/:case GET/cases/:case/versions/:n GET/cases/:case/diff GET/cases/:case/export
-		GET/cases/:case/row
+		GET/cases/:case/row GET/incidents/contrast
 		GET/incidents GET/cases/:case/incidents/:n GET/cases/:case/plans/:n GET/compensations GET/dashboard
 		GET/batches GET/batches/:batch GET/definitions GET/definitions/:key GET/definitions/:key/firings
 		GET/cases/:case/tables/:table`,

@@ -13,25 +13,28 @@ import (
 )
 
 type handler struct {
-	batches *batches.Service
-	caseLog *caselog.Log
-	cases   *cases.Service
-	inbox   *inbox.Service
-	load    *caseview.Loader
+	batches   *batches.Service
+	caseLog   *caselog.Log
+	cases     *cases.Service
+	contrasts *inbox.Contrasts
+	inbox     *inbox.Service
+	load      *caseview.Loader
 }
 
 // Mount adds the pages.
 func Mount(user kit.Routes, s *app.Services) {
 	h := &handler{
-		batches: s.Batches,
-		caseLog: s.CaseLog,
-		cases:   s.Cases,
-		inbox:   s.Inbox,
-		load:    caseview.NewLoader(s),
+		batches:   s.Batches,
+		caseLog:   s.CaseLog,
+		cases:     s.Cases,
+		contrasts: s.Contrasts,
+		inbox:     s.Inbox,
+		load:      caseview.NewLoader(s),
 	}
 
 	reader := user.For(accounts.ReadCases)
 	reader.Get("/incidents", h.showIncidents)
+	reader.Get(contrastPath, h.showContrast)
 	reader.Get("/dashboard", h.showDashboard)
 	reader.Get("/cases/:case/incidents/:n", h.showIncident)
 

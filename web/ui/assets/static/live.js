@@ -78,6 +78,7 @@ async function poll() {
   }
   say("Live");
   keepPageToken(page);
+  document.dispatchEvent(new CustomEvent("live-update", { detail: page })); // for scripts that add to a live part
   let behind = false;
   for (const part of document.querySelectorAll("[data-live]")) {
     const fresh = page.getElementById(part.id) ?? page.createElement("div");

@@ -45,6 +45,9 @@ test("the inbox and the incident say what the failures have in common", async ({
   await expect(page.getByRole("heading", { name: "What the failures have in common" })).toBeVisible();
   await expect(page.getByText(sentence)).toBeVisible();
   await expectAccessible(page);
+
+  await page.getByRole("link", { name: "Recover these as a batch: Currency" }).click();
+  await expect(page).toHaveURL(/\/batches\/new\?.*where=currency/);
 });
 
 test("an incident that is like no other has no such card", async ({ page, post }) => {

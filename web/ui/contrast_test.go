@@ -2,7 +2,9 @@ package ui_test
 
 import (
 	"fmt"
+	"html"
 	"net/http"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -66,5 +68,21 @@ func TestOnlyAWholeGroupLinksToItsContrast(t *testing.T) {
 		}
 		b.get("/incidents?within=1h").lacks(link)
 		b.get("/incidents?q=no").lacks(link)
+	})
+}
+
+func TestAnOperatorCanMakeADifferenceABatch(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		s.define([]byte(postings))
+		s.postInTurns("rejected", `{"currency": "C&H\"F"}`, `{"currency": "EUR"}`)
+		s.signedIn(accounts.Viewer).get(contrastOfPostings + "rejected").lacks("/batches/new")
+
+		link := s.signedIn(accounts.Operator).get(contrastOfPostings + "rejected").find(batchLink.String())
+		want := url.Values{
+			"definition": {"postings"}, "activity": {"post"}, "code": {"rejected"}, "exact": {"true"}, "where": {`currency == "C&H\"F"`},
+		}
+		if html.UnescapeString(link) != "/batches/new?"+want.Encode() {
+			t.Errorf("the link is %s", link)
+		}
 	})
 }

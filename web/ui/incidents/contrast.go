@@ -71,6 +71,14 @@ func groupPath(g inbox.ContrastRequest) string {
 	return "/incidents?" + query.Encode()
 }
 
+// batchPath begins a batch for those of the group's incidents whose cases meet a condition.
+func (v contrastView) batchPath(where string) string {
+	query := groupQuery(v.group)
+	query.Set("exact", "true")
+	query.Set("where", where)
+	return "/batches/new?" + query.Encode()
+}
+
 // id is unique on a page with several groups, and lets the live updates keep the focus and what is unfolded.
 func (v contrastView) id(part any) string {
 	return fmt.Sprintf("contrast-%x-%v", groupQuery(v.group).Encode(), part)

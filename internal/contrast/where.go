@@ -28,7 +28,7 @@ func (d Difference) Where(p *process.Process) string {
 		return ""
 	}
 	// A field may be called true, or have another type by now.
-	if x, err := p.Predicate(source); err != nil || !slices.Contains(x.Fields(), d.Field) {
+	if x, err := p.Query(source, versioning.Boolean); err != nil || !slices.Contains(x.Fields(), d.Field) {
 		return ""
 	}
 	return source

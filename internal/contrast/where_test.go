@@ -44,7 +44,7 @@ func TestWhereHoldsOfJustTheCasesThatWereCounted(t *testing.T) {
 			}
 			continue
 		}
-		x, err := p.Predicate(where)
+		x, err := p.Query(where, versioning.Boolean)
 		if err != nil {
 			t.Fatalf("%s: %q %v", cause, where, err)
 		}
@@ -96,7 +96,7 @@ func TestAnyTextStaysTextInWhere(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		member, text := texts.Draw(t, "member"), texts.Draw(t, "text")
 		where := contrast.Difference{Kind: contrast.Value, Field: "order", Part: []string{member}, Value: value(versioning.Text, text)}.Where(p)
-		x, err := p.Predicate(where)
+		x, err := p.Query(where, versioning.Boolean)
 		if err != nil {
 			t.Fatalf("%q %v", where, err)
 		}

@@ -16,7 +16,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/store"
 )
 
-// The bounds of a [sample], which docs/advice.md states.
+// The bounds of a [sample], which docs/contrast.md states.
 const (
 	sampledIncidents = 1000
 	sampledFailures  = 200

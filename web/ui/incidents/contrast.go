@@ -10,6 +10,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/cases"
 	"github.com/backstitch-bpm/backstitch/internal/contrast"
 	"github.com/backstitch-bpm/backstitch/internal/inbox"
+	"github.com/backstitch-bpm/backstitch/internal/where"
 	"github.com/backstitch-bpm/backstitch/versioning"
 	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
 	"github.com/backstitch-bpm/backstitch/web/ui/document"
@@ -51,7 +52,7 @@ func contrastAddress(g inbox.ContrastRequest) string {
 // of a whole group, so its counts would not fit one that a filter has thinned out.
 func (box inboxView) contrastOf(g inboxGroup) (inbox.ContrastRequest, bool) {
 	f := box.filter
-	isWhole := strings.TrimSpace(f.Search)+f.Case+f.Key+f.Assignee == "" && f.Since.IsZero()
+	isWhole := strings.TrimSpace(f.Search)+f.Case+f.Key+f.Assignee == "" && f.Since.IsZero() && f.Data == (where.Data{})
 	return inbox.ContrastRequest{Definition: g.Definition, Activity: g.activity, Code: g.Code},
 		isWhole && f.Status == cases.IncidentOpen && g.activity != "" && g.Count >= contrast.MinCases
 }

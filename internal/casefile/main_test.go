@@ -64,7 +64,7 @@ func begin(t failer, p *process.Process, fields casefile.Input) *casefile.Case {
 
 func follow(t failer, p *process.Process) *casefile.Case {
 	c := codec.NewCase("c", p).As(casefile.Stamp{Actor: "engine", OccurredAt: noon, RecordedAt: noon})
-	ok(t, engine.Of(c).Begin(casefile.Identity{Key: "K", Driver: casefile.Engine}))
+	ok(t, engine.Of(c).Begin(casefile.Identity{Key: "K", DefinitionVersion: 1, Driver: casefile.Engine}))
 	return c
 }
 

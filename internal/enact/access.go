@@ -97,7 +97,7 @@ func (a *access) noteReads(s *Step) {
 
 func (a *access) noteCommit(s *Step) {
 	a.hasDigests = a.hasDigests || s.Outputs.Digests() != nil
-	if s.reportedReads == nil && s.node.ReadsAnything() && !a.seenAt(s.node).silent {
+	if s.reportedReads == nil && s.readsAnything() && !a.seenAt(s.node).silent {
 		a.learn(s.node).silent = true
 	}
 	undeclared := a.undeclaredOutputs(s)
@@ -130,7 +130,7 @@ func (a *access) readsOf(s *Step) []string {
 		return nil
 	case s.reportedReads != nil:
 		return s.reportedReads
-	case s.node.ReadsAnything():
+	case s.readsAnything():
 		return a.fields
 	case s.Row() != "":
 		return a.withStartValues(a.process.Schema().Bind(s.node.Rows.Reads, s.Row()), s.startValues)
@@ -170,7 +170,7 @@ func (a *access) inRow(fields []string, n *process.Node, row string) []string {
 // readsAt returns what any step at n has read, or may read.
 func (a *access) readsAt(n *process.Node) []string {
 	switch seen := a.seenAt(n); {
-	case n.ReadsAnything() && (seen.reportedReads == nil || seen.silent):
+	case seen.silent, n.ReadsAnything() && seen.reportedReads == nil:
 		return a.fields
 	case seen.reportedReads != nil:
 		return seen.reportedReads

@@ -94,7 +94,7 @@ func (r *Run) ReportReads(s *Step, fields []string) {
 			s.sources.set(r.written.sourceOf(field))
 		}
 	}
-	if s.node.ReadsAnything() {
+	if s.readsAnything() {
 		s.Inputs = schema.Pick(s.Inputs, names)
 	} else {
 		s.Inputs = merged(r.written.part(nil, fields), s.Inputs)

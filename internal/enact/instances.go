@@ -65,7 +65,7 @@ func (s *Step) isSiblingOf(item string) bool {
 // One that is known to read the field may be adding to a running total, and so does hang on that order.
 func (s *Step) isOnlyReordered(was, now *Step) bool {
 	isStanding := was == nil || (was.live && !was.aside)
-	mayNotReadIt := s.isInstance() && s.node.ReadsAnything() && s.reportedReads == nil
+	mayNotReadIt := s.isInstance() && s.readsAnything() && s.reportedReads == nil
 	return mayNotReadIt && isStanding && (was.isSiblingOf(s.Item()) || now.isSiblingOf(s.Item()))
 }
 

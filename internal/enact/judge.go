@@ -104,7 +104,7 @@ func (a *Aside) inputsOnArrival(s *Step, due []*Step) versioning.Values {
 	names := slices.Concat(r.access.namesAt(s.node, s.Row()), s.startValues)
 	if s.reportedReads != nil {
 		names = s.reportedNames
-	} else if s.node.ReadsAnything() {
+	} else if s.readsAnything() {
 		all := maps.Clone(r.written.after(due))
 		all.Write(inTime)
 		return schema.Derive(all)

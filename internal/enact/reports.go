@@ -45,3 +45,19 @@ func (rep Reports) Explains(turn process.Turn) bool {
 	t := r.tokens[r.tokens.free(turn.Gateway)]
 	return !t.At.Asks() && slices.Equal(r.evaluate(t.At, t.under), turn.Flows)
 }
+
+// ForgetSets takes a started execution to read and write whatever an activity that declares nothing may.
+func (rep Reports) ForgetSets(s *Step) {
+	r := rep.run
+	r.revision++
+	known := r.access.readsOf(s)
+	undeclared := s.Activity()
+	undeclared.Reads, undeclared.Writes = nil, nil
+	s.activity, s.unknownSets = &undeclared, true
+	for _, field := range r.access.readsOf(s) {
+		if !slices.Contains(known, field) {
+			s.sources.set(r.written.sourceOf(field))
+		}
+	}
+	s.Inputs = merged(r.process.Schema().Derive(r.written.values), s.Inputs)
+}

@@ -1,6 +1,7 @@
 package enact
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -35,7 +36,8 @@ type Step struct {
 	Arguments versioning.Value
 
 	node          *process.Node
-	items         *items // nil unless it has an item, or is a listing
+	activity      *process.Activity // nil unless it ran as another than its node declares
+	items         *items            // nil unless it has an item, or is a listing
 	sources       sources
 	reportedReads []string // nil unless an engine has said; the node then knows
 	reportedNames []string // the same, without the inputs of formulas
@@ -46,6 +48,7 @@ type Step struct {
 	echo          bool
 	covered       bool     // see [Items.cover]
 	unreported    bool     // see [Step.MarkUnreported]
+	unknownSets   bool     // see [Reports.ForgetSets]
 	isSetAgain    bool     // it is a rule's write from while steps were set aside
 	unwritten     []string // see [Step.Unwrite]
 
@@ -105,8 +108,16 @@ func (s *Step) Activity() process.Activity {
 	if s.node.Activity == nil {
 		return process.Activity{}
 	}
-	return *s.node.Activity
+	return *s.ranAs()
 }
+
+// ranAs returns what an execution runs, and nil for a step that has no activity.
+func (s *Step) ranAs() *process.Activity { return cmp.Or(s.activity, s.node.Activity) }
+
+// HasUnknownSets reports whether an execution may read and write anything, whatever its activity declares.
+func (s *Step) HasUnknownSets() bool { return s.unknownSets }
+
+func (s *Step) readsAnything() bool { return s.unknownSets || s.node.ReadsAnything() }
 
 // RulesSet reports whether the step can trigger a rule that sets fields.
 func (s *Step) RulesSet() bool { return len(s.node.Rules.Writes) > 0 }

@@ -51,7 +51,7 @@ type recorder struct {
 func (rec *recorder) record(s *Step) recovery.Step {
 	record := recovery.Step{
 		ID: s.ID, Number: s.Number, Kind: s.Kind, Place: s.Place(), State: s.State,
-		Title: s.Title(), Activity: s.node.Activity,
+		Title: s.Title(), Activity: s.ranAs(),
 		Reads: rec.reads(s), Wrote: s.Writes(), MayWrite: rec.mayWrite(s),
 		Under: idOf(s.decisionOver()), Cause: idOf(s.Cause), Remade: s.Remade,
 		Gate: s.Kind == recovery.Decision && s.node.IsGate(), Stray: s.stray,

@@ -35,9 +35,8 @@ func New(s *store.Store, catalog *definitions.Catalog, log *caselog.Log) *Servic
 // Event is something that an engine reports about a case.
 type Event struct {
 	engine.Event
-	// Key and Definition name the case. If there is none yet it begins, at DefinitionVersion or else the latest.
-	Key, Definition   string
-	DefinitionVersion int
+	// Key and Definition name the case. If there is none yet it begins, at the event's version or else the latest.
+	Key, Definition string
 	// Person is who did it, and Time when, if the engine says.
 	Person string
 	Time   time.Time

@@ -26,8 +26,12 @@ func (f *Follower) decided(event Event) Reply {
 	if turns == nil {
 		f.deviate(nil, "The definition has no gateway %q with the flows %.200q.", event.Gateway, event.Flows[:min(len(event.Flows), 10)])
 	}
+	reads := f.normal(event.Reads)
+	if reads == nil && f.namesOtherVersion(event) { // whose conditions may read any field
+		reads = c.Process.Keys()
+	}
 	for _, turn := range turns {
-		f.takeTurn(turn, f.normal(event.Reads))
+		f.takeTurn(turn, reads)
 	}
 	return Reply{}
 }

@@ -25,7 +25,7 @@ func (f *Follower) committed(event Event, outputs versioning.Values) (Reply, err
 	case e.State != recovery.Started:
 		return f.commitOvertaken(e, outputs), nil
 	}
-	f.reportReads(e, event.Reads)
+	f.reportReads(e, event)
 	for _, broken := range []error{c.CheckEnsure(e.Step, outputs), c.CheckSeparation(e.Node(), c.Log.Stamp.OnBehalfOf)} {
 		if broken != nil {
 			f.deviate(e, "%v", broken)
@@ -56,7 +56,7 @@ func (f *Follower) aborted(event Event, reason string) (Reply, error) {
 		return Reply{Execution: e, Note: unchanged}, err
 	}
 	if e.State == recovery.Started {
-		f.reportReads(e, event.Reads)
+		f.reportReads(e, event)
 	}
 	// An earlier run handles nothing for the present one, which must try for itself.
 	isOverRun := event.Handled && (f.runs.earlier[event.Run] || (f.c.Recovery != nil && !f.c.Recovery.Begun))
@@ -149,7 +149,7 @@ func (f *Follower) startUnasked(
 	// The engine ran kept work again. If that made no difference, it is as good as a replay.
 	hasEffect := kept.Activity().HasEffect()
 	endsAlike := (event.Type == ActivityCommitted && !kept.Failed) || (event.Handled && kept.Failed)
-	hasSameResult := endsAlike && len(versioning.Diff(kept.Writes(), outputs)) == 0
+	hasSameResult := endsAlike && !f.namesOtherVersion(event) && len(versioning.Diff(kept.Writes(), outputs)) == 0
 	if hasSameResult && !hasEffect {
 		return kept, "It repeats a kept execution, with the same result.", nil
 	}
@@ -168,11 +168,12 @@ func (f *Follower) startUnasked(
 	return e, "", nil
 }
 
-func (f *Follower) reportReads(e *casefile.Execution, reads []string) {
-	if reads == nil {
+func (f *Follower) reportReads(e *casefile.Execution, event Event) {
+	f.doubtSets(e, event)
+	if event.Reads == nil {
 		return
 	}
-	reads = f.normal(reads)
+	reads := f.normal(event.Reads)
 	declared := e.Activity().Reads
 	if declared == nil || f.deviateFrom(e, "read", f.c.Process.Schema().Expand(reads), f.c.Process.Schema().WithInputs(declared)) {
 		f.c.Emit(&readsReported{e.About(), reads}, casefile.Payload{})

@@ -76,6 +76,7 @@ func Facts() []casefile.Fact {
 		&Deviation{}, &eventHeld{}, &eventsCounted{}, &caseResumed{}, &nodePassedOver{},
 		&readsReported{}, &activityReplayed{}, &activityInterrupted{}, &effectUndone{},
 		&runNamed{}, &effectNamed{}, &failureUnhandled{}, &runEnded{}, &decisionReplayed{}, &eventRefused{}, &eventResent{},
+		&setsUnknown{},
 	}
 }
 

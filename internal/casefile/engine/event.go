@@ -35,6 +35,8 @@ type Event struct {
 	Seq int `json:"caseseq,omitempty"`
 	// Run is the engine's name for the run of its instance that the event is from. It may be empty.
 	Run string `json:"run,omitempty"`
+	// DefinitionVersion is the version that the engine says its instance is on, or 0.
+	DefinitionVersion int `json:"definition_version,omitempty"`
 
 	Activity string `json:"activity,omitempty"`
 	// Execution is the engine's own id for one run of the activity.
@@ -157,6 +159,7 @@ func (f *Follower) handle(event Event, payload casefile.Payload) (Reply, error) 
 		return Reply{}, err
 	}
 	f.adoptEffectKey(reply, event)
+	f.noticeOtherVersion(&reply, event)
 	for _, why := range event.Unrecorded {
 		f.deviate(reply.Execution, "%s", why)
 	}

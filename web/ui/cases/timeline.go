@@ -51,6 +51,7 @@ var tellings = map[string]telling{
 	"activity.unhandled":           {"The engine’s instance failed because {task} had.", kit.Danger},
 	"effect.named":                 {"The engine gave the effect of {task} a key of its own.", ""},
 	"activity.read":                {"The engine said what {task} read.", ""},
+	"activity.other_version":       {"The engine ran {task} in version {definition_version} of the process.", ""},
 	"activity.replayed":            {"The engine reused the results of {task}, which was kept.", ""},
 	"activity.overtaken":           {"The engine reported {task} from a run that a plan had overtaken.", kit.Warning},
 	"activity.superseded":          {"The engine tried {task} again.", kit.Neutral},

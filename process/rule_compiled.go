@@ -98,6 +98,9 @@ func (r *CompiledRule) due(from time.Time, doc versioning.Values) time.Time {
 	return time.Time{}
 }
 
+// Delay returns how long after its happening the rule fires, which is 0 unless it has a delay.
+func (r *CompiledRule) Delay() time.Duration { return r.delay }
+
 // DueFields returns the fields from which the rule's time is worked out.
 func (r *CompiledRule) DueFields() []string {
 	if at := r.expressions[r.Trigger.At]; at != nil {

@@ -10,6 +10,8 @@ type whatIf struct {
 	anyMemberPulls bool
 	// keepsRaces says that parallel work is not run again, so a conflicted field stays as it came out.
 	keepsRaces bool
+	// migrates says that the process is another, so that any rule may set something else.
+	migrates bool
 }
 
 type seed struct {
@@ -30,6 +32,7 @@ const whatIfsPerPass = 64
 type pass struct {
 	*table
 	pinned                     map[int]bool
+	migrates                   bool
 	anyMemberPulls, keepsRaces whatIfSet
 	corrected                  map[int][]correctedField // by row
 	correctedIn                map[correction]whatIfSet // which has the column of a corrected cell too
@@ -86,6 +89,12 @@ func (p *pass) begin(w whatIf, bit whatIfSet) {
 	}
 	if w.keepsRaces {
 		p.keepsRaces |= bit
+	}
+	p.migrates = w.migrates
+	for i := 0; w.migrates && i < len(p.rows); i++ {
+		if len(p.rows[i].ruleWrites) > 0 {
+			p.setAgain[i] |= bit
+		}
 	}
 	for _, s := range w.seeds {
 		p.affect(s.row, bit, reason{ground: s.why})

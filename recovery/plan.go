@@ -80,7 +80,11 @@ func Propose(trace Trace, in Incident, req Request) (*Plan, error) {
 	}
 	w := q.whatIf(req)
 	p := &planner{pass: q.reach(pinned, w), inquiry: q, request: req, onlyRetries: w.onlyRetries()}
-	p.findDepartures(w)
+	if w.migrates {
+		p.findDeparturesOfMigration()
+	} else {
+		p.findDepartures(w)
+	}
 	if refusal := p.checkOutcome(w); refusal != nil {
 		return nil, refusal
 	}
@@ -151,12 +155,12 @@ func (p *planner) takeBackExecution(i int) {
 
 func (p *planner) takeBackOther(s *Step) {
 	goesOn := p.request.Remedy != Cancel
-	if goesOn && s.Remade == InPlace {
+	if goesOn && s.Remade == InPlace && !p.isMisfit(s) {
 		p.plan.Reworked = append(p.plan.Reworked, s.ID)
 		return
 	}
 	p.plan.Affected = append(p.plan.Affected, s.ID)
-	if goesOn && s.Kind == Write && s.Remade == Never {
+	if goesOn && s.Kind == Write && (s.Remade == Never || s.Remade == InPlace) {
 		p.plan.Dropped = append(p.plan.Dropped, s.ID)
 	}
 }

@@ -10,6 +10,7 @@ const (
 	isTheSubject
 	caseIsCancelled
 	caseIsReopened
+	caseMigrates
 	isUnder
 	isStray
 	wasCausedBy
@@ -48,6 +49,8 @@ func (p *pass) whyAffected(i int) string {
 		return "The incident is about it."
 	case caseIsCancelled:
 		return "The case is cancelled."
+	case caseMigrates:
+		return "The new version has other work to do before it."
 	case wasCutShort:
 		return "It was cut short by an event that may not come the same way again."
 	case hasDigest:
@@ -158,7 +161,8 @@ func (p *pass) whyKept(i int) string {
 // accepted returns the fields that a pin, in this plan or an earlier one, lets differ for a kept row.
 func (p *pass) accepted(i int) []string {
 	r := &p.rows[i]
-	if r.State == SetAside { // the plan that put it in question knew which
+	// The plan that set it aside knew which. In a migration any may differ.
+	if r.State == SetAside || (p.pinned[i] && p.migrates) {
 		return p.Schema.Stored(r.fieldsRead())
 	}
 	return slices.Concat(r.Accepted, slices.Compact(p.keys(p.differing[i])))

@@ -36,9 +36,9 @@ func (r *Refusal) in(field string) *Refusal {
 func (q *inquiry) checkRequest(req Request) *Refusal {
 	remedy, point := req.Remedy, q.step(req.Point)
 	switch {
-	case !slices.Contains([]Remedy{Rollback, Retry, Correct, Skip, Defer, Cancel}, remedy):
+	case !slices.Contains([]Remedy{Rollback, Retry, Correct, Skip, Defer, Cancel, Migrate}, remedy):
 		return refuse(invalidRemedy,
-			"There is no remedy %q. Choose rollback, retry, correct, skip, defer or cancel.", remedy)
+			"There is no remedy %q. Choose rollback, retry, correct, skip, defer, cancel or migrate.", remedy)
 	case req.Undo != "" && req.Undo != Now && req.Undo != IfChanged:
 		return refuse(invalidRemedy, "There is no way to undo called %.80q. Choose now or if_changed.", req.Undo).in("undo")
 	case remedy == Rollback && (point == nil || point.Kind != Execution):
@@ -50,8 +50,8 @@ func (q *inquiry) checkRequest(req Request) *Refusal {
 		return refuse(invalidRemedy, "Only a rollback takes a point.")
 	case remedy == Correct && len(req.Fields) == 0:
 		return refuse(invalidRemedy, "A correction needs at least one field with its new value.")
-	case remedy != Correct && !remedy.Commits() && len(req.Fields) > 0:
-		return refuse(invalidRemedy, "Only correct, skip and defer take fields.")
+	case remedy != Correct && remedy != Migrate && !remedy.Commits() && len(req.Fields) > 0:
+		return refuse(invalidRemedy, "Only correct, skip, defer and migrate take fields.")
 	case remedy.Commits() && (q.aborted == nil || q.aborted.Kind != Execution):
 		return refuse(invalidRemedy, "This incident has no aborted execution to %s.", remedy)
 	case remedy == Defer && len(req.Fields) == 0 && len(q.aborted.MayWrite) > 0:
@@ -60,6 +60,9 @@ func (q *inquiry) checkRequest(req Request) *Refusal {
 	}
 	if refusal := q.checkKeep(req); refusal != nil {
 		return refusal
+	}
+	if remedy == Migrate {
+		return q.checkMigration(req)
 	}
 	return q.checkFields(req)
 }
@@ -98,7 +101,7 @@ func (q *inquiry) checkFields(req Request) *Refusal {
 // checkOutcome refuses a request that defeats itself, as only the pass can show.
 func (p *planner) checkOutcome(w whatIf) *Refusal {
 	q := p.inquiry
-	if len(w.corrections) > 0 { // a field that is given as it is would be lost just like one that changes
+	if len(w.corrections) > 0 && !w.migrates { // a field that is given as it is would be lost just like one that changes
 		for _, field := range p.request.Fields.Keys() {
 			if writer := q.writer(field); p.mayLoseCorrectionAt(writer) {
 				return q.correctionLost(field, writer)

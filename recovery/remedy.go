@@ -23,6 +23,8 @@ const (
 	Defer Remedy = "defer"
 	// Cancel undoes everything and ends the case.
 	Cancel Remedy = "cancel"
+	// Migrate sets every step aside, for another version of the process to be enacted from its start.
+	Migrate Remedy = "migrate"
 )
 
 // Commits reports whether the remedy counts the aborted execution as committed.
@@ -33,7 +35,7 @@ type Request struct {
 	Remedy Remedy
 	// Point is the execution that a rollback goes back to.
 	Point int
-	// Fields are the corrected values, or the outputs of a skipped execution.
+	// Fields are the corrected values, the outputs of a skipped execution, or the start values of a migration.
 	Fields versioning.Values
 	// AnyValues has a correction take each of its fields to change, for someone who has yet to give the values.
 	AnyValues bool
@@ -44,6 +46,8 @@ type Request struct {
 	// Undo is [Now] if it is empty.
 	Undo      Timing
 	Rehearsal Rehearsal
+	// Misfits are for a migration.
+	Misfits []Misfit
 }
 
 // whatIf turns a request that has been checked into a change.
@@ -58,6 +62,8 @@ func (q *inquiry) whatIf(req Request) whatIf {
 		return q.repeating(q.subject)
 	case Retry:
 		return q.repeating(q.retried())
+	case Migrate:
+		return q.migrating(req)
 	case Cancel:
 		var w whatIf
 		for i := 1; i < len(q.rows); i++ {

@@ -49,3 +49,26 @@ func (vs Values) Digests() (keys []string) {
 	slices.Sort(keys)
 	return keys
 }
+
+// As returns v as a value of a field that may be of another type, or its digest if the field cannot take it.
+// Nothing becomes a file in this way, since only an upload makes one.
+func (v Value) As(f Field) Value {
+	if v.IsNull() || v.typ == f.Type || v.IsDigest() {
+		return v
+	}
+	raw, _ := v.MarshalJSON() // a value cannot fail to marshal
+	if f.Type == File || f.Type == Table || f.Type == rowKeys {
+		return Digest(raw)
+	}
+	converted, err := f.Decode(raw)
+	if err != nil {
+		return Digest(raw)
+	}
+	return converted
+}
+
+// Holds reports whether a value that [Value.As] has returned for the field is one that it may have.
+func (f Field) Holds(v Value) bool {
+	_, err := f.admit(v, nil)
+	return err == nil && (!v.IsDigest() || f.Type == JSON)
+}

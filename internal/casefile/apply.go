@@ -77,6 +77,9 @@ func (a *application) findSteps() (err error) {
 func (a *application) carryOut() error {
 	c, plan := a.c, a.plan
 	oldSteps := c.Run.Steps()
+	if plan.mapping != nil {
+		c.Definitions.switchTo(plan.Edition.Version, plan.mapping, a.event, a.affected)
+	}
 	plan.Course = &Course{Compensations: map[int]*Compensation{}, Saved: plan.Saving}
 	rewinds := a.rewinds()
 	a.sendBack()
@@ -92,10 +95,14 @@ func (a *application) carryOut() error {
 	}
 
 	c.Resolve(a.event, plan, a.resolves)
-	if in := a.incident; len(in.Changes) > 0 && in.Step.InTrace() && !in.Step.IsSetAside() {
+	if in := a.incident; len(in.Changes) > 0 && plan.mapping == nil && in.Step.InTrace() && !in.Step.IsSetAside() {
 		in.Step.Accept(in.Changes)
 	}
-	c.Versions.addIfChanged(c.Run, a.event, Version{Plan: plan.Number}, a.versionBeforeUndo())
+	if plan.mapping != nil { // even the same stored values may give other formulas
+		c.Versions.add(c.Run, a.event, Version{Plan: plan.Number}, 0)
+	} else {
+		c.Versions.addIfChanged(c.Run, a.event, Version{Plan: plan.Number}, a.versionBeforeUndo())
+	}
 	for _, row := range plan.Undo {
 		if row.Compensate {
 			c.queueCompensation(a.executionOf(row), a.event)
@@ -108,7 +115,7 @@ func (a *application) carryOut() error {
 // rewinds is false for a plan that only dismisses or skips, or undoes what was set aside. That leaves control where it is.
 func (a *application) rewinds() bool {
 	wasCounted := func(s *enact.Step) bool { return !s.IsSetAside() }
-	return len(a.plan.Writers) > 0 || slices.ContainsFunc(slices.Concat(a.affected, a.setAside), wasCounted)
+	return a.plan.mapping != nil || len(a.plan.Writers) > 0 || slices.ContainsFunc(slices.Concat(a.affected, a.setAside), wasCounted)
 }
 
 // sendBack tells each execution that leaves the trace which plan took it out, and why.

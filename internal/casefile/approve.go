@@ -59,7 +59,7 @@ func (p *Plan) checkApproval(c *Case, a Approval) error {
 		return barred
 	case !p.Feasible && (!a.AcceptIrreversible || strings.TrimSpace(a.Note) == ""):
 		return problem.New(problem.PlanBlocked,
-			"Plan %d would %s. Keep that, or accept it and give a note.", p.Number, p.whyBlocked(c.Process))
+			"Plan %d would %s. Keep that, or accept it and give a note.", p.Number, p.whyBlocked())
 	}
 	check := c.Checker()
 	check.Note("note", a.Note)

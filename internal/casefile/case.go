@@ -31,7 +31,7 @@ const (
 	Engine Driver = "engine"
 )
 
-// Identity is what never changes about a case.
+// Identity is what a case is. Only a migration changes any of it, and that only its version.
 type Identity struct {
 	Key               string `json:"key,omitempty"`
 	Definition        string `json:"definition"`
@@ -44,9 +44,10 @@ type Identity struct {
 type Case struct {
 	ID string
 	Identity
-	Process   *process.Process
-	Run       *enact.Run
-	StartedAt time.Time
+	Process     *process.Process
+	Run         *enact.Run
+	Definitions Definitions
+	StartedAt   time.Time
 	// ErasedAt is zero while the case has its values and notes.
 	ErasedAt time.Time
 	Ending   Ending
@@ -105,6 +106,10 @@ type RulesPart interface {
 	Pass(s *enact.Step)
 	// SetClocks brings the timers in line with the document.
 	SetClocks()
+	// Misfits returns the writes that the rules of another version would not have made. It refuses if there is no telling.
+	Misfits(m *process.Mapping) ([]*enact.Step, error)
+	// Migrate is told once the run is in the terms of that version.
+	Migrate(m *process.Mapping)
 	// IsBusy reports whether a job is yet to use the case's values.
 	IsBusy() bool
 	Validate() error

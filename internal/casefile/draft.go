@@ -16,8 +16,12 @@ type draft struct {
 	incident *Incident
 	asked    PlanRequest
 	request  recovery.Request
-	trace    recovery.Trace
-	plan     *recovery.Plan
+	// run is the one that trace was taken from: the case's own or, for a migration, that of a copy in the new version.
+	run   *enact.Run
+	trace recovery.Trace
+	plan  *recovery.Plan
+	// migration is nil for any other remedy.
+	migration *migrationDraft
 }
 
 func (d *draft) makePlan() (err error) {
@@ -30,7 +34,7 @@ func (d *draft) makePlan() (err error) {
 
 // record returns the event that proposes the plan, but for its number and its givers.
 func (d *draft) record() (*Proposal, Payload) {
-	run, plan, asked := d.c.Run, d.plan, d.asked
+	run, plan, asked := d.run, d.plan, d.asked
 	undo, redo := d.undoAndRedo()
 	proposal := &Proposal{
 		Incident: d.incident.Number, Remedy: asked.Remedy, Point: asked.Point, Deadline: asked.Deadline.UTC(),
@@ -44,6 +48,9 @@ func (d *draft) record() (*Proposal, Payload) {
 	}
 	if d.request.Undo == recovery.IfChanged && asked.Remedy != recovery.Cancel {
 		proposal.Timing = recovery.IfChanged
+	}
+	if d.migration != nil {
+		d.migration.complete(proposal)
 	}
 	payload := payloadOf(plan.Changes)
 	payload.Values = d.request.Fields

@@ -46,7 +46,7 @@ func (c *Case) Erasure() (*CaseErased, error) {
 	erased := &CaseErased{}
 	for i, v := range c.Versions.All {
 		parents := c.Versions.History.Parents(i + 1)
-		erased.Versions = append(erased.Versions, erasedVersion{v.Author, v.Time, v.Execution, v.Plan, parents})
+		erased.Versions = append(erased.Versions, erasedVersion{v.Author, v.Time, v.Execution, v.Plan, parents, v.DefinitionVersion})
 	}
 	return erased, nil
 }
@@ -64,11 +64,12 @@ type CaseErased struct {
 }
 
 type erasedVersion struct {
-	Author    string    `json:"author"`
-	Time      time.Time `json:"time"`
-	Execution int       `json:"execution,omitempty"`
-	Plan      int       `json:"plan,omitempty"`
-	Parents   []int     `json:"parents"`
+	Author            string    `json:"author"`
+	Time              time.Time `json:"time"`
+	Execution         int       `json:"execution,omitempty"`
+	Plan              int       `json:"plan,omitempty"`
+	Parents           []int     `json:"parents"`
+	DefinitionVersion int       `json:"definition_version,omitempty"`
 }
 
 // Type implements [Fact].
@@ -78,7 +79,7 @@ func (*CaseErased) Type() string { return ErasedType }
 func (f *CaseErased) Apply(c *Case, e Event) error {
 	c.Versions = Versions{}
 	for _, v := range f.Versions {
-		version := Version{Author: v.Author, Time: v.Time, Execution: v.Execution, Plan: v.Plan}
+		version := Version{Author: v.Author, Time: v.Time, Execution: v.Execution, Plan: v.Plan, DefinitionVersion: v.DefinitionVersion}
 		c.Versions.All = append(c.Versions.All, version)
 		secondParent := 0
 		if len(v.Parents) > 1 {

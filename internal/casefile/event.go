@@ -123,6 +123,7 @@ func Facts() []Fact {
 		&ActivityEndedLate{}, &ActivityOvertaken{}, &AttemptSuperseded{}, &activityConfirmed{},
 		&DecisionMade{}, &rowsListed{}, &executionDoubted{}, &StepsPassed{}, &StepsUndone{}, &FieldsChanged{}, &FieldsReworked{},
 		&IncidentOpened{}, &Proposal{}, &PlanApplied{}, &planRejected{}, &CompensationReported{}, &recoveryReady{},
+		&CaseMigrated{}, &StepsSeated{},
 	}
 }
 

@@ -45,6 +45,7 @@ type Execution struct {
 	// Compensation is nil unless its effect has had to be undone.
 	Compensation *Compensation
 
+	record    *Record    // nil unless it ended under an earlier version
 	effect    int        // the number of the first execution that had its effect key
 	lastMarks marks      // as it started, or as a plan sent it back
 	redo      *Redo      // that it is an attempt at or, once a plan has sent it back, that is owed for it

@@ -43,6 +43,8 @@ type Incident struct {
 	Actual   versioning.Values
 	// Changes are those of the inputs of an irreversible execution that had been set aside.
 	Changes []versioning.Change
+	// Schema is that of the changes: the document's when it opened.
+	Schema *versioning.Schema
 
 	Code, Reason string
 	// ByServer says that the server opened it by itself, so that its code is a [ServerCode].
@@ -232,7 +234,7 @@ func (f *IncidentOpened) Apply(c *Case, e Event) error {
 	}
 	in := &Incident{
 		Number: f.Incident, Suspects: f.Suspects, Code: f.Code, Reason: e.Payload.Note,
-		ByServer: f.ByServer, EndedRun: f.EndedRun, OpenedBy: e.Actor, OpenedAt: e.OccurredAt,
+		ByServer: f.ByServer, EndedRun: f.EndedRun, OpenedBy: e.Actor, OpenedAt: e.OccurredAt, Schema: c.Process.Schema(),
 	}
 	if f.Step != 0 {
 		in.Step = c.Run.Step(f.Step)

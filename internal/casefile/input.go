@@ -33,6 +33,8 @@ type Checker struct {
 	process *process.Process
 	// run has the rows of its tables, and the fields that an engine has added. It is nil for a case that has not begun.
 	run *enact.Run
+	// start has the start values that there are already, if run is nil.
+	start versioning.Values
 	// onlyChanges leaves out the cells of a table or a row that are given as they are.
 	onlyChanges bool
 	// takesNewFields is for the outputs of an engine's activity that declares none, which the case may never have met.

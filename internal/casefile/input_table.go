@@ -40,7 +40,7 @@ func (ts *tableInputs) addTo(values versioning.Values) {
 func (k *Checker) stored(writer *Writer) versioning.Lookup {
 	switch {
 	case k.run == nil:
-		return versioning.Values{}.Get
+		return k.start.Get
 	case writer != nil:
 		return k.run.Document().LookupAt(writer.step)
 	default:

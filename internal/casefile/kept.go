@@ -30,6 +30,9 @@ func (k *Kept) Pass() {
 			k.passStretch()
 		}
 	}
+	if !k.AwaitsPerson() && c.Log.err == nil {
+		k.UndoSetAside(c.Run.Aside().OutOfReach(), notOnTheWay)
+	}
 	for _, s := range c.Run.Misreads() {
 		if !slices.ContainsFunc(c.Incidents.All, func(in *Incident) bool { return in.Blamed == s }) {
 			reason := fmt.Sprintf(

@@ -11,12 +11,16 @@ import (
 
 // commitLate takes the outputs of an execution that a plan has interrupted.
 func (c *Case) commitLate(e *Execution, outputs Input) error {
-	check := c.Checker()
-	values := check.Values(outputs, writerOf(c.Process, e.Step))
+	check, writer, late := c.Checker(), writerOf(c.Process, e.Step), &ActivityEndedLate{About: e.About()}
+	if ran := e.record; ran != nil { // whoever did it knows only the version in which it began
+		check.process, late.DefinitionVersion = ran.Process, ran.Version
+		writer = &Writer{node: ran.Process.Node(ran.Activity), step: e.Step, row: e.Row()}
+	}
+	values := check.Values(outputs, writer)
 	if err := check.Err(); err != nil {
 		return err
 	}
-	c.RecordLateEnd(&ActivityEndedLate{About: e.About()}, values)
+	c.RecordLateEnd(late, values)
 	c.Advance()
 	return nil
 }
@@ -58,7 +62,11 @@ type ActivityEndedLate struct {
 	Compensate bool `json:"compensate,omitempty"`
 	// Skipped says that it stands in the trace as a plan skipped it, and was never cancelled.
 	Skipped bool `json:"skipped,omitempty"`
+	// DefinitionVersion is that of its outputs, if the case has since moved to another.
+	DefinitionVersion int `json:"definition_version,omitempty"`
 }
+
+func (f *ActivityEndedLate) versionOfValues() int { return f.DefinitionVersion }
 
 // Type implements [Fact].
 func (*ActivityEndedLate) Type() string { return "activity.ended_late" }
@@ -72,6 +80,9 @@ func (f *ActivityEndedLate) Apply(c *Case, e Event) error {
 	x.Late = e.Payload.Values
 	if x.Late == nil {
 		x.Late = versioning.Values{}
+	}
+	if x.record != nil {
+		x.record.Results = x.Late
 	}
 	if f.Compensate {
 		c.queueCompensation(x, e)

@@ -74,18 +74,25 @@ func checkLogFoldsBack(t failer, c *casefile.Case) {
 	checkEventsFoldBack(t, c, must(c.Log.Take())(t))
 }
 
+// blankLike returns a case into which the log of another can be folded. That must have begun on version 1.
+func blankLike(t failer, c *casefile.Case) *casefile.Case {
+	blank := codec.NewCase(c.ID, must(c.Definitions.Find(1))(t))
+	blank.Definitions.Catalog = c.Definitions.Catalog
+	return blank
+}
+
 func checkEventsFoldBack(t failer, c *casefile.Case, events []casefile.Event) {
 	t.Helper()
 	ok(t, c.Validate())
-	loaded, erased := codec.NewCase(c.ID, c.Process), codec.NewCase(c.ID, c.Process)
+	loaded, erased := blankLike(t, c), blankLike(t, c)
 	same(t, "a copy of the case", describe(must(c.Copier.Copy())(t)), describe(c))
 	for _, e := range events {
 		fact, payload, err := codec.Encode(e)
 		ok(t, err)
-		stored := must(codec.Decode(c.Process.Schema(), e.Fact.Type(), fact, payload))(t)
+		stored := must(codec.DecodeIn(loaded, e.Seq, e.Fact.Type(), fact, payload))(t)
 		stored.Seq, stored.Stamp = e.Seq, e.Stamp
 		ok(t, loaded.Fold(stored))
-		outlined := must(codec.Decode(c.Process.Schema(), e.Fact.Type(), fact, ""))(t)
+		outlined := must(codec.DecodeIn(erased, e.Seq, e.Fact.Type(), fact, ""))(t)
 		outlined.Seq, outlined.Stamp, outlined.Payload = e.Seq, e.Stamp, e.Payload.Outline()
 		ok(t, erased.Fold(outlined))
 	}

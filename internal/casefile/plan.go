@@ -27,11 +27,17 @@ const (
 type Plan struct {
 	Proposal
 	Status PlanStatus
+	// Edition is the version that its keys and values are of. For a migration that is the new one.
+	Edition Edition
+	// mapping is nil unless it is a migration.
+	mapping *process.Mapping
 	// Fields are the corrected values, or the outputs of a skipped execution.
 	Fields  versioning.Values
 	Changes []versioning.Change
 	// Failed is the activity whose abort it is for, or empty.
 	Failed string
+	// PointActivity is that of the execution which it goes back to, or empty.
+	PointActivity string
 	// MeetsGuess says that it makes a guess, or was proposed while the case had one.
 	MeetsGuess bool
 	// ProposedIn and AppliedIn are the numbers of those events.
@@ -103,6 +109,14 @@ func (p *Plan) OnlyRetries() bool {
 	return p.Remedy == recovery.Retry || (p.Remedy == recovery.Correct && len(p.Writers) == 0)
 }
 
+// KeyBefore returns the key that a field had before the plan, which is another only if a migration has renamed it.
+func (p *Plan) KeyBefore(field string) string {
+	if p.mapping == nil {
+		return field
+	}
+	return p.mapping.Reverse().FieldKey(field)
+}
+
 // IsUndecided reports whether the plan is yet to be applied, rejected or replaced.
 func (p *Plan) IsUndecided() bool { return p.Status == Proposed || p.Status == Stale }
 
@@ -118,7 +132,7 @@ func (p *Plan) decide(status PlanStatus, e Event) {
 func (p *Plan) takenBack() []PlanRow { return slices.Concat(p.Undo, p.Interrupt, p.Redo) }
 
 // whyBlocked completes a sentence that begins "the plan would", with the activities that make it infeasible.
-func (p *Plan) whyBlocked(in *process.Process) string {
+func (p *Plan) whyBlocked() string {
 	var parts []string
 	for _, kind := range []struct {
 		effectUnknown bool
@@ -126,6 +140,10 @@ func (p *Plan) whyBlocked(in *process.Process) string {
 	}{{false, "undo or interrupt %s, which is irreversible"}, {true, "repeat %s, whose effect is unknown"}} {
 		var titles []string
 		for _, row := range p.takenBack() {
+			in := p.Edition.Process
+			if in.Node(row.Activity) == nil && p.mapping != nil {
+				in = p.mapping.From
+			}
 			title := in.TitleFor(row.Activity, row.Item)
 			if row.Irreversible && row.EffectUnknown == kind.effectUnknown && !slices.Contains(titles, title) {
 				titles = append(titles, title)

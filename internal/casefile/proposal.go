@@ -22,6 +22,8 @@ type Proposal struct {
 	// Timing is empty for [recovery.Now].
 	Timing recovery.Timing `json:"undo_mode,omitempty"`
 	Saving recovery.Saving `json:"saving,omitzero"`
+	// Migration is nil for any other remedy.
+	Migration *Migration `json:"migration,omitempty"`
 	// Replaces is the plan that it was made from, and closes.
 	Replaces int    `json:"replaces,omitempty"`
 	Givers   Givers `json:"givers,omitempty"`
@@ -52,7 +54,10 @@ func (f *Proposal) Apply(c *Case, e Event) error {
 	if err != nil {
 		return err
 	}
-	plan := f.plan(e.Payload)
+	plan, err := f.plan(c, e.Payload)
+	if err != nil {
+		return err
+	}
 	plan.ProposedBy = e.Actor
 	plan.ProposedAt = e.OccurredAt
 	plan.ProposedIn = e.Seq
@@ -60,6 +65,12 @@ func (f *Proposal) Apply(c *Case, e Event) error {
 	plan.revision = c.Run.Revision()
 	if in.IsAbort() && in.Step.Kind == recovery.Execution {
 		plan.Failed = in.Step.Node()
+		if plan.mapping != nil {
+			plan.Failed = plan.mapping.NodeKey(plan.Failed)
+		}
+	}
+	if point, err := c.Execution(f.Point); err == nil {
+		plan.PointActivity = point.Node()
 	}
 	if plan.Givers == nil {
 		plan.Givers = c.inferGivers(e)
@@ -77,6 +88,21 @@ func (f *Proposal) Apply(c *Case, e Event) error {
 	return nil
 }
 
-func (f *Proposal) plan(payload Payload) *Plan {
-	return &Plan{Proposal: *f, Status: Proposed, Fields: payload.Values, Changes: payload.changes()}
+func (f *Proposal) plan(c *Case, payload Payload) (plan *Plan, err error) {
+	plan = &Plan{Proposal: *f, Status: Proposed, Edition: c.Definitions.Present(), Fields: payload.Values, Changes: payload.changes()}
+	if f.Migration == nil {
+		return plan, nil
+	}
+	if plan.mapping, err = c.Definitions.mappingFor(f.Migration); err != nil {
+		return nil, err
+	}
+	plan.Edition = Edition{plan.mapping.To, f.Migration.To}
+	return plan, nil
+}
+
+func (f *Proposal) versionOfValues() int {
+	if f.Migration == nil {
+		return 0
+	}
+	return f.Migration.To
 }

@@ -24,6 +24,10 @@ type PlanRequest struct {
 	// GivenBy is who gave the values, if not the proposer. Suggestions are those that the case's batches have had.
 	GivenBy     string
 	Suggestions []Suggestion
+	// DefinitionVersion, Rename and Redo are for a migration: see [Migration].
+	DefinitionVersion int
+	Rename            map[string]string
+	Redo              []string
 	// AnyValues is for a preview: see [recovery.Request].
 	AnyValues bool
 }
@@ -48,7 +52,7 @@ func (c *Case) Preview(incident int, req PlanRequest) (*Plan, error) {
 		return nil, err
 	}
 	proposal, payload := d.record()
-	return proposal.plan(payload), nil
+	return proposal.plan(c, payload)
 }
 
 func (c *Case) workOut(incident int, req PlanRequest) (*draft, error) {
@@ -64,12 +68,15 @@ func (c *Case) workOut(incident int, req PlanRequest) (*draft, error) {
 	if err := c.Plans.checkReplaceable(req.Replaces, in); err != nil {
 		return nil, err
 	}
+	if req.Remedy == recovery.Migrate {
+		return draftMigration(c, in, req)
+	}
 	request, err := req.check(c, in)
 	if err != nil {
 		return nil, err
 	}
 	request.Unwritten = c.unwrittenBy(in, request.Fields)
-	d := &draft{c: c, incident: in, asked: req, request: request, trace: c.Run.Trace()}
+	d := &draft{c: c, incident: in, asked: req, request: request, run: c.Run, trace: c.Run.Trace()}
 	err = d.makePlan()
 	if err == nil && len(d.plan.SetAside) > 0 && !req.AnyValues {
 		err = d.rehearse()
@@ -96,6 +103,9 @@ func (ps *Plans) checkReplaceable(n int, in *Incident) error {
 func (req PlanRequest) check(c *Case, in *Incident) (recovery.Request, error) {
 	request := recovery.Request{Remedy: req.Remedy, AnyValues: req.AnyValues, Undo: cmp.Or(req.Undo, c.Kept.DefaultTiming(in))}
 	check := c.Checker()
+	if req.Remedy != recovery.Migrate && (req.DefinitionVersion != 0 || len(req.Rename)+len(req.Redo) > 0) {
+		check.Add(problem.InvalidRemedy, "remedy", "Only migrate takes definition_version, rename and redo.")
+	}
 	if req.Undo == recovery.IfChanged && !c.Kept.MaySetAside() {
 		check.Add(problem.InvalidRemedy, "undo",
 			"This case's engine did not say if_changed when it started, so a plan must undo everything now.")

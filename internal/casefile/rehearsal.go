@@ -45,13 +45,13 @@ func (r *rehearsal) notePinLeftBehind(decision *enact.Step) {
 
 // rehearse settles a draft: it adds to the request what its approval would judge at once.
 func (d *draft) rehearse() error {
+	found := &d.request.Rehearsal
+	found.Stood = map[int]bool{}
 	for {
 		tried, err := d.approveOnCopy()
 		if err != nil {
 			return err
 		}
-		found := &d.request.Rehearsal
-		found.Stood = map[int]bool{}
 		isSetAside := map[int]bool{}
 		for _, id := range d.plan.SetAside {
 			isSetAside[id] = true
@@ -66,10 +66,15 @@ func (d *draft) rehearse() error {
 		if err := d.makePlan(); err != nil {
 			return err
 		}
-		if len(undone) == 0 {
-			d.plan.Changes = versioning.Diff(d.c.Run.Document().Whole(), tried.Run.Document().Whole())
-			return nil
+		if len(undone) > 0 || len(d.plan.SetAside) < len(isSetAside) {
+			continue
 		}
+		before := d.c.Run.Document().Whole()
+		if d.migration != nil {
+			before, d.migration.tried = d.migration.Values(before), tried.Run
+		}
+		d.plan.Changes = versioning.Diff(before, tried.Run.Document().Whole())
+		return nil
 	}
 }
 
@@ -80,7 +85,7 @@ func (d *draft) approveOnCopy() (*Case, error) {
 	}
 	proposal, payload := d.record()
 	proposal.Number = len(tried.Plans.All) + 1
-	tried.Kept.rehearsal = &rehearsal{remedyChangesValues: proposal.Point != 0 || len(proposal.Writers) > 0}
+	tried.Kept.rehearsal = &rehearsal{remedyChangesValues: proposal.Point != 0 || len(proposal.Writers) > 0 || d.migration != nil}
 	tried.As(d.c.Log.Stamp).Emit(proposal, payload)
 	if tried.Log.err == nil {
 		tried.apply(tried.Plans.All[proposal.Number-1], Approval{})

@@ -138,11 +138,11 @@ func (s *siege) events() []casefile.Event {
 
 // load stores the log as text, and folds a new case from that.
 func (s *siege) load() *casefile.Case {
-	loaded := codec.NewCase(s.c.ID, s.c.Process).As(s.c.Log.Stamp)
+	loaded := blankLike(s.t, s.c).As(s.c.Log.Stamp)
 	for _, e := range s.events() {
 		fact, payload, err := codec.Encode(e)
 		ok(s.t, err)
-		stored := must(codec.Decode(s.c.Process.Schema(), e.Fact.Type(), fact, payload))(s.t)
+		stored := must(codec.DecodeIn(loaded, e.Seq, e.Fact.Type(), fact, payload))(s.t)
 		stored.Seq, stored.Stamp = e.Seq, e.Stamp
 		ok(s.t, loaded.Fold(stored))
 	}

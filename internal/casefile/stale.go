@@ -34,6 +34,8 @@ func describeChange(c *Case, e Event) string {
 		return "the start values arrived"
 	case *CaseCancelled:
 		return "the case was cancelled"
+	case *CaseMigrated:
+		return fmt.Sprintf("the engine moved the case to version %d", f.To)
 	case *ActivityStarted:
 		return f.TitleIn(c) + " started"
 	case *ActivityCommitted:

@@ -1,6 +1,7 @@
 package casefile
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/backstitch-bpm/backstitch/internal/enact"
@@ -32,6 +33,19 @@ func (v *vacancies) next(at recovery.Place) *Execution {
 func (v *vacancies) fill(x *Execution) {
 	if left, found := (*v)[x.Place()]; found {
 		(*v)[x.Place()] = slices.DeleteFunc(left, func(other *Execution) bool { return other == x })
+	}
+}
+
+// findAgain follows a migration, in which places may have got other names.
+func (v *vacancies) findAgain() {
+	var all []*Execution
+	for _, left := range *v {
+		all = append(all, left...)
+	}
+	slices.SortStableFunc(all, func(a, b *Execution) int { return cmp.Or(b.vacatedAt-a.vacatedAt, a.Number-b.Number) })
+	clear(*v)
+	for _, x := range all {
+		(*v)[x.Place()] = append((*v)[x.Place()], x)
 	}
 }
 

@@ -17,6 +17,8 @@ type Version struct {
 	Execution, Plan int
 	// Provisional are the fields that rested on a guess at the time.
 	Provisional []string
+	// DefinitionVersion is the one that the case was on at the time. It is 0 while the case still is.
+	DefinitionVersion int
 }
 
 // Versions are the versions of a case's document.

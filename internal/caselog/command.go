@@ -8,7 +8,6 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
-	"github.com/backstitch-bpm/backstitch/internal/casefile/codec"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/projection"
 	"github.com/backstitch-bpm/backstitch/internal/store"
@@ -35,7 +34,7 @@ func Command[T any](
 ) (none T, err error) {
 	e := l.cache.lock(id)
 	defer l.cache.unlock(e)
-	l.unpack(ctx, e)
+	l.unpack(e)
 	for range MaxAttempts {
 		current := e.file == nil || e.shared
 		if current {
@@ -78,7 +77,7 @@ func Create[T any](
 ) (T, error) {
 	e := l.cache.lock(id)
 	defer l.cache.unlock(e)
-	e.file = codec.NewCase(id, p)
+	e.file = l.newCase(id, p)
 	answer, sent, err := attempt(ctx, l, actor, e, begin)
 	if !sent {
 		e.file = nil

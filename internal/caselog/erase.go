@@ -75,7 +75,7 @@ func outlineLog(c *casefile.Case, rows []store.Event) (changed []store.Event, er
 		}
 		texts = append(texts, rows[i].Fact, rows[i].Payload)
 	}
-	aliases, err := codec.AliasesFor(c.Process.Schema(), texts)
+	aliases, err := codec.AliasesFor(c.Definitions.Schemas(), texts)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +94,7 @@ func outlineLog(c *casefile.Case, rows []store.Event) (changed []store.Event, er
 
 // outlinePayload returns a stored event's payload as an erasure leaves it.
 func outlinePayload(c *casefile.Case, row store.Event) (string, error) {
-	event, err := Decode(c.Process, row)
+	event, err := Decode(c, row)
 	if err != nil {
 		return "", err
 	}

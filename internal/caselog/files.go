@@ -42,7 +42,7 @@ func compareFiles(c *casefile.Case, log []store.Event, stored []store.CaseFile) 
 		if !strings.Contains(row.Payload, `"sha256"`) {
 			continue
 		}
-		if event, err := Decode(c.Process, row); err == nil {
+		if event, err := Decode(c, row); err == nil {
 			events = append(events, event)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/casefile/codec"
 	"github.com/backstitch-bpm/backstitch/internal/problem"
 	"github.com/backstitch-bpm/backstitch/internal/store"
-	"github.com/backstitch-bpm/backstitch/process"
 )
 
 // Read calls show with a case as it is in the store now. No command runs on the case
@@ -16,7 +15,7 @@ import (
 func Read[T any](ctx context.Context, l *Log, id string, show func(*casefile.Case) (T, error)) (none T, err error) {
 	e := l.cache.lock(id)
 	defer l.cache.unlock(e)
-	l.unpack(ctx, e)
+	l.unpack(e)
 	if _, err := l.catchUp(ctx, e); err != nil {
 		return none, err
 	}
@@ -33,13 +32,11 @@ func (l *Log) Copy(ctx context.Context, id string) (*casefile.Case, error) {
 }
 
 // unpack folds the entry's case if it is packed. If that fails the entry is left empty, and the store is asked.
-func (l *Log) unpack(ctx context.Context, e *entry) {
+func (l *Log) unpack(e *entry) {
 	if e.packed == "" {
 		return
 	}
-	e.file, _ = codec.Unpack(e.id, e.packed, func(identity casefile.Identity) (*process.Process, error) {
-		return l.process(ctx, identity.Definition, identity.DefinitionVersion)
-	})
+	e.file, _ = codec.Unpack(e.id, e.packed, l.catalog)
 	e.packed = ""
 }
 
@@ -81,7 +78,7 @@ func (l *Log) Fold(ctx context.Context, id string, c *casefile.Case, rows []stor
 				return nil, err
 			}
 		}
-		event, err := Decode(c.Process, row)
+		event, err := Decode(c, row)
 		if err != nil {
 			return nil, fmt.Errorf("case %s: event %d: %w", id, row.Seq, err)
 		}
@@ -104,5 +101,5 @@ func (l *Log) blankCase(ctx context.Context, id string, identity casefile.Identi
 	} else if err != nil {
 		return nil, err
 	}
-	return codec.NewCase(id, p), nil
+	return l.newCase(id, p), nil
 }

@@ -21,12 +21,15 @@ import (
 	"context"
 	"time"
 
+	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/codec"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 	"github.com/backstitch-bpm/backstitch/process"
 )
 
 const (
 	defaultCacheBytes = 32 << 20
+	catalogTimeout    = 30 * time.Second
 	// MaxAttempts bounds how often a write that loses a race is tried.
 	// Each lost race means that another writer got through, so this many in a row is overload.
 	MaxAttempts = 50
@@ -63,6 +66,20 @@ func New(s *store.Store, cfg Config) *Log {
 		store: s, process: cfg.Process, notices: cfg.Notices, clock: cfg.Now,
 		cache: newCache(cmp.Or(cfg.CacheBytes, defaultCacheBytes)),
 	}
+}
+
+// catalog is for the other versions that a case may need. A cached case outlives any request, so it has its own deadline.
+func (l *Log) catalog(key string, version int) (*process.Process, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), catalogTimeout)
+	defer cancel()
+	return l.process(ctx, key, version)
+}
+
+// newCase returns a case with no events.
+func (l *Log) newCase(id string, p *process.Process) *casefile.Case {
+	c := codec.NewCase(id, p)
+	c.Definitions.Catalog = l.catalog
+	return c
 }
 
 // Now returns the time as the store will give it back. All that touches cases keeps this one clock.

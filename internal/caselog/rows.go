@@ -4,7 +4,6 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/casefile/codec"
 	"github.com/backstitch-bpm/backstitch/internal/store"
-	"github.com/backstitch-bpm/backstitch/process"
 )
 
 func eventRows(caseID string, events []casefile.Event) ([]store.Event, error) {
@@ -22,10 +21,9 @@ func eventRows(caseID string, events []casefile.Event) ([]store.Event, error) {
 	return rows, nil
 }
 
-// Decode returns the event that is stored in a row of a case of the process.
-func Decode(p *process.Process, row store.Event) (casefile.Event, error) {
-	event, err := codec.Decode(p.Schema(), row.Type, row.Fact, row.Payload)
-	event.Seq = row.Seq
+// Decode returns the event that is stored in a row of a case, which must have folded all those before it.
+func Decode(c *casefile.Case, row store.Event) (casefile.Event, error) {
+	event, err := codec.DecodeIn(c, row.Seq, row.Type, row.Fact, row.Payload)
 	event.Stamp = casefile.Stamp{
 		Actor: row.Actor, OnBehalfOf: row.OnBehalfOf, OccurredAt: row.OccurredAt.Time, RecordedAt: row.RecordedAt.Time,
 	}

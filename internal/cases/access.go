@@ -18,6 +18,17 @@ func seesExecution(actor accounts.Actor, e *casefile.Execution) bool {
 	return sees(actor, e.Activity().Group) || e.Assignee == actor.Name
 }
 
+// recordFor returns an execution as it ran. A worker whose group has only got its activity
+// with a later version sees no more of its inputs than that version would show them.
+func recordFor(c *casefile.Case, actor accounts.Actor, e *casefile.Execution) casefile.Record {
+	ran := c.Definitions.RecordOf(e)
+	was, now := ran.Process.Activity(ran.Activity), e.Activity()
+	if was != nil && !sees(actor, was.Group) && e.Assignee != actor.Name && now.Reads != nil && ran.Version != c.DefinitionVersion {
+		ran.Inputs = c.Process.Schema().Pick(ran.Inputs, c.Run.InRowOf(e.Step, c.Process.Schema().Expand(now.Reads)))
+	}
+	return ran
+}
+
 func requireGroup(actor accounts.Actor, title, group string) error {
 	if actor.InGroup(group) {
 		return nil

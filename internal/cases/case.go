@@ -39,6 +39,8 @@ type Case struct {
 	PendingCompensations []int    `json:"pending_compensations" doc:"Executions, in the order in which they are compensated."`
 	OpenIncidents        []int    `json:"open_incidents"`
 
+	Moves []casefile.Move `json:"migrations,omitempty" doc:"Each time that it went to another version of its definition."`
+
 	IfChanged bool  `json:"if_changed" doc:"Its plans may have undo: if_changed. False under an engine that did not say so."`
 	SetAside  []int `json:"set_aside,omitempty" doc:"The executions that are set aside."`
 
@@ -69,6 +71,13 @@ type Ref struct {
 func RefOf(r store.Ref) Ref { return Ref{r.CaseID, r.CaseKey, r.Definition, r.DefinitionVersion} }
 
 func refTo(c *casefile.Case) Ref { return RefOf(projection.Ref(c)) }
+
+// refIn is for something of a case that is in the terms of one of its versions.
+func refIn(c *casefile.Case, edition casefile.Edition) Ref {
+	ref := refTo(c)
+	ref.DefinitionVersion = edition.Version
+	return ref
+}
 
 // Case returns a case.
 func (s *Service) Case(ctx context.Context, actor accounts.Actor, id string) (Case, error) {
@@ -106,6 +115,7 @@ func showCase(c *casefile.Case, actor accounts.Actor) Case {
 	if actor.May(accounts.ReadCases) {
 		shown.Fields = c.Process.Schema().Nest(c.Run.Document().Whole())
 		shown.Deviations = slices.Clip(engine.Of(c).Deviations)
+		shown.Moves = slices.Clip(c.Definitions.Moves)
 		shown.MissingEvent = engine.Of(c).Missing()
 		shown.Provisional = c.Run.Guesses().Guesswork().Fields
 		shown.Unconfirmed = shape.Map(c.Unconfirmed(), func(e *casefile.Execution) int { return e.Number })

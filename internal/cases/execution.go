@@ -10,13 +10,14 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/casefile/engine"
 	"github.com/backstitch-bpm/backstitch/internal/caselog"
+	"github.com/backstitch-bpm/backstitch/internal/files"
 	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/internal/shape"
 	"github.com/backstitch-bpm/backstitch/recovery"
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
-// Execution is one run of one activity.
+// Execution is one run of one activity, in the terms of the version that it ran under.
 type Execution struct {
 	ID int `json:"id"`
 	Ref
@@ -109,7 +110,8 @@ func (s *Service) commit(ctx context.Context, c *casefile.Case, actor accounts.A
 	if err := requireOwn(c, actor, n); err != nil {
 		return err
 	}
-	outputs, err := s.withFiles(ctx, c, actor, outputs)
+	schema := c.Definitions.RecordOf(c.Executions[n-1]).Process.Schema()
+	outputs, err := files.Resolve(ctx, s.store, schema, outputs, rightIn(c, actor))
 	if err != nil {
 		return err
 	}
@@ -156,13 +158,14 @@ func (s *Service) Executions(
 }
 
 func showExecution(c *casefile.Case, actor accounts.Actor, e *casefile.Execution) Execution {
-	schema := c.Process.Schema()
+	schema, ran := c.Process.Schema(), recordFor(c, actor, e)
+	nest := ran.Process.Schema().Nest
 	shown := Execution{
-		ID: e.Number, Ref: refTo(c), Activity: e.Node(), Item: e.Item(), State: e.State,
+		ID: e.Number, Ref: refIn(c, ran.Edition), Activity: ran.Activity, Item: e.Item(), State: e.State,
 		Assignee: e.Assignee, CommittedBy: e.CommittedBy, EngineExecution: e.EngineID,
-		Inputs: schema.Nest(e.Inputs), Arguments: e.Arguments, Outputs: schema.Nest(e.Results()), EffectKey: c.EffectKey(e),
+		Inputs: nest(ran.Inputs), Arguments: e.Arguments, Outputs: nest(ran.Results), EffectKey: c.EffectKey(e),
 		Skipped: e.Skipped, Confirmed: e.Confirmed != nil, ConfirmedBy: e.ConfirmedBy,
-		StartValues: e.StartValues(), Erased: c.IsErased(),
+		StartValues: ran.StartValues, Erased: c.IsErased(),
 		StartedAt: e.StartedAt, EndedAt: shape.Optional(e.EndedAt),
 	}
 	shown.ProvisionalInputs, shown.ProvisionalOutputs = c.ProvisionalIn(e)

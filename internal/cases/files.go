@@ -65,9 +65,10 @@ func filesInTasks(c *casefile.Case, actor accounts.Actor) map[string]bool {
 		if !seesExecution(actor, e) {
 			continue
 		}
-		note(e.Inputs)
+		ran := recordFor(c, actor, e)
+		note(ran.Inputs)
 		if e.CommittedBy == actor.Name || e.ConfirmedBy == actor.Name || seesOutputs(c, actor, e) {
-			note(e.Results())
+			note(ran.Results)
 		}
 		if e.Assignee == actor.Name && e.RedoOf != nil {
 			note(earlierAnswers(e))

@@ -192,7 +192,7 @@ func showIncident(
 	var diagnosis recovery.Diagnosis
 	var advice []recovery.Advice
 	if exact, ok := new(big.Rat).SetString(string(shown.Beta)); ok && actor.May(accounts.ReadCases) {
-		shown.Changes = c.Process.Schema().NestChanges(in.Changes)
+		shown.Changes = in.Schema.NestChanges(in.Changes)
 		diagnosis = c.Diagnose(in, exact)
 		advice = c.Advise(in, diagnosis.Candidates, records)
 	}

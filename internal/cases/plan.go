@@ -8,6 +8,7 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/accounts"
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/caselog"
+	"github.com/backstitch-bpm/backstitch/internal/files"
 	"github.com/backstitch-bpm/backstitch/internal/lists"
 	"github.com/backstitch-bpm/backstitch/internal/shape"
 	"github.com/backstitch-bpm/backstitch/recovery"
@@ -18,15 +19,16 @@ import (
 type Plan struct {
 	ID *int `json:"id" doc:"Null for a preview."`
 	Ref
-	Incident int                 `json:"incident"`
-	Status   casefile.PlanStatus `json:"status" enum:"proposed,applied,rejected,stale,replaced"`
-	Remedy   recovery.Remedy     `json:"remedy"`
-	Point    *int                `json:"point"`
-	Fields   versioning.Values   `json:"fields,omitempty"`
-	Givers   casefile.Givers     `json:"givers,omitempty" doc:"Who gave each of the fields, the earliest first. Under four eyes none of them may approve."`
-	Deadline *time.Time          `json:"deadline,omitempty"`
-	UndoMode recovery.Timing     `json:"undo_mode" enum:"now,if_changed" doc:"The request's undo, or the default that it got."`
-	Feasible bool                `json:"feasible" doc:"False if it undoes or interrupts something irreversible."`
+	Incident  int                 `json:"incident"`
+	Status    casefile.PlanStatus `json:"status" enum:"proposed,applied,rejected,stale,replaced"`
+	Remedy    recovery.Remedy     `json:"remedy"`
+	Point     *int                `json:"point"`
+	Fields    versioning.Values   `json:"fields,omitempty"`
+	Migration *casefile.Migration `json:"migration,omitempty" doc:"For migrate. The plan's keys are then those of the new version, where that has them."`
+	Givers    casefile.Givers     `json:"givers,omitempty" doc:"Who gave each of the fields, the earliest first. Under four eyes none of them may approve."`
+	Deadline  *time.Time          `json:"deadline,omitempty"`
+	UndoMode  recovery.Timing     `json:"undo_mode" enum:"now,if_changed" doc:"The request's undo, or the default that it got."`
+	Feasible  bool                `json:"feasible" doc:"False if it undoes or interrupts something irreversible."`
 
 	Changes   []versioning.Change `json:"changes"`
 	Undo      []casefile.PlanRow  `json:"undo" doc:"Last first."`
@@ -72,19 +74,23 @@ func showSetAside(schema *versioning.Schema, p *casefile.Plan) []SetAsideRow {
 
 // PlanRequest asks for a plan.
 type PlanRequest struct {
-	Remedy   recovery.Remedy `json:"remedy" doc:"rollback, retry, correct, skip, defer or cancel."`
+	Remedy   recovery.Remedy `json:"remedy" doc:"rollback, retry, correct, skip, defer, cancel or migrate."`
 	Point    int             `json:"point,omitempty" doc:"The execution that a rollback goes back to."`
-	Fields   casefile.Input  `json:"fields,omitempty" doc:"The corrected values, or the outputs of a skipped or deferred execution."`
+	Fields   casefile.Input  `json:"fields,omitempty" doc:"The corrected values, the outputs of a skipped or deferred execution, or start values for a migration."`
 	Keep     []int           `json:"keep,omitempty" doc:"Committed executions to pin."`
 	Undo     recovery.Timing `json:"undo,omitempty" doc:"now or if_changed. The default is now, unless steps of the case are set aside."`
 	Deadline time.Time       `json:"deadline,omitzero" required:"false" doc:"For a deferral: an incident opens if it is not confirmed by then."`
 	Replaces int             `json:"replaces,omitempty" doc:"An undecided plan of the incident that this one closes. A value that stays keeps its givers."`
+
+	DefinitionVersion int               `json:"definition_version,omitempty" doc:"For migrate: the version to move to."`
+	Rename            map[string]string `json:"rename,omitempty" doc:"For migrate: the new key of each activity, gateway, field or column that has one."`
+	Redo              []string          `json:"redo,omitempty" doc:"For migrate: activities to do again whatever they read."`
 }
 
 func (r PlanRequest) forCase() casefile.PlanRequest {
 	return casefile.PlanRequest{
 		Remedy: r.Remedy, Point: r.Point, Fields: r.Fields, Keep: r.Keep, Undo: r.Undo,
-		Deadline: r.Deadline, Replaces: r.Replaces,
+		Deadline: r.Deadline, Replaces: r.Replaces, DefinitionVersion: r.DefinitionVersion, Rename: r.Rename, Redo: r.Redo,
 	}
 }
 
@@ -109,7 +115,7 @@ func (s *Service) Propose(
 	request := req.forCase()
 	request.Suggestions = suggestions
 	return caselog.Command(ctx, s.log, actor.Name, id, withPlan(func(c *casefile.Case) (*casefile.Plan, error) {
-		if request.Fields, err = s.withFiles(ctx, c, actor, req.Fields); err != nil {
+		if request.Fields, err = s.fieldsOf(ctx, c, actor, req); err != nil {
 			return nil, err
 		}
 		return c.Propose(incident, request)
@@ -125,11 +131,23 @@ func (s *Service) Preview(
 	}
 	return caselog.Read(ctx, s.log, id, withPlan(func(c *casefile.Case) (_ *casefile.Plan, err error) {
 		request := req.forCase()
-		if request.Fields, err = s.withFiles(ctx, c, actor, req.Fields); err != nil {
+		if request.Fields, err = s.fieldsOf(ctx, c, actor, req); err != nil {
 			return nil, err
 		}
 		return c.Preview(incident, request)
 	}))
+}
+
+// fieldsOf resolves the files among the fields of a request, which for a migration are those of the new version.
+func (s *Service) fieldsOf(ctx context.Context, c *casefile.Case, actor accounts.Actor, req PlanRequest) (casefile.Input, error) {
+	if req.Remedy != recovery.Migrate || req.DefinitionVersion < 1 {
+		return s.withFiles(ctx, c, actor, req.Fields)
+	}
+	p, err := c.Definitions.Find(req.DefinitionVersion)
+	if err != nil {
+		return nil, err
+	}
+	return files.Resolve(ctx, s.store, p.Schema(), req.Fields, rightIn(c, actor))
 }
 
 // Approve applies a plan.
@@ -173,13 +191,13 @@ func withPlan(get func(*casefile.Case) (*casefile.Plan, error)) func(*casefile.C
 
 // PlanOf shows a plan.
 func PlanOf(c *casefile.Case, p *casefile.Plan) Plan {
-	schema := c.Process.Schema()
+	schema := p.Edition.Process.Schema()
 	fields := schema.NestCorrections(p.Fields, p.Changes)
-	if p.Remedy.Commits() {
+	if p.Remedy.Commits() || p.Migration != nil {
 		fields = schema.Nest(p.Fields)
 	}
 	return Plan{
-		ID: shape.Optional(p.Number), Ref: refTo(c), Incident: p.Incident, Status: p.Status,
+		ID: shape.Optional(p.Number), Ref: refIn(c, p.Edition), Migration: p.Migration, Incident: p.Incident, Status: p.Status,
 		Remedy: p.Remedy, Point: shape.Optional(p.Point), Fields: fields,
 		Givers: p.Givers, Replaces: shape.Optional(p.Replaces), ReplacedBy: shape.Optional(p.ReplacedBy),
 		Deadline: shape.Optional(p.Deadline), Feasible: p.Feasible, UndoMode: cmp.Or(p.Timing, recovery.Now),

@@ -100,9 +100,9 @@ func provenanceOf(c *casefile.Case, document versioning.Values, key string, from
 		p.Activity = writer.Node()
 		p.Item = writer.Item()
 	}
-	if plan := planThatGave(c, writer, key); plan != nil {
+	if plan, keyThen := planThatGave(c, writer, key); plan != nil {
 		p.How = ByCorrection
-		p.Author = plan.Givers[key][0]
+		p.Author = plan.Givers[keyThen][0]
 		p.ApprovedBy = plan.DecidedBy
 		p.Time = new(plan.DecidedAt)
 		p.Plan = new(plan.Number)
@@ -166,14 +166,17 @@ func fieldsRead(c *casefile.Case, keys []string, values versioning.Values, write
 	})
 }
 
-// planThatGave returns the plan that last corrected a step's field, or that skipped the step with it.
-func planThatGave(c *casefile.Case, writer *enact.Step, key string) *casefile.Plan {
+// planThatGave returns the plan that last corrected a step's field, or that skipped the step with it, and the field's key in that.
+func planThatGave(c *casefile.Case, writer *enact.Step, key string) (_ *casefile.Plan, keyThen string) {
 	for _, plan := range slices.Backward(c.Plans.All) {
 		if gave(c, plan, writer, key) {
-			return plan
+			return plan, key
+		}
+		if plan.Status == casefile.Applied {
+			key = plan.KeyBefore(key)
 		}
 	}
-	return nil
+	return nil, ""
 }
 
 func gave(c *casefile.Case, plan *casefile.Plan, writer *enact.Step, key string) bool {

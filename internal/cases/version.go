@@ -16,17 +16,18 @@ import (
 
 // Version is the document as it once was. It never changes.
 type Version struct {
-	Number      int                 `json:"number"`
-	Parents     []int               `json:"parents" doc:"The version before, then the one that a plan went back to."`
-	Fields      versioning.Values   `json:"fields"`
-	Changes     []versioning.Change `json:"changes" doc:"How it differs from the version before."`
-	Provisional []string            `json:"provisional,omitempty" doc:"The fields that rested on a guess at the time."`
-	Author      string              `json:"author" doc:"Who made it. For a plan, that is who approved it."`
-	OnBehalfOf  string              `json:"on_behalf_of,omitempty" doc:"The person whom an engine named."`
-	GivenBy     []string            `json:"given_by,omitempty" doc:"Who gave the values that its plan set."`
-	Time        time.Time           `json:"time"`
-	Execution   *int                `json:"execution"`
-	Plan        *int                `json:"plan"`
+	Number            int                 `json:"number"`
+	Parents           []int               `json:"parents" doc:"The version before, then the one that a plan went back to."`
+	DefinitionVersion int                 `json:"definition_version" doc:"The one that the case was on at the time."`
+	Fields            versioning.Values   `json:"fields"`
+	Changes           []versioning.Change `json:"changes" doc:"How it differs from the version before."`
+	Provisional       []string            `json:"provisional,omitempty" doc:"The fields that rested on a guess at the time."`
+	Author            string              `json:"author" doc:"Who made it. For a plan, that is who approved it."`
+	OnBehalfOf        string              `json:"on_behalf_of,omitempty" doc:"The person whom an engine named."`
+	GivenBy           []string            `json:"given_by,omitempty" doc:"Who gave the values that its plan set."`
+	Time              time.Time           `json:"time"`
+	Execution         *int                `json:"execution"`
+	Plan              *int                `json:"plan"`
 	// Restores says that no one wrote it: some time after its plan's approval, control passed work that stands.
 	Restores bool `json:"-"`
 }
@@ -59,13 +60,14 @@ func showVersions(c *casefile.Case, after, limit int) []Version {
 	shown := []Version{}
 	var before versioning.Values
 	for n, stored := range c.Versions.History.From(after) {
-		fields := c.Process.Schema().Derive(stored)
+		v, schema := c.Versions.All[n-1], schemaOf(c, n)
+		fields := schema.Derive(stored)
 		if n > after {
-			v := c.Versions.All[n-1]
 			changes := versioning.Diff(before, fields)
 			shown = append(shown, Version{
 				Number: n, Parents: c.Versions.History.Parents(n),
-				Fields: c.Process.Schema().Nest(fields), Changes: c.Process.Schema().NestChanges(changes),
+				DefinitionVersion: cmp.Or(v.DefinitionVersion, c.DefinitionVersion),
+				Fields:            schema.Nest(fields), Changes: schema.NestChanges(changes),
 				Provisional: v.Provisional, Time: v.Time,
 				Author: v.Author, OnBehalfOf: v.OnBehalfOf, GivenBy: giversOf(c, v, changes),
 				Execution: shape.Optional(v.Execution), Plan: shape.Optional(v.Plan), Restores: restores(c, v),
@@ -111,14 +113,21 @@ func (s *Service) Diff(ctx context.Context, actor accounts.Actor, id string, fro
 	return read(ctx, s, actor, id, func(c *casefile.Case) (Diff, error) {
 		before, errBefore := documentIn(c, from)
 		after, errAfter := documentIn(c, to)
-		return Diff{from, to, c.Process.Schema().NestChanges(versioning.Diff(before, after))}, cmp.Or(errBefore, errAfter)
+		if err := cmp.Or(errBefore, errAfter); err != nil {
+			return Diff{}, err
+		}
+		return Diff{from, to, schemaOf(c, to).NestChanges(versioning.Diff(before, after))}, nil
 	})
+}
+
+func schemaOf(c *casefile.Case, version int) *versioning.Schema {
+	return c.Definitions.SchemaOfVersion(c.Versions.All[version-1])
 }
 
 func documentIn(c *casefile.Case, version int) (versioning.Values, error) {
 	for n, stored := range c.Versions.History.From(version) {
 		if n == version {
-			return c.Process.Schema().Derive(stored), nil
+			return schemaOf(c, n).Derive(stored), nil
 		}
 		break
 	}

@@ -28,6 +28,9 @@ type Aside struct {
 	reopened map[recovery.Place]*Step
 	// ties is nil until it is needed.
 	ties *recovery.Ties
+	// migrated are those that came from another version. hasTurned says that control may have left the way to one.
+	migrated  []*Step
+	hasTurned bool
 }
 
 func newAside(r *Run) Aside {
@@ -35,6 +38,9 @@ func newAside(r *Run) Aside {
 	for _, s := range r.kept.order {
 		if s.aside {
 			a.count++
+		}
+		if s.aside && s.migrated {
+			a.migrated, a.hasTurned = append(a.migrated, s), true
 		}
 	}
 	for _, s := range a.former() {
@@ -95,7 +101,7 @@ func (a *Aside) Restore(steps []*Step) {
 
 // letStand is for a step that control is passing. A pinned one stands with what it finds there, for later plans too.
 func (a *Aside) letStand(s *Step) {
-	if s.pin != nil && len(s.pin.accepted) > 0 {
+	if s.pin != nil && (len(s.pin.accepted) > 0 || s.migrated) {
 		s.accepted = a.inputsOnArrival(s, nil)
 	}
 	a.stand(s)
@@ -167,6 +173,9 @@ func (a *Aside) noteDecision(s *Step) {
 
 // decisionOver returns the innermost decision that a step is under, or the one that has since taken its place.
 func (s *Step) decisionOver() *Step {
+	if s.migrated {
+		return nil
+	}
 	decision := s.under
 	if s.event != nil {
 		decision = s.event.Under

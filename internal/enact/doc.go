@@ -28,6 +28,8 @@
 //
 // A plan may also set steps aside, for control to judge as it comes to them: see [Aside].
 //
+// A run can be taken to another version of its process in that way: see [Migration].
+//
 // An activity may run once for each row of a table, or for each instance that an engine names: see [Items].
 //
 // The package is pure: it has no storage, clock or randomness.

@@ -141,6 +141,9 @@ func (it *Items) findGone(listing *Step) (gone []*Step) {
 	return gone
 }
 
+// IsRowGone reports whether the last listing at an execution's place was without its row.
+func (s *Step) IsRowGone() bool { return s.items != nil && s.items.isGone }
+
 // passListing takes the listing's token.
 func (it *Items) passListing(s *Step, i int) {
 	r := it.run

@@ -29,13 +29,21 @@ func (a *Aside) Judge(s *Step) *Objection {
 	case s.reportedReads != nil: // only its engine can say what it makes of them now
 		return &Objection{Step: s}
 	case s.Cause == nil && !s.node.Asks():
-		if flows := a.run.evaluate(s.node, s.under); !slices.Equal(flows, s.branch.flows) {
+		if flows := a.run.evaluate(s.node, a.underOnArrival(s)); !slices.Equal(flows, s.branch.flows) {
 			return &Objection{Step: s, Flows: flows}
 		}
 		return nil
 	default:
 		return a.judgeChoice(s)
 	}
+}
+
+// underOnArrival returns the decision that a kept step will be under once control passes it.
+func (a *Aside) underOnArrival(s *Step) *Step {
+	if i := a.run.kept.tokenAt(s, a.run.tokens); s.migrated && i >= 0 {
+		return a.run.tokens[i].under
+	}
+	return s.under
 }
 
 func (a *Aside) judgeExecution(s *Step) *Objection {

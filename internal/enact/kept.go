@@ -76,7 +76,11 @@ func (s *Step) isVacancy() bool { return !s.live }
 func (s *Step) isLiveFloat() bool { return s.live && s.Floats() }
 
 // isAwaited reports whether control is sure to come to a kept step, or to the vacancy that it has left.
-func (s *Step) isAwaited() bool {
+// A vacancy from another version may have no place in this one.
+func (s *Step) isAwaited() bool { return s.isOnTheWay() && (s.live || !s.migrated) }
+
+// isOnTheWay reports whether no decision has been taken back that led to a kept step or a vacancy.
+func (s *Step) isOnTheWay() bool {
 	return !s.reached && !s.Floats() && (s.under == nil || s.under.live || s.live)
 }
 

@@ -54,6 +54,7 @@ func (rep Reports) ForgetSets(s *Step) {
 	undeclared := s.Activity()
 	undeclared.Reads, undeclared.Writes = nil, nil
 	s.activity, s.unknownSets = &undeclared, true
+	s.reportedReads, s.reportedNames = nil, nil
 	for _, field := range r.access.readsOf(s) {
 		if !slices.Contains(known, field) {
 			s.sources.set(r.written.sourceOf(field))

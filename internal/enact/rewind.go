@@ -158,7 +158,11 @@ func (r *Run) reach(s *Step) {
 		}
 		s.float = &floating{within: s.float.within}
 	}
-	s.reached = true
+	if s.migrated {
+		reads := r.access.readsOf(s)
+		s.sources = slices.DeleteFunc(s.sources, func(old source) bool { return !slices.Contains(reads, old.field) })
+	}
+	s.reached, s.migrated = true, false
 	r.kept.trim(!r.aside.IsEmpty())
 	r.renewSources(s)
 	if s.State == recovery.Committed {

@@ -26,6 +26,8 @@ type Run struct {
 	aside   Aside
 	items   Items
 	scopes  scopes
+	// unseated are out of the trace for the length of one command: see [Seats].
+	unseated []*Step
 
 	// decided counts each gateway's decisions since any activity last ran.
 	decided  map[*process.Node]int
@@ -168,6 +170,7 @@ func (r *Run) moveOn(s *Step) {
 		r.tokens.leave(i, s.branch.flows, s.under)
 	case s.Kind == recovery.Decision:
 		r.decided[s.node]++
+		r.aside.hasTurned = len(r.aside.migrated) > 0
 		r.tokens.leave(i, s.branch.flows, s)
 	default:
 		clear(r.decided)

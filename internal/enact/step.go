@@ -52,9 +52,10 @@ type Step struct {
 	isSetAgain    bool     // it is a rule's write from while steps were set aside
 	unwritten     []string // see [Step.Unwrite]
 
-	live    bool // it is in the trace
-	reached bool // control has come to it since the last rewind
-	aside   bool // it is set aside, which a running step is for no longer than one command
+	live     bool // it is in the trace
+	reached  bool // control has come to it since the last rewind
+	migrated bool // control has not come to it since the run changed its version: see [Migration]
+	aside    bool // it is set aside, which a running step is for no longer than one command
 	// accepted are inputs that an operator has let it stand with, although it ran with others.
 	accepted          versioning.Values
 	acceptedArguments *versioning.Value

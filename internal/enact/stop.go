@@ -68,7 +68,7 @@ func (k *keptSteps) stops() (stops []*Step) {
 func (s *Step) isStop() bool { return s.isLiveFloat() && s.float.stops }
 
 // holdsUpStops reports whether s is work that the stops after it must wait for.
-func (s *Step) holdsUpStops() bool { return s.isAwaited() && !s.old.isReplaced }
+func (s *Step) holdsUpStops() bool { return s.isOnTheWay() && !s.old.isReplaced }
 
 // OvertakenBy returns a step of the trace that an engine ran before control had
 // stopped at s, although the order of the two matters. It is nil if there is none.
@@ -198,7 +198,7 @@ func (k *keptSteps) isBefore(t token, float *Step) bool {
 	if (old == nil || old.isVacancy()) && t.branchBefore(float) != nil {
 		return true
 	}
-	if old != nil {
+	if old != nil && (old.old.rank < float.old.rank || !float.migrated) { // another version may have another order
 		return old.old.rank < float.old.rank
 	}
 	// The old trace had nothing here: it took another branch, or had not come this far.
@@ -244,7 +244,8 @@ func (k *keptSteps) leadsToStepBefore(t token, float *Step) bool {
 		return gateway != "" && ahead[gateway]
 	}
 	return slices.ContainsFunc(k.order, func(s *Step) bool {
-		isEarlier := s.holdsUpStops() && s.old.rank < float.old.rank
+		hadBegun := float.migrated && s.Kind == recovery.Execution && s.node != t.At && float.cameDuring(s)
+		isEarlier := s.holdsUpStops() && (s.old.rank < float.old.rank || hadBegun)
 		return isEarlier && (ahead[s.node.Key] || (mayGoRound && isRoundAhead(s)))
 	})
 }

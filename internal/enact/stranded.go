@@ -58,6 +58,9 @@ func nodesOnBoth(gateway *process.Node, old, now []*process.Edge) map[*process.N
 
 // wouldStrandIrreversible reports whether sending a token down some flows leaves behind irreversible work that is set aside.
 func (a *Aside) wouldStrandIrreversible(t token, flows ...*process.Edge) bool {
+	if a.wouldLeaveMigrated(t.At, flows) {
+		return true
+	}
 	old := cmp.Or(a.run.kept.at(t), a.reopened[t.place()])
 	if old == nil || a.IsEmpty() {
 		return false

@@ -98,6 +98,11 @@ func (rec *recorder) reads(s *Step) []recovery.Read {
 		others := slices.DeleteFunc(slices.Clone(rec.access.fields), func(field string) bool { return slices.Contains(fields, field) })
 		fields = slices.Concat(fields, others)
 	}
+	for _, old := range s.sources { // it was built on them, even if the new version reads others
+		if s.migrated && !slices.Contains(fields, old.field) {
+			fields = append(slices.Clip(fields), old.field)
+		}
+	}
 	reads := make([]recovery.Read, len(fields))
 	for i, field := range fields {
 		found := s.sources.get(field)

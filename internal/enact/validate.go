@@ -47,6 +47,9 @@ func (r *Run) Validate() error {
 		faults = append(faults, errors.New("the steps that are set aside are miscounted"))
 	}
 
+	if len(r.unseated) > 0 {
+		faults = append(faults, errors.New("some steps have not been seated in the case's version"))
+	}
 	faults = append(faults, r.items.validate())
 	values := versioning.Values{}
 	values.Write(r.Origin().Writes())

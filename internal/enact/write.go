@@ -54,11 +54,7 @@ func (r *Run) AwaitedBy(reads []string, since *Step) *Step {
 // no cause is a change to the whole document, and goes after any kept work that it builds on or replaces.
 func (r *Run) Write(w Write) *Step {
 	schema := r.process.Schema()
-	writes := schema.Columns(schema.Expand(slices.Concat(w.Values.Keys(), w.MayWrite)))
-	slices.Sort(writes)
-	n := &process.Node{
-		Title: w.By, Names: schema.Expand(w.Reads), Reads: schema.WithInputs(w.Reads), Writes: slices.Compact(writes),
-	}
+	n := writeNode(schema, w.By, w.Reads, slices.Concat(w.Values.Keys(), w.MayWrite))
 	s := &Step{Kind: recovery.Write, Remade: w.Remade, Cause: w.Cause, node: n, float: r.tokens.floatHere(), event: w.Event}
 	if w.Since != nil {
 		s.delay = &delay{since: w.Since, old: r.process.Schema().WithInputs(w.Old)}
@@ -76,6 +72,13 @@ func (r *Run) Write(w Write) *Step {
 	}
 	r.Commit(r.add(s, r.addFloatingToken()), w.Values, false)
 	return s
+}
+
+// writeNode makes up the node of a write, which has none in the graph.
+func writeNode(schema *versioning.Schema, by string, reads, writes []string) *process.Node {
+	return &process.Node{
+		Title: by, Names: schema.Expand(reads), Reads: schema.WithInputs(reads), Writes: sorted(schema.Columns(schema.Expand(writes))),
+	}
 }
 
 // dueBeforeRulesOf returns the floating steps that come before what a step's rules set now.

@@ -70,7 +70,7 @@ func (s *Service) replayJudgements(
 	}
 	guesses, asRead := map[int]casefile.Guesses{}, map[int][]string{}
 	for i := 1; i < len(log); i++ {
-		event, err := caselog.Decode(c.Process, log[i])
+		event, err := caselog.Decode(c, log[i])
 		if err != nil {
 			return nil, err
 		}
@@ -135,6 +135,6 @@ func (s *Service) guessesInLast(ctx context.Context, c *casefile.Case, log []sto
 	if n := len(c.Plans.All); n > 0 && c.Plans.All[n-1].ProposedIn == last.Seq && c.Plans.All[n-1].MeetsGuess {
 		return s.tryProposal(ctx, c.ID, log)
 	}
-	event, err := caselog.Decode(c.Process, last)
+	event, err := caselog.Decode(c, last)
 	return c.GuessesIn(event), err
 }

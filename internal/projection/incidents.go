@@ -101,6 +101,9 @@ func openTallies(c *casefile.Case) (tallies []tally) {
 
 // incidentsToList are those whose rows the command has changed. The ones with a tally were resolved before it.
 func (d diff) incidentsToList() []*casefile.Incident {
+	if d.hasMoved { // their activities and their words may be others
+		return d.c.Incidents.All
+	}
 	incidents := slices.Clip(d.incidents)
 	for _, was := range d.was.tallies {
 		if tallyOf(was.plan) != was {

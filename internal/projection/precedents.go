@@ -50,7 +50,7 @@ func precedentRows(c *casefile.Case, incidents []*casefile.Incident) (rows []sto
 			row.Remedy = string(plan.Remedy)
 			row.Note = store.Storable(plan.Note)
 			if plan.Point != 0 {
-				row.PointActivity = c.Executions[plan.Point-1].Node()
+				row.PointActivity = plan.PointActivity
 			}
 		}
 		rows = append(rows, row)

@@ -48,8 +48,10 @@ var tables = []table{
 type Baseline struct {
 	status casefile.Status // empty before the case begins
 	listed string
-	tasks  []store.Task // without their times
-	holds  []store.Hold
+	// moves counts the times that it has gone to another version.
+	moves int
+	tasks []store.Task // without their times
+	holds []store.Hold
 
 	itemTasks itemTasks
 	// open are the open incidents, and watched the resolved ones whose outcome is pending.
@@ -72,6 +74,7 @@ func BaselineOf(c *casefile.Case) Baseline {
 	return Baseline{
 		status:        c.Status(),
 		listed:        encodeListed(c),
+		moves:         len(c.Definitions.Moves),
 		tasks:         taskRows(c),
 		itemTasks:     itemTasksOf(c),
 		holds:         holdRows(c),
@@ -94,6 +97,7 @@ type diff struct {
 	now store.Time
 	// incidents are those that the command opened or resolved, or whose plans it changed.
 	incidents []*casefile.Incident
+	hasMoved  bool
 }
 
 // ChangeTo returns the writes that bring every table, and the job queue, from the baseline
@@ -107,11 +111,24 @@ func (was Baseline) ChangeTo(c *casefile.Case, now store.Time) *store.Change {
 	}
 	d := diff{was: was, c: c, now: now, incidents: append(changed, c.Incidents.All[was.incidents:]...)}
 	change := &store.Change{CaseID: c.ID}
+	if was.status != "" && was.moves != len(c.Definitions.Moves) {
+		d.move(change)
+	}
 	for _, t := range tables {
 		t.update(change, d)
 	}
 	scheduleWake(change, d)
 	return change
+}
+
+// move has the store take the case's rows to its new version, and makes the baseline say what they are then.
+func (d *diff) move(change *store.Change) {
+	change.Move = &store.Move{DefinitionVersion: d.c.DefinitionVersion, FoldedName: foldedName(d.c)}
+	for i := range d.was.tasks {
+		d.was.tasks[i].Ref = Ref(d.c)
+	}
+	d.was.itemTasks = itemTasks{}
+	d.hasMoved = true
 }
 
 // without returns the items of a that b lacks.

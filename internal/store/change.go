@@ -21,6 +21,8 @@ type Change struct {
 	NewCase *Case
 	Status  string
 	Listed  *string
+	// Move is set when the case goes to another version. It comes before the rows below.
+	Move *Move
 	// Incidents are added or replaced, and Words become theirs.
 	Incidents           []Incident
 	Words               []Word
@@ -111,6 +113,9 @@ func applyRows(tx *gorm.DB, c Change, counts groupCounts) error {
 		return err
 	}
 	if err := settleBatchCase(tx, c.BatchCase); err != nil {
+		return err
+	}
+	if err := moveCase(tx, c.CaseID, c.Move); err != nil {
 		return err
 	}
 	if err := updateLists(tx, c); err != nil {

@@ -14,13 +14,13 @@ import (
 // Aliases take the place of a case's row keys and items when it is erased. Those are values too, such as an account
 // number, although events name work by them. Only a line number, a whole number up to the limit of rows, stays.
 type Aliases struct {
-	schema *versioning.Schema
-	byItem map[string]string
+	schemas []*versioning.Schema
+	byItem  map[string]string
 }
 
-// AliasesFor finds what needs an alias in the stored facts and payloads of one log.
-func AliasesFor(schema *versioning.Schema, texts []string) (*Aliases, error) {
-	a := &Aliases{schema: schema, byItem: map[string]string{}}
+// AliasesFor finds what needs an alias in the stored facts and payloads of one log, which may name tables of any of some schemas.
+func AliasesFor(schemas []*versioning.Schema, texts []string) (*Aliases, error) {
+	a := &Aliases{schemas: schemas, byItem: map[string]string{}}
 	for _, text := range texts {
 		if _, err := a.Apply(text); err != nil {
 			return nil, err
@@ -84,11 +84,12 @@ func (a *Aliases) inText(name, text string) string {
 }
 
 func (a *Aliases) inPath(key string) string {
-	p, isOfTable := a.schema.Path(key)
-	if !isOfTable || p.Row == "" {
-		return key
+	for _, schema := range a.schemas {
+		if p, isOfTable := schema.Path(key); isOfTable && p.Row != "" {
+			return p.Table.Key + "[" + a.of(p.Row) + strings.TrimPrefix(key, p.Table.Key+"["+p.Row)
+		}
 	}
-	return p.Table.Key + "[" + a.of(p.Row) + strings.TrimPrefix(key, p.Table.Key+"["+p.Row)
+	return key
 }
 
 func (a *Aliases) of(item string) string {

@@ -27,6 +27,7 @@ import (
 // NewCase returns a case with all its parts and no events. Fold its log into it, or begin it.
 func NewCase(id string, p *process.Process) *casefile.Case {
 	c := &casefile.Case{ID: id, Process: p}
+	c.Definitions = casefile.DefinitionsOf(c)
 	c.Engine = engine.New(c)
 	c.Rules = rules.New(c)
 	c.Copier = &journal{c: c}
@@ -76,12 +77,28 @@ func decode(text string, v any) error {
 }
 
 // Decode is the reverse of [Encode]. The schema gives the values their types.
-func Decode(schema *versioning.Schema, typ, fact, payload string) (e casefile.Event, err error) {
+func Decode(schema *versioning.Schema, typ, fact, payload string) (casefile.Event, error) {
+	return decodeEvent(typ, fact, payload, func(casefile.Fact) (*versioning.Schema, error) { return schema, nil })
+}
+
+// DecodeIn is [Decode] for the event with that number in a case, which may have been on several versions.
+// The case must have folded all the events before it.
+func DecodeIn(c *casefile.Case, seq int, typ, fact, payload string) (casefile.Event, error) {
+	e, err := decodeEvent(typ, fact, payload, func(f casefile.Fact) (*versioning.Schema, error) { return c.Definitions.SchemaOf(seq, f) })
+	e.Seq = seq
+	return e, err
+}
+
+func decodeEvent(typ, fact, payload string, schemaOf func(casefile.Fact) (*versioning.Schema, error)) (e casefile.Event, err error) {
 	if factTypes[typ] == nil {
 		return e, fmt.Errorf("unknown type of event %q", typ)
 	}
 	e.Fact = newFact(typ)
-	if err := decode(fact, e.Fact); err != nil || payload == "" {
+	if err := decode(fact, e.Fact); err != nil {
+		return e, err
+	}
+	schema, err := schemaOf(e.Fact)
+	if err != nil || payload == "" {
 		return e, err
 	}
 	// The three with values take the place of the payload's own.

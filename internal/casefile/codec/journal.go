@@ -30,8 +30,8 @@ func (j *journal) Folded(e casefile.Event) {
 
 // Copy implements [casefile.Copier].
 func (j *journal) Copy() (*casefile.Case, error) {
-	sameProcess := func(casefile.Identity) (*process.Process, error) { return j.c.Process, nil }
-	return Unpack(j.c.ID, Pack(j.c), sameProcess)
+	sameProcesses := func(_ string, version int) (*process.Process, error) { return j.c.Definitions.Find(version) }
+	return Unpack(j.c.ID, Pack(j.c), sameProcesses)
 }
 
 // Pack returns all the events of a case, in a form that is smaller than the stored text and much quicker to read.
@@ -43,18 +43,19 @@ func Pack(c *casefile.Case) string {
 }
 
 // Unpack folds a case from what [Pack] returned. After an error the case must be read from the store.
-func Unpack(id, packed string, processOf func(casefile.Identity) (*process.Process, error)) (*casefile.Case, error) {
+func Unpack(id, packed string, catalog casefile.Catalog) (*casefile.Case, error) {
 	var c *casefile.Case
 	for e, err := range packedEvents(packed) {
 		if err != nil {
 			return nil, err
 		}
 		if c == nil {
-			p, err := processOf(e.Identity())
+			p, err := catalog(e.Identity().Definition, e.Identity().DefinitionVersion)
 			if err != nil {
 				return nil, err
 			}
 			c = NewCase(id, p)
+			c.Definitions.Catalog = catalog
 		}
 		*c.Copier.(*journal) = journal{c: c, packed: packed, seq: e.Seq} // which has this event already
 		if err := c.Fold(e); err != nil {

@@ -72,6 +72,8 @@ func (e Event) checkShape(check *casefile.Checker) {
 	case CaseResumed:
 		isKnown := e.Replays == ReplaysAll || e.Replays == ReplaysFromPoint || e.Replays == ReplaysNone
 		needs(isKnown, "replays", "data.replays: all, from_point or none")
+	case CaseMigrated:
+		needs(e.DefinitionVersion > 0, "definition_version", "data.definition_version")
 	case CaseStarted, FieldsChanged, CaseFailed, CaseCompleted, CaseCancelled:
 	default:
 		check.Add(problem.InvalidRequest, "type", "There is no type of event %.80q.", "backstitch."+e.Type)

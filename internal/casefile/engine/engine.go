@@ -114,6 +114,8 @@ func (f *Follower) Folded(e casefile.Event) {
 				f.notes[row.Execution-1].replay = settled
 			}
 		}
+	case *casefile.CaseMigrated:
+		f.rereadHeldEvents()
 	case *casefile.CaseErased:
 		clear(f.order.early)
 	}

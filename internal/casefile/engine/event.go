@@ -24,6 +24,7 @@ const (
 	CaseResumed         EventType = "case.resumed"
 	CaseCompleted       EventType = "case.completed"
 	CaseCancelled       EventType = "case.cancelled"
+	CaseMigrated        EventType = "case.migrated"
 )
 
 // Event is what an engine reports, without its values and its reason.
@@ -194,6 +195,8 @@ func (f *Follower) dispatch(event Event, payload casefile.Payload) (Reply, error
 		return f.failed(event, payload.Note)
 	case CaseResumed:
 		return f.resumed(event)
+	case CaseMigrated:
+		return f.migrated(event)
 	case CaseCompleted:
 		return f.completed(), nil
 	default:

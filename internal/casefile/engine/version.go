@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
+	"github.com/backstitch-bpm/backstitch/internal/enact"
+	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
 func (f *Follower) namesOtherVersion(event Event) bool {
@@ -23,7 +25,7 @@ func (f *Follower) doubtSets(e *casefile.Execution, event Event) {
 
 // noticeOtherVersion follows any event. One that has no execution to show for it is noted once for each version.
 func (f *Follower) noticeOtherVersion(reply *Reply, event Event) {
-	if !f.namesOtherVersion(event) {
+	if !f.namesOtherVersion(event) || event.Type == CaseMigrated {
 		return
 	}
 	if reply.Action == Run {
@@ -54,4 +56,81 @@ func (u *setsUnknown) Apply(c *casefile.Case, _ casefile.Event) error {
 	}
 	c.Run.Reports().ForgetSets(x.Step)
 	return nil
+}
+
+// migrated follows an engine that has moved its instance to another version. Nothing is undone: each
+// step takes its place in the new graph, in the old order, by the same inference that follows any event.
+func (f *Follower) migrated(event Event) (Reply, error) {
+	c := f.c
+	if c.Ending.Cancelled || !f.namesOtherVersion(event) {
+		return Reply{Note: "The case is cancelled, or is on that version already."}, nil
+	}
+	obstacle, err := c.Definitions.Follow(event.DefinitionVersion)
+	if err != nil {
+		return Reply{}, err
+	}
+	if obstacle != "" { // a refusal would hold up the events that may clear it
+		f.deviate(nil, "The engine moved its instance to version %d, but the case stays on version %d. %s",
+			event.DefinitionVersion, c.DefinitionVersion, obstacle)
+		return Reply{Note: obstacle}, nil
+	}
+	seats := enact.SeatsOf(c.Run)
+	for c.Log.Err() == nil && len(seats.Waiting()) > 0 {
+		c.Emit(f.nextSeating(seats), casefile.Payload{})
+	}
+	c.Emit(&casefile.StepsSeated{Last: true}, casefile.Payload{})
+	return Reply{}, nil
+}
+
+// nextSeating brings control to the next step if it can. Otherwise that floats, with those after it that want no node.
+func (f *Follower) nextSeating(seats enact.Seats) *casefile.StepsSeated {
+	waiting := seats.Waiting()
+	if s := waiting[0]; seats.Wants(s) && f.findSeat(s) {
+		return &casefile.StepsSeated{Steps: []int{s.ID}, AtNode: true}
+	}
+	floating := &casefile.StepsSeated{Steps: []int{waiting[0].ID}}
+	for _, s := range waiting[1:] {
+		if seats.Wants(s) {
+			break
+		}
+		floating.Steps = append(floating.Steps, s.ID)
+	}
+	return floating
+}
+
+// findSeat reports whether it could bring control to a step's node. It passes over new work, except for a stray.
+func (f *Follower) findSeat(s *enact.Step) bool {
+	c := f.c
+	moves, found := c.Run.Route(s.Node(), false)
+	if !found && !s.Floats() {
+		moves, _ = c.Run.Route(s.Node(), true)
+	}
+	for _, move := range moves {
+		switch n := c.Process.Node(move.Node); {
+		case move.Listing:
+			c.Kept.List(c.Run.Items().Closing(move.Node))
+		case move.Gap:
+			c.Emit(&nodePassedOver{move.Node, len(move.Flows) > 0}, casefile.Payload{})
+			if len(move.Flows) > 0 && n.IsTask() {
+				f.deviate(nil, "The engine moved its instance to a place after %s, which has not run.", n.Title)
+			}
+		default:
+			c.RecordDecision(&casefile.DecisionMade{Gateway: move.Node, Flows: move.Flows, Unexplained: move.Unexplained})
+		}
+	}
+	return c.Run.RestsAt(s.Node())
+}
+
+// rereadHeldEvents gives the values of the events that are still to have their turn the types of the new version.
+func (f *Follower) rereadHeldEvents() {
+	for seq, early := range f.order.early {
+		input := casefile.Input{}
+		for key, v := range early.payload.Values {
+			input[key], _ = v.MarshalJSON() // a value cannot fail to marshal
+		}
+		r := valueReader{schema: f.c.Process.Schema(), values: versioning.Values{}}
+		r.read(input)
+		early.payload.Values = r.values
+		f.order.early[seq] = early
+	}
 }

@@ -51,6 +51,8 @@ type Rules struct {
 	recipes map[int]*recipe
 	// openedAt is the event that gave the case its first version.
 	openedAt int
+	// reopening is nil unless a migration has reopened the case, and nothing has been done in it since.
+	reopening *reopening
 
 	// The rest lasts for one command, and is no part of what a log folds to.
 	chain    Chain       // of the rule that is firing
@@ -85,6 +87,7 @@ func (r *Rules) Folded(e casefile.Event) {
 	if r.openedAt == 0 && len(r.c.Versions.All) > 0 {
 		r.openedAt = e.Seq
 	}
+	r.followReopening(e)
 	switch f := e.Fact.(type) {
 	case *casefile.StepsPassed:
 		for _, id := range f.Steps {

@@ -92,17 +92,22 @@ func (r *Rules) writeOf(t *triggered) *casefile.FieldsChanged {
 		change.OnCompletion = true
 	default:
 		change.Firing = t.number
-		since := r.countedFrom(t.rung)
-		if since != nil {
-			change.Old = oldReads(t.rule)
-			if modified := t.rule.Trigger.Since.Modified; modified != "" { // if it stays as it was, no clock starts
-				change.Old = append(change.Old, modified)
-				change.Reads = append(change.Reads, modified)
-			}
-		}
-		change.Place(r.c, since)
+		change.Reads, change.Old = r.readsInPlace(t)
+		change.Place(r.c, r.countedFrom(t.rung))
 	}
 	return change
+}
+
+// readsInPlace returns what a write that is remade in place reads, and what it reads as of before its delay began.
+func (r *Rules) readsInPlace(t *triggered) (reads, old []string) {
+	if r.countedFrom(t.rung) == nil {
+		return t.rule.Reads(), nil
+	}
+	reads, old = t.rule.Reads(), oldReads(t.rule)
+	if modified := t.rule.Trigger.Since.Modified; modified != "" { // if it stays as it was, no clock starts
+		return append(reads, modified), append(old, modified)
+	}
+	return reads, old
 }
 
 func nameOf(rule string) string { return fmt.Sprintf("the rule “%s”", rule) }

@@ -38,7 +38,11 @@ func (r *Rules) Emitted(fact casefile.Fact, before versioning.Values) {
 			r.trigger(by(c.Run.Origin(), whole), casefile.Payload{}, process.Trigger{Case: "started"})
 		}
 	case *casefile.CaseCompleted:
-		r.trigger(occasion{}, casefile.Payload{}, process.Trigger{Case: "completed"})
+		r.onCompletion()
+	case *casefile.StepsSeated:
+		if f.Last {
+			r.startNewDelays()
+		}
 	case *casefile.ActivityStarted:
 		if s := c.Executions[f.Execution-1].Step; !s.IsEcho() {
 			r.trigger(by(s, whole), casefile.Payload{}, process.Trigger{Started: f.Activity})
@@ -105,9 +109,12 @@ func (r *Rules) onPlan(plan *casefile.Plan, before versioning.Values) {
 			r.postpone(s)
 		}
 	}
-	if plan.Remedy.Commits() {
+	switch {
+	case plan.Remedy == recovery.Migrate:
+		r.startNewDelays()
+	case plan.Remedy.Commits():
 		r.onCommit(r.c.Incidents.All[plan.Incident-1].Step, before)
-	} else {
+	default:
 		r.onCorrection(plan, before)
 	}
 	if slices.Contains(plan.SetAgain, run.Origin().ID) {

@@ -31,6 +31,8 @@ var tellings = map[string]telling{
 	"case.completed": {"The case was completed.", kit.Success},
 	"case.cancelled": {"{who} cancelled the case.", kit.Danger},
 	"case.resumed":   {"The engine resumed the case after plan {plan}.", kit.Accent},
+	"case.migrated":  {"The engine moved the case from version {from_version} of the process to version {definition_version}.", kit.Accent},
+	"steps.seated":   {"Earlier work took its place in the new version.", ""},
 	"case.erased":    {"{who} erased the case’s data. Only its outline is kept.", kit.Danger},
 
 	"activity.started":             {"{who} started {task}.", ""},
@@ -130,7 +132,7 @@ type moment struct {
 
 // tell also copes with a type of event that it does not know, by spelling out its name.
 func (s narrator) tell(e history.Event) moment {
-	words := s.eventWords(e)
+	words := narrator{s.AtEvent(e.Number)}.eventWords(e)
 	t, known := tellings[e.Type]
 	for _, key := range slices.Sorted(maps.Keys(words)) {
 		if flagged, found := tellings[e.Type+" "+key]; found && words[key] != "" {

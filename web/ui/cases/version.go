@@ -24,6 +24,9 @@ func (h *handler) showVersion(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	if s, err = h.load.InVersion(c, s, v.DefinitionVersion); err != nil {
+		return err
+	}
 	var before cases.Version
 	if n > 1 {
 		if before, err = h.cases.Version(c.Request().Context(), kit.Actor(c), id, n-1); err != nil {

@@ -19,6 +19,7 @@ func (s Subject) Showing(values versioning.Values) Subject {
 
 // Title returns what people call the node with that key.
 func (s Subject) Title(key string) string {
+	s = s.withNode(key)
 	if a := s.Activity(key); a != nil && a.Name != "" {
 		return s.label(a.Name)
 	}
@@ -28,7 +29,7 @@ func (s Subject) Title(key string) string {
 // TitleFor is [Subject.Title] for one row or instance of an activity, such as "Order line 7". The item may be empty.
 func (s Subject) TitleFor(key, item string) string {
 	named := process.Node{Title: s.Title(key)}
-	if n := s.Node(key); n != nil {
+	if n := s.withNode(key).Node(key); n != nil {
 		named.Rows = n.Rows
 	}
 	return named.TitleFor(item)

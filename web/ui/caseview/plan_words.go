@@ -16,6 +16,7 @@ import (
 var RemedyPhrases = map[string]string{
 	"rollback": "go back to an earlier task", "retry": "try again", "correct": "correct a value",
 	"skip": "skip the failed task", "defer": "defer the failed task", "cancel": "cancel the case",
+	"migrate": "move the case to another version",
 }
 
 // PlanMarks shows a plan on the process. An activity that ran several times bears the gravest of its marks.
@@ -180,6 +181,8 @@ func (s Subject) PlanTitle(p cases.Plan) string {
 		return "Defer the failed task"
 	case recovery.Cancel:
 		return "Cancel the case"
+	case recovery.Migrate:
+		return fmt.Sprintf("Move from version %d to version %d", p.Migration.From, p.Migration.To)
 	default:
 		if len(p.Redo) == 0 {
 			return "Go on without changes"

@@ -26,6 +26,8 @@ type Subject struct {
 	catalog *definitions.Catalog
 	// shown are the values for labels: see [Subject.Showing].
 	shown versioning.Values
+	// past is nil unless the case has been on other versions, or the subject is in one.
+	past *past
 }
 
 // Subject adds its process to the reference of a case.
@@ -46,6 +48,9 @@ func (l *Loader) Case(c echo.Context, id string) (Subject, cases.Case, error) {
 		return Subject{}, state, err
 	}
 	s, err := l.Subject(c, RefOf(state.CaseSummary))
+	if err == nil && len(state.Moves) > 0 {
+		s.past, err = l.pastOf(c, s, state.Moves)
+	}
 	return s, state, err
 }
 
@@ -71,7 +76,7 @@ func (s Subject) CorrectionPath(incident int, key string) string {
 
 // Field returns a field, or a stand-in for one that the definition lacks.
 func (s Subject) Field(key string) versioning.Field {
-	f, _ := s.Schema().Field(key)
+	f, _ := s.withField(key).Schema().Field(key)
 	f.Label = s.label(f.Label)
 	return f
 }

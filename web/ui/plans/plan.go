@@ -24,8 +24,10 @@ type review struct {
 	guesses casefile.Guesses
 	// judgedGuesses are, by execution, those among the changed inputs of a row that was set aside.
 	judgedGuesses map[int]casefile.Guesses
-	actions       []planAction
-	aside         []asideRow
+	// fourEyes is as the case's own version has it, whichever the plan is in.
+	fourEyes bool
+	actions  []planAction
+	aside    []asideRow
 	// retimed is the same remedy with the other timing of its undo, or nil if that is not worth offering.
 	retimed *cases.Plan
 	// irreversible are the rows that make the plan infeasible.
@@ -62,7 +64,10 @@ func (h *handler) reviewOf(c echo.Context, id string, n int) (r review, err erro
 			return r, err
 		}
 	}
-	r.plan = r.course.Plan
+	r.plan, r.fourEyes = r.course.Plan, r.Process.Definition().Approval == process.FourEyes
+	if r.Subject, err = h.load.InVersion(c, r.Subject, r.plan.DefinitionVersion); err != nil {
+		return r, err
+	}
 	r.actions = r.runOrder()
 	r.aside = r.asideRows()
 	if r.retimed, err = h.previewRetimed(c, r); err != nil {
@@ -85,7 +90,7 @@ func (h *handler) reviewOf(c echo.Context, id string, n int) (r review, err erro
 
 // previewRetimed returns nil unless the visitor could replace the plan with one that undoes more at once, or less.
 func (h *handler) previewRetimed(c echo.Context, r review) (*cases.Plan, error) {
-	if r.plan.Status != casefile.Proposed || !kit.Actor(c).May(accounts.Recover) || kit.IsPoll(c) {
+	if r.plan.Status != casefile.Proposed || r.plan.Migration != nil || !kit.Actor(c).May(accounts.Recover) || kit.IsPoll(c) {
 		return nil, nil
 	}
 	asked := r.plan
@@ -140,8 +145,6 @@ func (h *handler) refusePlan(c echo.Context, refusal error) error {
 func (r review) address() string { return r.PathTo("plans", *r.plan.ID) }
 
 func (r review) incidentIsOpen() bool { return slices.Contains(r.State.OpenIncidents, r.plan.Incident) }
-
-func (r review) needsFourEyes() bool { return r.Process.Definition().Approval == process.FourEyes }
 
 // otherGivers returns who gave the plan's values, but for the visitor.
 func (r review) otherGivers(visitor accounts.Actor) []string {

@@ -53,6 +53,12 @@ func requestOf(plan cases.Plan, pins ...int) (req cases.PlanRequest, err error) 
 	if plan.Deadline != nil {
 		req.Deadline = *plan.Deadline
 	}
+	if m := plan.Migration; m != nil {
+		req.DefinitionVersion, req.Redo, req.Rename = m.To, m.Redo, map[string]string{}
+		for _, r := range m.Rename {
+			req.Rename[r.From] = r.To
+		}
+	}
 	if plan.Point != nil {
 		req.Point = *plan.Point
 	}

@@ -96,6 +96,8 @@ func approvalLabel(p cases.Plan) string {
 	switch p.Remedy {
 	case recovery.Correct:
 		deeds = append(deeds, "correct "+kit.Count(len(p.Fields), "value"))
+	case recovery.Migrate:
+		deeds = append(deeds, fmt.Sprintf("move to version %d", p.Migration.To))
 	case recovery.Skip:
 		deeds = append(deeds, "skip the failed task")
 	case recovery.Defer:
@@ -112,7 +114,7 @@ func approvalLabel(p cases.Plan) string {
 	case len(deeds) == 0:
 		deeds = append(deeds, "go on without changes")
 	}
-	if len(p.IfChanged) > 0 && (p.Remedy == recovery.Rollback || p.Remedy == recovery.Correct) {
+	if len(p.IfChanged) > 0 && (p.Remedy == recovery.Rollback || p.Remedy == recovery.Correct || p.Migration != nil) {
 		deeds = append(deeds, fmt.Sprintf("set %d aside", len(p.IfChanged)))
 	}
 	return "Approve: " + kit.InWords(deeds)

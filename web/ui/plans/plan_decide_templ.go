@@ -351,7 +351,7 @@ func decision(r review, f kit.Form) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if r.needsFourEyes() {
+		if r.fourEyes {
 			templ_7745c5c3_Var15 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -487,7 +487,7 @@ func thirdOperator(r review) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if givers := r.otherGivers(kit.VisitOf(ctx).Actor); r.needsFourEyes() && len(givers) > 0 {
+		if givers := r.otherGivers(kit.VisitOf(ctx).Actor); r.fourEyes && len(givers) > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 44, "<p>The values stay those that ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -20,3 +20,19 @@ func (s *Service) StepCounts(ctx context.Context, actor accounts.Actor, key stri
 	}
 	return s.store.Cases.CountByStep(ctx, key)
 }
+
+// OpenCases counts, by version, the cases of a process that are neither completed nor cancelled.
+func (s *Service) OpenCases(ctx context.Context, actor accounts.Actor, key string) (map[int]int, error) {
+	if err := actor.Require(accounts.ReadCases); err != nil {
+		return nil, err
+	}
+	if key == "" || !store.IsText(key) {
+		return nil, noDefinition(key, 0)
+	}
+	rows, err := s.store.Cases.CountByVersion(ctx, key)
+	counts := make(map[int]int, len(rows))
+	for _, row := range rows {
+		counts[row.Version] = row.Cases
+	}
+	return counts, err
+}

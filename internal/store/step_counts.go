@@ -20,3 +20,14 @@ func (s *Cases) CountByStep(ctx context.Context, definition string) (rows []Step
 		s.steps(ctx, Filter{Definition: definition}, nil), IncidentOpen, definition).Scan(&rows).Error
 	return rows, err
 }
+
+// VersionCount is how many open cases are on a version of a definition.
+type VersionCount struct{ Version, Cases int }
+
+// CountByVersion reads only the definition's open cases.
+func (s *Cases) CountByVersion(ctx context.Context, definition string) (rows []VersionCount, err error) {
+	err = s.db.read(ctx).Raw(`
+		SELECT definition_version AS version, COUNT(*) AS cases FROM cases
+		WHERE definition = ? AND status NOT IN ('completed', 'cancelled') GROUP BY definition_version`, definition).Scan(&rows).Error
+	return rows, err
+}

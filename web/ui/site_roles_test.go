@@ -39,7 +39,8 @@ var pageAccess = map[string]string{
 
 	"engine operator": `POST/cases/:case/executions/:n/compensation`,
 
-	"operator": `GET/cases/:case/report POST/cases/:case/report POST/cases/:case/incidents/:n GET/cases/:case/incidents/:n/rollback
+	"operator": `GET/cases/:case/move POST/cases/:case/move
+		GET/cases/:case/report POST/cases/:case/report POST/cases/:case/incidents/:n GET/cases/:case/incidents/:n/rollback
 		GET/cases/:case/incidents/:n/correct POST/cases/:case/incidents/:n/correct POST/cases/:case/incidents/:n/preview
 		GET/cases/:case/incidents/:n/skip POST/cases/:case/incidents/:n/skip GET/cases/:case/incidents/:n/defer POST/cases/:case/incidents/:n/defer
 		POST/cases/:case/incidents/:n/annotation POST/cases/:case/row GET/approvals POST/resources

@@ -5,7 +5,7 @@ import "slices"
 // Mark says what has happened to an activity, or what a plan does with it. The zero Mark says nothing.
 type Mark string
 
-// The marks of a plan, and then those of a running case.
+// The marks of a plan, then those of a running case, and those of a comparison with another version.
 const (
 	Failed     Mark = "failed"
 	FailedRedo Mark = "failed-redo"
@@ -20,16 +20,18 @@ const (
 	Deferred   Mark = "deferred"
 	Running    Mark = "running"
 	Ready      Mark = "ready"
+	New        Mark = "new"
+	Changed    Mark = "changed"
 )
 
 // Marks are in the order of a legend.
 var Marks = []Mark{
-	Failed, FailedRedo, UndoRedo, Undo, Redo, AtStake, IfChanged, Keep, Stood, Done, Deferred, Running, Ready,
+	Failed, FailedRedo, UndoRedo, Undo, Redo, AtStake, IfChanged, Keep, Stood, Done, Deferred, Running, Ready, New, Changed,
 }
 
 // byGravity has the gravest mark first.
 var byGravity = []Mark{
-	Failed, FailedRedo, Running, Ready, UndoRedo, Undo, Redo, AtStake, IfChanged, Deferred, Stood, Keep, Done,
+	Failed, FailedRedo, Running, Ready, UndoRedo, Undo, Redo, AtStake, IfChanged, Deferred, Stood, Keep, Done, Changed, New,
 }
 
 // Gravest returns the mark of a subprocess whose activities have these marks.
@@ -73,6 +75,8 @@ var looks = map[Mark]Look{
 	Deferred:   {Word: "Deferred", Meaning: "its result is a guess", Icon: "M6 1.5a4.5 4.5 0 1 0 .01 0zM6 4v2.3l1.5 1"},
 	Running:    {Word: "Running", Meaning: "in progress", Icon: "M3 1.5l7 4.5-7 4.5z"},
 	Ready:      {Word: "Ready", Meaning: "can be started", Icon: "M1.5 6h9M7 2.5L10.5 6 7 9.5"},
+	New:        {Word: "New", Meaning: "the other version does not have it", Icon: "M6 1.5v9M1.5 6h9"},
+	Changed:    {Word: "Changed", Meaning: "it differs from the other version", Icon: "M6 2l4.5 8h-9z"},
 }
 
 // Look returns the mark's word, icon and pattern.

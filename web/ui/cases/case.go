@@ -24,8 +24,9 @@ const (
 type caseRecord struct {
 	caseview.Progress
 	sources
-	// newest is the latest version of its process.
+	// newest is the latest version of its process, and latest its number.
 	newest     *process.Process
+	latest     int
 	tables     []document.Table
 	executions kit.Paged[cases.Execution]
 	incidents  kit.Paged[cases.IncidentSummary]
@@ -48,7 +49,7 @@ func (h *handler) showCase(c echo.Context) (err error) {
 	r.plans, errs[3] = caseview.CaseList(c, "plans", h.cases.Plans)
 	r.events, errs[4] = h.loadTimeline(c, r.overview.Events)
 	r.versions, errs[5] = h.loadVersions(c, r.State.Version)
-	r.newest, _, errs[6] = h.catalog.Process(c.Request().Context(), r.State.Definition, 0)
+	r.newest, r.latest, errs[6] = h.catalog.Process(c.Request().Context(), r.State.Definition, 0)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}

@@ -44,6 +44,8 @@ func Mount(user kit.Routes, s *app.Services) {
 	operator := user.For(accounts.Recover)
 	operator.Get("/cases/:case/report", h.showReport)
 	operator.Post("/cases/:case/report", h.report)
+	operator.Get("/cases/:case/move", h.showMove)
+	operator.Post("/cases/:case/move", h.proposeMove)
 	operator.Post("/cases/:case/row", h.reportRow)
 
 	admin := user.For(accounts.Administer)

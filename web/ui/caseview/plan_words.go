@@ -100,6 +100,9 @@ func (s Subject) PlanCost(p cases.Plan) string {
 	if p.Remedy == recovery.Cancel {
 		text = fmt.Sprintf("undoes %s and ends the case for good.", kit.Count(len(p.Undo), "task"))
 	}
+	if p.Migration != nil {
+		text = fmt.Sprintf("moves the case to version %d, %s", p.Migration.To, text)
+	}
 	if p.Remedy.Commits() && len(p.Undo)+len(p.Redo) == 0 {
 		text = "counts the failed task as done, and undoes nothing."
 	}

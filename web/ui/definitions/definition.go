@@ -1,6 +1,7 @@
 package definitions
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -28,6 +29,11 @@ type definitionView struct {
 	steps    []definitions.StepCount
 	versions []definitions.DefinitionSummary
 	rules    []ruleRecord
+	// openCases are by version.
+	openCases map[int]int
+	// since is the version that it has these differences from, or 0.
+	since       int
+	differences []process.Difference
 	// relations are those of the two activities that are compared, if any are.
 	compared  bool
 	relations []process.Relation
@@ -57,10 +63,35 @@ func (h *handler) showDefinition(c echo.Context) (err error) {
 	if d.rules, err = h.loadRules(c, d.Definition); err != nil {
 		return err
 	}
-	if err := h.loadRelations(c, &d); err != nil {
+	if err := cmp.Or(h.loadRelations(c, &d), h.loadOtherVersions(c, &d)); err != nil {
 		return err
 	}
 	return kit.Show(c, definitionPage(d, kit.Queried(c)))
+}
+
+// loadOtherVersions compares with the version before, unless the request names another.
+func (h *handler) loadOtherVersions(c echo.Context, d *definitionView) (err error) {
+	if d.openCases, err = h.definitions.OpenCases(c.Request().Context(), kit.Actor(c), d.Key); err != nil {
+		return err
+	}
+	if d.since = cmp.Or(max(0, kit.Number(c.QueryParam("since"))), d.Version-1); d.since == 0 {
+		return nil
+	}
+	other, _, err := h.catalog.Process(c.Request().Context(), d.Key, d.since)
+	if err == nil {
+		d.differences = process.Compare(other, d.process)
+	}
+	return err
+}
+
+// openElsewhere counts the open cases on the other versions.
+func (d definitionView) openElsewhere() (cases int) {
+	for version, n := range d.openCases {
+		if version != d.Version {
+			cases += n
+		}
+	}
+	return cases
 }
 
 // titles gives the process's keys their titles, outside any case.

@@ -4,6 +4,7 @@ import (
 	"net/url"
 
 	"github.com/backstitch-bpm/backstitch/internal/definitions"
+	"github.com/backstitch-bpm/backstitch/web/ui/caseview"
 	"github.com/backstitch-bpm/backstitch/web/ui/drawing"
 	"github.com/backstitch-bpm/backstitch/web/ui/kit"
 )
@@ -13,7 +14,7 @@ func (d definitionView) figure() drawing.Figure {
 	for _, step := range d.steps {
 		counts[step.Node] = d.countsAt(step)
 	}
-	return drawing.Figure{Process: d.process, Sheets: d.sheets, Counts: counts}
+	return drawing.Figure{Process: d.process, Sheets: d.sheets, Counts: counts, Marks: caseview.DifferenceMarks(d.process, d.differences)}
 }
 
 func (d definitionView) countsAt(step definitions.StepCount) (counts []drawing.Count) {

@@ -74,6 +74,14 @@ func (f Figure) markOf(n diagram.Node) diagram.Mark {
 	return diagram.Gravest(marks)
 }
 
+// tagTop puts a shape's mark on its top edge, or under a gateway whose name is there.
+func tagTop(s diagram.Shape) int {
+	if s.Kind.IsGateway() && len(s.Label.Lines) > 0 && s.Label.At.Y < s.Box.Y {
+		return s.Box.Y + s.Box.Height - 4
+	}
+	return s.Box.Y - 13
+}
+
 // markedTitles is one entry of a legend, with the nodes that bear its mark.
 type markedTitles struct {
 	mark   diagram.Mark

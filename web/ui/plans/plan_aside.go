@@ -139,7 +139,7 @@ func (r review) saving() string {
 
 // actionsTitle sets the actions of the approval against those that may follow, if any may.
 func (r review) actionsTitle() string {
-	if len(r.aside) > 0 {
+	if len(r.aside) > 0 && r.plan.Migration == nil {
 		return "Undone and redone now"
 	}
 	return "Step by step"

@@ -12,16 +12,20 @@ import (
 // Each case is asked anew, since its definition says which fields are files.
 type resolver func(*casefile.Case) (casefile.Input, error)
 
-func (s *Service) resolver(ctx context.Context, values casefile.Input) resolver {
-	return func(c *casefile.Case) (casefile.Input, error) {
-		return files.Resolve(ctx, s.store, c.Process.Schema(), values, files.Any)
+func (s *Service) resolver(ctx context.Context, r BatchRequest) resolver {
+	return func(c *casefile.Case) (_ casefile.Input, err error) {
+		p := c.Process
+		if r.DefinitionVersion != 0 { // a migration gives values for the new version's fields
+			if p, err = c.Definitions.Find(r.DefinitionVersion); err != nil {
+				return nil, err
+			}
+		}
+		return files.Resolve(ctx, s.store, p.Schema(), r.Fields, files.Any)
 	}
 }
 
 // resolvedFor gives the values that a batch stores, so that its approver sees files as the server knows them.
-func (s *Service) resolvedFor(ctx context.Context, first candidate, values casefile.Input) (casefile.Input, error) {
-	if len(values) == 0 {
-		return values, nil
-	}
-	return caselog.Read(ctx, s.log, first.Case, s.resolver(ctx, values))
+// It refuses a migration to a version that does not exist.
+func (s *Service) resolvedFor(ctx context.Context, first candidate, r BatchRequest) (casefile.Input, error) {
+	return caselog.Read(ctx, s.log, first.Case, s.resolver(ctx, r))
 }

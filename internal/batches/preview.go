@@ -46,6 +46,9 @@ func (p *preview) examine(ctx context.Context, next candidate) error {
 	if item.Status, item.Detail, err = p.resultOfEarlier(ctx, c.ID); err != nil {
 		return err
 	}
+	if p.request.DefinitionVersion == c.DefinitionVersion {
+		item.Status, item.Detail = string(Unchanged), "It is on that version already."
+	}
 	if item.Status == string(Ready) {
 		if err := p.try(ctx, c, next, &item); err != nil {
 			return err

@@ -77,7 +77,7 @@ func (s *Service) propose(ctx context.Context, req BatchRequest, row store.Batch
 	if len(candidates) == 0 {
 		return Batch{}, errNoMatch
 	}
-	if selection.request.Fields, err = s.resolvedFor(ctx, candidates[0], req.Fields); err != nil {
+	if selection.request.Fields, err = s.resolvedFor(ctx, candidates[0], req); err != nil {
 		return Batch{}, err
 	}
 	request, err := json.Marshal(selection.request)

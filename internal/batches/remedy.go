@@ -45,7 +45,7 @@ func (s *Service) prepare(ctx context.Context, t *treatment, batchID, caseID str
 	for _, key := range t.GivenKeys() {
 		given[key] = nil
 	}
-	t.resolve = s.resolver(ctx, t.Fields)
+	t.resolve = s.resolver(ctx, t.BatchRequest)
 	t.suggestions, err = cases.Suggestions(ctx, s.store, caseID, batchID, given)
 	return err
 }

@@ -21,10 +21,14 @@ type BatchRequest struct {
 	Committed *CommitSelection   `json:"committed,omitempty" doc:"Selects the cases with such a commit, and reports an incident in each."`
 	Cases     *CaseSelection     `json:"cases,omitempty" doc:"Selects cases by their data, and reports an incident in each."`
 
-	Remedy recovery.Remedy   `json:"remedy" doc:"rollback, retry, correct, skip or cancel."`
+	Remedy recovery.Remedy   `json:"remedy" doc:"rollback, retry, correct, skip, cancel or migrate."`
 	To     string            `json:"to,omitempty" doc:"With incidents or cases, the activity whose last execution a rollback goes back to."`
-	Fields casefile.Input    `json:"fields,omitempty" doc:"The corrected values, or the outputs of the skipped executions."`
+	Fields casefile.Input    `json:"fields,omitempty" doc:"The corrected values, the outputs of the skipped executions, or start values for a migration."`
 	Set    map[string]string `json:"set,omitempty" doc:"In place of a correction's fields: for each, an expression that is worked out in every case."`
+
+	DefinitionVersion int               `json:"definition_version,omitempty" doc:"For migrate: the version to move to."`
+	Rename            map[string]string `json:"rename,omitempty" doc:"For migrate, as for a plan."`
+	Redo              []string          `json:"redo,omitempty" doc:"For migrate, as for a plan."`
 
 	Undo  recovery.Timing `json:"undo,omitempty" doc:"now or if_changed, as for a plan."`
 	OrNow bool            `json:"or_now,omitempty" doc:"With if_changed, a case whose engine cannot follow that gets now, and is not refused."`
@@ -108,7 +112,10 @@ func (r BatchRequest) GivenKeys() []string {
 
 // planRequest returns the part of a plan's request that is the same for every case.
 func (r BatchRequest) planRequest() casefile.PlanRequest {
-	return casefile.PlanRequest{Remedy: r.Remedy, Fields: r.Fields, Undo: r.Undo}
+	return casefile.PlanRequest{
+		Remedy: r.Remedy, Fields: r.Fields, Undo: r.Undo,
+		DefinitionVersion: r.DefinitionVersion, Rename: r.Rename, Redo: r.Redo,
+	}
 }
 
 // remedy is what a batch must know of one. It hands the rest of the request to each case as it is.
@@ -125,6 +132,7 @@ var remedies = map[recovery.Remedy]remedy{
 	recovery.Correct:  {takesFields: true},
 	recovery.Skip:     {mendsFailure: true, takesFields: true},
 	recovery.Cancel:   {},
+	recovery.Migrate:  {takesFields: true},
 }
 
 func invalid(field, message string) error {
@@ -153,13 +161,17 @@ func (r BatchRequest) checkRemedy() error {
 	goesBack := r.Remedy == recovery.Rollback && r.Committed == nil
 	switch {
 	case !known:
-		return misfit("remedy", "Choose a remedy: rollback, retry, correct, skip or cancel.")
+		return misfit("remedy", "Choose a remedy: rollback, retry, correct, skip, cancel or migrate.")
 	case r.Undo != "" && r.Undo != recovery.Now && r.Undo != recovery.IfChanged:
 		return misfit("undo", "Choose when to undo: now or if_changed.")
 	case r.OrNow && r.Undo != recovery.IfChanged:
 		return misfit("or_now", "Only undo: if_changed takes or_now.")
 	case r.Incidents == nil && remedy.mendsFailure:
 		return misfit("remedy", "Only a batch of incidents has a failure to retry or skip.")
+	case r.Remedy == recovery.Migrate && (r.DefinitionVersion < 1 || r.Cases == nil):
+		return misfit("definition_version", "A migration needs the selector cases, and the definition_version to move to.")
+	case r.Remedy != recovery.Migrate && (r.DefinitionVersion != 0 || len(r.Rename)+len(r.Redo) > 0):
+		return misfit("remedy", "Only migrate takes definition_version, rename and redo.")
 	case goesBack && r.To == "":
 		return misfit("to", "Choose the activity to go back to.")
 	case !goesBack && r.To != "":

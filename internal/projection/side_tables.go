@@ -37,7 +37,7 @@ var sideTables = []sideTable{
 	// A batch loses the values and notes that it gave to its cases once none of those has them any more.
 	{name: "batches", erase: []store.EraseStep{store.RedactBatches(
 		casefile.ErasedType,
-		replacing(members{"fields": "{}", "set": "{}", "where": `"false"`, "reason": `""`, "words": "[]", "prefixes": "[]"}),
+		replacing(members{"fields": "{}", "set": "{}", "rename": "{}", "where": `"false"`, "reason": `""`, "words": "[]", "prefixes": "[]"}),
 		asMember("id"),
 	)}},
 }

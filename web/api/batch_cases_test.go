@@ -221,3 +221,21 @@ func TestErasureReachesAPreviewAndItsExpressions(t *testing.T) {
 		admin.refused("422 invalid_request", "POST /batches", `{"cases": {"definition": "bills", "reason": "r"}, "remedy": "cancel"}`)
 	})
 }
+
+func TestABatchMovesCasesToAnotherVersion(t *testing.T) {
+	each(t, func(t *testing.T, admin client) {
+		old := admin.bill("old", "USD", "1", "12")
+		admin.keyed(strings.ReplaceAll(bills, "currency", "money"), "new", `{}`)
+		const move = `{"cases": {"definition": "bills", "reason": "r"}, "remedy": "migrate", "rename": {"currency": "money"}`
+		admin.refused("422 invalid_remedy", "POST /batches", move+`}`)
+		if status, _ := admin.send("POST /batches", move+`, "definition_version": 9}`); status/100 != 4 {
+			t.Errorf("a version that does not exist gets %d", status)
+		}
+		batch, b := admin.working().proposeBatch(move + `, "definition_version": 2}`)
+		b.has(t, "counts.ready", "1", "counts.unchanged", "1")
+		admin.ok("POST "+batch+"/approve", nil)
+		admin.finished(batch).has(t, "counts.applied", "1")
+		admin.ok("GET "+old, nil).has(t, "definition_version", "2", "fields.money", "USD", "ready", `["post"]`)
+		expect(t, admin.billsWhere(`money == "USD"`), "old")
+	})
+}

@@ -77,6 +77,8 @@ func (b batchView) actionOn(cases string) string {
 		return "Correct " + kit.Count(len(b.GivenKeys()), "value") + in
 	case b.Remedy == recovery.Skip:
 		return "Skip the failed task" + in
+	case b.Remedy == recovery.Migrate:
+		return fmt.Sprintf("Move %s to version %d", cases, b.DefinitionVersion)
 	case b.Remedy == recovery.Cancel:
 		return "Cancel " + cases
 	default:

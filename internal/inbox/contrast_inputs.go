@@ -27,7 +27,7 @@ func observe(c *casefile.Case, e *casefile.Execution, failed bool) contrast.Exec
 		}
 	}
 	return contrast.Execution{
-		Case: c.ID, Failed: failed, EndedAt: e.EndedAt, Version: c.DefinitionVersion,
+		Case: c.ID, Failed: failed, EndedAt: e.EndedAt, Version: c.Definitions.RecordOf(e).Version,
 		Inputs: inputsByField(schema, e.Inputs, names), Authors: authors,
 	}
 }

@@ -19,6 +19,9 @@ const (
 	TakeSuffix = ":take"
 )
 
+// NormalWay names, at the gateway that [Process.OutcomeOf] returns, the flow that no boundary event has taken.
+const NormalWay = ":normal"
+
 // OutcomeOf returns the gateway that decides whether a boundary event has cut an activity short, or nil.
 func (p *Process) OutcomeOf(activity string) *Node {
 	if n := p.byKey[activity]; n != nil && len(n.Out) == 1 && n.Out[0].To.Watches == n {
@@ -42,7 +45,10 @@ func (p *Process) Turns(node string, flows []string) []Turn {
 	left := slices.Clone(flows)
 	take := func(e *Edge) bool {
 		before := len(left)
-		left = slices.DeleteFunc(left, func(name string) bool { return name == e.ID || name == e.Key })
+		isNormal := n.Watches != nil && e.To.Event != BoundaryEvent
+		left = slices.DeleteFunc(left, func(name string) bool {
+			return name == e.ID || name == e.Key || (name == NormalWay && isNormal)
+		})
 		return len(left) < before
 	}
 	turns := []Turn{{Gateway: n}}

@@ -134,6 +134,39 @@ func TestWorkThatATimerCutShortIsRedoneIfTheTimerChanges(t *testing.T) {
 	same(t, "redone if it ended in time", activities(s.apply(correct("x=10")).Redo), "")
 }
 
+func TestADecisionAtABoundaryHangsOnWhatItsEngineSaysThatItRead(t *testing.T) {
+	const byMessage = `activities: [{key: a, reads: [], writes: [x]}, {key: b, reads: [], writes: []}, {key: c, reads: [], writes: []}, {key: d, reads: [], writes: []}],
+ gateways: [{key: "b:outcome", type: exclusive, watches: b}, {key: heard, type: exclusive, event: boundary}],
+ flows: [{from: start, to: a}, {from: a, to: b}, {from: b, to: "b:outcome"}, {from: "b:outcome", to: heard, reads_more: true},
+  {from: "b:outcome", to: d}, {from: heard, to: c}]`
+	for _, test := range []struct {
+		reads  []string
+		redone string
+	}{{nil, "d"}, {[]string{}, ""}, {[]string{"x"}, "d"}} {
+		s := drivenBy(t, byMessage, "")
+		s.hearCommit("a1", "x=1")
+		s.hearCommit("b1", "")
+		s.say(engine.Event{Type: engine.DecisionMade, Gateway: "b:outcome", Flows: []string{":normal"}, Reads: test.reads}, "")
+		s.hear("+d1")
+		same(t, "deviations", s.deviations(), nil)
+		same(t, "redone", activities(s.apply(correct("x=10")).Redo), test.redone)
+	}
+}
+
+func TestAReportedBoundaryEventDoesNotConflictWithTheWorkBesideIt(t *testing.T) {
+	s := drivenBy(t, `activities: [{key: a, reads: [], writes: [x]}, {key: b, reads: [], writes: [y]}, {key: c, reads: [], writes: []}, {key: d, reads: [y], writes: []}],
+ gateways: [{key: fork, type: parallel}, {key: wait, type: exclusive, watches: b}],
+ flows: [{from: start, to: a}, {from: a, to: fork}, {from: fork, to: b}, {from: fork, to: wait}, {from: b, to: d},
+  {from: wait, to: c, reads_more: true}, {from: wait, to: end}]`, "")
+	s.hearCommit("a1", "x=1")
+	s.hear("?b1")
+	s.say(engine.Event{Type: engine.DecisionMade, Gateway: "wait", Flows: []string{"c"}, Reads: []string{}}, "")
+	s.hear("+c1")
+	s.hearCommit("b1", "y=1")
+	s.hear("+d1")
+	same(t, "redone", activities(s.apply(correct("x=10")).Redo), "")
+}
+
 func TestWorkBehindABoundaryStandsIfThatIsTakenAgain(t *testing.T) {
 	s := drivenBy(t, `activities: [{key: a, reads: [], writes: [x]}, {key: b, reads: [x], writes: []}, {key: l, reads: [], writes: []}, {key: d, reads: [], writes: []}],
  gateways: [{key: "a:outcome", type: exclusive, watches: a}, {key: "b:outcome", type: exclusive, watches: b}, {key: late, type: exclusive, event: boundary}],

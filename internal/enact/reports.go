@@ -24,7 +24,9 @@ func (rep Reports) DecisionReads(s *Step, fields []string) {
 	s.reportedReads = append([]string{}, r.process.Schema().WithInputs(slices.Concat(s.node.Names, fields))...)
 	r.access.noteFields(s.reportedReads)
 	s.sources = r.written.sourcesOf(s.reportedReads)
-	if len(fields) > 0 && s.node.Watches == nil {
+	if s.node.Watches != nil { // a boundary event runs beside other work, with which it no longer conflicts over every field
+		r.access.noteReads(s)
+	} else if len(fields) > 0 {
 		s.Cause = nil
 	}
 }

@@ -88,6 +88,7 @@ func showReply(c *casefile.Case, r engine.Reply) Answer {
 	case engine.Reuse:
 		answer.Outputs = values
 		answer.Failure = r.Failure
+		answer.EffectKey = c.EffectKey(r.Execution)
 	}
 	return answer
 }

@@ -69,7 +69,8 @@ func TestAHandledFailureIsHandedBackWhenItIsKept(t *testing.T) {
 		failure := `{"boundary":"late","code":"504","reason":"` + private + ` is away"}`
 		e.get("/executions/2").has(t, "state", "committed", "failure", failure)
 		e.ask("quote#2").has(t, "action", "reuse", "failure", "null")
-		e.ask("book#2").has(t, "action", "reuse", "outputs", "{}", "failure", failure)
+		e.ask("book#2").has(t, "action", "reuse", "outputs", "{}", "failure", failure,
+			"effect_key", e.get("/executions/2").at("effect_key").String())
 		e.expect("apologise#2=reuse bill#2=run")
 		e.commit("bill#2", `{}`)
 		e.tell("case.completed", "")

@@ -1,5 +1,6 @@
 package io.github.backstitchbpm.plugin;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Set;
@@ -14,6 +15,21 @@ class Access {
 
   /** Says that it may have read more than {@link #reads}. Another thread may set it. */
   volatile boolean readsUnknown;
+
+  /** Reads what {@link #note} has returned. A missing node gives one that has touched nothing. */
+  static Access restore(JsonNode note) {
+    Access access = new Access();
+    access.readsUnknown = note.path("readsUnknown").asBoolean();
+    note.path("reads").forEach(field -> access.reads.add(field.asText()));
+    note.path("writes").properties().forEach(it -> access.writes.set(it.getKey(), it.getValue()));
+    return access;
+  }
+
+  ObjectNode note() {
+    ObjectNode note = Json.object().put("readsUnknown", readsUnknown);
+    reads.forEach(note.putArray("reads")::add);
+    return note.set("writes", writes);
+  }
 
   void absorb(Access other) {
     reads.addAll(other.reads);

@@ -3,11 +3,13 @@ package io.github.backstitchbpm.plugin;
 import java.util.Collection;
 import java.util.List;
 import net.bytebuddy.asm.Advice;
+import org.operaton.bpm.engine.impl.MessageCorrelationBuilderImpl;
 import org.operaton.bpm.engine.impl.ProcessEngineImpl;
 import org.operaton.bpm.engine.impl.externaltask.LockedExternalTaskImpl;
 import org.operaton.bpm.engine.impl.interceptor.AtomicOperationInvocation;
 import org.operaton.bpm.engine.impl.persistence.entity.ExternalTaskEntity;
 import org.operaton.bpm.engine.impl.persistence.entity.IncidentEntity;
+import org.operaton.bpm.engine.impl.runtime.CorrelationHandlerResult;
 import org.operaton.bpm.engine.variable.VariableMap;
 import org.operaton.bpm.engine.variable.context.VariableContext;
 
@@ -103,6 +105,15 @@ final class Advices {
     @Advice.OnMethodExit(onThrowable = Throwable.class)
     static void exit(@Advice.Enter Object entered, @Advice.Thrown Throwable thrown) {
       Hooks.leave(entered, thrown);
+    }
+  }
+
+  static final class Correlation {
+    @Advice.OnMethodEnter
+    static void enter(
+        @Advice.FieldValue("builder") MessageCorrelationBuilderImpl message,
+        @Advice.Argument(1) CorrelationHandlerResult match) {
+      Hooks.beforeMessage(match.getExecutionEntity(), message);
     }
   }
 

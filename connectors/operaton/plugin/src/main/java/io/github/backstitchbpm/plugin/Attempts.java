@@ -22,7 +22,16 @@ import java.util.stream.StreamSupport;
 final class Attempts {
   /** The notes that are about values, and so are needed with the events of an attempt. */
   private static final List<String> LASTING =
-      List.of(Notes.TYPE, Notes.WRITER, Notes.BY_CODE, Notes.LEFT, Notes.RESULT, Notes.OBSTACLE);
+      List.of(
+          Notes.TYPE,
+          Notes.WRITER,
+          Notes.BY_CODE,
+          Notes.LEFT,
+          Notes.RESULT,
+          Notes.CUE,
+          Notes.WINNER,
+          Notes.FIRED,
+          Notes.OBSTACLE);
 
   /**
    * A transaction that lost a race is recorded soon after the winner, so a few keys are enough to
@@ -77,6 +86,7 @@ final class Attempts {
       }
       default -> {
         held.remove(event.path(Events.JOB).asText());
+        held.remove(event.path(Events.ORIGIN).asText());
         held.remove(event.path("execution").asText());
         noteEnd(event);
         report(event);
@@ -128,7 +138,8 @@ final class Attempts {
   }
 
   private void report(ObjectNode event) {
-    int repeated = indexOfReported(event);
+    // A restart stops the step that the engine still waits at, which is not its end coming again.
+    int repeated = event.has("will_retry") ? -1 : indexOfReported(event);
     if (repeated >= 0) {
       if (reported.remove(repeated).get(1).asText().equals(result(event))) {
         return;

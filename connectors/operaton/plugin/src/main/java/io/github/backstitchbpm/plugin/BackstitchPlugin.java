@@ -68,6 +68,7 @@ public class BackstitchPlugin extends AbstractProcessEnginePlugin {
     List<JobHandler> handlers =
         new ArrayList<>(Objects.requireNonNullElse(engine.getCustomJobHandlers(), List.of()));
     handlers.add(new Gate());
+    handlers.add(new Pause());
     engine.setCustomJobHandlers(handlers);
   }
 

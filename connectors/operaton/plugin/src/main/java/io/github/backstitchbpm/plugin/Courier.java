@@ -15,6 +15,7 @@ final class Courier {
   private final Collector collector;
   private final Sender sender;
   private final Watcher watcher;
+  private final Sweeper sweeper;
   private final long pollMillis;
   private final CountDownLatch stopping = new CountDownLatch(1);
   private final Thread thread = new Thread(this::run, "backstitch-courier");
@@ -36,6 +37,7 @@ final class Courier {
             pollMillis,
             () -> hurriesUntil = System.currentTimeMillis() + pollMillis);
     watcher = new Watcher(database, client);
+    sweeper = new Sweeper(database, client);
   }
 
   void start() {
@@ -75,6 +77,7 @@ final class Courier {
       if (System.currentTimeMillis() >= nextPoll) {
         hasMore |= watcher.poll();
         nextPoll = System.currentTimeMillis() + pollMillis;
+        sweeper.takeTurn();
       }
       if (lastTrouble != null) {
         LOG.info("Events are going to Backstitch again.");

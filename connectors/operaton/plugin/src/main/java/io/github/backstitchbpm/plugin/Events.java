@@ -27,6 +27,9 @@ final class Events {
    */
   static final String JOB = "_job";
 
+  /** On the first event of a transaction: the waiting step or token that it went on from. */
+  static final String ORIGIN = "_origin";
+
   /** On {@link #GAVE_UP}: what to report if no attempt is known. */
   static final String OTHERWISE = "_otherwise";
 

@@ -5,7 +5,7 @@ import static org.operaton.bpm.engine.impl.pvm.runtime.operation.PvmAtomicOperat
 import static org.operaton.bpm.engine.impl.pvm.runtime.operation.PvmAtomicOperation.ACTIVITY_LEAVE;
 import static org.operaton.bpm.engine.impl.pvm.runtime.operation.PvmAtomicOperation.ACTIVITY_NOTIFY_LISTENER_END;
 import static org.operaton.bpm.engine.impl.pvm.runtime.operation.PvmAtomicOperation.ACTIVITY_START;
-import static org.operaton.bpm.engine.impl.pvm.runtime.operation.PvmAtomicOperation.ACTIVITY_START_CANCEL_SCOPE;
+import static org.operaton.bpm.engine.impl.pvm.runtime.operation.PvmAtomicOperation.ACTIVITY_START_CONCURRENT;
 import static org.operaton.bpm.engine.impl.pvm.runtime.operation.PvmAtomicOperation.ACTIVITY_START_CREATE_SCOPE;
 import static org.operaton.bpm.engine.impl.pvm.runtime.operation.PvmAtomicOperation.DELETE_CASCADE_FIRE_ACTIVITY_END;
 import static org.operaton.bpm.engine.impl.pvm.runtime.operation.PvmAtomicOperation.FIRE_ACTIVITY_END;
@@ -14,11 +14,11 @@ import static org.operaton.bpm.engine.impl.pvm.runtime.operation.PvmAtomicOperat
 import static org.operaton.bpm.engine.impl.pvm.runtime.operation.PvmAtomicOperation.PROCESS_START;
 import static org.operaton.bpm.engine.impl.pvm.runtime.operation.PvmAtomicOperation.TRANSITION_CREATE_SCOPE;
 import static org.operaton.bpm.engine.impl.pvm.runtime.operation.PvmAtomicOperation.TRANSITION_DESTROY_SCOPE;
+import static org.operaton.bpm.engine.impl.pvm.runtime.operation.PvmAtomicOperation.TRANSITION_INTERRUPT_FLOW_SCOPE;
 import static org.operaton.bpm.engine.impl.pvm.runtime.operation.PvmAtomicOperation.TRANSITION_NOTIFY_LISTENER_END;
 import static org.operaton.bpm.engine.impl.pvm.runtime.operation.PvmAtomicOperation.TRANSITION_NOTIFY_LISTENER_START;
 import static org.operaton.bpm.engine.impl.pvm.runtime.operation.PvmAtomicOperation.TRANSITION_NOTIFY_LISTENER_TAKE;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Objects;
@@ -38,6 +38,7 @@ import org.operaton.bpm.engine.impl.pvm.process.ActivityImpl;
  */
 final class Follower {
   private final Trace trace;
+  private final Triggers triggers;
   private boolean hasCompleted;
   private boolean hasCancelled;
 
@@ -48,6 +49,7 @@ final class Follower {
 
   Follower(Trace trace) {
     this.trace = trace;
+    triggers = new Triggers(trace);
   }
 
   /**
@@ -81,6 +83,9 @@ final class Follower {
       return arrive(frame, isEntering);
     }
     frame.codeKey = frame.step == null ? codeKey(frame) : null;
+    if (Triggers.startsOne(operation)) {
+      return passTrigger(frame, outer);
+    }
     if (outer != null && outer.activity == frame.activity) {
       frame.decision = outer.decision;
     }
@@ -155,12 +160,36 @@ final class Follower {
     trace.observer.endCode();
     frame.codeKey = null;
     frame.step = Gate.takeReleased(trace, frame.activity);
-    if (frame.step != null) {
-      return null;
+    if (frame.step == null) {
+      Step step = trace.steps.begin(frame.token, frame.activity);
+      frame.step = step;
+      if (trace.asks() && canWait) {
+        return () -> Gate.hold(step, frame.token);
+      }
     }
-    Step step = trace.steps.begin(frame.token, frame.activity);
-    frame.step = step;
-    return trace.asks() && canWait ? () -> Gate.hold(step, frame.token) : null;
+    trace.races.enter(frame.step);
+    return null;
+  }
+
+  private Runnable passTrigger(Frame frame, Frame outer) {
+    ActivityImpl event = (ActivityImpl) frame.token.getNextActivity();
+    if (frame.operation == ACTIVITY_START_CONCURRENT) { // its token may be in a step, which goes on
+      frame.step = null;
+      frame.codeKey = null;
+    }
+    if (outer == null) {
+      trace.observer.settle();
+    }
+    // What makes a condition true is no payload.
+    Access payload =
+        Nodes.hasKind(event, "conditional") ? new Access() : trace.observer.takeOutside();
+    push(frame);
+    Runnable substitute = outer == null ? triggers.holdBack(frame.token, event) : null;
+    if (substitute == null) {
+      hasCancelled = true;
+      triggers.occur(frame, outer, event, payload);
+    }
+    return substitute;
   }
 
   private Runnable passStep(Frame frame, Frame outer) {
@@ -168,7 +197,10 @@ final class Follower {
     Step step = frame.step;
     if (operation == ACTIVITY_EXECUTE) {
       step.activityInstance = frame.token.getActivityInstanceId();
-      if (step.kept != null) {
+      Runnable pause = trace.cues.beforeStep(step, frame.token);
+      if (pause != null) {
+        return pause;
+      } else if (step.kept != null) {
         return () -> Replay.reuse(trace, step, frame.token);
       }
       step.mayHaveActed |= Nodes.mayHaveEffect(step.activity) && !Nodes.isExternal(step.activity);
@@ -184,14 +216,12 @@ final class Follower {
           .put(
               Notes.FAILED,
               1); // with no handler, the engine ends the token as if nothing were wrong
-      fail(step, outer);
+      step.fail(outer);
     } else if (operation == TRANSITION_DESTROY_SCOPE || operation == ACTIVITY_END) {
       frame.endsStep = true;
       if (step.activity.getIoMapping() == null) {
         end(frame);
       }
-    } else if (operation == ACTIVITY_START_CANCEL_SCOPE) {
-      beginCancelling(frame, outer);
     } else if (operation == DELETE_CASCADE_FIRE_ACTIVITY_END || operation == FIRE_ACTIVITY_END) {
       // The operation comes once for each listener, and the last of them are inside the first.
       frame.endsStep = outer == null || outer.operation != operation || outer.step != step;
@@ -203,15 +233,28 @@ final class Follower {
     Object operation = frame.operation;
     if (operation == PROCESS_END) {
       hasCompleted = true;
-    } else if (operation == ACTIVITY_START_CANCEL_SCOPE) {
-      beginCancelling(frame, frameUnder(frame));
+    } else if (operation == TRANSITION_INTERRUPT_FLOW_SCOPE) {
+      ActivityImpl end = (ActivityImpl) frame.token.getTransition().getDestination();
+      if (Nodes.terminatesInstance(end)) {
+        frame.boundary = end;
+        return trace.cues.beforeTerminating(frame.token, end);
+      }
     } else if (operation == DELETE_CASCADE_FIRE_ACTIVITY_END || operation == FIRE_ACTIVITY_END) {
       noticeCancelledToken(frame);
     } else if (frame.activity == null) {
       return null;
+    } else if (operation == ACTIVITY_EXECUTE && Nodes.isEventGateway(frame.activity)) {
+      trace.observer.settle();
+      return trace.races.begin(frame.token, frame.activity, trace.observer.endCode());
     } else if (operation == ACTIVITY_EXECUTE || operation == ACTIVITY_LEAVE) {
       trace.observer.settle();
       trace.observer.endCode();
+      if (operation == ACTIVITY_EXECUTE) {
+        Runnable pause = trace.cues.beforeNode(frame.token, frame.activity);
+        if (pause != null) {
+          return pause;
+        }
+      }
       frame.isDeciding = Nodes.decides(frame.activity);
       frame.decision =
           frame.decision == null || operation == ACTIVITY_EXECUTE ? new Access() : frame.decision;
@@ -220,10 +263,6 @@ final class Follower {
       decided(frame.activity, frame.token.getTransitionsToTake(), frame.decision);
     }
     return null;
-  }
-
-  private Frame frameUnder(Frame frame) {
-    return trace.frames.stream().filter(other -> other != frame).findFirst().orElse(null);
   }
 
   private static String codeKey(Frame frame) {
@@ -286,63 +325,22 @@ final class Follower {
       trace.steps.failUncaught(step);
     } else {
       trace.steps.commit(step);
+      Decisions.reportOutcome(trace, step, null);
       decided(step.activity, step.flows, step.decision);
     }
   }
 
   private void decided(ActivityImpl node, List<PvmTransition> flows, Access conditions) {
-    if (flows == null || !Nodes.decides(node) || Nodes.isInLoop(node.getFlowScope())) {
-      return;
+    if (flows != null && Nodes.decides(node)) {
+      List<String> ids = flows.stream().map(PvmTransition::getId).toList();
+      Decisions.report(trace, node, Nodes.id(node), ids, conditions);
     }
-    trace.observer.endCode();
-    ObjectNode event = Events.of(Events.DECIDED).put("gateway", Nodes.id(node));
-    ArrayNode ids = event.putArray("flows");
-    flows.forEach(flow -> ids.add(flow.getId()));
-    conditions.reportReads(event, trace.notes());
-    trace.emit(event);
-  }
-
-  /**
-   * A replay can take a boundary event again only from the one step that it cut short, or from what
-   * threw it.
-   */
-  private void beginCancelling(Frame frame, Frame outer) {
-    ActivityImpl boundary = (ActivityImpl) frame.token.getNextActivity();
-    frame.boundary = boundary;
-    hasCancelled = true;
-    Step thrower = outer == null || outer.error == null ? null : outer.openStep();
-    if (thrower != null) {
-      fail(thrower, outer);
-    }
-    boolean isThrown =
-        outer != null && (outer.error != null || Nodes.type(boundary).equals("boundaryEscalation"));
-    if (!(frame.step != null || (isThrown && tokens(frame.token) == 1))) {
-      trace
-          .notes()
-          .obstruct(
-              "the event " + boundary.getId() + " interrupted a subprocess or several instances");
-    }
-  }
-
-  private static void fail(Step step, Frame thrower) {
-    step.failure = thrower.error;
-    // A task that throws a BPMN error has decided against its effect. A called process may be half
-    // done,
-    // and a task whose end listener throws is done.
-    step.mayHaveActed &= !thrower.isDeliberate || step.isLeaving || Nodes.isCall(step.activity);
-  }
-
-  private static int tokens(ExecutionEntity execution) {
-    var children = execution.getNonEventScopeExecutions();
-    return children.isEmpty()
-        ? 1
-        : children.stream().mapToInt(child -> tokens((ExecutionEntity) child)).sum();
   }
 
   private void noticeCancelledToken(Frame frame) {
     hasCancelled = true;
     boolean isWaitingToken = frame.activity != null && frame.token.getActivityInstanceId() == null;
-    if (frame.boundary == null && isWaitingToken) {
+    if (isWaitingToken && (frame.boundary == null || Nodes.terminatesInstance(frame.boundary))) {
       trace.notes().obstruct("a token at " + Nodes.id(frame.activity) + " was cancelled");
     }
   }

@@ -32,7 +32,7 @@ final class Frame {
   /** Says that the step ends with this frame at the latest. */
   boolean endsStep;
 
-  /** The boundary event that cancels whatever ends under this frame. */
+  /** The event that cancels whatever ends under this frame. */
   ActivityImpl boundary;
 
   /** The code and reason of an error that is looking for its handler. */

@@ -35,11 +35,19 @@ final class Gate implements JobHandler<Gate.StepId> {
   }
 
   static void hold(Step step, ExecutionEntity token) {
+    MessageEntity job = jobFor(token, TYPE, new StepId(step.id()), Date.from(NEVER));
+    Context.getCommandContext().getJobManager().insertJob(job);
+    step.gate = job.getId();
+  }
+
+  /** Returns a job, yet to be inserted, that goes on from where a token is. */
+  static MessageEntity jobFor(
+      ExecutionEntity token, String type, JobHandlerConfiguration configuration, Date due) {
     MessageEntity job = new MessageEntity();
     job.setExecution(token);
-    job.setJobHandlerType(TYPE);
-    job.setJobHandlerConfigurationRaw(step.id());
-    job.setActivityId(step.activity.getId());
+    job.setJobHandlerType(type);
+    job.setJobHandlerConfigurationRaw(configuration.toCanonicalString());
+    job.setActivityId(token.getActivityId());
     job.setProcessDefinitionId(token.getProcessDefinitionId());
     job.setProcessDefinitionKey(token.getProcessDefinition().getKey());
     job.setDeploymentId(token.getProcessDefinition().getDeploymentId());
@@ -47,9 +55,13 @@ final class Gate implements JobHandler<Gate.StepId> {
     job.setExclusive(true);
     // The model may forbid a second attempt, so a failure goes to a person at once.
     job.setRetries(1);
-    job.setDuedate(Date.from(NEVER));
-    Context.getCommandContext().getJobManager().insertJob(job);
-    step.gate = job.getId();
+    job.setDuedate(due);
+    return job;
+  }
+
+  /** Returns an answer if it is to reuse, or else null. */
+  static JsonNode keptIn(JsonNode answer) {
+    return answer.path("action").asText().equals("reuse") ? answer : null;
   }
 
   /** Makes a gate's job due, and returns its instance. Returns null if the job has gone. */
@@ -77,7 +89,7 @@ final class Gate implements JobHandler<Gate.StepId> {
               "Backstitch has not yet said whether to run " + activity.getId() + ".");
         }
         step.gate = null;
-        step.kept = answer.get("action").asText().equals("reuse") ? answer : null;
+        step.kept = keptIn(answer);
         step.about.put("effect_key", answer.path("effect_key").asText());
         return step;
       }

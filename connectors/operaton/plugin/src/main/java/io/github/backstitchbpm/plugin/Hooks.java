@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
+import org.operaton.bpm.engine.impl.MessageCorrelationBuilderImpl;
 import org.operaton.bpm.engine.impl.ProcessEngineImpl;
 import org.operaton.bpm.engine.impl.context.Context;
 import org.operaton.bpm.engine.impl.dmn.invocation.VariableScopeContext;
@@ -145,6 +147,15 @@ public final class Hooks {
       task.getVariables().putValue(Backstitch.EFFECT_KEY, Backstitch.effectKey(execution));
     }
     leave(entered, thrown);
+  }
+
+  /** Is called when a query has matched a message to a token. The message has read its keys. */
+  public static void beforeMessage(ExecutionEntity token, MessageCorrelationBuilderImpl message) {
+    Stream.of(
+            message.getCorrelationProcessInstanceVariables(),
+            message.getCorrelationLocalVariables())
+        .filter(Objects::nonNull)
+        .forEach(keys -> keys.keySet().forEach(name -> token.getVariableTyped(name, false)));
   }
 
   /** Is called when the engine has opened an incident. */

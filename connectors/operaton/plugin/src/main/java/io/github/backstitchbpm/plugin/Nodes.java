@@ -1,5 +1,10 @@
 package io.github.backstitchbpm.plugin;
 
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
@@ -7,6 +12,7 @@ import org.operaton.bpm.engine.delegate.ExecutionListener;
 import org.operaton.bpm.engine.impl.bpmn.behavior.ExternalTaskActivityBehavior;
 import org.operaton.bpm.engine.impl.bpmn.behavior.ParallelMultiInstanceActivityBehavior;
 import org.operaton.bpm.engine.impl.bpmn.behavior.TaskActivityBehavior;
+import org.operaton.bpm.engine.impl.bpmn.helper.BpmnProperties;
 import org.operaton.bpm.engine.impl.bpmn.listener.ClassDelegateExecutionListener;
 import org.operaton.bpm.engine.impl.bpmn.parser.BpmnParse;
 import org.operaton.bpm.engine.impl.pvm.process.ActivityImpl;
@@ -33,13 +39,13 @@ final class Nodes {
   /** A replay would do these again or would wait at them, and Backstitch cannot hand them back. */
   private static final Set<String> UNREPLAYABLE =
       Set.of(
-          "eventBasedGateway",
           "intermediateSignalThrow",
           "signalEndEvent",
           "intermediateCompensationThrowEvent",
           "compensationEndEvent",
           "cancelEndEvent",
-          "boundaryConditional");
+          "boundaryConditional",
+          "conditionalStartEvent");
 
   private Nodes() {}
 
@@ -86,6 +92,93 @@ final class Nodes {
     return node != null && (isLoop(node) || isInLoop(node.getFlowScope()));
   }
 
+  static boolean isEventGateway(ScopeImpl node) {
+    return type(node).equals("eventBasedGateway");
+  }
+
+  static boolean isAfterEventGateway(ActivityImpl node) {
+    return node.getEventScope() != null && isEventGateway(node.getEventScope());
+  }
+
+  static boolean terminatesInstance(ActivityImpl node) {
+    return type(node).equals("terminateEndEvent")
+        && node.getFlowScope() == node.getProcessDefinition();
+  }
+
+  /** Reports whether an event is on the boundary of a task or a call. */
+  static boolean isOnStep(ActivityImpl event) {
+    return event.getEventScope() instanceof ActivityImpl host && isStep(host);
+  }
+
+  /** Returns the start event of an event subprocess, and any other node itself. */
+  static ActivityImpl trigger(ActivityImpl node) {
+    return node.isTriggeredByEvent()
+        ? node.getProperties().get(BpmnProperties.INITIAL_ACTIVITY)
+        : node;
+  }
+
+  /**
+   * Reports whether an event is, or an event subprocess starts with, one of a kind such as timer.
+   */
+  static boolean hasKind(ActivityImpl event, String kind) {
+    return type(trigger(event)).toLowerCase(Locale.ROOT).contains(kind);
+  }
+
+  static boolean isWithin(ScopeImpl node, ScopeImpl scope) {
+    return node != null && (node == scope || isWithin(node.getFlowScope(), scope));
+  }
+
+  /** Returns the outermost event subprocess that a node is in, or null. */
+  static ScopeImpl eventSubprocessAround(ScopeImpl node) {
+    ScopeImpl found = null;
+    for (ScopeImpl s = node.getFlowScope(); s != null; s = s.getFlowScope()) {
+      found = s instanceof ActivityImpl around && around.isTriggeredByEvent() ? s : found;
+    }
+    return found;
+  }
+
+  /** Reports whether the importer takes it that several things can be under way in a scope. */
+  static boolean forks(ScopeImpl scope) {
+    return scope.getActivities().stream()
+        .anyMatch(
+            node ->
+                (node.getOutgoingTransitions().size() > 1 && !type(node).equals("exclusiveGateway"))
+                    || (node.getActivityStartBehavior()
+                            == ActivityStartBehavior.CONCURRENT_IN_FLOW_SCOPE
+                        && !node.isTriggeredByEvent())
+                    || forks(node));
+  }
+
+  /** Returns the boundary events that the importer decides on after a step. */
+  static List<ActivityImpl> interruptionsOf(ActivityImpl step) {
+    List<ActivityImpl> events = new ArrayList<>();
+    for (ScopeImpl s = step; s instanceof ActivityImpl; s = s.getFlowScope()) {
+      for (ActivityImpl event : s.getEventActivities()) {
+        if (event.getActivityStartBehavior() == ActivityStartBehavior.CANCEL_EVENT_SCOPE
+            && !forks(s)) {
+          events.add(event);
+        }
+      }
+    }
+    return type(step).endsWith("EndEvent") || step.isCompensationHandler() ? List.of() : events;
+  }
+
+  /** Returns the keys of all that can run in a node and after it, up to the end of its scope. */
+  static Set<String> keysFrom(ActivityImpl first) {
+    Set<String> keys = new HashSet<>();
+    Deque<ActivityImpl> todo = new ArrayDeque<>(List.of(first));
+    while (!todo.isEmpty()) {
+      ActivityImpl node = todo.pop();
+      if (keys.add(node.getId())) {
+        keys.add(id(node) + ":code");
+        todo.addAll(node.getActivities());
+        todo.addAll(node.getEventActivities());
+        node.getOutgoingTransitions().forEach(it -> todo.add((ActivityImpl) it.getDestination()));
+      }
+    }
+    return keys;
+  }
+
   /** Reports whether the node chooses among its flows. */
   static boolean decides(ActivityImpl node) {
     if (type(node).equals("parallelGateway")) {
@@ -114,15 +207,18 @@ final class Nodes {
 
   /** Says why an instance that has come to this node cannot be replayed, or returns null. */
   static String obstacleAt(ActivityImpl node) {
-    if (UNREPLAYABLE.contains(type(node))) {
-      return "it has passed " + id(node) + " (" + type(node) + ")";
+    if (UNREPLAYABLE.contains(type(trigger(node)))) {
+      return "it has passed " + id(node) + " (" + type(trigger(node)) + ")";
     } else if (node.getActivityBehavior() instanceof ParallelMultiInstanceActivityBehavior loop
         && loop.getCompletionConditionExpression() != null) {
       return "the instances of " + id(node) + " race for a completion condition";
-    } else if (node.isTriggeredByEvent()) {
-      return "the event subprocess " + id(node) + " has run";
-    } else if (node.getActivityStartBehavior() == ActivityStartBehavior.CONCURRENT_IN_FLOW_SCOPE) {
-      return "the non-interrupting event " + id(node) + " has occurred";
+    } else if (node.getActivityStartBehavior() == ActivityStartBehavior.INTERRUPT_EVENT_SCOPE
+        && node.getFlowScope() != node.getProcessDefinition()) {
+      return "the event subprocess " + id(node) + " has interrupted a subprocess";
+    } else if (isEventGateway(node)
+        && node.getEventActivities().stream()
+            .anyMatch(event -> type(event).equals("intermediateConditional"))) {
+      return "the event-based gateway " + id(node) + " waits for a condition";
     } else if (isStep(node)
         && decides(node)
         && (node.getIoMapping() != null || hasOwnEndListeners(node))) {

@@ -70,8 +70,31 @@ final class Notes {
   /** Before a field that was written from outside the process. */
   static final String FROM_OUTSIDE = "outside/";
 
-  /** Before an activity and item: what it wrote before a boundary event cut it short. */
+  /** Before an effect key: anything that its step wrote before an event cut it short. */
   static final String LEFT = "left/";
+
+  /**
+   * Before an effect key and a count: one of the {@link Cues} of its step. So too for an end event.
+   */
+  static final String CUE = "cue/";
+
+  /** Before an activity and item: the effect key whose cues its next run takes over. */
+  static final String BEQUEST = "bequest/";
+
+  /** When each activity and item that this run may do again first ended. */
+  static final String REDONE = "redone";
+
+  /** Before a token at an event-based gateway, or the event that has come to it: their race. */
+  static final String RACE = "race/";
+
+  /** Before an event-based gateway, an item and a count: the event that came first. */
+  static final String WINNER = "winner/";
+
+  /** Before the start of one of the process's event subprocesses: it has occurred in this run. */
+  static final String FIRED = "fired/";
+
+  /** Before an event subprocess: what its conditions have read. */
+  static final String CONDITIONS = "conditions/";
 
   /** Before a key of code outside the tasks, an item and a count: what it saw and wrote. */
   static final String RESULT = "result/";

@@ -127,7 +127,9 @@ final class Observer {
     }
     if (frame == null) {
       ActivityImpl activity = scope.getActivity();
-      return activity != null && Nodes.isStep(activity) && Scopes.isOwn(scope, activity);
+      return activity != null
+          && (Nodes.isStep(activity) || Nodes.isEventGateway(activity))
+          && Scopes.isOwn(scope, activity);
     }
     return frame.step != null && Scopes.isOwn(scope, frame.step.activity);
   }
@@ -175,23 +177,27 @@ final class Observer {
     }
   }
 
-  void endCode() {
+  /** Returns the code that has ended, or null. */
+  Code endCode() {
     Code ended = code;
     code = null;
     if (ended != null) {
       ended.end(trace);
     }
+    return ended;
   }
 
   /**
-   * Makes what a step wrote before it was cut short the work of its boundary event, since an abort
-   * has no outputs.
+   * Makes a payload the work of its event. So too what a step wrote before the event cut it short,
+   * since an abort has no outputs.
    */
-  void beginCode(String key, ExecutionEntity token, Step step) {
+  void beginCode(String key, ExecutionEntity token, Access brought) {
     endCode();
-    code = new Code(key, token, step.about.path("item").textValue());
-    code.absorb(step);
-    code.saw.put("", step.writes.deepCopy());
+    String item =
+        brought instanceof Step step ? step.about.path("item").textValue() : Scopes.item(token);
+    code = new Code(key, token, item);
+    code.absorb(brought);
+    code.saw.put("", brought.writes.deepCopy());
   }
 
   /** Returns what the command touched before the process moved. */

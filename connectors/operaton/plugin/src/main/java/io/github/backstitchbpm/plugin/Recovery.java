@@ -97,7 +97,10 @@ final class Recovery {
   private boolean resume(String key, JsonNode shown) {
     JsonNode resume = shown.get("resume");
     int plan = resume.get("plan").asInt();
-    List<JsonNode> plans = appliedPlans("/cases/" + shown.get("id").asText());
+    String path = "/cases/" + shown.get("id").asText();
+    List<JsonNode> plans = appliedPlans(path);
+    Executions executions = new Executions();
+    client.list(path + "/executions?", executions::add);
     try {
       return database.call(
           store -> {
@@ -120,7 +123,7 @@ final class Recovery {
             } else if (notes.get(Notes.STOPPED_FOR).asInt() != plan) {
               Restart.stopWork(instance, plan);
             } else {
-              Restart.begin(instance, resume);
+              Restart.begin(instance, resume, executions);
             }
             return true;
           });

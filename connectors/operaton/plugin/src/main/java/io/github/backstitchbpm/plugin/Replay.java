@@ -20,14 +20,13 @@ final class Replay {
     }
     String id = failure.path("boundary").asText();
     ActivityImpl boundary = token.getProcessDefinition().findActivity(id);
-    JsonNode left = trace.notes().get(Notes.LEFT + step.work() + "/" + id);
-    if (boundary == null || left.isMissingNode()) {
+    if (boundary == null) {
       throw new ProcessEngineException(
           "Backstitch kept a failure of "
               + step.activity.getId()
               + ", but it is not known which way that went.");
     }
-    trace.apply(token, left);
+    trace.apply(token, trace.notes().get(Notes.LEFT + step.effectKey()));
     Frame frame = trace.frames.peek();
     frame.error = Json.object().put("reason", failure.path("reason").asText());
     token.findExecutionForFlowScope(boundary.getEventScope()).executeActivity(boundary);

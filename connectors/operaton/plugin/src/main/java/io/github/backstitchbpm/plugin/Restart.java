@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.operaton.bpm.engine.impl.bpmn.parser.EventSubscriptionDeclaration;
 import org.operaton.bpm.engine.impl.context.Context;
 import org.operaton.bpm.engine.impl.history.event.HistoryEvent;
 import org.operaton.bpm.engine.impl.history.event.HistoryEventProcessor;
@@ -56,13 +57,15 @@ final class Restart {
     instance.record(events.toArray(ObjectNode[]::new));
   }
 
-  static void begin(Instance instance, JsonNode resume) {
+  static void begin(Instance instance, JsonNode resume, Executions executions) {
     Notes notes = instance.notes;
     if (instance.root != null && instance.root.isSuspended() && notes.has(Notes.SUSPENDED)) {
       activate(instance.root);
     }
-    int plan = resume.get("plan").asInt();
     forgetRun(notes, resume);
+    Cues.review(notes, instance.definition(), executions);
+    Races.review(notes, executions);
+    int plan = resume.get("plan").asInt();
     notes.put(Notes.PLAN, plan);
 
     ObjectNode values = resume.get("start").deepCopy();
@@ -91,6 +94,9 @@ final class Restart {
             trace.apply(root, values);
             if (instance.root == null) {
               root.initializeTimerDeclarations();
+            } else {
+              Timers.renew(root, notes);
+              subscribe(root);
             }
           });
       root.performOperation(PvmAtomicOperation.PROCESS_START);
@@ -119,8 +125,21 @@ final class Restart {
     }
   }
 
+  /** An event subprocess that interrupts has ended the subscriptions of them all. */
+  private static void subscribe(ExecutionEntity root) {
+    for (EventSubscriptionDeclaration declared :
+        EventSubscriptionDeclaration.getDeclarationsForScope(root.getProcessDefinition())
+            .values()) {
+      if (!declared.isStartEvent()
+          && root.getEventSubscriptions().stream()
+              .noneMatch(it -> declared.getActivityId().equals(it.getActivityId()))) {
+        declared.createSubscriptionForExecution(root);
+      }
+    }
+  }
+
   private static void forgetRun(Notes notes, JsonNode resume) {
-    Stream.of(Notes.STEP, Notes.ANSWER, Notes.COUNT).forEach(notes::removeAll);
+    Stream.of(Notes.STEP, Notes.ANSWER, Notes.COUNT, Notes.CONDITIONS).forEach(notes::removeAll);
     notes.remove(Notes.FAILED);
     notes.remove(Notes.SUSPENDED);
     resume

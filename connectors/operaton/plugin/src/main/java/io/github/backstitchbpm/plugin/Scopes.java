@@ -3,6 +3,7 @@ package io.github.backstitchbpm.plugin;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.operaton.bpm.engine.impl.persistence.entity.ExecutionEntity;
 import org.operaton.bpm.engine.impl.persistence.entity.VariableInstanceEntity;
 import org.operaton.bpm.engine.impl.pvm.process.ActivityImpl;
@@ -107,6 +108,18 @@ final class Scopes {
       }
     }
     return item;
+  }
+
+  /** Returns the tokens in an execution, which may be itself. */
+  static Stream<ExecutionEntity> leaves(ExecutionEntity execution) {
+    var children = execution.getNonEventScopeExecutions();
+    return children.isEmpty()
+        ? Stream.of(execution)
+        : children.stream().flatMap(child -> leaves((ExecutionEntity) child));
+  }
+
+  static long tokens(ExecutionEntity execution) {
+    return leaves(execution).count();
   }
 
   /** Returns the execution itself or, in a called process, the outermost call activity's. */

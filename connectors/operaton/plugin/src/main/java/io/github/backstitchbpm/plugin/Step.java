@@ -35,6 +35,11 @@ final class Step extends Access {
   /** Says that its failure has been reported, although the engine still waits at it. */
   boolean hasFailed;
 
+  /**
+   * Says that it has been answered, and goes through its {@link Cues} before it runs or is reused.
+   */
+  boolean isPaused;
+
   // These last for one transaction.
   /** Backstitch's answer, if that was to reuse it. */
   JsonNode kept;
@@ -60,26 +65,30 @@ final class Step extends Access {
     step.isStopped = note.path("isStopped").asBoolean();
     step.isFetched = note.path("isFetched").asBoolean();
     step.hasFailed = note.path("hasFailed").asBoolean();
-    step.readsUnknown = note.path("readsUnknown").asBoolean();
-    note.get("reads").forEach(field -> step.reads.add(field.asText()));
-    step.writes.setAll((ObjectNode) note.get("writes"));
+    step.isPaused = note.path("isPaused").asBoolean();
+    step.absorb(Access.restore(note));
     return step;
   }
 
+  @Override
   ObjectNode note() {
-    ObjectNode note =
-        Json.object()
-            .put("activityInstance", activityInstance)
-            .put("gate", gate)
-            .put("mayHaveActed", mayHaveActed)
-            .put("isStopped", isStopped)
-            .put("isFetched", isFetched)
-            .put("hasFailed", hasFailed)
-            .put("readsUnknown", readsUnknown);
-    note.set("about", about);
-    note.set("writes", writes);
-    reads.forEach(note.putArray("reads")::add);
-    return note;
+    return super.note()
+        .put("activityInstance", activityInstance)
+        .put("gate", gate)
+        .put("mayHaveActed", mayHaveActed)
+        .put("isStopped", isStopped)
+        .put("isFetched", isFetched)
+        .put("hasFailed", hasFailed)
+        .put("isPaused", isPaused)
+        .set("about", about);
+  }
+
+  /** Takes the error that is looking for its handler in a frame. */
+  void fail(Frame thrower) {
+    failure = thrower.error;
+    // A task that throws a BPMN error has decided against its effect. A called process may be half
+    // done, and a task whose end listener throws is done.
+    mayHaveActed &= !thrower.isDeliberate || isLeaving || Nodes.isCall(activity);
   }
 
   String id() {

@@ -3,8 +3,10 @@ package io.github.backstitchbpm.plugin;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.operaton.bpm.engine.impl.bpmn.behavior.UserTaskActivityBehavior;
 import org.operaton.bpm.engine.impl.context.Context;
 import org.operaton.bpm.engine.impl.persistence.entity.ExecutionEntity;
@@ -16,7 +18,7 @@ final class Steps {
   private final Trace trace;
   private List<Step> open;
 
-  /** The step that this transaction went on from, if no job began it. */
+  /** The step or token that this transaction went on from, if no job began it. */
   private String origin;
 
   Steps(Trace trace) {
@@ -30,7 +32,11 @@ final class Steps {
         ActivityImpl activity =
             trace.root.getProcessDefinition().findActivity(note.at("/about/activity").asText());
         if (activity != null) { // a migration may have taken it away
-          open.add(Step.restore(note, activity));
+          Step step = Step.restore(note, activity);
+          if (step.isPaused) {
+            step.kept = Gate.keptIn(trace.notes().get(Notes.ANSWER + step.id()));
+          }
+          open.add(step);
         }
       }
     }
@@ -42,11 +48,30 @@ final class Steps {
     String instance = token.getActivityInstanceId();
     for (Step step : open()) {
       if (instance != null && instance.equals(step.activityInstance)) {
-        origin = origin == null && step.isAnnounced ? step.id() : origin;
+        goOnFrom(step);
         return step;
       }
     }
     return null;
+  }
+
+  /** Returns the open steps of an execution and of those below it, oldest first. */
+  List<Step> under(ExecutionEntity scope) {
+    Set<String> instances = new HashSet<>();
+    Scopes.leaves(scope).forEach(token -> instances.add(token.getActivityInstanceId()));
+    return open().stream()
+        .filter(step -> step.activityInstance != null && instances.contains(step.activityInstance))
+        .toList();
+  }
+
+  /** Notes that this transaction goes on from a step, unless it has from another. */
+  void goOnFrom(Step step) {
+    origin = origin == null && step.isAnnounced ? step.id() : origin;
+  }
+
+  /** Is {@link #goOnFrom(Step)} for a token at an event-based gateway, which is in no step. */
+  void goOnFrom(ExecutionEntity token) {
+    origin = origin == null ? token.getId() : origin;
   }
 
   String origin() {
@@ -67,13 +92,7 @@ final class Steps {
     }
     // Backstitch hands a step back only for equal arguments, which covers the locals that it could
     // have read.
-    ObjectNode arguments = Json.object();
-    for (VariableInstanceEntity local : Scopes.locals(token)) {
-      if (!Scopes.isProgress(local.getName())) {
-        String field = Scopes.field(trace.root, local.getName());
-        arguments.set(field, trace.values().encodeArgument(field, local.getTypedValue(false)));
-      }
-    }
+    ObjectNode arguments = locals(trace, token);
     if (!arguments.isEmpty()) {
       about.set("arguments", arguments);
     }
@@ -88,8 +107,21 @@ final class Steps {
       Objects.requireNonNullElse(form, List.<String>of())
           .forEach(name -> step.reads.add(Scopes.field(trace.root, name)));
     }
+    Decisions.addConditions(trace, step);
     open().add(step);
     return step;
+  }
+
+  /** Returns the local variables that a token sees, for comparison. */
+  static ObjectNode locals(Trace trace, ExecutionEntity token) {
+    ObjectNode locals = Json.object();
+    for (VariableInstanceEntity local : Scopes.locals(token)) {
+      if (!Scopes.isProgress(local.getName())) {
+        String field = Scopes.field(trace.root, local.getName());
+        locals.set(field, trace.values().encodeArgument(field, local.getTypedValue(false)));
+      }
+    }
+    return locals;
   }
 
   /**
@@ -126,12 +158,19 @@ final class Steps {
    * cancelled.
    */
   void cancel(Step step, ActivityImpl boundary, ExecutionEntity token) {
+    if (boundary != null && Nodes.terminatesInstance(boundary)) {
+      terminate(step);
+      return;
+    }
     if (close(step)) {
-      ObjectNode event = step.failure != null ? failed(step) : step.abort("It was cancelled.");
-      if (boundary != null) {
+      if (step.failure == null) {
+        step.failure = Json.object().put("reason", "It was cancelled.");
+      }
+      ObjectNode event = failed(step);
+      if (boundary != null && !Decisions.reportsOutcome(step, boundary)) {
         event.put("boundary", boundary.getId());
       }
-      trace.emit(event.put("handled", true).put(Events.ACTS, Nodes.mayHaveEffect(step.activity)));
+      trace.emit(event.put("handled", true));
     }
     if (boundary == null) {
       trace
@@ -140,16 +179,24 @@ final class Steps {
               step.activity.getId() + " was cancelled by something other than a boundary event");
       return;
     }
-    String left = Notes.LEFT + step.work() + "/" + boundary.getId();
-    if (trace.notes().has(left) && !Json.same(trace.notes().get(left), step.writes)) {
-      trace
-          .notes()
-          .obstruct(
-              step.activity.getId()
-                  + " was cut short more than once, and left other variables each time");
+    Decisions.reportOutcome(trace, step, boundary);
+    if (step.writes.isEmpty()) {
+      trace.notes().remove(Notes.LEFT + step.effectKey());
+    } else {
+      trace.notes().put(Notes.LEFT + step.effectKey(), step.writes);
     }
-    trace.notes().put(left, step.writes);
-    trace.observer.beginCode(Nodes.codeKey(boundary, false), token, step);
+    trace.observer.beginCode(Nodes.codeKey(Nodes.trigger(boundary), false), token, step);
+  }
+
+  /** Reports a step as an attempt, since it must run if a replay does not terminate. */
+  private void terminate(Step step) {
+    if (Nodes.isCall(step.activity) && step.mayHaveActed) {
+      trace.notes().obstruct("the call " + step.activity.getId() + " was terminated");
+    }
+    if (close(step)) {
+      trace.cues.terminated(step);
+      trace.emit(step.abort("The instance was terminated.").put("will_retry", true));
+    }
   }
 
   /** Returns the abort of a step that has failed. */
@@ -169,6 +216,7 @@ final class Steps {
   /** Returns whether its end is news to Backstitch. */
   private boolean close(Step step) {
     trace.observer.settle();
+    trace.cues.ended(step);
     step.isClosed = true;
     open().remove(step);
     trace.notes().remove(Notes.STEP + step.id());

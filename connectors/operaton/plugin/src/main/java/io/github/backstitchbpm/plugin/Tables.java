@@ -30,6 +30,9 @@ public interface Tables {
       String definitionKey,
       String events) {}
 
+  /** A case, and whether its row may hold values of variables. */
+  record SweptRow(String caseKey, boolean hasValues) {}
+
   /** The size of a row that has not been loaded. */
   record Size(long id, int chars) {}
 
@@ -138,6 +141,21 @@ public interface Tables {
           + " EXPIRES = #{expires} WHERE HOLDER = #{node} OR EXPIRES <= #{now}")
   void takeLease(
       @Param("node") String node, @Param("now") long now, @Param("expires") long expires);
+
+  /** Returns the cases after the one that the {@link Sweeper} last looked at. */
+  @Select(
+      "SELECT CASE_KEY, ("
+          + Sweeper.HAS_VALUES
+          + ") AS HAS_VALUES FROM ${prefix}BACKSTITCH_CASE"
+          + " WHERE CASE_KEY > (SELECT SWEPT_KEY FROM ${prefix}BACKSTITCH_LEASE)"
+          + " ORDER BY CASE_KEY LIMIT #{limit}")
+  List<SweptRow> unswept(int limit);
+
+  @Update("UPDATE ${prefix}BACKSTITCH_LEASE SET SWEPT_KEY = #{key}")
+  void setSwept(String key);
+
+  @Delete("DELETE FROM ${prefix}BACKSTITCH_CASE WHERE CASE_KEY = #{key}")
+  void removeCase(String key);
 
   @Select("SELECT HOLDER FROM ${prefix}BACKSTITCH_LEASE")
   String leaseHolder();

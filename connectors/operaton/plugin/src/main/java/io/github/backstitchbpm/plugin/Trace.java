@@ -17,6 +17,8 @@ final class Trace {
   final Deque<Frame> frames = new ArrayDeque<>();
   final Steps steps = new Steps(this);
   final Observer observer = new Observer(this);
+  final Cues cues = new Cues(this);
+  final Races races = new Races(this);
   final Follower follower = new Follower(this);
 
   private final CommandContext context;
@@ -131,6 +133,9 @@ final class Trace {
     }
     if (job() != null && !events.isEmpty() && !events.get(0).has(Events.JOB)) {
       ((ObjectNode) events.get(0)).put(Events.JOB, job());
+    }
+    if (steps.origin() != null && !events.isEmpty()) {
+      ((ObjectNode) events.get(0)).put(Events.ORIGIN, steps.origin());
     }
     return new Entry(notes.text(Notes.KEY), root.getId(), notes.changes(), events, null);
   }

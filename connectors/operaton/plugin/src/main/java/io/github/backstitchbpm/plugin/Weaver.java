@@ -21,6 +21,7 @@ import org.operaton.bpm.dmn.engine.impl.DefaultDmnDecisionContext;
 import org.operaton.bpm.engine.ProcessEngineException;
 import org.operaton.bpm.engine.impl.ProcessEngineImpl;
 import org.operaton.bpm.engine.impl.bpmn.helper.BpmnExceptionHandler;
+import org.operaton.bpm.engine.impl.cmd.AbstractCorrelateMessageCmd;
 import org.operaton.bpm.engine.impl.core.instance.CoreExecution;
 import org.operaton.bpm.engine.impl.core.variable.mapping.IoMapping;
 import org.operaton.bpm.engine.impl.core.variable.scope.AbstractVariableScope;
@@ -48,6 +49,10 @@ final class Weaver {
           new Place(IoMapping.class, named("executeOutputParameters"), Advices.Outputs.class),
           new Place(BpmnExceptionHandler.class, method("propagateError", 4), Advices.Failure.class),
           new Place(LockedExternalTaskImpl.class, named("fromEntity"), Advices.Fetch.class),
+          new Place(
+              AbstractCorrelateMessageCmd.class,
+              named("triggerExecution"),
+              Advices.Correlation.class),
           new Place(ExternalTaskEntity.class, named("failed"), Advices.WorkerFailure.class),
           new Place(
               IncidentEntity.class,

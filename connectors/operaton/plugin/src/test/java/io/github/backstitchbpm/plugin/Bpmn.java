@@ -7,6 +7,10 @@ import java.util.stream.Collectors;
 record Bpmn(String first, String last, String xml) {
   static final String ASYNC = "operaton:asyncBefore='true'";
 
+  static final String MESSAGE = "<messageEventDefinition messageRef='message'/>";
+  static final String TIMER =
+      "<timerEventDefinition><timeDuration>P1D</timeDuration></timerEventDefinition>";
+
   static Bpmn node(String tag, String id, String attributes, String content) {
     return new Bpmn(id, id, "<%s id='%s' %s>%s</%1$s>".formatted(tag, id, attributes, content));
   }
@@ -34,16 +38,25 @@ record Bpmn(String first, String last, String xml) {
     return node("serviceTask", id, "operaton:type='external' operaton:topic='" + reads + "'", "");
   }
 
+  /** Returns a user task whose form shows one variable. */
+  static Bpmn form(String id, String field) {
+    return node("userTask", id)
+        .extended(
+            ("<operaton:formData><operaton:formField id='%s' type='long'/>"
+                    + "<operaton:formField id='%s_out' type='long'/></operaton:formData>")
+                .formatted(field, id));
+  }
+
   static Bpmn message(String id) {
-    return node("intermediateCatchEvent", id, "", "<messageEventDefinition messageRef='message'/>");
+    return node("intermediateCatchEvent", id, "", MESSAGE);
   }
 
   static Bpmn timer(String id) {
-    return node(
-        "intermediateCatchEvent",
-        id,
-        "",
-        "<timerEventDefinition><timeDuration>P1D</timeDuration></timerEventDefinition>");
+    return node("intermediateCatchEvent", id, "", TIMER);
+  }
+
+  static Bpmn terminate(String id) {
+    return node("endEvent", id, "", "<terminateEventDefinition/>");
   }
 
   static String listener(String event, String expression) {
@@ -102,7 +115,7 @@ record Bpmn(String first, String last, String xml) {
     String join = id + "_join";
     String xml =
         node(kind + "Gateway", id).xml
-            + node(kind + "Gateway", join).xml
+            + node(kind.equals("eventBased") ? "exclusiveGateway" : kind + "Gateway", join).xml
             + left.xml
             + right.xml
             + flow(id, left.first, ifLeft.isEmpty() ? "" : condition(ifLeft))
@@ -114,6 +127,11 @@ record Bpmn(String first, String last, String xml) {
 
   static Bpmn parallel(String id, Bpmn left, Bpmn right) {
     return split("parallel", id, "", left, "", right);
+  }
+
+  /** Returns two branches that begin with catch events, of which the first to come is taken. */
+  static Bpmn race(String id, Bpmn left, Bpmn right) {
+    return split("eventBased", id, "", left, "", right);
   }
 
   static Bpmn loop(String id, Bpmn body, String again) {
@@ -129,6 +147,34 @@ record Bpmn(String first, String last, String xml) {
         id,
         "",
         sequence(node("startEvent", id + "_start"), body, node("endEvent", id + "_end")).xml);
+  }
+
+  /** Adds a piece that no flow of this one leads to. */
+  Bpmn beside(Bpmn other) {
+    return new Bpmn(first, last, xml + other.xml);
+  }
+
+  /** Adds a parallel path that is never joined. */
+  Bpmn forking(String id, Bpmn path) {
+    Bpmn both = sequence(node("parallelGateway", id), this).beside(path);
+    return new Bpmn(id, last, both.xml + flow(id, path.first, ""));
+  }
+
+  /** Adds an event subprocess, whose start event has the given id. */
+  Bpmn handling(String id, boolean interrupts, String definition, Bpmn body) {
+    Bpmn start = node("startEvent", id, "isInterrupting='" + interrupts + "'", definition);
+    return beside(
+        node("subProcess", id + "_handler", "triggeredByEvent='true'", sequence(start, body).xml));
+  }
+
+  /** Adds a boundary event that does not interrupt, and whose path ends by itself. */
+  Bpmn noticing(String id, String definition, Bpmn path) {
+    String attributes = "cancelActivity='false' attachedToRef='" + first + "'";
+    return beside(
+        sequence(
+            node("boundaryEvent", id, attributes, definition),
+            path,
+            node("endEvent", id + "_end")));
   }
 
   Bpmn with(String attributes) {
@@ -173,11 +219,13 @@ record Bpmn(String first, String last, String xml) {
 
   /** Adds an interrupting boundary event, whose branch joins the usual one. */
   Bpmn catching(String definition, Bpmn branch) {
+    return catching(first + "_caught", definition, branch);
+  }
+
+  Bpmn catching(String id, String definition, Bpmn branch) {
     Bpmn merge = node("exclusiveGateway", first + "_merge");
     Bpmn other =
-        sequence(
-            node("boundaryEvent", first + "_caught", "attachedToRef='" + first + "'", definition),
-            branch);
+        sequence(node("boundaryEvent", id, "attachedToRef='" + first + "'", definition), branch);
     return new Bpmn(
         first, merge.last, then("", merge).xml + other.xml + flow(other.last, merge.first, ""));
   }

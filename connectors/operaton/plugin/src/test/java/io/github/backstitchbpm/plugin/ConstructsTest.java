@@ -18,8 +18,6 @@ import org.operaton.bpm.engine.migration.MigrationPlan;
 class ConstructsTest extends Rig {
   private static final Map<String, Object> START =
       Map.of("a", 1, "b", 2, "list", new ArrayList<>(List.of(4, 5, 6)));
-  private static final String TIMER =
-      "<timerEventDefinition><timeDuration>P1D</timeDuration></timerEventDefinition>";
   private static final Bpmn ONE = Bpmn.task("one", "a", "x");
   private static final Bpmn TWO = Bpmn.task("two", "a", "y");
 
@@ -38,22 +36,6 @@ class ConstructsTest extends Rig {
 
   private static Bpmn scope(String tag, Bpmn body) {
     return Bpmn.node(tag, "scope", "", Bpmn.sequence(Bpmn.node("startEvent", "in"), body).xml());
-  }
-
-  private static Bpmn fork(Bpmn left, Bpmn right) {
-    return beside(
-        Bpmn.sequence(Bpmn.node("parallelGateway", "fork"), left),
-        right.xml() + Bpmn.flow("fork", right.first(), ""));
-  }
-
-  private static String onEvent(boolean interrupts, String definition) {
-    Bpmn start = Bpmn.node("startEvent", "on", "isInterrupting='" + interrupts + "'", definition);
-    return Bpmn.node(
-            "subProcess",
-            "handler",
-            "triggeredByEvent='true'",
-            Bpmn.sequence(start, Bpmn.task("two", "a", "")).xml())
-        .xml();
   }
 
   private static Object[] replays(String name, Bpmn body) {
@@ -135,25 +117,61 @@ class ConstructsTest extends Rig {
         replays(
             "conditional catch",
             Bpmn.sequence(ONE, Bpmn.node("intermediateCatchEvent", "when", "", whenX), TWO)),
+        replays(
+            "event gateway in instances",
+            Bpmn.subprocess(
+                    "scope",
+                    Bpmn.race(
+                        "race",
+                        Bpmn.sequence(Bpmn.message("hear"), Bpmn.task("one", "each a", "")),
+                        Bpmn.timer("late")))
+                .forEach("list", "each", true)),
+        replays(
+            "error end and event subprocess",
+            ONE.then(
+                    "",
+                    scope(
+                        "subProcess",
+                        Bpmn.sequence(
+                            Bpmn.task("three", "b", ""),
+                            end("wrong", "<errorEventDefinition errorRef='error'/>"))))
+                .handling("on", true, "<errorEventDefinition/>", TWO)),
         refuses(
-            "terminate",
+            "terminated subprocess",
             scope(
                 "subProcess",
-                fork(IDLE, Bpmn.sequence(ONE.async(), end("stop", "<terminateEventDefinition/>")))),
+                IDLE.forking("fork", Bpmn.sequence(ONE.async(), Bpmn.terminate("stop")))),
             "cancelled"),
         refuses(
-            "subprocess timer",
-            scope("subProcess", Bpmn.sequence(ONE, fork(IDLE, Bpmn.timer("later"))))
-                .catching("<messageEventDefinition messageRef='message'/>", TWO),
-            "interrupted a subprocess"),
+            "interrupted paths",
+            scope("subProcess", Bpmn.sequence(ONE, IDLE.forking("fork", Bpmn.timer("idle2"))))
+                .catching(Bpmn.MESSAGE, TWO),
+            "interrupted several paths"),
         refuses(
-            "event subprocess",
-            scope("subProcess", beside(Bpmn.sequence(ONE, IDLE), onEvent(true, TIMER))),
-            ""),
+            "interrupted path beside one that has ended",
+            scope("subProcess", IDLE.forking("fork", ONE)).catching(Bpmn.MESSAGE, TWO),
+            "has parallel paths"),
+        refuses(
+            "interrupted event gateway",
+            scope(
+                    "subProcess",
+                    Bpmn.race("race", Bpmn.message("idle1"), Bpmn.timer("idle2")).then("", ONE))
+                .catching(Bpmn.MESSAGE, TWO),
+            "no task or catch event was waiting"),
+        refuses(
+            "event subprocess that interrupts a subprocess",
+            scope("subProcess", Bpmn.sequence(ONE, IDLE).handling("on", true, Bpmn.TIMER, TWO)),
+            "has interrupted a subprocess"),
+        refuses(
+            "computed timer of an event subprocess",
+            Bpmn.sequence(ONE, IDLE).handling("on", true, Bpmn.TIMER.replace("P1D", "P${a}D"), TWO),
+            "is an expression"),
         refuses(
             "conditional start",
-            scope("subProcess", beside(Bpmn.sequence(ONE, PAUSE), onEvent(false, whenX))),
-            "event subprocess"),
+            scope(
+                "subProcess",
+                Bpmn.sequence(ONE, PAUSE).handling("on", false, whenX, Bpmn.task("two", "a", ""))),
+            "the event on"),
         refuses(
             "compensation",
             Bpmn.sequence(
@@ -183,7 +201,6 @@ class ConstructsTest extends Rig {
   @ParameterizedTest(name = "{0}")
   @MethodSource("constructs")
   void endsAsWithoutThePluginAndRecoversOrRefuses(String name, Bpmn body, String refusal) {
-    Stream.of(ENGINE, PLAIN).forEach(engine -> engine.neglected.add("idle"));
     start(body, START);
     untilCompleted();
     assertEndsAsCleanRun(body, START);

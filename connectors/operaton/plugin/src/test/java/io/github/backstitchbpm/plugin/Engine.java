@@ -13,6 +13,8 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.awaitility.Awaitility;
 import org.operaton.bpm.engine.ExternalTaskService;
@@ -26,6 +28,7 @@ import org.operaton.bpm.engine.history.HistoricProcessInstance;
 import org.operaton.bpm.engine.impl.cfg.ProcessEngineConfigurationImpl;
 import org.operaton.bpm.engine.impl.cfg.StandaloneInMemProcessEngineConfiguration;
 import org.operaton.bpm.engine.impl.persistence.StrongUuidGenerator;
+import org.operaton.bpm.engine.impl.persistence.entity.JobEntity;
 import org.operaton.bpm.engine.runtime.EventSubscription;
 import org.operaton.bpm.engine.runtime.Job;
 import org.operaton.bpm.engine.task.Task;
@@ -33,8 +36,14 @@ import org.operaton.bpm.engine.task.Task;
 /**
  * A real engine with its people and workers. The test's own thread runs its jobs, so that their
  * order is fixed.
+ *
+ * <p>Nobody sees to an activity whose id begins with {@code idle}. An event with the id {@code
+ * TASK_during} comes while that user task is open: a timer as often as it is set, and a message
+ * until its payload is there.
  */
 final class Engine implements AutoCloseable {
+  static final String DURING = "_during";
+
   final Work work = new Work();
   final ProcessEngine engine;
   final RuntimeService runtime;
@@ -126,13 +135,51 @@ final class Engine implements AutoCloseable {
 
   private boolean step() {
     try {
-      return runJob() || completeUserTask() || workExternalTask() || sendMessage() || fireTimer();
+      // These come last, so one that a restart sets meanwhile must wait for the next step.
+      List<Job> timers =
+          engine.getManagementService().createJobQuery().timers().active().withRetriesLeft().list();
+      if (runJob()) {
+        return true;
+      } else if (isAsking()) { // people and clocks are slower than that
+        return workExternalTask();
+      }
+      return sendMessage(this::comesDuringTask)
+          || fireTimer(timers, this::comesDuringTask)
+          || completeUserTask()
+          || workExternalTask()
+          || sendMessage(this::comesAtRest)
+          || fireTimer(timers, this::comesAtRest);
     } catch (SuspendedEntityInteractionException | OptimisticLockingException e) {
       return true; // the plugin has just suspended or restarted the instance
     } catch (RuntimeException e) {
       thrown.add(e);
       return false;
     }
+  }
+
+  private boolean isAsking() {
+    return engine.getManagementService().createJobQuery().active().withRetriesLeft().list().stream()
+        .anyMatch(job -> ((JobEntity) job).getJobHandlerType().equals("backstitch-gate"));
+  }
+
+  private boolean isNeglected(String id) {
+    return neglected.contains(id) || id.startsWith("idle");
+  }
+
+  private boolean comesAtRest(String event) {
+    return !isNeglected(event) && !event.endsWith(DURING);
+  }
+
+  private boolean comesDuringTask(String event) {
+    if (!event.endsWith(DURING) || neglected.contains(event)) {
+      return false;
+    }
+    String id = event.replace(DURING, "");
+    Task task =
+        engine.getTaskService().createTaskQuery().active().taskDefinitionKey(id).singleResult();
+    return task != null
+        && (id.startsWith("idle")
+            || runtime.getVariable(task.getProcessInstanceId(), event + "_out") == null);
   }
 
   private boolean runJob() {
@@ -152,7 +199,7 @@ final class Engine implements AutoCloseable {
   private boolean completeUserTask() {
     for (Task task : engine.getTaskService().createTaskQuery().active().list()) {
       String id = task.getTaskDefinitionKey();
-      if (!neglected.contains(id)) {
+      if (!isNeglected(id)) {
         work.calls.add(id);
         engine.getTaskService().complete(task.getId(), Map.of(id + "_out", Work.result(id)));
         return true;
@@ -165,7 +212,7 @@ final class Engine implements AutoCloseable {
     ExternalTaskService service = engine.getExternalTaskService();
     for (ExternalTask waiting :
         service.createExternalTaskQuery().active().notLocked().withRetriesLeft().list()) {
-      if (neglected.contains(waiting.getActivityId())) {
+      if (isNeglected(waiting.getActivityId())) {
         continue;
       }
       String reads = waiting.getTopicName();
@@ -187,11 +234,11 @@ final class Engine implements AutoCloseable {
     return false;
   }
 
-  private boolean sendMessage() {
+  private boolean sendMessage(Predicate<String> comes) {
     for (EventSubscription waiting :
         runtime.createEventSubscriptionQuery().eventType("message").list()) {
       String id = waiting.getActivityId();
-      if (!neglected.contains(id)
+      if (comes.test(id)
           && runtime.createExecutionQuery().executionId(waiting.getExecutionId()).active().count()
               > 0) {
         work.calls.add(id);
@@ -203,10 +250,13 @@ final class Engine implements AutoCloseable {
     return false;
   }
 
-  private boolean fireTimer() {
-    for (Job timer :
-        engine.getManagementService().createJobQuery().timers().active().withRetriesLeft().list()) {
-      if (!neglected.contains("timers")) {
+  private boolean fireTimer(List<Job> timers, Predicate<String> comes) {
+    for (Job timer : timers) {
+      String id =
+          ((JobEntity) timer)
+              .getJobHandlerConfigurationRaw()
+              .replaceFirst("(_handler)?(\\$.*)?$", "");
+      if (!neglected.contains("timers") && comes.test(id)) {
         work.calls.add("timer");
         execute(timer);
         return true;
@@ -252,15 +302,17 @@ final class Engine implements AutoCloseable {
 
   /** Counts the rows that have yet to reach Backstitch. */
   long unsent() {
+    return read(
+        tables ->
+            tables.journalSizes(1_000_000).size()
+                + tables.outboxSizes(Long.MAX_VALUE, 1_000_000).size());
+  }
+
+  <T> T read(Function<Tables, T> query) {
     var configuration = (ProcessEngineConfigurationImpl) engine.getProcessEngineConfiguration();
     return configuration
         .getCommandExecutorTxRequired()
-        .execute(
-            context -> {
-              Tables tables = new Store(context).read();
-              return tables.journalSizes(1_000_000).size()
-                  + tables.outboxSizes(Long.MAX_VALUE, 1_000_000).size();
-            });
+        .execute(context -> query.apply(new Store(context).read()));
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.github.backstitchbpm.plugin;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -70,6 +71,29 @@ class FaultTest {
   }
 
   @Test
+  void deletesTheValuesOfErasedCases() {
+    Engine engine = new Engine(server);
+    running.add(engine);
+    String definition =
+        engine.deploy(
+            Bpmn.node("userTask", "idle").catching(Bpmn.MESSAGE, Bpmn.node("task", "go")));
+    List<String> keys = new ArrayList<>();
+    for (int i = 0; i < 3; i++) {
+      keys.add(engine.runtime.startProcessInstanceByKey(definition).getId());
+      engine.runtime.correlateMessage("message", Map.of(), Map.of("name", "Ada Lovelace"));
+    }
+    Engine.await(() -> "the outbox drains", () -> engine.unsent() == 0);
+    assertTrue(engine.read(tables -> tables.findCase(keys.get(1))).notes().contains("Lovelace"));
+
+    new Operator(server, keys.get(1)).erase();
+    Engine.await(
+        () -> "its row is deleted",
+        () -> engine.read(tables -> tables.findCase(keys.get(1))) == null);
+    assertNotNull(engine.read(tables -> tables.findCase(keys.get(0))));
+    assertNotNull(engine.read(tables -> tables.findCase(keys.get(2))));
+  }
+
+  @Test
   void survivesKillsInAnActivityAndInItsCompensation() throws Exception {
     String database = Postgres.newDatabase();
     List<Operator> operators;
@@ -109,26 +133,38 @@ class FaultTest {
     assertEquals(2 * operators.size(), lines("undo").size());
   }
 
+  @Test
+  void repeatsRemindersUnderTheJobExecutor() throws Exception {
+    Engine engine =
+        node().start(Postgres.newDatabase(), Engine.plugin(server.url, server.token), true);
+    running.add(engine);
+    String twice = "<timerEventDefinition><timeCycle>R2/PT1S</timeCycle></timerEventDefinition>";
+    Bpmn ask = Bpmn.form("ask", "nights").noticing("due", twice, Bpmn.task("remind", "day", ""));
+    String instance = engine.start(Bpmn.sequence(ask, TRIP), WRONG);
+    var reminders =
+        engine
+            .engine
+            .getHistoryService()
+            .createHistoricActivityInstanceQuery()
+            .activityId("due_end");
+    Engine.await(() -> "both reminders are sent", () -> reminders.count() == 2);
+    var tasks = engine.engine.getTaskService();
+    tasks.complete(tasks.createTaskQuery().singleResult().getId());
+
+    Operator operator = new Operator(server, instance);
+    correctAll(List.of(operator));
+    Engine.await(() -> operator, () -> operator.status().equals("completed"));
+    assertEquals(2, lines("remind[21]").size());
+    assertEquals(1, operator.executions("ask").size());
+    assertEquals(1, operator.list("incidents").size(), operator::toString);
+  }
+
   private Node node() {
     return new Node(folder.resolve("ledger"), "");
   }
 
   private Process launch(String database, String diesAt) throws IOException {
-    Process process =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Node.class.getName(),
-                database,
-                server.url,
-                server.token,
-                folder.resolve("ledger").toString(),
-                diesAt)
-            .redirectErrorStream(true)
-            .redirectOutput(Path.of("target", "node-" + diesAt + ".log").toFile())
-            .start();
+    Process process = new Node(folder.resolve("ledger"), diesAt).launch(database, server, "512m");
     running.add(process::destroyForcibly);
     return process;
   }

@@ -33,6 +33,26 @@ public final class Node {
     Runtime.getRuntime().halt(0);
   }
 
+  /** Starts it in a JVM of its own, with a heap such as {@code 96m}. */
+  Process launch(String database, Server server, String heap) throws IOException {
+    return new ProcessBuilder(
+            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+ExitOnOutOfMemoryError",
+            "-Xmx" + heap,
+            "-cp",
+            System.getProperty("java.class.path"),
+            Node.class.getName(),
+            database,
+            server.url,
+            server.token,
+            ledger.toString(),
+            diesAt)
+        .redirectErrorStream(true)
+        .redirectOutput(Path.of("target", "node-" + diesAt + ".log").toFile())
+        .start();
+  }
+
   Engine start(String database, BackstitchPlugin plugin, boolean runsJobs) {
     return new Engine(
         null,

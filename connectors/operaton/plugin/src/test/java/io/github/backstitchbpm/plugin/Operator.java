@@ -77,6 +77,11 @@ final class Operator {
     approve("{'remedy': 'correct', 'fields': " + fields + ", 'undo': '" + undo + "'}");
   }
 
+  void erase() {
+    theCase();
+    server.post(path + "/erase", "{}");
+  }
+
   void retryCompensation(String activity) {
     server.post(
         path + "/executions/" + execution(activity).get("id") + "/compensation",
@@ -100,7 +105,8 @@ final class Operator {
                     it.get("activity").asText()
                         + it.path("item").asText()
                         + ":"
-                        + it.get("state").asText())
+                        + it.get("state").asText()
+                        + it.at("/compensation/note").asText())
             .toList();
   }
 }

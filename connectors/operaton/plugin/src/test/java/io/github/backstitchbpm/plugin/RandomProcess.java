@@ -26,12 +26,47 @@ final class RandomProcess {
     random = new Random(seed * 7919);
     random.nextInt();
     List<String> known = new ArrayList<>(List.of("a", "b", "c"));
-    body =
+    Bpmn main =
         Bpmn.sequence(
             task(known).async(),
             block(known, 2),
             block(known, 2),
             Bpmn.task("last", pick(known), "").async());
+    body = withEvents(main, known);
+  }
+
+  /** May add a terminate event or an event subprocess to the process as a whole. */
+  private Bpmn withEvents(Bpmn main, List<String> known) {
+    return switch (random.nextInt(6)) {
+      case 0 ->
+          Bpmn.sequence(task(new ArrayList<>(List.of("a", "b", "c"))).async(), form("idle"))
+              .forking("fork", Bpmn.sequence(main, Bpmn.timer("deadline"), Bpmn.terminate("stop")));
+      case 1 ->
+          Bpmn.sequence(main, form("idle"))
+              .handling("idle" + Engine.DURING, true, event(), steps(known));
+      case 2 ->
+          Bpmn.sequence(form("ask"), main)
+              .handling(
+                  "ask" + Engine.DURING,
+                  false,
+                  event(),
+                  task(new ArrayList<>(List.of("a", "b", "c"))));
+      default -> main;
+    };
+  }
+
+  private String event() {
+    return random.nextBoolean() ? Bpmn.MESSAGE : Bpmn.TIMER;
+  }
+
+  /** Returns a user task that reads one start value, so that a correction may keep it. */
+  private Bpmn form(String id) {
+    return Bpmn.form(id, pick(List.of("a", "b", "c")));
+  }
+
+  private Bpmn steps(List<String> known) {
+    List<String> own = new ArrayList<>(known);
+    return Bpmn.sequence(task(own), random.nextBoolean() ? task(own) : task(own).async());
   }
 
   <T> T pick(List<T> choices) {
@@ -50,7 +85,7 @@ final class RandomProcess {
     String variable = pick(known);
     List<String> left = new ArrayList<>(known);
     List<String> right = new ArrayList<>(known);
-    switch (random.nextInt(9)) {
+    switch (random.nextInt(11)) {
       case 0:
         return Bpmn.split(
             "exclusive",
@@ -97,6 +132,15 @@ final class RandomProcess {
             Bpmn.listener("take", "execution.setVariable('" + id + "_out', " + variable + " + 1)");
         return Bpmn.node("task", id)
             .then("<extensionElements>" + copy + "</extensionElements>", block(known, depth - 1));
+      case 7:
+        Bpmn message = Bpmn.message(random.nextBoolean() ? id + "_heard" : "idle_" + id);
+        return Bpmn.race(
+            id,
+            Bpmn.sequence(message, block(left, depth - 1)),
+            Bpmn.sequence(Bpmn.timer(id + "_late"), block(right, depth - 1)));
+      case 8:
+        return Bpmn.subprocess(id, Bpmn.sequence(steps(left), form("idle_" + id)))
+            .catching("idle_" + id + Engine.DURING, event(), block(right, depth - 1));
       default:
         return Bpmn.sequence(block(known, depth - 1), block(known, depth - 1));
     }
@@ -106,7 +150,7 @@ final class RandomProcess {
     String id = id("s");
     String variable = pick(known);
     Bpmn step;
-    switch (random.nextInt(10)) {
+    switch (random.nextInt(12)) {
       case 0 -> step = Bpmn.node("userTask", id);
       case 1 -> step = Bpmn.message(id);
       case 2 -> {
@@ -129,6 +173,7 @@ final class RandomProcess {
                   .extended(
                       Bpmn.mappings(
                           Bpmn.input("given", variable) + Bpmn.output(id + "_out", "given")));
+      case 6, 7 -> step = form(id).noticing(id + Engine.DURING, event(), task(known));
       default -> {
         Bpmn task = task(known);
         return random.nextInt(3) == 0 ? task.async() : task;

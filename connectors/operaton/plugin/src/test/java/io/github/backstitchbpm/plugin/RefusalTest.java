@@ -63,13 +63,6 @@ class RefusalTest extends Rig {
   }
 
   @Test
-  void refusesAfterAnEventBasedGateway() {
-    failAtSend(
-        Bpmn.sequence(Bpmn.node("eventBasedGateway", "wait"), Bpmn.message("hear")), Map.of());
-    assertRefused("{'remedy': 'retry'}", "eventBasedGateway");
-  }
-
-  @Test
   void refusesAfterChangesFromOutsideToFieldsThatActivitiesWrite() {
     failAtSend(PAY, Map.of("a", 1));
     ENGINE.runtime.setVariable(instance, "receipt", 0);

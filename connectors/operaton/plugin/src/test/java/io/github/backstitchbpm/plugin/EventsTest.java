@@ -1,0 +1,403 @@
+package io.github.backstitchbpm.plugin;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.Date;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.operaton.bpm.engine.ProcessEngineException;
+import org.operaton.bpm.engine.delegate.BpmnError;
+import org.operaton.bpm.engine.impl.persistence.entity.TimerEntity;
+import org.operaton.bpm.engine.impl.util.ClockUtil;
+import org.operaton.bpm.engine.runtime.Job;
+
+/** A recovery does not wait again for the messages and timers that it keeps. */
+class EventsTest extends Rig {
+  private static final Map<String, Object> START = Map.of("a", 1, "b", 2, "c", 3, "d", 4);
+  private static final Bpmn FIRST = Bpmn.task("first", "d", "").async();
+  private static final Bpmn ASK = Bpmn.form("ask", "b");
+  private static final Bpmn IDLE = Bpmn.form("idle", "b");
+  private static final Bpmn REACT = Bpmn.task("react", "c", "x");
+  private static final Bpmn LAST = Bpmn.task("last", "a", "").async();
+
+  private static Map<String, Object> startWith(String field, int value) {
+    Map<String, Object> corrected = new HashMap<>(START);
+    corrected.put(field, value);
+    return corrected;
+  }
+
+  private void runToEnd(Bpmn body) {
+    start(body, START);
+    untilCompleted();
+    assertEndsAsCleanRun(body, START);
+    PLAIN.work.reset();
+    WORK.calls.clear();
+    operator.report();
+  }
+
+  private void failAt(String activity, Bpmn body) {
+    WORK.broken.add(activity);
+    start(body, START);
+    untilHalted();
+    WORK.broken.clear();
+    WORK.calls.clear();
+  }
+
+  private void assertRecovered(Bpmn body, Map<String, Object> start, String... calls) {
+    untilCompleted();
+    assertEquals(List.of(calls), WORK.calls, operator::toString);
+    assertEndsAsCleanRun(body, start);
+    assertEquals(1, operator.list("incidents").size(), operator::toString);
+  }
+
+  private static Stream<Object[]> models(String event, String name) {
+    Bpmn race =
+        name.equals("timer")
+            ? Bpmn.race("race", Bpmn.sequence(Bpmn.timer("late"), REACT), Bpmn.message("idle"))
+            : Bpmn.race("race", Bpmn.sequence(Bpmn.message("hear"), REACT), Bpmn.timer("late"));
+    Bpmn scope = Bpmn.subprocess("scope", Bpmn.sequence(FIRST, IDLE));
+    Bpmn waiting = Bpmn.subprocess("scope", Bpmn.sequence(FIRST, ASK));
+    Bpmn stop = Bpmn.node("intermediateCatchEvent", "enough", "", event);
+    return Stream.of(
+            Map.entry(
+                "reminder", Bpmn.sequence(FIRST, ASK.noticing("ask_during", event, REACT), LAST)),
+            Map.entry(
+                "reminder on a subprocess",
+                Bpmn.sequence(waiting.noticing("ask_during", event, REACT), LAST)),
+            Map.entry("event gateway", Bpmn.sequence(FIRST, race, LAST)),
+            Map.entry(
+                "interrupted subprocess",
+                Bpmn.sequence(scope.catching("idle_during", event, REACT), LAST)),
+            Map.entry(
+                "terminate",
+                Bpmn.sequence(
+                    FIRST,
+                    Bpmn.sequence(REACT, IDLE)
+                        .forking("fork", Bpmn.sequence(stop, LAST, Bpmn.terminate("stop"))))),
+            Map.entry(
+                "event subprocess",
+                Bpmn.sequence(FIRST, ASK, LAST).handling("ask_during", false, event, REACT)),
+            Map.entry(
+                "interrupting event subprocess",
+                Bpmn.sequence(FIRST, IDLE)
+                    .handling("idle_during", true, event, Bpmn.sequence(REACT, LAST))))
+        .map(model -> new Object[] {model.getKey() + ", " + name, model.getValue()});
+  }
+
+  static Stream<Object[]> models() {
+    return Stream.concat(models(Bpmn.TIMER, "timer"), models(Bpmn.MESSAGE, "message"));
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("models")
+  void keepsTheEventAndWhatItLedTo(String name, Bpmn body) {
+    failAt("last", body);
+    operator.approve("{'remedy': 'retry'}");
+    assertRecovered(body, START, "last");
+    assertEquals(List.of(), WORK.undone);
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("models")
+  void redoesWhatTheEventLedToWithoutWaitingForIt(String name, Bpmn body) {
+    runToEnd(body);
+    operator.correct("{'c': 7}", name.endsWith("timer") ? "now" : "if_changed");
+    untilCompleted();
+    assertEquals("react", WORK.calls.get(0), operator::toString);
+    assertTrue(List.of("react", "last").containsAll(WORK.calls), WORK.calls::toString);
+    assertEndsAsCleanRun(body, startWith("c", 7));
+    assertEquals(1, operator.list("incidents").size(), operator::toString);
+
+    PLAIN.work.reset();
+    WORK.calls.clear();
+    operator.report();
+    operator.correct("{'c': 8}", name.endsWith("timer") ? "if_changed" : "now");
+    untilCompleted();
+    assertTrue(List.of("react", "last").containsAll(WORK.calls), WORK.calls::toString);
+    assertEndsAsCleanRun(body, startWith("c", 8));
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("models")
+  void waitsAgainIfTheWaitIsRedone(String name, Bpmn body) {
+    failAt("last", body);
+    operator.correct("{'b': 7, 'd': 8}", "now");
+    untilCompleted();
+    assertEndsAsCleanRun(body, Map.of("a", 1, "b", 7, "c", 3, "d", 8));
+    assertEquals(1, operator.list("incidents").size(), operator::toString);
+  }
+
+  @Test
+  void sendsFailedRemindersOnceAndOffersTheirTaskAgain() {
+    ENGINE.neglected.add("ask");
+    Bpmn body =
+        ASK.noticing("ask_during", Bpmn.TIMER, Bpmn.sequence(Bpmn.task("note", "a", ""), REACT));
+    failAt("react", body);
+    ENGINE.neglected.clear();
+    operator.correct("{'c': 7}", "now");
+    assertRecovered(body, startWith("c", 7), "react", "ask");
+  }
+
+  @Test
+  void keepsTheReminderOfSubprocessesWhoseLaterTaskIsRedone() {
+    Bpmn scope = Bpmn.subprocess("scope", Bpmn.sequence(FIRST, ASK));
+    Bpmn body = Bpmn.sequence(scope.noticing("ask_during", Bpmn.TIMER, REACT), LAST);
+    failAt("last", body);
+    operator.correct("{'b': 7}", "now");
+    assertRecovered(body, startWith("b", 7), "ask", "last");
+  }
+
+  @Test
+  void retriesWorkThatFailedInTheTransactionOfItsBoundaryEvent() {
+    Bpmn body = IDLE.catching("idle_during", Bpmn.TIMER, REACT);
+    failAt("react", body);
+    operator.approve("{'remedy': 'retry'}");
+    assertRecovered(body, START, "react");
+  }
+
+  @Test
+  void takesTheRemindersThatWereSentOffTheirCycle() {
+    ENGINE.neglected.addAll(List.of("timers", "ask"));
+    String cycle = "<timerEventDefinition><timeCycle>R3/P1D</timeCycle></timerEventDefinition>";
+    start(ASK.noticing("remind", cycle, REACT), START);
+    try {
+      for (int sent = 0; sent < 2; sent++) {
+        ClockUtil.setCurrentTime(new Date(timer().getDuedate().getTime() + 1000));
+        ENGINE.drain();
+      }
+    } finally {
+      ClockUtil.reset();
+    }
+    untilSent();
+    operator.report();
+    operator.correct("{'c': 7}", "now");
+    until(() -> WORK.count("react") == 4 && tasks() == 1);
+    assertEquals(List.of("react[7]", "react[7]"), WORK.standing());
+    assertTrue(((TimerEntity) timer()).getRepeat().startsWith("R1/"));
+  }
+
+  private static Job timer() {
+    return ENGINE.engine.getManagementService().createJobQuery().timers().singleResult();
+  }
+
+  private static long tasks() {
+    return ENGINE.engine.getTaskService().createTaskQuery().active().count();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"now, false", "if_changed, false", "now, true", "if_changed, true"})
+  void repeatsMessagesInTheirOrderBeforeTheirTaskEnds(String undo, boolean isSubprocess) {
+    failAfterMoves(isSubprocess);
+    operator.correct("{'c': 7}", undo);
+    untilCompleted();
+    assertEquals(List.of("check", "check", "ship"), WORK.calls, operator::toString);
+    assertEquals(
+        List.of(
+            "check[Bergen, 7]",
+            "check[Oslo, 7]",
+            "ship[Bergen, " + Work.result("check[Bergen, 7]") + "]"),
+        WORK.standing());
+  }
+
+  /** Two messages change an address while a task is open, and the step after that fails. */
+  private void failAfterMoves(boolean isSubprocess) {
+    ENGINE.neglected.addAll(List.of("moved", "ask"));
+    WORK.broken.add("ship");
+    Bpmn check =
+        Bpmn.external("check", "address c").undoneBy(Bpmn.service("back", "work.undo(execution)"));
+    Bpmn waiting =
+        isSubprocess
+            ? ASK.handling("moved", false, Bpmn.MESSAGE, check)
+            : ASK.noticing("moved", Bpmn.MESSAGE, check);
+    start(Bpmn.sequence(waiting, Bpmn.task("ship", "address check_out", "").async()), START);
+    for (String address : List.of("Oslo", "Bergen")) {
+      move(address);
+      ENGINE.drain();
+    }
+    ENGINE.neglected.remove("ask");
+    untilHalted();
+    WORK.broken.clear();
+    WORK.calls.clear();
+  }
+
+  private void move(String address) {
+    ENGINE
+        .runtime
+        .createMessageCorrelation("message")
+        .processInstanceId(instance)
+        .setVariable("address", address)
+        .correlate();
+  }
+
+  @Test
+  void turnsAwayNewMessagesWhileItRepeatsOldOnes() {
+    failAfterMoves(false);
+    ENGINE.neglected.add("check");
+    operator.correct("{'c': 7}", "now");
+    until(() -> ENGINE.engine.getExternalTaskService().createExternalTaskQuery().count() == 1);
+    String reason = assertThrows(ProcessEngineException.class, () -> move("Bodø")).getMessage();
+    assertTrue(reason.contains("not yet ready for moved"), reason);
+    ENGINE.neglected.remove("check");
+    untilCompleted();
+    assertEquals("Bergen", ENGINE.variables(instance).get("address"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"now", "if_changed"})
+  void letsAnotherEventWinOnceTheTimerIsCorrected(String undo) {
+    Bpmn late =
+        Bpmn.node("intermediateCatchEvent", "late", "", Bpmn.TIMER.replace("P1D", "P${b}D"));
+    Bpmn body =
+        Bpmn.sequence(Bpmn.race("race", Bpmn.sequence(late, REACT), Bpmn.message("hear")), LAST);
+    ENGINE.neglected.add("hear");
+    failAt("last", body);
+    ENGINE.neglected.clear();
+    operator.correct("{'b': 7}", undo);
+    assertRecovered(body, startWith("b", 7), "hear", "last");
+  }
+
+  static Stream<Bpmn> listeners() {
+    return Stream.of(
+        Bpmn.message("hear"),
+        Bpmn.race("race", Bpmn.message("hear"), Bpmn.timer("idle")),
+        IDLE.catching("hear", Bpmn.MESSAGE, REACT));
+  }
+
+  @ParameterizedTest(name = "{index}")
+  @MethodSource("listeners")
+  void waitsAgainForMessagesWhoseCorrelationKeyIsCorrected(Bpmn listener) {
+    Bpmn body = Bpmn.sequence(listener, LAST);
+    WORK.broken.add("last");
+    start(body, START);
+    ENGINE.runtime.correlateMessage("message", Map.of("d", 4), Map.of("hear_out", 0));
+    untilHalted();
+    WORK.broken.clear();
+    operator.correct("{'d': 7}", "if_changed");
+    untilCompleted();
+    assertEquals(1, WORK.count("hear"));
+    assertEndsAsCleanRun(body, startWith("d", 7));
+  }
+
+  @Test
+  void waitsAgainAtTheGatewayWhenRolledBackToItsEvent() {
+    Bpmn body = Bpmn.sequence(Bpmn.race("race", Bpmn.message("hear"), Bpmn.timer("late")), LAST);
+    failAt("last", body);
+    operator.approve(
+        "{'remedy': 'rollback', 'point': " + operator.execution("hear").get("id") + "}");
+    assertRecovered(body, START, "hear", "last");
+  }
+
+  @Test
+  void goesOnWithTerminatedWorkIfTheNewRunDoesNotTerminate() {
+    Bpmn stop = Bpmn.terminate("stop");
+    Bpmn check =
+        Bpmn.sequence(Bpmn.message("hear"), Bpmn.node("exclusiveGateway", "choice"))
+            .then(Bpmn.condition("a != 1"), REACT)
+            .beside(
+                new Bpmn(
+                    "", "", stop.xml() + Bpmn.flow("choice", "stop", Bpmn.condition("a == 1"))));
+    Bpmn body = Bpmn.sequence(Bpmn.parallel("both", check, Bpmn.timer("pause")), LAST);
+    runToEnd(body);
+    operator.correct("{'a': 7}", "now");
+    assertRecovered(body, startWith("a", 7), "react", "timer", "last");
+  }
+
+  @Test
+  void terminatesOnlyAfterWorkThatIsRedoneBesideIt() {
+    Bpmn body =
+        Bpmn.sequence(ASK, REACT, Bpmn.external("idle", "a"))
+            .forking("fork", Bpmn.sequence(Bpmn.timer("enough"), Bpmn.terminate("stop")));
+    runToEnd(body);
+    operator.correct("{'b': 7}", "now");
+    assertRecovered(body, startWith("b", 7), "ask");
+  }
+
+  static Stream<Bpmn> interruptions() {
+    String error = "<errorEventDefinition/>";
+    Bpmn wrong = Bpmn.node("endEvent", "wrong", "", "<errorEventDefinition errorRef='error'/>");
+    Bpmn decline = Bpmn.code("decline");
+    Bpmn report = Bpmn.task("report", "a x", "");
+    return Stream.of(
+        IDLE.handling("alarm", true, Bpmn.TIMER, report),
+        Bpmn.sequence(
+                Bpmn.timer("pause"),
+                Bpmn.node(
+                    "subProcess",
+                    "scope",
+                    "",
+                    Bpmn.sequence(Bpmn.node("startEvent", "in"), Bpmn.node("task", "on"), wrong)
+                        .xml()))
+            .handling("alarm", true, error, report),
+        Bpmn.sequence(Bpmn.timer("pause"), decline).handling("alarm", true, error, report));
+  }
+
+  @ParameterizedTest(name = "{index}")
+  @MethodSource("interruptions")
+  void interruptsOnlyAfterThePathsThatHadEnded(Bpmn interrupted) {
+    WORK.code.put(
+        "decline",
+        execution -> {
+          throw new BpmnError("no" + execution.getVariable("a"));
+        });
+    Bpmn path =
+        Bpmn.sequence(
+            Bpmn.task("one", "b", ""),
+            Bpmn.external("two", "a").undoneBy(Bpmn.service("back", "work.undo(execution)")),
+            Bpmn.task("three", "b", ""),
+            REACT);
+    Bpmn body = interrupted.forking("fork", path);
+    runToEnd(body);
+    operator.correct("{'a': 7}", "now");
+    untilCompleted();
+    assertEndsAsCleanRun(body, startWith("a", 7));
+    assertEquals(1, operator.list("incidents").size(), operator::toString);
+  }
+
+  @Test
+  void followsCorrectionsThroughTheGatewaysOfAnEventSubprocess() {
+    WORK.code.put(
+        "check",
+        execution -> {
+          throw new BpmnError("no");
+        });
+    Bpmn choice =
+        Bpmn.split(
+            "exclusive", "choice", "a == 1", REACT, "a != 1", Bpmn.task("other", "code", ""));
+    Bpmn body =
+        Bpmn.sequence(FIRST, Bpmn.code("check"))
+            .handling(
+                "on",
+                true,
+                "<errorEventDefinition operaton:errorCodeVariable='code'/>",
+                choice.then("", Bpmn.node("endEvent", "over")));
+    runToEnd(body);
+    operator.correct("{'a': 7}", "now");
+    assertRecovered(body, startWith("a", 7), "other");
+  }
+
+  @Test
+  void doesNotLetPassedDeadlinesInterruptWorkThatWasInTime() {
+    String deadline =
+        "<timerEventDefinition><timeDate>2001-01-01T00:00:00Z</timeDate></timerEventDefinition>";
+    Bpmn inTime =
+        Bpmn.subprocess(
+            "scope",
+            Bpmn.sequence(
+                Bpmn.service("one", "work.run(execution, 'b', '')"), Bpmn.node("task", "two")));
+    Bpmn body = Bpmn.sequence(inTime.catching("idle", deadline, REACT), LAST);
+    runToEnd(body);
+    operator.correct("{'a': 7}", "now");
+    assertRecovered(body, startWith("a", 7), "last");
+    assertFalse(operator.theCase().has("deviations"), operator::toString);
+  }
+}

@@ -138,7 +138,8 @@ class FaultTest {
     Engine engine =
         node().start(Postgres.newDatabase(), Engine.plugin(server.url, server.token), true);
     running.add(engine);
-    String twice = "<timerEventDefinition><timeCycle>R2/PT1S</timeCycle></timerEventDefinition>";
+    // The engine counts a cycle from a whole second, and leaves out a firing that is past.
+    String twice = "<timerEventDefinition><timeCycle>R2/PT5S</timeCycle></timerEventDefinition>";
     Bpmn ask = Bpmn.form("ask", "nights").noticing("due", twice, Bpmn.task("remind", "day", ""));
     String instance = engine.start(Bpmn.sequence(ask, TRIP), WRONG);
     var reminders =

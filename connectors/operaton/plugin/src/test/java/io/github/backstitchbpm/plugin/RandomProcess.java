@@ -38,9 +38,13 @@ final class RandomProcess {
   /** May add a terminate event or an event subprocess to the process as a whole. */
   private Bpmn withEvents(Bpmn main, List<String> known) {
     return switch (random.nextInt(6)) {
-      case 0 ->
-          Bpmn.sequence(task(new ArrayList<>(List.of("a", "b", "c"))).async(), form("idle"))
-              .forking("fork", Bpmn.sequence(main, Bpmn.timer("deadline"), Bpmn.terminate("stop")));
+      case 0 -> {
+        Bpmn beside = task(new ArrayList<>(List.of("a", "b", "c"))).async();
+        // Were it to fail, the terminate event might cancel its job, which no plan recovers from.
+        breakable.remove(breakable.size() - 1);
+        yield Bpmn.sequence(beside, form("idle"))
+            .forking("fork", Bpmn.sequence(main, Bpmn.timer("deadline"), Bpmn.terminate("stop")));
+      }
       case 1 ->
           Bpmn.sequence(main, form("idle"))
               .handling("idle" + Engine.DURING, true, event(), steps(known));

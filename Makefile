@@ -43,7 +43,7 @@ kills:
 
 # Measures everything in docs/performance.md. It needs PostgreSQL and a quiet machine.
 bench:
-	go test ./bench -run - -bench . -benchtime 1x -timeout 1h
+	CGO_ENABLED=0 go test ./bench -run - -bench . -benchtime 1x -timeout 1h
 	go test -p 1 ./internal/cases ./internal/casefile ./process -run - -bench 'CommitsWithRules|RepeatedWork|IfChanged|Rows|WithoutFlows'
 
 lint: node_modules connectors/bpmn-engine/node_modules

@@ -25,12 +25,11 @@ type Program struct {
 	Log io.Writer
 }
 
-// Build builds the program as `make build` does, for as long as the test runs.
+// Build builds the program for as long as the test runs.
 func Build(tb testing.TB) Program {
 	tb.Helper()
 	path := filepath.Join(tb.TempDir(), "backstitch")
-	build := exec.CommandContext(tb.Context(), "go", "build", "-trimpath", "-buildvcs=false", "-o", path, "github.com/backstitch-bpm/backstitch/cmd/backstitch")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	build := exec.CommandContext(tb.Context(), "go", "build", "-buildvcs=false", "-o", path, "github.com/backstitch-bpm/backstitch/cmd/backstitch")
 	if output, err := build.CombinedOutput(); err != nil {
 		tb.Fatalf("build: %v\n%s", err, output)
 	}

@@ -107,9 +107,15 @@ export async function rig(t, options, definition = newTravel(), types = ["compen
     async approve(id, remedy) {
       const path = `/cases/${id}/incidents/${(await api(`/cases/${id}`)).open_incidents[0]}`;
       remedy ??= { remedy: "rollback", point: (await api(path)).candidates[0].execution };
-      const plan = await api(`${path}/plans`, remedy);
-      await api(`/cases/${id}/plans/${plan.id}/approve`, {});
-      return plan;
+      for (;;) {
+        const plan = await api(`${path}/plans`, remedy);
+        try {
+          await api(`/cases/${id}/plans/${plan.id}/approve`, {});
+          return plan;
+        } catch (error) {
+          if (!String(error).includes("plan_stale")) throw error; // else a report came in between
+        }
+      }
     },
   };
 }

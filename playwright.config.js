@@ -9,7 +9,10 @@ const chromium = (process.env.PATH ?? "")
   .find((path) => existsSync(path));
 if (!chromium) throw new Error("The browser tests need chromium on PATH.");
 
-// The demo keeps to a store of its own. Every other test runs on both databases.
+// The Go tests try every page on both databases. A browser repeats only the work that leans most on the store.
+const onBothDatabases = /\/(cases|contrast|engine|files|history|inbox|move|recovery|rules|worklist)\.spec\.js$/;
+
+// The demo keeps to a store of its own.
 const onTheDemo = readdirSync("e2e").filter(
   (name) => name.endsWith(".spec.js") && readFileSync(join("e2e", name), "utf8").includes('command: "demo"'),
 );
@@ -20,7 +23,7 @@ export default defineConfig({
   fullyParallel: true,
   forbidOnly: Boolean(process.env.CI),
   timeout: 90_000,
-  projects: [{ name: "sqlite" }, ...(postgresURL ? [{ name: "postgres", testIgnore: onTheDemo }] : [])],
+  projects: [{ name: "sqlite" }, ...(postgresURL ? [{ name: "postgres", testMatch: onBothDatabases, testIgnore: onTheDemo }] : [])],
   reporter: "list",
   use: {
     screenshot: "only-on-failure",

@@ -21,6 +21,7 @@ final class Commands extends CommandInterceptor implements SessionFactory {
 
   private final ProcessEngineConfigurationImpl engine;
   private final IntentWriter intents;
+  private final NewJobs newJobs = new NewJobs();
 
   /**
    * What is to be written once the outermost command has given its connection back. Null outside
@@ -100,6 +101,6 @@ final class Commands extends CommandInterceptor implements SessionFactory {
 
   @Override
   public Session openSession() {
-    return new Recorder(intents, this::afterRollback);
+    return new Recorder(intents, newJobs, this::afterRollback);
   }
 }

@@ -98,13 +98,18 @@ final class JobLock {
 
   /** Is called before a node's new locks are stored, which may replace some that have run out. */
   static void beforeAcquired(AcquiredJobs acquired) {
-    if (acquired.size() > 0 && Recorder.current() != null) {
-      List<String> jobs = acquired.getJobIdBatches().stream().flatMap(List::stream).toList();
+    Recorder recorder = acquired.size() > 0 ? Recorder.current() : null;
+    if (recorder == null) {
+      return;
+    }
+    List<String> jobs =
+        acquired.getJobIdBatches().stream()
+            .flatMap(List::stream)
+            .filter(job -> recorder.newJobs.mayHaveLock(recorder.context.getDbEntityManager(), job))
+            .toList();
+    if (!jobs.isEmpty()) {
       Date now = ClockUtil.getCurrentTime();
-      new Store(Context.getCommandContext())
-          .read()
-          .expiredLocks(jobs, now)
-          .forEach(JobLock::keepApart);
+      new Store(recorder.context).read().expiredLocks(jobs, now).forEach(JobLock::keepApart);
     }
   }
 

@@ -31,6 +31,7 @@ final class Recorder implements Session {
   private final Map<String, Trace> traces = new LinkedHashMap<>();
   private final List<Entry> rolledBack = new ArrayList<>();
   final IntentWriter intents;
+  final NewJobs newJobs;
   private boolean isFlushed;
 
   /**
@@ -38,8 +39,9 @@ final class Recorder implements Session {
    */
   boolean isLookingForHolder;
 
-  Recorder(IntentWriter intents, Consumer<List<Entry>> afterRollback) {
+  Recorder(IntentWriter intents, NewJobs newJobs, Consumer<List<Entry>> afterRollback) {
     this.intents = intents;
+    this.newJobs = newJobs;
     context
         .getTransactionContext()
         .addTransactionListener(
@@ -109,6 +111,9 @@ final class Recorder implements Session {
         List.copyOf(traces.values()).stream().map(Trace::commit).filter(Objects::nonNull).toList();
     isFlushed = true;
     entries.forEach(entry -> new Store(context).append(entry));
+    if (!traces.isEmpty()) {
+      newJobs.note(context.getDbEntityManager());
+    }
   }
 
   @Override

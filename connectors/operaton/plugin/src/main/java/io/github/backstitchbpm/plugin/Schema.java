@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.operaton.bpm.engine.ProcessEngineException;
@@ -45,6 +46,12 @@ final class Schema {
           "INSERT INTO %1$sBACKSTITCH_LEASE (ID, HOLDER, EXPIRES) SELECT 1, '', 0"
               + " WHERE NOT EXISTS (SELECT 1 FROM %1$sBACKSTITCH_LEASE)");
 
+  /** These rows last about a second, so the engine is not to wait while they are compressed. */
+  private static final List<String> ON_POSTGRES =
+      List.of(
+          "ALTER TABLE %sBACKSTITCH_JOURNAL SET (toast_tuple_target = 8160)",
+          "ALTER TABLE %sBACKSTITCH_INTENT SET (toast_tuple_target = 8160)");
+
   private Schema() {}
 
   static void create(ProcessEngineConfigurationImpl engine) {
@@ -62,7 +69,11 @@ final class Schema {
       boolean autoCommit = connection.getAutoCommit();
       connection.setAutoCommit(true);
       if (!exists(connection, engine.getDatabaseTablePrefix())) {
-        for (String sql : STATEMENTS) {
+        List<String> statements = new ArrayList<>(STATEMENTS);
+        if (engine.getDatabaseType().equals("postgres")) {
+          statements.addAll(ON_POSTGRES);
+        }
+        for (String sql : statements) {
           execute(connection, sql.formatted(engine.getDatabaseTablePrefix()));
         }
       }

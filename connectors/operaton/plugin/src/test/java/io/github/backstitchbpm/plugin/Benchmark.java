@@ -18,7 +18,8 @@ import org.operaton.bpm.engine.impl.cfg.ProcessEngineConfigurationImpl;
  * tests: see the manual for its command.
  */
 class Benchmark {
-  private static final int ROUNDS = Integer.getInteger("rounds", 40);
+  private static final int ROUNDS = Integer.getInteger("rounds", 100);
+  private static final int WARMING_ROUNDS = 30;
   private static final boolean ASKS_FOR_KEYS = Boolean.getBoolean("keys");
 
   /** In a round the engines take many short turns, so that both meet the same noise. */
@@ -61,59 +62,76 @@ class Benchmark {
         tasks[10]);
   }
 
+  /** The seconds that each part of a round took. */
+  private record Round(double plain, double plugged, double sending) {}
+
+  /**
+   * The engines share their database and its connections. With one each, the state of its
+   * statistics and its vacuum moves the result by more than the plugin does.
+   */
   @ParameterizedTest
   @ValueSource(strings = {"H2", "PostgreSQL"})
   void throughput(String database) throws SQLException {
-    String plainUrl = database.equals("H2") ? null : Postgres.newDatabase();
-    String pluggedUrl = database.equals("H2") ? null : Postgres.newDatabase();
+    String postgres = database.equals("H2") ? null : Postgres.newDatabase();
     try (Server server = new Server();
-        Engine plain = new Engine(null, configuration -> use(plainUrl, configuration));
-        Engine plugged = new Engine(server, configuration -> use(pluggedUrl, configuration))) {
-      var configuration =
-          (ProcessEngineConfigurationImpl) plugged.engine.getProcessEngineConfiguration();
-      BackstitchPlugin.stopSending(configuration); // so that sending is measured apart
-      Database tables = new Database(configuration, 30_000);
+        Engine plain = new Engine(null, configuration -> use(postgres, configuration));
+        Engine plugged =
+            new Engine(server, it -> it.setDataSource(configurationOf(plain).getDataSource()))) {
+      BackstitchPlugin.stopSending(configurationOf(plugged)); // so that sending is measured apart
+      Database tables = new Database(configurationOf(plugged), 30_000);
       Collector collector = new Collector(tables);
       Sender sender = new Sender(tables, server.api, 1000, () -> {});
+      Runnable sendAll =
+          () -> {
+            while (collector.collect() | sender.send()) {
+              // Each has said that there is more.
+            }
+          };
       String plainKey = plain.deploy(process());
       String pluggedKey = plugged.deploy(process());
 
-      List<double[]> rounds = new ArrayList<>();
-      for (int round = -ROUNDS; round < ROUNDS; round++) {
-        double plainSeconds = 0;
-        double pluggedSeconds = 0;
-        for (int turn = 0; turn < TURNS; turn += 2) { // so that each goes first as often
-          plainSeconds += seconds(() -> run(plain, plainKey));
-          pluggedSeconds += seconds(() -> run(plugged, pluggedKey));
-          pluggedSeconds += seconds(() -> run(plugged, pluggedKey));
-          plainSeconds += seconds(() -> run(plain, plainKey));
-        }
-        double sendingSeconds =
-            seconds(
-                () -> {
-                  while (collector.collect() | sender.send()) {
-                    // Each has said that there is more.
-                  }
-                });
+      List<Round> rounds = new ArrayList<>();
+      while (rounds.size() < WARMING_ROUNDS + ROUNDS) {
+        rounds.add(round(() -> run(plain, plainKey), () -> run(plugged, pluggedKey), sendAll));
         assertEquals(0, plugged.unsent() + plugged.runtime.createProcessInstanceQuery().count());
-        double without = TURNS * INSTANCES_IN_TURN / plainSeconds;
-        double with = TURNS * INSTANCES_IN_TURN / pluggedSeconds;
-        double sending = TURNS * INSTANCES_IN_TURN / sendingSeconds;
-        if (round >= 0) { // the others warm the JVM up
-          rounds.add(new double[] {without, with, 100 * (1 - with / without), sending});
-        }
       }
       sender.close();
-      List<String> names =
-          List.of("instances/s without", "instances/s with", "% cost", "instances/s sent");
-      for (int i = 0; i < names.size(); i++) {
-        int column = i;
-        double[] sorted = rounds.stream().mapToDouble(round -> round[column]).sorted().toArray();
-        System.out.printf(
-            "%s, %s: median %.1f, quartiles %.1f to %.1f%n",
-            database, names.get(i), sorted[ROUNDS / 2], sorted[ROUNDS / 4], sorted[3 * ROUNDS / 4]);
-      }
+      report(database, rounds.subList(WARMING_ROUNDS, rounds.size()));
     }
+  }
+
+  private static Round round(Runnable plain, Runnable plugged, Runnable sendAll) {
+    double plainSeconds = 0;
+    double pluggedSeconds = 0;
+    for (int turn = 0; turn < TURNS; turn += 2) { // so that each goes first as often
+      plainSeconds += seconds(plain);
+      pluggedSeconds += seconds(plugged) + seconds(plugged);
+      plainSeconds += seconds(plain);
+    }
+    return new Round(plainSeconds, pluggedSeconds, seconds(sendAll));
+  }
+
+  /** Gives the speeds over all the rounds, pauses included, and the cost with its 95% interval. */
+  private static void report(String database, List<Round> rounds) {
+    double plain = rounds.stream().mapToDouble(Round::plain).sum();
+    double plugged = rounds.stream().mapToDouble(Round::plugged).sum();
+    double sending = rounds.stream().mapToDouble(Round::sending).sum();
+    double share = plain / plugged;
+    double squares =
+        rounds.stream().mapToDouble(it -> Math.pow(it.plain() - share * it.plugged(), 2)).sum();
+    double instances = rounds.size() * TURNS * INSTANCES_IN_TURN;
+    System.out.printf(
+        "%s: %.0f instances/s without, %.0f with, cost %.1f%% +/- %.1f, %.0f instances/s sent%n",
+        database,
+        instances / plain,
+        instances / plugged,
+        100 * (1 - share),
+        100 * 1.96 * Math.sqrt(squares) / plugged,
+        instances / sending);
+  }
+
+  private static ProcessEngineConfigurationImpl configurationOf(Engine engine) {
+    return (ProcessEngineConfigurationImpl) engine.engine.getProcessEngineConfiguration();
   }
 
   private static void use(String postgres, ProcessEngineConfigurationImpl configuration) {
@@ -123,7 +141,6 @@ class Benchmark {
   }
 
   private static void run(Engine engine, String definition) {
-
     for (int i = 0; i < INSTANCES_IN_TURN; i++) {
       engine.runtime.startProcessInstanceByKey(definition, Map.of("a", i, "b", 2));
     }

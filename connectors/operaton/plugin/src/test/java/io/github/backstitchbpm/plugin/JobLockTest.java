@@ -78,6 +78,38 @@ class JobLockTest extends Rig {
     assertEquals(List.of(), operator.list("incidents"));
   }
 
+  @Test
+  void keepsTheLockOfAnotherNodeOnTheJobThatThisOneCreated() {
+    start(PAY.async(), START);
+    ENGINE.select(
+        "UPDATE ACT_RU_JOB SET LOCK_OWNER_ = 'dead', REV_ = REV_ + 1"
+            + " WHERE PROCESS_INSTANCE_ID_ = '"
+            + instance
+            + "'");
+    expireLocks();
+    ENGINE.executor.acquire();
+    assertEquals(1, intents());
+  }
+
+  @Test
+  void keepsTheLockThatItsJobWasCreatedWith() {
+    List<Long> seen = new ArrayList<>();
+    WORK.code.put(
+        "look",
+        execution -> {
+          onAnotherThread(
+              () -> {
+                seen.add(ENGINE.select("SELECT MAX(REV_) FROM ACT_RU_JOB"));
+                expireLocks();
+                ENGINE.executor.acquire();
+              });
+          seen.add(intents());
+        });
+    start(Bpmn.sequence(PAY.async(), LOOK.async()), START);
+    ENGINE.executor.run(ENGINE.executor.acquire());
+    assertEquals(List.of(1L, 1L), seen);
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void goesByTheAttemptOfHoldersThatLive(boolean isTakenOver) {

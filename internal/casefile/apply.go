@@ -29,7 +29,7 @@ func (f *PlanApplied) Apply(c *Case, e Event) error {
 	if err := a.findSteps(); err != nil {
 		return err
 	}
-	plan.decide(Applied, e)
+	plan.decide(c, Applied, e)
 	plan.AppliedIn = e.Seq
 	c.Plans.LastApplied = plan
 	c.Run.Revise() // even a dismissal overtakes the other plans

@@ -126,6 +126,6 @@ func (f *planRejected) Apply(c *Case, e Event) error {
 	if err != nil {
 		return err
 	}
-	plan.decide(Rejected, e)
+	plan.decide(c, Rejected, e)
 	return nil
 }

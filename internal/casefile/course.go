@@ -31,7 +31,7 @@ type Course struct {
 	// FinishedAt is zero until all of those are settled, and any engine has gone on.
 	FinishedAt time.Time
 
-	// waiting are the redos that had no fate when they were last looked at, and running those that have begun.
+	// waiting are the redos that had no fate when they were last looked at, and running those that had begun then or have since.
 	waiting, running []*Redo
 	// owed are the compensations from the first that is not settled.
 	owed []*Compensation
@@ -124,7 +124,7 @@ func (c *Case) followCourses(e Event) {
 	c.Plans.noteChoosing(c, e)
 	for _, plan := range c.Plans.underWay {
 		course := plan.Course
-		course.followAttempts(e)
+		course.followAttempts(c, e)
 		course.followControl(c, e)
 		for len(course.owed) > 0 && course.owed[0].isSettled() {
 			course.owed = course.owed[1:]
@@ -144,17 +144,31 @@ func (c *Case) AwaitsEngine(plan *Plan) bool {
 	return c.Driver == Engine && c.Recovery != nil && c.Recovery.Plan == plan && !c.Recovery.Begun
 }
 
-// followAttempts settles the redos whose attempts have ended.
-// After a release or an engine's retry, one waits again.
-func (course *Course) followAttempts(e Event) {
-	for _, r := range course.running {
-		if fate := fateOf(r.Attempt, e); fate != "" {
-			r.settle(fate, e)
-		} else if !r.Attempt.InTrace() {
-			r.Attempt = nil
+// followAttempts settles the redos whose attempts have ended. Thousands may be running, so
+// it looks at them all only after an event that may have ended several.
+func (course *Course) followAttempts(c *Case, e Event) {
+	switch f := e.Fact.(type) {
+	case *IncidentOpened:
+	case aboutOne:
+		if x, err := c.Execution(f.execution()); err == nil && x.redo != nil && x.redo.course == course {
+			x.redo.followAttempt(e)
 		}
+	default:
+		course.running = slices.DeleteFunc(course.running, func(r *Redo) bool { return !r.followAttempt(e) })
 	}
-	course.running = slices.DeleteFunc(course.running, func(r *Redo) bool { return r.Fate != "" || r.Attempt == nil })
+}
+
+// followAttempt reports whether the redo is still running. After a release or an engine's retry, it waits again.
+func (r *Redo) followAttempt(e Event) bool {
+	if r.Fate != "" || r.Attempt == nil {
+		return false
+	}
+	if fate := fateOf(r.Attempt, e); fate != "" {
+		r.settle(fate, e)
+	} else if !r.Attempt.InTrace() {
+		r.Attempt = nil
+	}
+	return r.Fate == "" && r.Attempt != nil
 }
 
 func fateOf(x *Execution, e Event) Fate {

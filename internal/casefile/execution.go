@@ -152,6 +152,11 @@ type About struct {
 	Item      string `json:"item,omitempty"`
 }
 
+// aboutOne is a fact with an [About]. It ends no other execution than that.
+type aboutOne interface{ execution() int }
+
+func (a About) execution() int { return a.Execution }
+
 // About names e in an event.
 func (e *Execution) About() About { return About{e.Number, e.Node(), e.Item()} }
 

@@ -241,6 +241,7 @@ func (c *Case) Resolve(e Event, by *Plan, matches func(*Incident) bool) {
 		if by != nil {
 			by.Resolved = append(by.Resolved, in)
 		}
+		c.Incidents.Stirs = append(c.Incidents.Stirs, in)
 		c.Incidents.watch(in, c.Ending)
 		if in.Is(GuessedWrong) && in.Blamed != nil {
 			c.Run.Guesses().SetProvisional(in.Blamed, false)
@@ -301,6 +302,7 @@ func (f *IncidentOpened) Apply(c *Case, e Event) (err error) {
 	in.describeSituation(c)
 	c.Incidents.All = append(c.Incidents.All, in)
 	c.Incidents.Open = append(c.Incidents.Open, in)
+	c.Incidents.Stirs = append(c.Incidents.Stirs, in)
 	if f.Resolved {
 		c.Resolve(e, nil, func(other *Incident) bool { return other == in })
 	}

@@ -1,14 +1,23 @@
 package casefile
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // Incidents are the incidents of a case.
 type Incidents struct {
 	All []*Incident
 	// Open are those that halt the case.
 	Open []*Incident
-	// Watched are the resolved ones whose outcome is not yet known.
-	Watched []*Incident
+	// Stirs has one each time that it opens, is resolved, or has a plan come or change while it is open. Settled has those whose
+	// outcome was pending and is known. Both only grow, so that anyone can catch up without looking at every incident.
+	Stirs, Settled []*Incident
+
+	// watched are the resolved ones whose outcome is not yet known, by their steps' items.
+	watched map[string][]*Incident
+	// undecided has the plans that may yet go stale, or have more to say of why they have.
+	undecided []*Plan
 }
 
 // Get returns the incident with that number.
@@ -33,16 +42,27 @@ func (ins *Incidents) failedSiblings(in *Incident, among []int) (steps []int) {
 	return steps
 }
 
-// undecidedPlans returns the plans for open incidents that are neither applied nor rejected.
-func (ins *Incidents) undecidedPlans() (plans []*Plan) {
-	for _, in := range ins.Open {
-		for _, plan := range in.Plans {
-			if plan.IsUndecided() {
-				plans = append(plans, plan)
-			}
-		}
+// addPlan takes a plan that has just been proposed.
+func (ins *Incidents) addPlan(plan *Plan) {
+	in := ins.All[plan.Incident-1]
+	in.Plans = append(in.Plans, plan)
+	ins.undecided = append(ins.undecided, plan)
+	ins.notePlan(plan)
+}
+
+// notePlan is told of a plan whose status has changed.
+func (ins *Incidents) notePlan(plan *Plan) {
+	if in := ins.All[plan.Incident-1]; in.IsOpen() {
+		ins.Stirs = append(ins.Stirs, in)
 	}
-	return plans
+}
+
+// undecidedPlans returns the plans for open incidents that the next event may concern.
+func (ins *Incidents) undecidedPlans() []*Plan {
+	ins.undecided = slices.DeleteFunc(ins.undecided, func(plan *Plan) bool {
+		return !plan.IsUndecided() || len(plan.Overtaken) == maxOvertaken || !ins.All[plan.Incident-1].IsOpen()
+	})
+	return ins.undecided
 }
 
 // Outcome says how things went after an incident was resolved.
@@ -68,16 +88,44 @@ func (ins *Incidents) watch(in *Incident, ending Ending) {
 		in.Outcome = OutcomeCancelled
 	default:
 		in.Outcome = OutcomePending
-		ins.Watched = append(ins.Watched, in)
+		if ins.watched == nil {
+			ins.watched = map[string][]*Incident{}
+		}
+		ins.watched[in.item()] = append(ins.watched[in.item()], in)
 	}
 }
 
 // settleOutcomes gives an outcome to the watched incidents of an execution's activity and item or, if that is nil, to all of them.
 func (ins *Incidents) settleOutcomes(e *Execution, outcome Outcome) {
-	for _, in := range ins.Watched {
-		if e == nil || (in.Step != nil && in.Step.Node() == e.Node() && in.Step.Item() == e.Item()) {
+	if e != nil {
+		ins.settle(e.Item(), outcome, func(in *Incident) bool { return in.Step != nil && in.Step.Node() == e.Node() })
+		return
+	}
+	for _, item := range slices.Sorted(maps.Keys(ins.watched)) {
+		ins.settle(item, outcome, func(*Incident) bool { return true })
+	}
+}
+
+func (ins *Incidents) settle(item string, outcome Outcome, matches func(*Incident) bool) {
+	var pending []*Incident
+	for _, in := range ins.watched[item] {
+		if matches(in) {
 			in.Outcome = outcome
+			ins.Settled = append(ins.Settled, in)
+		} else {
+			pending = append(pending, in)
 		}
 	}
-	ins.Watched = slices.DeleteFunc(ins.Watched, func(in *Incident) bool { return in.Outcome != OutcomePending })
+	if len(pending) == 0 {
+		delete(ins.watched, item)
+	} else {
+		ins.watched[item] = pending
+	}
+}
+
+func (in *Incident) item() string {
+	if in.Step == nil {
+		return ""
+	}
+	return in.Step.Item()
 }

@@ -86,18 +86,25 @@ func checkEventsFoldBack(t failer, c *casefile.Case, events []casefile.Event) {
 	ok(t, c.Validate())
 	loaded, erased := blankLike(t, c), blankLike(t, c)
 	same(t, "a copy of the case", describe(must(c.Copier.Copy())(t)), describe(c))
+	var listed lists
 	for _, e := range events {
 		fact, payload, err := codec.Encode(e)
 		ok(t, err)
 		stored := must(codec.DecodeIn(loaded, e.Seq, e.Fact.Type(), fact, payload))(t)
 		stored.Seq, stored.Stamp = e.Seq, e.Stamp
-		ok(t, loaded.Fold(stored))
+		if loaded.Run == nil {
+			ok(t, loaded.Fold(stored))
+			listed = listsOf(t, loaded)
+		} else {
+			listed.fold(t, loaded, stored)
+		}
 		outlined := must(codec.DecodeIn(erased, e.Seq, e.Fact.Type(), fact, ""))(t)
 		outlined.Seq, outlined.Stamp, outlined.Payload = e.Seq, e.Stamp, e.Payload.Outline()
 		ok(t, erased.Fold(outlined))
 	}
 	same(t, "the outline that an erasure would leave", outline(erased), outline(c))
 	same(t, "the case loaded from its log", describe(loaded), describe(c))
+	same(t, "the rows that its events have written", listed, listsOf(t, loaded))
 }
 
 func outline(c *casefile.Case) []string {

@@ -128,8 +128,9 @@ func (p *Plan) KeyBefore(field string) string {
 // IsUndecided reports whether the plan is yet to be applied, rejected or replaced.
 func (p *Plan) IsUndecided() bool { return p.Status == Proposed || p.Status == Stale }
 
-func (p *Plan) decide(status PlanStatus, e Event) {
+func (p *Plan) decide(c *Case, status PlanStatus, e Event) {
 	p.Status = status
+	c.Incidents.notePlan(p)
 	p.DecidedBy = e.Actor
 	p.DecidedAt = e.OccurredAt
 	p.Note = e.Payload.Note

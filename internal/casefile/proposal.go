@@ -90,11 +90,11 @@ func (f *Proposal) Apply(c *Case, e Event) error {
 		if err != nil {
 			return err
 		}
-		old.decide(Replaced, e)
+		old.decide(c, Replaced, e)
 		old.ReplacedBy = f.Number
 	}
 	c.Plans.All = append(c.Plans.All, plan)
-	in.Plans = append(in.Plans, plan)
+	c.Incidents.addPlan(plan)
 	return nil
 }
 

@@ -19,7 +19,10 @@ func (p *Plan) noticeChange(c *Case, e Event) {
 	if what != "" && len(p.Overtaken) < maxOvertaken {
 		p.Overtaken = append(p.Overtaken, what)
 	}
-	p.Status = Stale
+	if p.Status == Proposed {
+		p.Status = Stale
+		c.Incidents.notePlan(p)
+	}
 }
 
 // Describer is a [Fact] of another part that can say how it changed the trace, after "since the plan was made".

@@ -319,6 +319,9 @@ func (f *activityAssigned) Apply(c *Case, _ Event) error {
 	if err != nil {
 		return err
 	}
-	x.Assignee = f.Assignee
+	if x.Assignee != f.Assignee {
+		c.Run.Items().Stir(x.Step)
+		x.Assignee = f.Assignee
+	}
 	return nil
 }

@@ -76,7 +76,7 @@ func (v *validation) checkIncidents() {
 	for _, in := range incidents.All {
 		v.require(in.IsOpen() == slices.Contains(incidents.Open, in),
 			"incident %d must halt the case if and only if it is open", in.Number)
-		v.require((in.Outcome == OutcomePending) == slices.Contains(incidents.Watched, in),
+		v.require((in.Outcome == OutcomePending) == slices.Contains(incidents.watched[in.item()], in),
 			"incident %d must be watched if and only if its outcome is pending", in.Number)
 		v.require(in.ResolvedBy == nil || in.ResolvedBy.Status == Applied,
 			"incident %d was resolved by a plan that is not applied", in.Number)

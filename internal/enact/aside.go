@@ -141,7 +141,7 @@ func (a *Aside) Undo(steps []*Step) error {
 		}
 		a.run.revision++
 		a.count--
-		s.drop()
+		a.run.drop(s)
 		a.run.kept.vacate(s)
 	}
 	return nil

@@ -21,7 +21,7 @@ func (r *Run) Rerun(since *Step) (before, after versioning.Values, found bool) {
 	if i := standIn(steps, since); i >= 0 {
 		since = steps[i]
 		end = i
-	} else if !slices.ContainsFunc(r.tokens, func(t token) bool { return t.place() == since.Place() }) {
+	} else if !slices.ContainsFunc(r.unfinished.allTokens(), func(t token) bool { return t.place() == since.Place() }) {
 		// A delay since a start runs out before its step ends, so a redo that is only offered counts too.
 		return nil, nil, false
 	}

@@ -27,7 +27,7 @@ func (r *Run) Start(activity string, chose []*Step) (*Step, error) {
 	if slices.ContainsFunc(chose, func(s *Step) bool { return s.Kind != recovery.Decision }) {
 		return nil, fmt.Errorf("starting %q can have made only decisions", activity)
 	}
-	s := r.addExecution(&Step{node: n}, i)
+	s := r.numbered(r.add(&Step{Kind: recovery.Execution, node: n}, i))
 	for _, decision := range chose {
 		decision.branch.chosenBy = s
 		if decision.Cause == nil || !decision.node.FollowsOutcome() {
@@ -42,11 +42,11 @@ func (r *Run) Start(activity string, chose []*Step) (*Step, error) {
 func (r *Run) StartStray(activity string) *Step {
 	n := r.access.nodeOf(activity)
 	r.access.remember(n)
-	s := &Step{node: n, stray: true, float: r.tokens.floatHere()}
+	s := &Step{Kind: recovery.Execution, node: n, stray: true, float: r.tokens.floatHere()}
 	if n.Activity.Anytime && n.Activity.Compensates == "" { // whatever started it may not happen again
 		s.Cause = r.latestExecution(nil)
 	}
-	return r.addExecution(s, r.addFloatingToken())
+	return r.numbered(r.begin(s, r.floatingToken()))
 }
 
 // StartCancelled records an execution that had been overtaken by a plan before
@@ -61,9 +61,8 @@ func (r *Run) StartCancelled(w Work) *Step {
 	return s
 }
 
-func (r *Run) addExecution(s *Step, token int) *Step {
-	s.Kind = recovery.Execution
-	r.add(s, token)
+// numbered counts a step that has just begun among the executions.
+func (r *Run) numbered(s *Step) *Step {
 	s.Compensates = r.items.uncompensated(s.node.Activity, s.Item(), s.node.Activity.CompensatesAll && s.Item() == "")
 	r.executions = append(r.executions, s)
 	s.Number = len(r.executions)
@@ -106,6 +105,7 @@ func (r *Run) ReportReads(s *Step, fields []string) {
 // whether its effect took place, which it need not have if it is skipped.
 func (r *Run) Commit(s *Step, outputs versioning.Values, acted bool) {
 	r.revision++
+	r.items.Stir(s)
 	s.State = recovery.Committed
 	s.Outputs = outputs
 	s.stepsAtCommit = len(r.steps)
@@ -137,8 +137,10 @@ func (r *Run) MarkActed(s *Step) {
 // plan deals with it. acted says that its effect may have taken place anyway.
 func (r *Run) Abort(s *Step, acted bool) {
 	r.revision++
+	r.items.Stir(s)
 	s.State = recovery.Aborted
 	s.Acted = s.Acted || acted
+	r.unfinished.noteState(s)
 }
 
 // Release takes a started or aborted execution out of the trace and offers its
@@ -149,7 +151,7 @@ func (r *Run) Release(s *Step, decisions []*Step) {
 		return
 	}
 	r.revision++
-	s.drop()
+	r.drop(s)
 	if s.Item() != "" {
 		r.items.release(s)
 		return

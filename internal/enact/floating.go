@@ -33,17 +33,12 @@ func (m marking) floatHere() *floating {
 	return f
 }
 
-// addFloatingToken adds a token for a floating step to hold, and returns its index. It
-// rests at the end, from where it can reach nothing and no join waits for it.
-func (r *Run) addFloatingToken() int {
-	r.tokens = append(r.tokens, tokenAt(r.process.Node(process.End)))
-	return len(r.tokens) - 1
-}
+// floatingToken stands for the place that a floating step lacks. It is at the end, from where nothing can be reached.
+func (r *Run) floatingToken() token { return tokenAt(r.process.Node(process.End)) }
 
 func (r *Run) passFloating(steps []*Step) {
 	for _, s := range steps {
-		i := r.addFloatingToken()
-		r.tokens[i].holder = s
+		r.unfinished.board(s)
 		r.reach(s)
 	}
 }

@@ -106,8 +106,7 @@ func (it *Items) HasInstances(activity string) bool {
 
 // mayList reports whether an engine can be past n with no execution having taken the token there.
 func (it *Items) mayList(n *process.Node) bool {
-	hasFailed := func(s *Step) bool { return s.node == n }
-	return it.run.followsEngine && n.Activity != nil && it.HasInstances(n.Key) && !slices.ContainsFunc(it.run.Failed(), hasFailed)
+	return it.run.followsEngine && n.Activity != nil && it.HasInstances(n.Key) && !it.run.unfinished.hasFailedAt(n)
 }
 
 // Route is [Run.Route] for an instance. There are no moves if it belongs to a visit that has begun.
@@ -161,9 +160,9 @@ func (it *Items) StartInstance(w Work) *Step {
 	if !r.access.seenAt(n).hasItems {
 		r.access.learn(n).hasItems = true
 	}
-	s := &Step{node: n, items: itemsOf(w), float: &floating{}}
+	s := &Step{Kind: recovery.Execution, node: n, items: itemsOf(w), float: &floating{}}
 	it.Join(s)
-	r.addExecution(s, r.addFloatingToken())
+	r.numbered(r.begin(s, r.floatingToken()))
 	s.items.ownSources = r.written.ownSources(s)
 	if v := it.visits[n]; v != nil {
 		s.under = v.under

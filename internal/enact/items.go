@@ -3,7 +3,6 @@ package enact
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/backstitch-bpm/backstitch/process"
 	"github.com/backstitch-bpm/backstitch/recovery"
@@ -20,7 +19,7 @@ import (
 //	6  post                         waits until line 4 is ordered too
 //
 // A row is a place of its own, so it is kept, set aside and redone like any other step. One token waits at the
-// activity for them all, and a row has a token only while it is under way. So an event costs one row's work.
+// activity for them all, and the rows that are under way need none. So an event costs one row's work.
 //
 // An engine runs its instances in an order of its own, and may be further on with one item than with
 // another. So they float, and control only keeps track of the activities that it has come to: see [visit].
@@ -166,13 +165,13 @@ func (it *Items) StartRow(w Work) (*Step, error) {
 	if set < 0 || !r.tokens[set].rows.isReady[w.Item] {
 		return nil, fmt.Errorf("control is not at the row %q of %q", w.Item, w.Activity)
 	}
-	return r.addExecution(&Step{node: n, items: itemsOf(w)}, r.tokens.addRow(set, w.Item)), nil
+	return r.numbered(r.begin(&Step{Kind: recovery.Execution, node: n, items: itemsOf(w)}, r.tokens[set].takeRow(w.Item))), nil
 }
 
-// finishRow takes the row's token. Control goes on with the last.
-func (it *Items) finishRow(s *Step, i int) {
+// finishRow counts a row as done. Control goes on with the last.
+func (it *Items) finishRow(s *Step) {
 	r := it.run
-	r.tokens.leave(i, nil, nil)
+	r.unfinished.alight(s)
 	set := r.tokens.waitingFor(s)
 	if r.tokens[set].rows.finish() {
 		r.tokens[set].before = s
@@ -183,7 +182,7 @@ func (it *Items) finishRow(s *Step, i int) {
 // release offers the item of an execution that has been dropped again.
 func (it *Items) release(s *Step) {
 	r := it.run
-	r.tokens.leave(r.tokens.heldBy(s), nil, nil)
+	r.unfinished.alight(s)
 	if !s.isInstance() {
 		r.tokens[r.tokens.waitingFor(s)].rows.setReady(s.Item(), true)
 	} else if v := it.visits[s.node]; v != nil {
@@ -191,14 +190,35 @@ func (it *Items) release(s *Step) {
 	}
 }
 
+// Running returns the started executions for an item or, if that is empty, those for none. They are in the order of [Run.Running].
+func (it *Items) Running(item string) []*Step {
+	return it.run.unfinished.forItem(recovery.Started, item)
+}
+
+// Failed is [Items.Running] for the aborted steps.
+func (it *Items) Failed(item string) []*Step {
+	return it.run.unfinished.forItem(recovery.Aborted, item)
+}
+
+// Stir notes that a step is about to end or to change hands, if it is a running execution with an item.
+func (it *Items) Stir(s *Step) {
+	if s.Kind == recovery.Execution && s.Item() != "" && s.State == recovery.Started {
+		it.run.stirs = append(it.run.stirs, s)
+	}
+}
+
+// Stirs returns all those, oldest first, so that anyone can catch up without looking at every execution.
+// The caller must not change it.
+func (it *Items) Stirs() []*Step { return it.run.stirs }
+
 func (it *Items) validate() error {
 	var faults []error
 	for _, t := range it.run.tokens {
 		if t.rows == nil {
 			continue
 		}
-		isItsRow := func(other token) bool { return other.item != "" && other.At == t.At && other.under == t.under }
-		underWay := len(slices.DeleteFunc(slices.Clone(it.run.tokens), func(other token) bool { return !isItsRow(other) }))
+		isItsRow := func(s *Step) bool { return s.Item() != "" && s.node == t.At && s.under == t.under }
+		underWay := len(only(it.run.unfinished.reached(), isItsRow))
 		if underWay+t.rows.readyCount != t.rows.due() {
 			faults = append(faults, fmt.Errorf("a row of %s is neither ready, under way nor done", t.At.Title))
 		}

@@ -57,13 +57,19 @@ func (k *keptSteps) indexed() *keptIndex {
 
 func (s *Step) isAhead() bool { return s.live && !s.reached }
 
-// unfinished returns the kept steps in a state other than committed that control has not come to again.
-func (k *keptSteps) unfinished(state recovery.State) []*Step {
+// unfinished returns some of the started or aborted kept steps that control has not come to again.
+func (k *keptSteps) unfinished(isWanted func(*Step) bool) (steps []*Step) {
 	if len(k.order) == 0 {
 		return nil
 	}
-	isOther := func(s *Step) bool { return s.State != state || !s.isAhead() }
-	return slices.DeleteFunc(slices.Clone(k.indexed().unfinished), isOther)
+	index := k.indexed()
+	index.unfinished = only(index.unfinished, (*Step).isAhead)
+	for _, s := range index.unfinished {
+		if isWanted(s) {
+			steps = append(steps, s)
+		}
+	}
+	return steps
 }
 
 // writtenOver returns some stored fields as they will be once control has passed all the kept steps.

@@ -16,9 +16,9 @@ type token struct {
 	before *Step
 	// holder is the started or aborted step that has the token.
 	holder *Step
-	// rows is nil unless the token waits for an activity to be done for each row. Each row that
-	// is under way has a token of its own, with its item.
+	// rows is nil unless the token waits for an activity to be done for each row.
 	rows *rowSet
+	// item is empty in the marking. A token with one only names the place of a row.
 	item string
 }
 
@@ -147,15 +147,11 @@ func (m marking) heldBy(s *Step) int {
 }
 
 // holders returns the steps that hold a token, oldest first.
-func (m marking) holders() []*Step { return m.holdersIf(func(*Step) bool { return true }) }
-
-func (m marking) holdersIf(isWanted func(*Step) bool) []*Step {
-	var holders []*Step
+func (m marking) holders() (holders []*Step) {
 	for _, t := range m {
-		if t.holder != nil && isWanted(t.holder) {
+		if t.holder != nil {
 			holders = append(holders, t.holder)
 		}
 	}
-	slices.SortFunc(holders, func(a, b *Step) int { return a.ID - b.ID })
-	return holders
+	return oldestFirst(holders)
 }

@@ -111,7 +111,7 @@ func (g *Guesses) traceWith(supposed ...*Step) recovery.Trace {
 		}
 	}
 	ahead := slices.DeleteFunc(r.kept.unreached(), func(kept *Step) bool { return slices.Contains(due, kept) })
-	return r.traceOf(slices.Concat(r.passed, due, r.tokens.holders(), supposed, ahead), false)
+	return r.traceOf(slices.Concat(r.passed, due, r.unfinished.reached(), supposed, ahead), false)
 }
 
 // suppose returns the execution that starting at n would add. The gateways that are yet to

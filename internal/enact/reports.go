@@ -38,7 +38,7 @@ func (rep Reports) Undo(execution *Step) {
 		Kind: recovery.EngineUndo, Compensates: []*Step{execution},
 		node: &process.Node{Title: "the engine"}, float: r.tokens.floatHere(),
 	}
-	r.Commit(r.add(s, r.addFloatingToken()), nil, true)
+	r.Commit(r.begin(s, r.floatingToken()), nil, true)
 }
 
 // Explains reports whether the guards of a gateway that control rests at take the flows that an engine took.

@@ -13,9 +13,9 @@ import (
 // start. No token is moved by hand: control passes through the steps that are
 // kept or set aside (see [Run.NextKept]) and whatever else it reaches is new work.
 func (r *Run) Rewind(drop, setAside []*Step) {
-	order := slices.Concat(r.passed, r.tokens.holders(), r.kept.outstanding())
+	order := slices.Concat(r.passed, r.unfinished.reached(), r.kept.outstanding())
 	for _, s := range drop {
-		s.drop()
+		r.drop(s)
 	}
 	for _, s := range setAside {
 		s.setAside()
@@ -59,9 +59,12 @@ func (r *Run) Unreached() []*Step { return r.kept.unreached() }
 // those that it has arrived at, the first in the old order. If it is set aside, ask [Aside.Judge] before passing it.
 // With waitsAside, control waits before any such step that can wait.
 func (r *Run) NextKept(waitsAside bool) *Step {
-	next := r.kept.dueStop(r.tokens)
-	if next == nil && r.followsEngine {
-		next = r.kept.stopOutOfTurn(r.tokens, &r.access)
+	var next *Step
+	if len(r.Stops().Ahead()) > 0 {
+		tokens := r.unfinished.allTokens()
+		if next = r.kept.dueStop(tokens); next == nil && r.followsEngine {
+			next = r.kept.stopOutOfTurn(tokens, &r.access)
+		}
 	}
 	for _, t := range r.tokens {
 		if t.rows != nil {
@@ -131,17 +134,18 @@ func (r *Run) Pass(s *Step) error {
 		r.passFloating([]*Step{s})
 		return nil
 	}
-	i := r.kept.tokenAt(s, r.tokens)
+	var t token
 	if set := r.tokens.admitting(s); set >= 0 {
-		i = r.tokens.addRow(set, s.Item())
-	}
-	if i < 0 {
+		t = r.tokens[set].takeRow(s.Item())
+		r.unfinished.board(s)
+	} else if i := r.kept.tokenAt(s, r.tokens); i >= 0 {
+		t = r.tokens[i]
+		r.tokens[i].holder = s
+	} else {
 		return fmt.Errorf("control is not at the kept step %d (%s)", s.ID, s.node.Key)
 	}
-	t := r.tokens[i]
 	r.Stops().noteOvertaking(s, t)
 	r.kept.leaveQueue(t.place())
-	r.tokens[i].holder = s
 	r.scopes.placeUnder(s, t.under)
 	r.passFloating(r.kept.dueBelow(s))
 	r.aside.letStand(s)
@@ -149,7 +153,7 @@ func (r *Run) Pass(s *Step) error {
 	return nil
 }
 
-// reach brings control to a kept step that has been given a token.
+// reach brings control to a kept step that has been given a token, or is a rider.
 func (r *Run) reach(s *Step) {
 	r.revision++
 	if s.Floats() {

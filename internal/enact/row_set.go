@@ -140,9 +140,8 @@ func (m marking) admitting(s *Step) int {
 	return -1
 }
 
-// addRow gives a ready row of token i a token of its own, and returns its index.
-func (m *marking) addRow(i int, item string) int {
-	(*m)[i].rows.setReady(item, false)
-	*m = append(*m, (*m)[i].forRow(item))
-	return len(*m) - 1
+// takeRow marks a ready row of t as under way, and returns its place.
+func (t token) takeRow(item string) token {
+	t.rows.setReady(item, false)
+	return t.forRow(item)
 }

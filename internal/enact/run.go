@@ -19,13 +19,17 @@ type Run struct {
 	executions []*Step // by Number, less one
 	revision   int
 
-	tokens  marking
-	passed  []*Step // the committed steps that control has reached, in order
-	written written
-	kept    keptSteps
-	aside   Aside
-	items   Items
-	scopes  scopes
+	// stirs are the rows and instances that have ended or changed hands while they ran: see [Items.Stir].
+	stirs []*Step
+
+	tokens     marking
+	unfinished unfinished
+	passed     []*Step // the committed steps that control has reached, in order
+	written    written
+	kept       keptSteps
+	aside      Aside
+	items      Items
+	scopes     scopes
 	// unseated are out of the trace for the length of one command: see [Seats].
 	unseated []*Step
 
@@ -63,6 +67,7 @@ func (r *Run) restart(kept []*Step) {
 	r.items = Items{run: r}
 	r.kept.items = &r.items
 	r.aside = newAside(r)
+	r.unfinished = unfinished{run: r}
 	r.tokens = marking{tokenAt(r.Origin().node)}
 	r.tokens.settle(r)
 	clear(r.decided)
@@ -98,26 +103,17 @@ func (r *Run) StepsWith(ids []int) ([]*Step, error) {
 }
 
 // Steps returns the steps of the trace, in the order of [recovery.Trace] but without the origin.
-func (r *Run) Steps() []*Step { return slices.Concat(r.passed, r.tokens.holders(), r.kept.unreached()) }
+func (r *Run) Steps() []*Step {
+	return slices.Concat(r.passed, r.unfinished.reached(), r.kept.unreached())
+}
 
 // Running returns the executions that are started.
-func (r *Run) Running() []*Step { return r.unfinished(recovery.Started) }
+func (r *Run) Running() []*Step { return r.unfinished.in(recovery.Started) }
 
 // RunningOf returns the oldest started execution of an activity for an item, which may be empty, or nil.
-func (r *Run) RunningOf(activity, item string) (oldest *Step) {
-	isIt := func(s *Step) bool {
-		return s != nil && s.State == recovery.Started && s.Item() == item && s.node.Key == activity
-	}
-	for i := range r.tokens {
-		if s := r.tokens[i].holder; isIt(s) && (oldest == nil || s.ID < oldest.ID) {
-			oldest = s
-		}
-	}
-	if oldest != nil {
-		return oldest
-	}
-	for _, s := range r.kept.unfinished(recovery.Started) {
-		if isIt(s) {
+func (r *Run) RunningOf(activity, item string) *Step {
+	for _, s := range r.items.Running(item) {
+		if s.node.Key == activity {
 			return s
 		}
 	}
@@ -125,23 +121,27 @@ func (r *Run) RunningOf(activity, item string) (oldest *Step) {
 }
 
 // Failed returns the aborted steps of the trace.
-func (r *Run) Failed() []*Step { return r.unfinished(recovery.Aborted) }
+func (r *Run) Failed() []*Step { return r.unfinished.in(recovery.Aborted) }
 
-func (r *Run) unfinished(state recovery.State) []*Step {
-	steps := r.tokens.holdersIf(func(s *Step) bool { return s.State == state })
-	return append(steps, r.kept.unfinished(state)...)
+// add adds a started step that holds token i.
+func (r *Run) add(s *Step, i int) *Step {
+	t := r.tokens[i]
+	r.tokens[i].holder = s
+	return r.begin(s, t)
 }
 
-// add adds a started step that holds token i, and reads its inputs.
-func (r *Run) add(s *Step, i int) *Step {
+// begin adds a started step at the place of a token, and reads its inputs. Only a rider comes here without holding that.
+func (r *Run) begin(s *Step, t token) *Step {
 	r.revision++
-	r.Stops().noteOvertaking(s, r.tokens[i])
+	r.Stops().noteOvertaking(s, t)
 	s.ID = len(r.steps)
 	s.State = recovery.Started
 	s.live, s.reached = true, true
 	r.steps = append(r.steps, s)
-	r.scopes.placeUnder(s, r.tokens[i].under)
-	r.tokens[i].holder = s
+	r.scopes.placeUnder(s, t.under)
+	if s.needsNoToken() {
+		r.unfinished.board(s)
+	}
 
 	r.kept.takeVacancy(s)
 	r.passFloating(r.kept.dueBefore(s))
@@ -152,7 +152,7 @@ func (r *Run) add(s *Step, i int) *Step {
 	return s
 }
 
-// moveOn takes control past a committed step that holds a token.
+// moveOn takes control past a committed step that it has reached.
 func (r *Run) moveOn(s *Step) {
 	r.passed = append(r.passed, s)
 	r.written.add(s)
@@ -160,12 +160,12 @@ func (r *Run) moveOn(s *Step) {
 
 	switch i := r.tokens.heldBy(s); {
 	case s.Floats():
-		r.tokens.leave(i, nil, nil)
+		r.unfinished.alight(s)
 	case s.Kind == recovery.Listing:
 		r.items.passListing(s, i)
 	case s.Item() != "":
 		clear(r.decided)
-		r.items.finishRow(s, i)
+		r.items.finishRow(s)
 	case s.Kind == recovery.Gap:
 		r.tokens.leave(i, s.branch.flows, s.under)
 	case s.Kind == recovery.Decision:
@@ -182,13 +182,13 @@ func (r *Run) moveOn(s *Step) {
 }
 
 // Ended reports whether control has left the process.
-func (r *Run) Ended() bool { return len(r.tokens) == 0 }
+func (r *Run) Ended() bool { return len(r.tokens)+len(r.unfinished.riders) == 0 }
 
 // Deadlock returns the key of a join that waits for a token that cannot come,
 // if nothing else is left to do. Only a graph that fails [process.Process.Check] has one.
 func (r *Run) Deadlock() (join string, found bool) {
 	canMove := func(t token) bool { return t.Via == nil && (t.At.Activity != nil || t.At.Decides()) }
-	if r.Ended() || slices.ContainsFunc(r.tokens, canMove) {
+	if len(r.tokens) == 0 || slices.ContainsFunc(r.tokens, canMove) {
 		return "", false
 	}
 	return r.tokens[0].At.Key, true
@@ -200,7 +200,21 @@ func (r *Run) Stop() {
 	r.revision++
 	r.aside.Restore(r.aside.Steps())
 	for _, s := range append(r.Running(), r.Failed()...) {
-		s.drop()
+		r.drop(s)
 	}
-	r.tokens = nil
+	r.tokens, r.unfinished = nil, unfinished{run: r}
+}
+
+// drop takes a step out of the trace.
+func (r *Run) drop(s *Step) {
+	r.items.Stir(s)
+	s.live = false
+	s.aside = false
+	switch s.State {
+	case recovery.Committed, recovery.SetAside:
+		s.State = recovery.Undone
+	case recovery.Started:
+		s.State = recovery.Cancelled
+	default:
+	}
 }

@@ -53,7 +53,7 @@ func (m Migration) Unseat() {
 	for _, s := range r.Steps() {
 		s.reached = false
 		if s.Kind == recovery.Gap || s.Kind == recovery.Listing || (s.Kind == recovery.Decision && !m.HasPlace(s)) {
-			s.drop()
+			r.drop(s)
 		} else {
 			standing = append(standing, s)
 		}
@@ -94,13 +94,13 @@ func (st Seats) Seat(id int, atNode bool) error {
 		r.tokens[i].holder = s
 		r.scopes.placeUnder(s, r.tokens[i].under)
 	case s.Kind == recovery.Decision:
-		s.drop()
+		r.drop(s)
 		return nil
 	default:
 		lostItsDecision := s.event != nil && s.event.Under != nil && !s.event.Under.live
 		s.stray = s.Kind == recovery.Execution || lostItsDecision
 		s.under, s.float = nil, r.tokens.floatHere()
-		r.tokens[r.addFloatingToken()].holder = s
+		r.unfinished.board(s)
 	}
 	s.reached, s.migrated, s.old = true, false, oldOrder{}
 	st.reread(s)

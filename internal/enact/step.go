@@ -205,19 +205,6 @@ func (s *Step) wrote(field string) versioning.Value {
 	return s.Outputs[field]
 }
 
-// drop takes the step out of the trace.
-func (s *Step) drop() {
-	s.live = false
-	s.aside = false
-	switch s.State {
-	case recovery.Committed, recovery.SetAside:
-		s.State = recovery.Undone
-	case recovery.Started:
-		s.State = recovery.Cancelled
-	default:
-	}
-}
-
 // merged lays one write over another. Null entries stay, since they are writes too.
 func merged(below, above versioning.Values) versioning.Values {
 	both := make(versioning.Values, len(below)+len(above))

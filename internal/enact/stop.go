@@ -40,7 +40,7 @@ func (r *Run) OutsideWritesAfter(inQuestion []int) (ids []int) {
 		isInQuestion[id] = true
 	}
 	isAfterRedo := false
-	for _, s := range slices.Concat(r.passed, r.tokens.holders(), r.kept.outstanding()) {
+	for _, s := range slices.Concat(r.passed, r.unfinished.reached(), r.kept.outstanding()) {
 		if s.isVacancy() || s.aside || isInQuestion[s.ID] {
 			isAfterRedo = true
 		} else if isAfterRedo && s.isFromOutside() {

@@ -70,7 +70,7 @@ func (r *Run) faultOf(s *Step, position map[*Step]int) string {
 		legal = legalStates[s.Kind].inTrace
 	}
 	isPassed := listed && at < len(r.passed)
-	holdsToken := r.tokens.heldBy(s) >= 0
+	holdsToken := r.tokens.heldBy(s) >= 0 || r.unfinished.isRider(s)
 	switch {
 	case !slices.Contains(legal, s.State):
 		return "is in a state that its kind does not have there"
@@ -85,7 +85,7 @@ func (r *Run) faultOf(s *Step, position map[*Step]int) string {
 	case isPassed != (s.reached && s.State == recovery.Committed):
 		return "must be passed if and only if it has committed and control has reached it"
 	case holdsToken != (s.reached && s.State != recovery.Committed):
-		return "must hold a token if and only if it is unfinished and control has reached it"
+		return "must hold a token or be a rider if and only if it is unfinished and control has reached it"
 	case !s.reached && !s.Floats() && !slices.Contains(r.kept.waiting[s.Place()], s):
 		return "is kept, but does not wait at its place"
 	case s.reached && s.under != nil && !s.Floats() && (!s.under.live || !s.under.reached || position[s.under] > at):

@@ -72,7 +72,7 @@ func (r *Run) Write(w Write) *Step {
 		}
 		r.passFloating(older)
 	}
-	r.Commit(r.add(s, r.addFloatingToken()), w.Values, false)
+	r.Commit(r.begin(s, r.floatingToken()), w.Values, false)
 	return s
 }
 

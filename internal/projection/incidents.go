@@ -23,7 +23,7 @@ func (incidentTable) verify(s store.Snapshot) (check, error) {
 	return checkRows(s, func(c *casefile.Case, stored []store.Incident) []string {
 		for i, row := range stored { // a migration may have marked it for a plan that was stale
 			in, err := c.Incidents.Get(row.Number)
-			if err == nil && row.AwaitsApproval && in.IsOpen() && planStandingOf(in).isUndecided {
+			if err == nil && row.AwaitsApproval && in.IsOpen() && slices.ContainsFunc(in.Plans, (*casefile.Plan).IsUndecided) {
 				stored[i].AwaitsApproval = in.AwaitsApproval()
 			}
 		}
@@ -111,18 +111,4 @@ func (d diff) incidentsToList() []*casefile.Incident {
 		}
 	}
 	return incidents
-}
-
-// planStanding is as much of an incident's plans as its row depends on.
-type planStanding struct{ isUndecided, awaitsApproval bool }
-
-func planStandingOf(in *casefile.Incident) planStanding {
-	return planStanding{slices.ContainsFunc(in.Plans, (*casefile.Plan).IsUndecided), in.AwaitsApproval()}
-}
-
-func planStandings(incidents []*casefile.Incident) (standings []planStanding) {
-	for _, in := range incidents {
-		standings = append(standings, planStandingOf(in))
-	}
-	return standings
 }

@@ -6,31 +6,22 @@ import (
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/enact"
 	"github.com/backstitch-bpm/backstitch/internal/store"
+	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
 // itemTasks are the tasks for single rows and instances. A case may have thousands,
 // so they are noted without making their rows, and only those that change are written.
 type itemTasks struct {
 	offered []enact.RowsOnOffer
-	// running are in the order of their executions.
-	running []runningItem
+	// executions and stirs count what only ever grows.
+	executions, stirs int
 }
 
-type runningItem struct {
-	*casefile.Execution
-	assignee string
-}
-
-func itemTasksOf(c *casefile.Case) (tasks itemTasks) {
+func itemTasksOf(c *casefile.Case) itemTasks {
+	tasks := itemTasks{executions: len(c.Executions), stirs: len(c.Run.Items().Stirs())}
 	if c.Status() == casefile.Active {
 		tasks.offered = c.Run.Items().OnOffer()
 	}
-	for _, s := range c.Run.Running() {
-		if e := c.ExecutionOf(s); s.Item() != "" && !s.IsCall() {
-			tasks.running = append(tasks.running, runningItem{e, e.Assignee})
-		}
-	}
-	slices.SortFunc(tasks.running, func(a, b runningItem) int { return a.Number - b.Number })
 	return tasks
 }
 
@@ -45,16 +36,20 @@ func (now itemTasks) since(was itemTasks, c *casefile.Case) (dropped, added []st
 			dropped = append(dropped, offeredRows(c, offer.Activity, gone)...)
 		}
 	}
-	for before, after := was.running, now.running; len(before)+len(after) > 0; {
-		switch {
-		case len(before) > 0 && len(after) > 0 && before[0] == after[0]:
-			before, after = before[1:], after[1:]
-		case len(after) == 0 || (len(before) > 0 && before[0].Number <= after[0].Number):
-			dropped = append(dropped, taskOf(c, store.ActivityTask, before[0].Execution, before[0].assignee))
-			before = before[1:]
-		default:
-			added = append(added, taskOf(c, store.ActivityTask, after[0].Execution, after[0].assignee))
-			after = after[1:]
+	var changed []*casefile.Execution
+	for _, s := range c.Run.Items().Stirs()[was.stirs:] {
+		if s.Number <= was.executions && !s.IsCall() {
+			changed = append(changed, c.ExecutionOf(s))
+		}
+	}
+	slices.SortFunc(changed, func(a, b *casefile.Execution) int { return a.Number - b.Number })
+	changed = slices.Compact(changed)
+	for _, e := range changed {
+		dropped = append(dropped, taskOf(c, store.ActivityTask, e, ""))
+	}
+	for _, e := range append(changed, c.Executions[was.executions:]...) {
+		if e.State == recovery.Started && e.Item() != "" && !e.IsCall() {
+			added = append(added, taskOf(c, store.ActivityTask, e, e.Assignee))
 		}
 	}
 	return dropped, added

@@ -1,8 +1,6 @@
 package projection
 
 import (
-	"slices"
-
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/store"
 )
@@ -15,9 +13,7 @@ func (precedentTable) name() string { return "precedents" }
 
 // update adds the incidents that were resolved, and writes those again whose outcome has become known.
 func (precedentTable) update(change *store.Change, d diff) {
-	isPending := func(in *casefile.Incident) bool { return in.Outcome == casefile.OutcomePending }
-	settled := slices.DeleteFunc(d.was.watched, isPending)
-	change.Precedents = precedentRows(d.c, append(settled, d.incidents...))
+	change.Precedents = precedentRows(d.c, eachOnce(d.c.Incidents.Settled[d.was.outcomes:], d.incidents))
 }
 
 func (precedentTable) verify(s store.Snapshot) (check, error) {

@@ -54,14 +54,10 @@ type Baseline struct {
 	holds []store.Hold
 
 	itemTasks itemTasks
-	// open are the open incidents, and watched the resolved ones whose outcome is pending.
-	open, watched []*casefile.Incident
-	// plans has, for each of the open ones, how its plans stood.
-	plans []planStanding
 	// tallies are of the plans under way, while steps are set aside.
 	tallies []tally
 	// These count what only ever grows.
-	incidents, firings, notifications, versions int
+	incidentStirs, outcomes, firings, notifications, versions int
 
 	wake  wake
 	calls calls
@@ -79,11 +75,9 @@ func BaselineOf(c *casefile.Case) Baseline {
 		tasks:         taskRows(c),
 		itemTasks:     itemTasksOf(c),
 		holds:         holdRows(c),
-		open:          slices.Clone(c.Incidents.Open),
-		plans:         planStandings(c.Incidents.Open),
 		tallies:       openTallies(c),
-		watched:       slices.Clone(c.Incidents.Watched),
-		incidents:     len(c.Incidents.All),
+		incidentStirs: len(c.Incidents.Stirs),
+		outcomes:      len(c.Incidents.Settled),
 		firings:       len(rules.Of(c).Firings),
 		notifications: len(rules.Of(c).Notifications),
 		versions:      len(c.Versions.All),
@@ -105,13 +99,7 @@ type diff struct {
 // ChangeTo returns the writes that bring every table, and the job queue, from the baseline
 // up to the case. It reuses the baseline's memory, so it may be called only once.
 func (was Baseline) ChangeTo(c *casefile.Case, now store.Time) *store.Change {
-	var changed []*casefile.Incident
-	for i, in := range was.open {
-		if !in.IsOpen() || planStandingOf(in) != was.plans[i] {
-			changed = append(changed, in)
-		}
-	}
-	d := diff{was: was, c: c, now: now, incidents: append(changed, c.Incidents.All[was.incidents:]...)}
+	d := diff{was: was, c: c, now: now, incidents: eachOnce(c.Incidents.Stirs[was.incidentStirs:])}
 	change := &store.Change{CaseID: c.ID}
 	if was.status != "" && was.moves != len(c.Definitions.Moves) {
 		d.move(change)
@@ -132,6 +120,13 @@ func (d *diff) move(change *store.Change) {
 	}
 	d.was.itemTasks = itemTasks{}
 	d.hasMoved = true
+}
+
+// eachOnce returns the incidents of some lists, in the order of their numbers.
+func eachOnce(lists ...[]*casefile.Incident) []*casefile.Incident {
+	incidents := slices.Concat(lists...)
+	slices.SortFunc(incidents, func(a, b *casefile.Incident) int { return a.Number - b.Number })
+	return slices.Compact(incidents)
 }
 
 // without returns the items of a that b lacks.

@@ -74,8 +74,8 @@ func taskRows(c *casefile.Case) []store.Task {
 			add(store.ChoiceTask, choice.Gateway, choice.Group)
 		}
 	}
-	for _, s := range c.Run.Running() {
-		if e := c.ExecutionOf(s); s.Item() == "" && !s.IsCall() {
+	for _, s := range c.Run.Items().Running("") {
+		if e := c.ExecutionOf(s); !s.IsCall() {
 			tasks = append(tasks, taskOf(c, store.ActivityTask, e, e.Assignee))
 		}
 	}

@@ -71,7 +71,7 @@ func (d *ids) running(event Event) *casefile.Execution {
 	if e := d.byID[event.Execution]; e != nil && e.State == recovery.Started {
 		return e
 	}
-	for _, s := range d.c.Run.Running() {
+	for _, s := range d.c.Run.Items().Running(event.Item) {
 		e := d.c.ExecutionOf(s)
 		if workOf(s) == event.work() && (event.Execution == "" || e.EngineID == "") {
 			return e

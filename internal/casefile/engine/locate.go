@@ -163,7 +163,7 @@ func (p *pilot) moveTo(activity string) {
 
 // failedAttempt returns an aborted execution of the work that control rests at, or nil.
 func (p *pilot) failedAttempt(w work) *casefile.Execution {
-	for _, s := range p.c.Run.Failed() {
+	for _, s := range p.c.Run.Items().Failed(w.item) {
 		if workOf(s) == w && s.Kind == recovery.Execution && (s.Reached() || s.Floats()) {
 			return p.c.ExecutionOf(s)
 		}

@@ -378,6 +378,15 @@ func BenchmarkRows(b *testing.B) {
 				ok(b, s.Commit(e.Number, nil))
 			}
 		}},
+		{"all fail, each with a timer", func(b *testing.B, rows int) {
+			s := invoiced(b, rows, []string{ordersLines}, "{key: r, trigger: {after: 2h, since: {started: order}}, do: [{notify: operator}]}")
+			for line := 1; line <= rows; line++ {
+				s.startRow("order", line)
+			}
+			for _, e := range s.Executions[1:] {
+				must(s.Abort(e.Number, casefile.Report{Reason: "no"}))(b)
+			}
+		}},
 		{"all redone", func(b *testing.B, rows int) {
 			s := ordered(b, rows, ordersLines)
 			s.apply(ifChanged(rollback(s.Executions[0])))

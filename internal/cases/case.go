@@ -115,7 +115,7 @@ func caseAfter(ctx context.Context, c *casefile.Case, actor accounts.Actor, err 
 	switch {
 	case err != nil:
 		return Case{}, err
-	case ctx.Value(minimalKey{}) != nil:
+	case isMinimal(ctx):
 		return outlineCase(c, actor), nil
 	default:
 		return showCase(c, actor), nil
@@ -124,8 +124,10 @@ func caseAfter(ctx context.Context, c *casefile.Case, actor accounts.Actor, err 
 
 type minimalKey struct{}
 
-// Minimal has the commands that answer with their case leave out its document, and all else that may be as long.
+// Minimal has commands leave out of their answers what takes the whole case to make: its document, or an incident's diagnosis.
 func Minimal(ctx context.Context) context.Context { return context.WithValue(ctx, minimalKey{}, true) }
+
+func isMinimal(ctx context.Context) bool { return ctx.Value(minimalKey{}) != nil }
 
 // showCase leaves the document out for a worker, who sees fields only as the inputs of a task.
 func showCase(c *casefile.Case, actor accounts.Actor) Case {

@@ -162,10 +162,13 @@ func summarizeIncident(c *casefile.Case, in *casefile.Incident) IncidentSummary 
 	return IncidentSummaryOf(projection.IncidentRow(c, in))
 }
 
-// advisedIncident is showIncident with the precedents that the store has.
+// advisedIncident is showIncident with the precedents that the store has. A minimal answer is what a worker gets.
 func (s *Service) advisedIncident(
 	ctx context.Context, c *casefile.Case, actor accounts.Actor, in *casefile.Incident, beta json.Number,
 ) (Incident, error) {
+	if isMinimal(ctx) {
+		return showIncident(ctx, c, accounts.Actor{Role: accounts.Worker}, in, beta, nil)
+	}
 	if !actor.May(accounts.ReadCases) {
 		return showIncident(ctx, c, actor, in, beta, nil)
 	}

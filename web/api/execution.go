@@ -25,11 +25,11 @@ type (
 	}
 )
 
-// executionCommand is a command that answers with its case, which may be long.
+// executionCommand is a command that answers with its case or an incident, which may be long.
 type executionCommand[B any] struct {
 	CaseID string `path:"case"`
 	N      int    `path:"n"`
-	Prefer string `header:"Prefer" doc:"With return=minimal, the answer leaves out the document."`
+	Prefer string `header:"Prefer" doc:"With return=minimal, the answer leaves out the document, or the diagnosis."`
 	Body   B
 }
 
@@ -62,8 +62,8 @@ func (a *api) executionRoutes() {
 		})
 	handle(a, route{id: "abort", path: "POST /cases/{case}/executions/{n}/abort", need: accounts.DoTasks,
 		summary: "End an execution without outputs, and open an incident"},
-		func(ctx context.Context, actor accounts.Actor, in *partCommand[cases.Failure]) (cases.Incident, error) {
-			return a.Cases.Abort(ctx, actor, in.CaseID, in.N, in.Body)
+		func(ctx context.Context, actor accounts.Actor, in *executionCommand[cases.Failure]) (cases.Incident, error) {
+			return a.Cases.Abort(in.heed(ctx), actor, in.CaseID, in.N, in.Body)
 		})
 	handle(a, route{id: "release", path: "POST /cases/{case}/executions/{n}/release", need: accounts.DoTasks,
 		summary: "Cancel an execution and offer its task again"},

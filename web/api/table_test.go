@@ -125,6 +125,15 @@ func TestAMinimalAnswerHasNoDocument(t *testing.T) {
 	})
 }
 
+func TestAMinimalAnswerHasNoDiagnosis(t *testing.T) {
+	each(t, func(t *testing.T, admin client) {
+		path := admin.captured()
+		answer := admin.ok("POST "+admin.startRow(path, 2)+"/abort", `{"reason": "No stock."}`, "Prefer", "return=minimal")
+		answer.has(t, "id", "1", "reason", "No stock.", "candidates", "[]")
+		admin.ok("GET "+path+"/incidents/1", nil).has(t, "candidates.0.activity", "capture")
+	})
+}
+
 func TestPlansDiffsAndProvenanceGoByCell(t *testing.T) {
 	each(t, func(t *testing.T, admin client) {
 		path := admin.captured()

@@ -45,9 +45,12 @@ func (on occasion) step() *int { return cmp.Or(on.Cause, on.Corrected) }
 
 // agenda is the rules that are triggered and have yet to fire.
 type agenda struct {
+	// pending are in the order of their numbers.
 	pending []*triggered
-	count   int
-	chains  map[string]int // the firings of each so far
+	// fresh has those among them that are immediate. One that does not belong stays until [agenda.immediate] meets it.
+	fresh  []*triggered
+	count  int
+	chains map[string]int // the firings of each so far
 }
 
 // triggered is one rule on the agenda.
@@ -86,16 +89,22 @@ func doesMoreThanSet(rule *process.CompiledRule) bool {
 
 // find returns the firing with that number, or nil if it is over.
 func (a *agenda) find(number int) *triggered {
-	if i := slices.IndexFunc(a.pending, func(t *triggered) bool { return t.number == number }); i >= 0 {
+	if i, found := slices.BinarySearchFunc(a.pending, number, func(t *triggered, number int) int { return t.number - number }); found {
 		return a.pending[i]
 	}
 	return nil
 }
 
-// first returns, of the firings that are wanted, the earliest with the highest priority, or nil.
-func (a *agenda) first(wanted func(*triggered) bool) (first *triggered) {
-	for _, t := range a.pending {
-		if wanted(t) && (first == nil || t.rule.Priority > first.rule.Priority) {
+// immediate returns the firings that are yet to be evaluated. Thousands of others may be waiting for a job.
+func (a *agenda) immediate() []*triggered {
+	a.fresh = slices.DeleteFunc(a.fresh, func(t *triggered) bool { return a.find(t.number) == nil || !t.isImmediate() })
+	return a.fresh
+}
+
+// firstOf returns, of the firings that are wanted, the earliest with the highest priority, or nil.
+func firstOf(firings []*triggered, wanted func(*triggered) bool) (first *triggered) {
+	for _, t := range firings {
+		if (first == nil || t.rule.Priority > first.rule.Priority) && wanted(t) {
 			first = t
 		}
 	}
@@ -151,6 +160,7 @@ func (f *ruleTriggered) Apply(c *casefile.Case, e casefile.Event) error {
 		}
 		t.transfer, t.scope = tr, tr.scope
 	}
+	r.agenda.fresh = append(r.agenda.immediate(), t)
 	r.agenda.pending = append(r.agenda.pending, t)
 	r.agenda.count = f.Number
 	put(&r.agenda.chains, f.Chain.ID, f.Chain.Count)

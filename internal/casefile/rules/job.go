@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
@@ -38,14 +39,12 @@ func orderID(c *casefile.Case, firing int) string { return fmt.Sprint(c.ID, "/",
 
 // NextWake returns when the case next needs a job, if it does. A triggered rule is due at the zero time.
 func (r *Rules) NextWake() (due time.Time, needed bool) {
-	if len(r.starts.pending) > 0 || r.agenda.first(r.isReady) != nil || r.Transfers.next() != nil {
+	if len(r.starts.pending) > 0 || slices.ContainsFunc(r.agenda.pending, r.isReady) || r.Transfers.next() != nil {
 		return time.Time{}, true
 	}
 	due = r.c.Unconfirmed().NextDeadline()
-	for _, t := range r.timers.running {
-		if t.isTicking(r.c) && (due.IsZero() || t.Due.Before(due)) {
-			due = t.Due
-		}
+	if t := r.timers.next(r.c); t != nil && (due.IsZero() || t.Due.Before(due)) {
+		due = t.Due
 	}
 	return due, !due.IsZero()
 }
@@ -54,7 +53,7 @@ func (r *Rules) isReady(t *triggered) bool { return !r.awaitsControl(t) }
 
 // NextOrder returns the triggered rule that goes first, or nil.
 func (r *Rules) NextOrder() *Order {
-	t := r.agenda.first(r.isReady)
+	t := firstOf(r.agenda.pending, r.isReady)
 	if t == nil {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -61,10 +62,12 @@ func (r *Rules) Migrate(m *process.Mapping) {
 	}
 	carried := carrying{m, map[*timer]bool{}}
 	r.timers.running = slices.DeleteFunc(r.timers.running, func(t *timer) bool { return !carried.timer(t) })
+	slices.SortFunc(r.timers.running, func(a, b *timer) int { return cmp.Or(a.Due.Compare(b.Due), a.Number-b.Number) })
 	maps.DeleteFunc(r.timers.latest, func(_ string, t *timer) bool { return !carried.timer(t) })
 	r.timers.lastRung = nil
 	// One that has been evaluated has fired, and so its other actions still follow.
 	r.agenda.pending = slices.DeleteFunc(r.agenda.pending, func(t *triggered) bool { return t.scope == nil && !carried.firing(t) })
+	r.agenda.fresh = slices.Clone(r.agenda.pending)
 	for id, from := range r.recipes {
 		from.lastValues = m.Values(from.lastValues)
 		if from.firing == nil {
@@ -166,7 +169,9 @@ func (r *Rules) followReopening(e casefile.Event) {
 	}
 	switch e.Fact.(type) {
 	case *casefile.CaseCompleted:
-		r.timers.running = append(r.timers.running, r.reopening.timers...)
+		for _, t := range r.reopening.timers {
+			r.timers.add(t)
+		}
 		r.reopening.timers = nil
 	case *casefile.PlanApplied:
 		plan := r.c.Plans.LastApplied

@@ -82,8 +82,8 @@ func (r *Rules) awaitsControl(t *triggered) bool {
 
 // Awaits implements [casefile.RulesPart]. Control comes to a floating step only in order to stop there.
 func (r *Rules) Awaits(s *enact.Step) bool {
-	waitsForIt := func(t *triggered) bool { return t.Cause != nil && *t.Cause == s.ID && t.isImmediate() }
-	return s.Floats() || r.owed[s.ID] != noRules || slices.ContainsFunc(r.agenda.pending, waitsForIt) || r.missed.mayFireAt(s)
+	waitsForIt := func(t *triggered) bool { return t.Cause != nil && *t.Cause == s.ID }
+	return s.Floats() || r.owed[s.ID] != noRules || slices.ContainsFunc(r.agenda.immediate(), waitsForIt) || r.missed.mayFireAt(s)
 }
 
 // Pass implements [casefile.RulesPart]. It triggers the rules of a kept step again, for what they

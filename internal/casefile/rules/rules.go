@@ -28,6 +28,7 @@ package rules
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
@@ -144,6 +145,12 @@ func (r *Rules) Validate() error {
 		if t.Cause != nil && r.c.Run.Step(*t.Cause) == nil {
 			faults = append(faults, fmt.Errorf("firing %d has a cause that is no step", t.number))
 		}
+		if t.isImmediate() && !slices.Contains(r.agenda.fresh, t) {
+			faults = append(faults, fmt.Errorf("firing %d is not known to be due at once", t.number))
+		}
+	}
+	if !slices.IsSortedFunc(r.timers.running, func(a, b *timer) int { return a.Due.Compare(b.Due) }) {
+		faults = append(faults, errors.New("the timers are out of order"))
 	}
 	return errors.Join(faults...)
 }

@@ -12,8 +12,8 @@ func (r *Rules) Settle() {
 		return
 	}
 	r.settling = true
-	isDue := func(t *triggered) bool { return t.isImmediate() && !r.awaitsControl(t) }
-	for t := r.agenda.first(isDue); t != nil && r.c.Log.Err() == nil; t = r.agenda.first(isDue) {
+	next := func() *triggered { return firstOf(r.agenda.immediate(), r.isReady) }
+	for t := next(); t != nil && r.c.Log.Err() == nil; t = next() {
 		r.asRule(t.rule.Key, t.chain, func() { r.evaluate(t) })
 	}
 	r.settling = false

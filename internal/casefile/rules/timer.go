@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
@@ -12,12 +13,34 @@ import (
 
 // timers are the timers of a case.
 type timers struct {
-	// running have not rung, although some may have died.
+	// running have not rung, although some may have died. They are in the order in which they are due, and then were set.
 	running []*timer
 	// latest has the last timer of each rule with a time or a schedule.
 	latest   map[string]*timer
 	lastRung *timer
 	count    int
+}
+
+// add puts a timer in its place.
+func (ts *timers) add(t *timer) { ts.running = slices.Insert(ts.running, ts.dueBy(t.Due), t) }
+
+// dueBy counts those that are due no later than a time.
+func (ts *timers) dueBy(at time.Time) int {
+	return sort.Search(len(ts.running), func(i int) bool { return ts.running[i].Due.After(at) })
+}
+
+// next returns the timer that rings first, or nil. Each row may have one, so it forgets those on its way that are over.
+func (ts *timers) next(c *casefile.Case) (next *timer) {
+	end := slices.IndexFunc(ts.running, func(t *timer) bool { return t.isTicking(c) })
+	if end < 0 {
+		end = len(ts.running)
+	} else {
+		next = ts.running[end]
+	}
+	idle := slices.DeleteFunc(ts.running[:end], func(t *timer) bool { return t.isOver(c) })
+	ts.running = ts.running[end-len(idle):]
+	copy(ts.running, idle)
+	return next
 }
 
 type timer struct {
@@ -52,6 +75,15 @@ func (t *timer) isAlive(c *casefile.Case) bool {
 	}
 }
 
+// isOver reports whether a timer has died with its step, for good.
+func (t *timer) isOver(c *casefile.Case) bool {
+	if t.Cause == nil || *t.Cause == 0 {
+		return false
+	}
+	s := c.Run.Step(*t.Cause)
+	return !s.InTrace() || (t.rule.Trigger.Since.Started != "" && s.State.HasCommitted())
+}
+
 // RingTimers triggers the rules, and reports the deferrals, that are first to be
 // due. Later ones wait until those have fired, so that a server that is late does
 // what a punctual one would have. Missed occurrences of a schedule come to one.
@@ -61,7 +93,7 @@ func (r *Rules) RingTimers() {
 	if !needed || first.IsZero() || first.After(c.Log.Stamp.RecordedAt) {
 		return
 	}
-	for _, t := range slices.Clone(r.timers.running) {
+	for _, t := range slices.Clone(r.timers.running[:r.timers.dueBy(first)]) {
 		if t.isTicking(c) && t.Due.Equal(first) {
 			r.ring(t)
 		}
@@ -144,11 +176,11 @@ func (f *timerSet) Apply(c *casefile.Case, e casefile.Event) error {
 		return fmt.Errorf("there is no rule %q, or no step for it", f.Rule)
 	}
 	ts := &Of(c).timers
-	ts.running = slices.DeleteFunc(ts.running, func(t *timer) bool {
-		return t == ts.latest[f.Rule] || (t.Cause != nil && !t.isAlive(c))
-	})
+	if last := ts.latest[f.Rule]; last != nil || c.Ending.Completed {
+		ts.running = slices.DeleteFunc(ts.running, func(t *timer) bool { return t == last || (t.Cause != nil && !t.isAlive(c)) })
+	}
 	t := &timer{timerSet: *f, rule: rule, given: e.Payload, lastPlan: c.Plans.LastApplied}
-	ts.running = append(ts.running, t)
+	ts.add(t)
 	ts.count = f.Number
 	if rule.Trigger.After == "" {
 		put(&ts.latest, f.Rule, t)

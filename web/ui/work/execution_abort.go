@@ -18,7 +18,7 @@ func (h *handler) abort(c echo.Context) error {
 		return h.refuseTask(c, t, err)
 	}
 	f := kit.Posted(c)
-	in, err := h.cases.Abort(c.Request().Context(), kit.Actor(c), t.Case, t.Run.ID,
+	in, err := h.cases.Abort(cases.Minimal(c.Request().Context()), kit.Actor(c), t.Case, t.Run.ID,
 		cases.Failure{Report: caseview.ReportOf(f), EffectUnknown: f.Has("effect_unknown")})
 	if err != nil {
 		return h.refuseTask(c, t, err)

@@ -192,7 +192,7 @@ final class Cues {
   }
 
   private ObjectNode cue(Step step, int millisLater) {
-    ObjectNode cue = Json.object().put("at", System.currentTimeMillis() + millisLater);
+    ObjectNode cue = Json.object().put("at", trace.now() + millisLater);
     ArrayNode beside = cue.putArray("beside");
     trace.steps.open().forEach(other -> beside.add(other.work()));
     return step == null ? cue : cue.put("work", step.work());

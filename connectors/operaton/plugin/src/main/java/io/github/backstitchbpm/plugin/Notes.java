@@ -34,6 +34,9 @@ final class Notes {
   /** The plan that began the present run. A run that a plan began asks before each step. */
   static final String PLAN = "plan";
 
+  /** The latest time at which one of its transactions has ended: see {@link Clock}. */
+  static final String TIME = "time";
+
   /** The latest plan for which the running work has been reported as stopped. */
   static final String STOPPED_FOR = "stopped";
 
@@ -116,7 +119,8 @@ final class Notes {
             entry -> {
               if (entry.getValue().isNull()) {
                 all.remove(entry.getKey());
-              } else {
+              } else if (!entry.getKey().equals(TIME)
+                  || entry.getValue().asLong() > get(TIME).asLong()) {
                 all.set(entry.getKey(), entry.getValue());
               }
             });

@@ -2,6 +2,7 @@ package io.github.backstitchbpm.plugin;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -30,6 +31,7 @@ final class Trace {
   private final Recorder recorder;
   private final CommandContext context;
   private Notes notes;
+  private Clock clock;
   private boolean isQuiet;
   private String idPrefix;
   private int ids;
@@ -124,8 +126,15 @@ final class Trace {
     return idPrefix + ids++;
   }
 
+  long now() {
+    if (clock == null) {
+      clock = new Clock(notes());
+    }
+    return clock.now();
+  }
+
   void emit(ObjectNode event) {
-    events.add(event.put("run", notes().run()));
+    events.add(event.put("run", notes().run()).put(Events.TIME, now()));
     for (String field : (Iterable<String>) event.path("outputs")::fieldNames) {
       notes.put(Notes.WRITER + field, event.get("activity"));
     }
@@ -159,6 +168,9 @@ final class Trace {
     intent.settle();
     if (events.isEmpty() && notes.changes().isEmpty()) {
       return null;
+    }
+    if (clock != null) {
+      notes.put(Notes.TIME, LongNode.valueOf(now()));
     }
     if (job() != null && !events.isEmpty() && !events.get(0).has(Events.JOB)) {
       ((ObjectNode) events.get(0)).put(Events.JOB, job());

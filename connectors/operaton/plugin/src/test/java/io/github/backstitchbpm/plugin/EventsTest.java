@@ -2,64 +2,23 @@ package io.github.backstitchbpm.plugin;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.Date;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.operaton.bpm.engine.ProcessEngineException;
 import org.operaton.bpm.engine.delegate.BpmnError;
 import org.operaton.bpm.engine.impl.persistence.entity.TimerEntity;
 import org.operaton.bpm.engine.impl.util.ClockUtil;
 import org.operaton.bpm.engine.runtime.Job;
 
 /** A recovery does not wait again for the messages and timers that it keeps. */
-class EventsTest extends Rig {
-  private static final Map<String, Object> START = Map.of("a", 1, "b", 2, "c", 3, "d", 4);
-  private static final Bpmn FIRST = Bpmn.task("first", "d", "").async();
-  private static final Bpmn ASK = Bpmn.form("ask", "b");
-  private static final Bpmn IDLE = Bpmn.form("idle", "b");
-  private static final Bpmn REACT = Bpmn.task("react", "c", "x");
-  private static final Bpmn LAST = Bpmn.task("last", "a", "").async();
-
-  private static Map<String, Object> startWith(String field, int value) {
-    Map<String, Object> corrected = new HashMap<>(START);
-    corrected.put(field, value);
-    return corrected;
-  }
-
-  private void runToEnd(Bpmn body) {
-    start(body, START);
-    untilCompleted();
-    assertEndsAsCleanRun(body, START);
-    PLAIN.work.reset();
-    WORK.calls.clear();
-    operator.report();
-  }
-
-  private void failAt(String activity, Bpmn body) {
-    WORK.broken.add(activity);
-    start(body, START);
-    untilHalted();
-    WORK.broken.clear();
-    WORK.calls.clear();
-  }
-
-  private void assertRecovered(Bpmn body, Map<String, Object> start, String... calls) {
-    untilCompleted();
-    assertEquals(List.of(calls), WORK.calls, operator::toString);
-    assertEndsAsCleanRun(body, start);
-    assertEquals(1, operator.list("incidents").size(), operator::toString);
-  }
-
+class EventsTest extends EventRig {
   private static Stream<Object[]> models(String event, String name) {
     Bpmn race =
         name.equals("timer")
@@ -195,86 +154,6 @@ class EventsTest extends Rig {
   }
 
   @ParameterizedTest
-  @CsvSource({"now, false", "if_changed, false", "now, true", "if_changed, true"})
-  void repeatsMessagesInTheirOrderBeforeTheirTaskEnds(String undo, boolean isSubprocess) {
-    failAfterMoves(isSubprocess);
-    operator.correct("{'c': 7}", undo);
-    untilCompleted();
-    assertEquals(List.of("check", "check", "ship"), WORK.calls, operator::toString);
-    assertEquals(
-        List.of(
-            "check[Bergen, 7]",
-            "check[Oslo, 7]",
-            "ship[Bergen, " + Work.result("check[Bergen, 7]") + "]"),
-        WORK.standing());
-  }
-
-  /** Two messages change an address while a task is open, and the step after that fails. */
-  private void failAfterMoves(boolean isSubprocess) {
-    ENGINE.neglected.addAll(List.of("moved", "ask"));
-    WORK.broken.add("ship");
-    Bpmn check =
-        Bpmn.external("check", "address c").undoneBy(Bpmn.service("back", "work.undo(execution)"));
-    Bpmn waiting =
-        isSubprocess
-            ? ASK.handling("moved", false, Bpmn.MESSAGE, check)
-            : ASK.noticing("moved", Bpmn.MESSAGE, check);
-    start(Bpmn.sequence(waiting, Bpmn.task("ship", "address check_out", "").async()), START);
-    for (String address : List.of("Oslo", "Bergen")) {
-      move(address);
-      ENGINE.drain();
-    }
-    ENGINE.neglected.remove("ask");
-    untilHalted();
-    WORK.broken.clear();
-    WORK.calls.clear();
-  }
-
-  private void move(String address) {
-    ENGINE
-        .runtime
-        .createMessageCorrelation("message")
-        .processInstanceId(instance)
-        .setVariable("address", address)
-        .correlate();
-  }
-
-  @Test
-  void turnsAwayNewMessagesWhileItRepeatsOldOnes() {
-    failAfterMoves(false);
-    ENGINE.neglected.add("check");
-    operator.correct("{'c': 7}", "now");
-    until(() -> ENGINE.engine.getExternalTaskService().createExternalTaskQuery().count() == 1);
-    String reason = assertThrows(ProcessEngineException.class, () -> move("Bodø")).getMessage();
-    assertTrue(reason.contains("not yet ready for moved"), reason);
-    ENGINE.neglected.remove("check");
-    untilCompleted();
-    assertEquals("Bergen", ENGINE.variables(instance).get("address"));
-  }
-
-  static Stream<Bpmn> watchedScopes() {
-    Bpmn work = Bpmn.sequence(Bpmn.task("first", "d", "y"), IDLE);
-    return Stream.of(
-        Bpmn.subprocess("scope", work).catching("hear", Bpmn.MESSAGE, REACT.then("", LAST)),
-        Bpmn.subprocess("scope", work.async()).catching("hear", Bpmn.MESSAGE, REACT.then("", LAST)),
-        work.handling("hear", true, Bpmn.MESSAGE, REACT.then("", LAST)));
-  }
-
-  @ParameterizedTest(name = "{index}")
-  @MethodSource("watchedScopes")
-  void turnsAwayMessagesThatWouldOvertakeKeptWork(Bpmn body) {
-    failAt("last", body);
-    operator.approve("{'remedy': 'retry'}");
-    // No job runs meanwhile, so the token stays before the scope's first task.
-    Engine.await(
-        () -> operator, () -> ENGINE.runtime.createProcessInstanceQuery().active().count() == 1);
-    var refusal = assertThrows(ProcessEngineException.class, () -> move("Oslo"));
-    assertTrue(refusal.getMessage().contains("not yet ready for hear"), refusal::toString);
-    assertRecovered(body, START, "last");
-    assertFalse(operator.theCase().has("deviations"), operator::toString);
-  }
-
-  @ParameterizedTest
   @ValueSource(strings = {"now", "if_changed"})
   void letsAnotherEventWinOnceTheTimerIsCorrected(String undo) {
     Bpmn late =
@@ -392,57 +271,6 @@ class EventsTest extends Rig {
   }
 
   @Test
-  void terminatesOnlyAfterWorkThatIsRedoneBesideIt() {
-    Bpmn body =
-        Bpmn.sequence(ASK, REACT, Bpmn.external("idle", "a"))
-            .forking("fork", Bpmn.sequence(Bpmn.timer("enough"), Bpmn.terminate("stop")));
-    runToEnd(body);
-    operator.correct("{'b': 7}", "now");
-    assertRecovered(body, startWith("b", 7), "ask");
-  }
-
-  static Stream<Bpmn> interruptions() {
-    String error = "<errorEventDefinition/>";
-    Bpmn wrong = Bpmn.node("endEvent", "wrong", "", "<errorEventDefinition errorRef='error'/>");
-    Bpmn decline = Bpmn.code("decline");
-    Bpmn report = Bpmn.task("report", "a x", "");
-    return Stream.of(
-        IDLE.handling("alarm", true, Bpmn.TIMER, report),
-        Bpmn.sequence(
-                Bpmn.timer("pause"),
-                Bpmn.node(
-                    "subProcess",
-                    "scope",
-                    "",
-                    Bpmn.sequence(Bpmn.node("startEvent", "in"), Bpmn.node("task", "on"), wrong)
-                        .xml()))
-            .handling("alarm", true, error, report),
-        Bpmn.sequence(Bpmn.timer("pause"), decline).handling("alarm", true, error, report));
-  }
-
-  @ParameterizedTest(name = "{index}")
-  @MethodSource("interruptions")
-  void interruptsOnlyAfterThePathsThatHadEnded(Bpmn interrupted) {
-    WORK.code.put(
-        "decline",
-        execution -> {
-          throw new BpmnError("no" + execution.getVariable("a"));
-        });
-    Bpmn path =
-        Bpmn.sequence(
-            Bpmn.task("one", "b", ""),
-            Bpmn.external("two", "a").undoneBy(Bpmn.service("back", "work.undo(execution)")),
-            Bpmn.task("three", "b", ""),
-            REACT);
-    Bpmn body = interrupted.forking("fork", path);
-    runToEnd(body);
-    operator.correct("{'a': 7}", "now");
-    untilCompleted();
-    assertEndsAsCleanRun(body, startWith("a", 7));
-    assertEquals(1, operator.list("incidents").size(), operator::toString);
-  }
-
-  @Test
   void followsCorrectionsThroughTheGatewaysOfAnEventSubprocess() {
     WORK.code.put(
         "check",
@@ -462,21 +290,5 @@ class EventsTest extends Rig {
     runToEnd(body);
     operator.correct("{'a': 7}", "now");
     assertRecovered(body, startWith("a", 7), "other");
-  }
-
-  @Test
-  void doesNotLetPassedDeadlinesInterruptWorkThatWasInTime() {
-    String deadline =
-        "<timerEventDefinition><timeDate>2001-01-01T00:00:00Z</timeDate></timerEventDefinition>";
-    Bpmn inTime =
-        Bpmn.subprocess(
-            "scope",
-            Bpmn.sequence(
-                Bpmn.service("one", "work.run(execution, 'b', '')"), Bpmn.node("task", "two")));
-    Bpmn body = Bpmn.sequence(inTime.catching("idle", deadline, REACT), LAST);
-    runToEnd(body);
-    operator.correct("{'a': 7}", "now");
-    assertRecovered(body, startWith("a", 7), "last");
-    assertFalse(operator.theCase().has("deviations"), operator::toString);
   }
 }

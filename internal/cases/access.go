@@ -69,7 +69,7 @@ func requireOwnOrOperator(c *casefile.Case, actor accounts.Actor, n int) error {
 // their own answers, and those that they are asked to give again.
 func seesOutputs(c *casefile.Case, actor accounts.Actor, e *casefile.Execution) bool {
 	return actor.May(accounts.ReadCases) || e.Assignee == actor.Name ||
-		slices.ContainsFunc(c.Run.Running(), func(s *enact.Step) bool {
+		slices.ContainsFunc(c.Run.Items().Running(e.Item()), func(s *enact.Step) bool {
 			redo := c.ExecutionOf(s)
 			return redo.RedoOf == e && redo.Assignee == actor.Name
 		})

@@ -3,9 +3,11 @@ package casefile_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/backstitch-bpm/backstitch/internal/casefile"
 	"github.com/backstitch-bpm/backstitch/internal/casefile/engine"
+	"github.com/backstitch-bpm/backstitch/internal/casefile/rules"
 	"github.com/backstitch-bpm/backstitch/recovery"
 )
 
@@ -121,6 +123,26 @@ func TestAnInstanceMayFailOfAFailureThatSeemedHandled(t *testing.T) {
 		same(t, "b", again.Action == engine.Run, remedy == recovery.Retry)
 		same(t, "its failure", again.Failure, nil)
 		same(t, "its effect key", s.EffectKey(again.Execution), s.EffectKey(failed))
+	}
+}
+
+func TestADelaySinceAnAbortDiesOnceTheProcessGoesOn(t *testing.T) {
+	for _, between := range []string{"a", "c"} { // only a start of c sets another timer
+		t.Run(between, func(t *testing.T) {
+			s := drivenBy(t, watched+`, rules: [
+			  {key: chase, trigger: {after: 2h, since: {aborted: b}}, do: [{notify: operator}]},
+			  {key: other, trigger: {after: 9h, since: {started: `+between+`}}, do: [{notify: operator}]}]`, "")
+			s.hear("+a1 ?b1 !b1")
+			s.wait(time.Hour)
+			s.say(engine.Event{Type: engine.ActivityAborted, Execution: "b1", Handled: true}, "")
+			s.hear("?c1")
+			s.say(engine.Event{Type: engine.CaseFailed, Execution: "b1"}, "")
+
+			s.wait(time.Hour)
+			same(t, "the firings two hours after the first abort", len(rules.Of(s.Case).Firings), 0)
+			s.wait(time.Hour)
+			same(t, "the firings two hours after the second", len(rules.Of(s.Case).Firings), 1)
+		})
 	}
 }
 

@@ -38,6 +38,9 @@ type Execution struct {
 	Deadline    time.Time
 	// Failure is nil unless it counts as committed because its process went on from that.
 	Failure *HandledFailure
+	// HandledThrough is 0 unless its process went on from it and then failed of it after all.
+	// The incidents up to that number were opened before, and so are not about the abort that now stands.
+	HandledThrough int
 	// GivenEffectKey is the key that an engine gave its effect, or that of an earlier attempt. It may be empty.
 	GivenEffectKey string
 	// Late are the outputs that came after it was interrupted or skipped. They are in no document.

@@ -139,6 +139,7 @@ func (u *failureUnhandled) Apply(c *casefile.Case, _ casefile.Event) error {
 	}
 	c.Run.Reports().FailAfterAll(x.Step)
 	x.Failure = nil
+	x.HandledThrough = len(c.Incidents.All)
 	return nil
 }
 

@@ -69,7 +69,7 @@ func (t *timer) isAlive(c *casefile.Case) bool {
 	case since.Started != "":
 		return s.InTrace() && s.State == recovery.Started
 	case since.Aborted != "":
-		return s.InTrace() && s.State == recovery.Aborted
+		return s.InTrace() && s.State == recovery.Aborted && t.Incident > c.ExecutionOf(s).HandledThrough
 	default:
 		return s.InTrace()
 	}

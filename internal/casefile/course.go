@@ -148,7 +148,7 @@ func (c *Case) AwaitsEngine(plan *Plan) bool {
 // it looks at them all only after an event that may have ended several.
 func (course *Course) followAttempts(c *Case, e Event) {
 	switch f := e.Fact.(type) {
-	case *IncidentOpened:
+	case *IncidentOpened: // it follows each abort, and ends nothing
 	case aboutOne:
 		if x, err := c.Execution(f.execution()); err == nil && x.redo != nil && x.redo.course == course {
 			x.redo.followAttempt(e)

@@ -155,7 +155,7 @@ type About struct {
 	Item      string `json:"item,omitempty"`
 }
 
-// aboutOne is a fact with an [About]. It ends no other execution than that.
+// aboutOne is any fact that embeds an [About]. It must end no other execution: see [Course.followAttempts].
 type aboutOne interface{ execution() int }
 
 func (a About) execution() int { return a.Execution }

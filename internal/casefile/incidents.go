@@ -10,13 +10,14 @@ type Incidents struct {
 	All []*Incident
 	// Open are those that halt the case.
 	Open []*Incident
-	// Stirs has one each time that it opens, is resolved, or has a plan come or change while it is open. Settled has those whose
-	// outcome was pending and is known. Both only grow, so that anyone can catch up without looking at every incident.
+	// Stirs and Settled only grow, so that anyone can catch up without looking at every incident. An incident is added
+	// to Stirs when it opens, when it is resolved, and whenever in between one of its plans is proposed or changes status.
+	// It is added to Settled when its pending outcome becomes known.
 	Stirs, Settled []*Incident
 
 	// watched are the resolved ones whose outcome is not yet known, by their steps' items.
 	watched map[string][]*Incident
-	// undecided has the plans that may yet go stale, or have more to say of why they have.
+	// undecided has the plans that may yet go stale, and the stale ones with room left in their Overtaken.
 	undecided []*Plan
 }
 

@@ -133,8 +133,8 @@ func (r *Run) MarkActed(s *Step) {
 	}
 }
 
-// Abort ends a started execution without outputs. It keeps its token until a
-// plan deals with it. acted says that its effect may have taken place anyway.
+// Abort ends a started execution without outputs. It keeps its token, or stays a rider,
+// until a plan deals with it. acted says that its effect may have taken place anyway.
 func (r *Run) Abort(s *Step, acted bool) {
 	r.revision++
 	r.items.Stir(s)

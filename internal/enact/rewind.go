@@ -123,7 +123,7 @@ func (r *Run) Drift(s *Step) []string {
 }
 
 // Pass takes control through a kept step without running it. A step that has
-// not committed gets its token back. Passing a step twice is passing it once.
+// not committed gets its token back, or is a rider again. Passing a step twice is passing it once.
 func (r *Run) Pass(s *Step) error {
 	if s.reached {
 		return nil

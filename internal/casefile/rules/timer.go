@@ -75,7 +75,8 @@ func (t *timer) isAlive(c *casefile.Case) bool {
 	}
 }
 
-// isOver reports whether a timer has died with its step, for good.
+// isOver reports whether a timer has died with its step, for good. Such a one is forgotten whenever somebody
+// asks for the next, which no log records. So nothing that is folded may depend on whether it is still there.
 func (t *timer) isOver(c *casefile.Case) bool {
 	if t.Cause == nil || *t.Cause == 0 {
 		return false
@@ -176,6 +177,7 @@ func (f *timerSet) Apply(c *casefile.Case, e casefile.Event) error {
 		return fmt.Errorf("there is no rule %q, or no step for it", f.Rule)
 	}
 	ts := &Of(c).timers
+	// Rows set delays by the thousand, so a delay in an open case leaves the dead timers to [timers.next].
 	if last := ts.latest[f.Rule]; last != nil || c.Ending.Completed {
 		ts.running = slices.DeleteFunc(ts.running, func(t *timer) bool { return t == last || (t.Cause != nil && !t.isAlive(c)) })
 	}

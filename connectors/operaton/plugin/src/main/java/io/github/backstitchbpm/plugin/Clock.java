@@ -9,10 +9,14 @@ import org.operaton.bpm.engine.impl.util.ClockUtil;
  * clock is behind the instance's last transaction goes on from that one's time.
  */
 final class Clock {
+  /** A clock that was further ahead was wrong, and must not hold the instance at its time. */
+  private static final long MAX_LEAD_MILLIS = 3_600_000;
+
   private final long lead;
 
   Clock(Notes notes) {
-    lead = Math.max(0, notes.get(Notes.TIME).asLong() + 1 - ofNode());
+    long behind = notes.get(Notes.TIME).asLong() + 1 - ofNode();
+    lead = behind > 0 && behind <= MAX_LEAD_MILLIS ? behind : 0;
   }
 
   long now() {

@@ -83,7 +83,9 @@ final class Instance {
 
   /** Adds events, and the changes to the notes, to the journal. */
   void record(ObjectNode... events) {
+    long now = new Clock(notes).now();
     for (ObjectNode event : events) {
+      event.put(Events.TIME, now);
       if (!event.has("run")) {
         event.put("run", notes.run());
       }

@@ -201,7 +201,7 @@ final class Trace {
     ObjectNode attempt =
         Json.object().put("job", job()).put("origin", steps.origin()).put("run", notes.run());
     if (failure != null) {
-      attempt.set("failure", failure.put("run", notes.run()));
+      attempt.set("failure", failure.put("run", notes.run()).put(Events.TIME, now()));
     }
     // The instance may have been started by an earlier call in the caller's own transaction.
     ObjectNode kept = attempt.putObject("notes");

@@ -87,7 +87,7 @@ func BenchmarkLists(b *testing.B) {
 			}
 			took := milliseconds(51, fetch(list.small), fetch(list.large))
 			b.ReportMetric(took[1]/took[0], "ratio-"+list.name)
-			b.Logf("%s: %.2f ms, then %.2f ms", list.name, took[0], took[1])
+			b.ReportMetric(took[1], "ms-"+list.name)
 		}
 	})
 }

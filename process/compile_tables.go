@@ -92,17 +92,31 @@ type Rows struct {
 	where *expr.Expression
 }
 
-// Split returns the keys of the rows that get an execution, and of those that are left out, in the table's order.
-func (r *Rows) Split(schema *versioning.Schema, stored versioning.Lookup) (items, leftOut []string) {
-	known := versioning.Values{}
-	for _, row := range stored(r.Table.RowsKey()).RowKeys() {
-		if r.where == nil || r.where.Holds(schema.SelectInRow(stored, r.where.Fields(), row, known)) {
-			items = append(items, row)
-		} else {
-			leftOut = append(leftOut, row)
+// RowSplit is the keys of a table's rows, in its order, by whether they get an execution.
+type RowSplit struct {
+	Items, LeftOut []string
+	// Unsure are those of the items for which the where ran past its cost.
+	Unsure []string
+}
+
+// Split tries the activity's where on each row.
+func (r *Rows) Split(schema *versioning.Schema, stored versioning.Lookup) (split RowSplit) {
+	rows, known := stored(r.Table.RowsKey()).RowKeys(), versioning.Values{}
+	if r.where == nil {
+		return RowSplit{Items: rows}
+	}
+	for _, row := range rows {
+		switch holds, doubt := r.where.Test(schema.SelectInRow(stored, r.where.Fields(), row, known)); {
+		case doubt != nil:
+			split.Items = append(split.Items, row)
+			split.Unsure = append(split.Unsure, row)
+		case holds:
+			split.Items = append(split.Items, row)
+		default:
+			split.LeftOut = append(split.LeftOut, row)
 		}
 	}
-	return items, leftOut
+	return split
 }
 
 func (c *compiler) compileRows(path string, a Activity) {

@@ -1,6 +1,8 @@
 package process
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -15,6 +17,8 @@ type Expression interface {
 	versioning.Formula
 	// Holds reports whether it is true. Null is not.
 	Holds(scope versioning.Values) bool
+	// Test is Holds with an error if it runs past its cost, so that nobody knows.
+	Test(scope versioning.Values) (bool, error)
 }
 
 // CompiledRule is a rule of a [Process], ready to be evaluated.
@@ -67,10 +71,41 @@ func (r *CompiledRule) Expression(source string) Expression { return r.expressio
 // Names returns every name in the rule's expressions. The caller must not change the list.
 func (r *CompiledRule) Names() []string { return r.names }
 
-// Allows reports whether the rule's conditions let it fire.
-func (r *CompiledRule) Allows(scope versioning.Values) bool {
-	return (r.When == "" || r.expressions[r.When].Holds(scope)) &&
-		(r.Unless == "" || !r.expressions[r.Unless].Holds(scope))
+// Allows reports whether the rule's conditions let it fire. The error is a clause that
+// names a condition which has no answer, unless the other one settles the matter.
+func (r *CompiledRule) Allows(scope versioning.Values) (bool, error) {
+	wanted, whenDoubt := r.test(r.When, true, scope)
+	if !wanted && whenDoubt == nil {
+		return false, nil
+	}
+	barred, unlessDoubt := r.test(r.Unless, false, scope)
+	if barred {
+		return false, nil
+	}
+	doubt := cmp.Or(whenDoubt, unlessDoubt)
+	return doubt == nil, doubt
+}
+
+// MayAllow reports whether the rule must be tried: it would fire, or fail for a condition that has no answer.
+func (r *CompiledRule) MayAllow(scope versioning.Values) bool {
+	allows, doubt := r.Allows(scope)
+	return allows || doubt != nil
+}
+
+// Picks reports whether a rule for other cases is for the one that is bound to other. Its error is as that of [CompiledRule.Allows].
+func (r *CompiledRule) Picks(scope versioning.Values) (bool, error) {
+	return r.test(r.For.Where, true, scope)
+}
+
+func (r *CompiledRule) test(condition string, ifNone bool, scope versioning.Values) (bool, error) {
+	if condition == "" {
+		return ifNone, nil
+	}
+	holds, err := r.expressions[condition].Test(scope)
+	if err != nil {
+		return false, fmt.Errorf("%s has no sure answer: %w", condition, err)
+	}
+	return holds, nil
 }
 
 // Due returns when a rule with a clock is next due after from: at the end of
@@ -99,6 +134,15 @@ func (r *CompiledRule) due(from time.Time, doc versioning.Values) time.Time {
 		return due
 	}
 	return time.Time{}
+}
+
+// WhyNeverDue returns an error, as a clause, if the rule has no time in doc only because that runs past its cost.
+func (r *CompiledRule) WhyNeverDue(doc versioning.Values) error {
+	if r.expressions[r.Trigger.At] == nil {
+		return nil
+	}
+	_, doubt := r.test(r.Trigger.At, false, doc)
+	return doubt
 }
 
 // Delay returns how long after its happening the rule fires, which is 0 unless it has a delay.

@@ -19,6 +19,9 @@ import (
 // maxGivenBytes bounds the memory of a preview whose expressions give large values.
 const maxGivenBytes = 8 << 20
 
+// unsureOfMatch names no case, since those that have the same detail are shown as one group.
+const unsureOfMatch = "It may or may not match: in this case the condition runs past the limit on an expression's cost."
+
 // preview is some of a batch's preview while it is being made. Nothing of it is stored yet.
 type preview struct {
 	selection
@@ -46,7 +49,8 @@ func (p *preview) examine(ctx context.Context, next candidate) error {
 	} else if err != nil {
 		return err
 	}
-	if !p.admits(c) {
+	admitted, doubt := p.admits(c)
+	if !admitted {
 		p.row.Examined++
 		return nil
 	}
@@ -61,7 +65,11 @@ func (p *preview) examine(ctx context.Context, next candidate) error {
 	if p.request.DefinitionVersion == c.DefinitionVersion {
 		item.Status, item.Detail = string(Unchanged), "It is on that version already."
 	}
-	if item.Status == string(Ready) {
+	switch {
+	case item.Status != string(Ready):
+	case doubt != nil:
+		item.Status, item.Detail = string(Refused), unsureOfMatch
+	default:
 		if err := p.try(ctx, c, next, &item); err != nil {
 			return err
 		}

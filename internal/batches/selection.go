@@ -50,14 +50,16 @@ func (r BatchRequest) version() int {
 	return r.Cases.DefinitionVersion
 }
 
-func (s selection) admits(c *casefile.Case) bool {
+// admits takes a case in which the condition has no answer too, so that the preview can refuse it with that doubt.
+func (s selection) admits(c *casefile.Case) (admitted bool, doubt error) {
 	if f := s.request.Cases; f != nil && (c.IsErased() || !f.admits(string(c.Status()), c.DefinitionVersion)) {
-		return false
+		return false, nil
 	}
 	if f := s.request.Committed; f != nil && !slices.ContainsFunc(c.Executions, func(e *casefile.Execution) bool { return f.has(c, e) }) {
-		return false
+		return false, nil
 	}
-	return s.condition.HoldsIn(c)
+	holds, doubt := s.condition.HoldsIn(c)
+	return holds || doubt != nil, doubt
 }
 
 func (f CaseSelection) admits(status string, version int) bool {
@@ -125,7 +127,7 @@ func (s selection) sift(
 		} else if err != nil {
 			return nil, 0, err
 		}
-		if s.admits(c) {
+		if admitted, _ := s.admits(c); admitted {
 			left = append(left, candidates[0])
 		}
 	}

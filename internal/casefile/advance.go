@@ -21,8 +21,9 @@ func (c *Case) Advance() {
 				c.decide(verdict)
 				continue
 			}
-			if listing, found := c.Run.Items().NextListing(); found {
+			if listing, unsure, found := c.Run.Items().NextListing(); found {
 				c.Kept.List(listing)
+				c.Raise(unsureRows(c.Process.Title(listing.Activity), unsure)...)
 				continue
 			}
 		}

@@ -22,6 +22,7 @@ type ServerCode string
 const (
 	NoFlow        ServerCode = "backstitch.no_flow"
 	EndlessLoop   ServerCode = "backstitch.endless_loop"
+	UnsureRows    ServerCode = "backstitch.unsure_rows"
 	Deadlock      ServerCode = "backstitch.deadlock"
 	InputsChanged ServerCode = "backstitch.inputs_changed"
 	NotReached    ServerCode = "backstitch.not_reached"

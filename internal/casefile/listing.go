@@ -17,6 +17,20 @@ func (k *Kept) List(listing enact.Listing) {
 	}
 }
 
+// unsureRows halts a case before any of the rows starts, if there are some, so that a person says whether they are to be done.
+func unsureRows(activity string, rows []string) []Finding {
+	if len(rows) == 0 {
+		return nil
+	}
+	which := "row " + rows[0]
+	if len(rows) > 1 {
+		which += fmt.Sprintf(" and %d more", len(rows)-1)
+	}
+	reason := fmt.Sprintf("Whether “%s” is to be done for %s is not known, because its condition runs past the limit on an expression's cost.",
+		activity, which)
+	return []Finding{{Code: UnsureRows, Reason: reason}}
+}
+
 // rowsListed records the rows for which control has come to an activity. Under an engine it
 // has none, and says that all the instances have started.
 type rowsListed struct {

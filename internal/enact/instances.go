@@ -132,7 +132,7 @@ func (it *Items) Route(w Work) (moves []Move, found bool) {
 func (it *Items) Closing(activity string) Listing {
 	r, listing := it.run, Listing{Activity: activity}
 	if rows := r.access.nodeOf(activity).Rows; rows != nil && len(rows.Condition) > 0 {
-		_, listing.LeftOut = rows.Split(r.process.Schema(), r.written.values.Get)
+		listing.LeftOut = rows.Split(r.process.Schema(), r.written.values.Get).LeftOut
 	}
 	return listing
 }

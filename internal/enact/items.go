@@ -86,18 +86,18 @@ func (it *Items) isUnlisted(t token) bool {
 	return t.At.Rows != nil && t.isFree() && !it.run.followsEngine
 }
 
-// NextListing returns the rows of an activity that control has just come to.
+// NextListing returns the rows of an activity that control has just come to, and those of them whose condition has no answer.
 // Ask only when [Run.NextKept] has nothing: kept steps go first.
-func (it *Items) NextListing() (Listing, bool) {
+func (it *Items) NextListing() (l Listing, unsure []string, found bool) {
 	r := it.run
 	for _, t := range r.tokens {
 		if it.isUnlisted(t) && !r.Stops().holdUp(t) {
 			stored, _ := r.written.lookup(r.kept.dueAt(t))
-			listed, leftOut := t.At.Rows.Split(r.process.Schema(), stored)
-			return Listing{t.At.Key, listed, leftOut}, true
+			split := t.At.Rows.Split(r.process.Schema(), stored)
+			return Listing{t.At.Key, split.Items, split.LeftOut}, split.Unsure, true
 		}
 	}
-	return Listing{}, false
+	return Listing{}, nil, false
 }
 
 // List takes control into an activity for each row or, under an engine, out of one whose instances have all started.

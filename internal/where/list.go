@@ -89,7 +89,9 @@ func Search[R Row](
 			} else if err != nil {
 				return found, err
 			}
-			if w.HoldsIn(c) {
+			if holds, err := w.HoldsIn(c); err != nil {
+				return found, err
+			} else if holds {
 				found.Rows = append(found.Rows, row)
 			}
 			if len(found.Rows) == wanted {

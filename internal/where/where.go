@@ -14,6 +14,7 @@
 package where
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -62,9 +63,17 @@ type Condition struct {
 	query      *process.Query
 }
 
-// HoldsIn reports whether a case meets the condition. An erased one meets none.
-func (w *Condition) HoldsIn(c *casefile.Case) bool {
-	return w == nil || (!c.IsErased() && w.query.Holds(c.Run.Document().Part(w.query.Fields())))
+// HoldsIn reports whether a case meets the condition. An erased one meets none. It refuses if there is no answer.
+func (w *Condition) HoldsIn(c *casefile.Case) (bool, error) {
+	if w == nil || c.IsErased() {
+		return w == nil, nil
+	}
+	holds, doubt := w.query.Test(c.Run.Document().Part(w.query.Fields()))
+	if doubt != nil {
+		return false, problem.InField(problem.LimitExceeded, "where",
+			"The condition has no sure answer in the case %.80q: %v.", cmp.Or(c.Key, c.ID), doubt)
+	}
+	return holds, nil
 }
 
 // Compile returns nil for a filter with no where.

@@ -205,3 +205,21 @@ func TestASearchThatRunsOutOfTimeSaysHowFarItGot(t *testing.T) {
 		admin.ok("GET "+casesWhere("bills", "amount == 0"), nil).has(t, "items.*.key", `["0"]`, "next", "null")
 	})
 }
+
+func TestACaseInWhichAWhereCostsTooMuchIsNotPassedOver(t *testing.T) {
+	each(t, func(t *testing.T, admin client) {
+		const unique = "lines.all(a, lines.exists_one(b, a.qty == b.qty))"
+		lines := make([]string, 2000)
+		for i := range lines {
+			lines[i] = fmt.Sprintf(`{"no": %d, "qty": %[1]d}`, i)
+		}
+		admin.keyed(bills, "short", `{"lines": [`+lines[0]+`]}`)
+		admin.keyed(bills, "long", `{"lines": [`+strings.Join(lines, ",")+`]}`)
+		admin.refused("422 limit_exceeded", "GET "+casesWhere("bills", unique), nil).has(t, "errors.0.field", "where", "errors.0.message",
+			`The condition has no sure answer in the case "long": it is over the limit of 1,000,000 steps for the cost of an expression.`)
+		expect(t, admin.billsWhere("size(lines) < 500 && "+unique), "short")
+
+		batch, _ := admin.proposeBatch(correcting(unique, `"fields": {"currency": "USD"}`))
+		admin.ok("GET "+batch+"/cases", nil).has(t, "items.*.case_key", `["short","long"]`, "items.*.result", `["ready","refused"]`)
+	})
+}

@@ -173,10 +173,25 @@ type ruleFired struct {
 	Rule   string `json:"rule"`
 	Fired  bool   `json:"fired"`
 	Failed bool   `json:"failed,omitempty"`
-	// Barred says that its conditions were false, or that what it sets could not be worked out.
+	// Barred says that its conditions were false or had no answer, or that what it sets could not be worked out.
 	Barred bool `json:"barred,omitempty"`
 	// Blank is the empty write that it leaves if it set nothing, or nil: see [leavesBlank].
 	Blank *casefile.FieldsChanged `json:"blank,omitempty"`
+}
+
+// noteOf returns the payload of a [ruleFired]. The failure may be nil.
+func noteOf(failure error) casefile.Payload {
+	if failure == nil {
+		return casefile.Payload{}
+	}
+	return casefile.Payload{Note: failure.Error()}
+}
+
+// noteFailure lists the failure of a rule that is not on the agenda, if there is one.
+func (r *Rules) noteFailure(rule string, failure error) {
+	if failure != nil {
+		r.asRule(rule, r.chain, func() { r.c.Emit(&ruleFired{Rule: rule, Failed: true}, noteOf(failure)) })
+	}
 }
 
 // Describe implements [casefile.Describer].

@@ -32,6 +32,12 @@ type Order struct {
 	onGuess bool
 }
 
+// Holds reports whether the rule's conditions are sure to let it fire.
+func (o *Order) Holds() bool {
+	holds, _ := o.allows() // [Rules.Fire] records the doubt
+	return holds
+}
+
 // HasTransfer reports whether [Transfers.Pick] must be told of the cases that it goes to.
 func (o *Order) HasTransfer() bool { return o.transfer != 0 }
 
@@ -103,14 +109,16 @@ func (r *Rules) Fire(o *Order, firedElsewhere bool) error {
 	}
 	now.Startable = o.Startable
 	return r.Within(t.chain, func() error {
-		firesHere := t.rule.For == nil && now.Holds()
+		holds, doubt := now.allows()
+		firesHere := t.rule.For == nil && holds
 		if firesHere {
 			if err := r.act(now); err != nil {
 				return err
 			}
 		}
 		fired := firesHere || firedElsewhere
-		r.c.Emit(&ruleFired{Number: t.number, Rule: t.rule.Key, Fired: fired, Barred: !fired && !now.Holds()}, casefile.Payload{})
+		over := &ruleFired{Number: t.number, Rule: t.rule.Key, Fired: fired, Failed: doubt != nil, Barred: !fired && !holds}
+		r.c.Emit(over, noteOf(doubt))
 		r.c.Advance()
 		return nil
 	})

@@ -74,7 +74,7 @@ func (m *missed) mayFireAt(s *enact.Step) bool {
 	before := c.Run.SeenByRules(s)
 	holdsIn := func(doc versioning.Values) func(*process.CompiledRule) bool {
 		return func(rule *process.CompiledRule) bool {
-			return rule.Allows(scopeOf(c.Process.Schema(), rule, doc, casefile.Payload{Before: before}))
+			return rule.MayAllow(scopeOf(c.Process.Schema(), rule, doc, casefile.Payload{Before: before}))
 		}
 	}
 	return s.RulesSet() || slices.ContainsFunc(onStart, holdsIn(before)) ||
@@ -87,7 +87,7 @@ func (m *missed) fire(happening process.Trigger, s *enact.Step, given casefile.P
 	for _, rule := range m.on(happening, s) {
 		on, needed := by(s, whole), neededBy(rule, given)
 		scope := r.scope(rule, r.document(on), on, needed)
-		if !rule.Allows(scope) {
+		if !rule.MayAllow(scope) {
 			continue
 		}
 		r.queue(rule, on, needed)

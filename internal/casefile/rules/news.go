@@ -195,13 +195,16 @@ func (h *hearing) asPicked() {
 		return
 	}
 	h.values = &casefile.SourceChange{Reason: h.reason(did, "it would set none"), Write: write}
-	here := h.boundTo(write.Inputs)
-	if h.isWithdrawn || !here.matches() {
+	if h.isWithdrawn {
 		return
 	}
-	h.values.Reason = h.reason(did, "it would set other values")
-	var err error
-	if h.values.Now, err = here.assigned(h.r.c); err != nil {
+	here := h.boundTo(write.Inputs)
+	matches, err := here.matches()
+	if matches {
+		h.values.Reason = h.reason(did, "it would set other values")
+		h.values.Now, err = here.assigned(h.r.c)
+	}
+	if err != nil {
 		h.values.Reason = h.reason(did, "it would fail") + " " + err.Error()
 	}
 }

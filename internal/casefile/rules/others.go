@@ -9,8 +9,11 @@ import (
 	"github.com/backstitch-bpm/backstitch/versioning"
 )
 
-// IsFor reports whether a rule for other cases is for one with that document.
-func (o *Order) IsFor(other versioning.Values) bool { return o.boundTo(other).matches() }
+// IsFor reports whether a rule for other cases must go to one with that document. If that has no answer, the case refuses it.
+func (o *Order) IsFor(other versioning.Values) bool {
+	matches, doubt := o.boundTo(other).matches()
+	return matches || doubt != nil
+}
 
 // boundTo lets other stand for a case's document.
 func (e evaluation) boundTo(other versioning.Values) evaluation {
@@ -27,8 +30,11 @@ func (r *Rules) Receive(o *Order) error {
 	here := *o
 	here.evaluation = o.boundTo(r.c.Run.SeenByRules(nil))
 	isOutdated := r.Sources.heard[o.id] > o.changes
-	if r.taken[o.id] || isOutdated || !r.isOpen() || !here.matches() {
+	if r.taken[o.id] || isOutdated || !r.isOpen() {
 		return nil
+	}
+	if matches, err := here.matches(); !matches {
+		return err
 	}
 	here.incident, here.item, here.transfer = 0, "", 0 // which are the other case's
 	here.onGuess = o.onGuess || r.readsGuess(o.Rule.ReadsOfOther())

@@ -70,9 +70,7 @@ func (r *Rules) rework(s *enact.Step, from *recipe) {
 	r.asRule(from.rule, r.chain, func() {
 		values, err := r.workOut(from, before)
 		c.Emit(&casefile.FieldsReworked{Step: s.ID, By: s.Title()}, casefile.Payload{Values: values})
-		if err != nil {
-			c.Emit(&ruleFired{Rule: from.rule, Failed: true}, casefile.Payload{Note: err.Error()})
-		}
+		r.noteFailure(from.rule, err)
 	})
 	after := c.Run.SeenByRules(s, c.Process.Keys()...)
 	r.trigger(by(s, setsOnly), casefile.Payload{Before: before}, r.modified(before, after)...)
@@ -89,11 +87,17 @@ func withWrites(c *casefile.Case, doc, writes versioning.Values) versioning.Valu
 
 // workOut returns what a recipe comes to in a document, which is nothing if its conditions do not hold there.
 func (r *Rules) workOut(from *recipe, doc versioning.Values) (versioning.Values, error) {
+	if from.isVoid {
+		return nil, nil
+	}
 	if t := from.firing; t != nil {
 		given, stillRings := r.ringsAgain(t, doc)
-		e := evaluation{t.rule, r.scope(t.rule, doc, t.occasion, given)}
-		if from.isVoid || !stillRings || !e.Holds() {
+		if !stillRings {
 			return nil, nil
+		}
+		e := evaluation{t.rule, r.scope(t.rule, doc, t.occasion, given)}
+		if holds, err := e.allows(); !holds {
+			return nil, err
 		}
 		return e.assigned(r.c)
 	}
@@ -106,8 +110,8 @@ func (r *Rules) workOut(from *recipe, doc versioning.Values) (versioning.Values,
 		return nil, err
 	}
 	e := evaluation{rule, scope}.boundTo(doc)
-	if from.isVoid || !e.matches() {
-		return nil, nil
+	if matches, err := e.matches(); !matches {
+		return nil, err
 	}
 	return e.assigned(r.c)
 }

@@ -108,13 +108,17 @@ type evaluation struct {
 	scope versioning.Values
 }
 
-// Holds reports whether the rule's conditions allow it to fire.
-func (e evaluation) Holds() bool { return e.Rule.Allows(e.scope) }
+// allows reports whether the rule's conditions let it fire. It refuses if they have no answer, which fails the rule.
+func (e evaluation) allows() (bool, error) { return refuseDoubt(e.Rule.Allows(e.scope)) }
 
-// matches reports whether the case that is bound to other is one that the rule is for.
-func (e evaluation) matches() bool {
-	where := e.Rule.For.Where
-	return where == "" || e.Rule.Expression(where).Holds(e.scope)
+// matches is [evaluation.allows] for whether the case that is bound to other is one that the rule is for.
+func (e evaluation) matches() (bool, error) { return refuseDoubt(e.Rule.Picks(e.scope)) }
+
+func refuseDoubt(holds bool, doubt error) (bool, error) {
+	if doubt != nil {
+		return false, problem.New(problem.LimitExceeded, "%v.", doubt)
+	}
+	return holds, nil
 }
 
 // text evaluates an expression of the rule that gives text, if there is one.

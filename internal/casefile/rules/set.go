@@ -47,19 +47,19 @@ func (r *Rules) evaluate(t *triggered) {
 	e := evaluation{t.rule, r.scope(t.rule, doc, t.occasion, given)}
 	onGuess := r.readsGuess(t.rule.Reads())
 	over := &ruleFired{Number: t.number, Rule: t.rule.Key}
-	if !stillRings || !e.Holds() {
+	holds, err := e.allows()
+	if !stillRings || (!holds && err == nil) {
 		r.endWithNothing(t, over, casefile.Payload{}, !stillRings || leavesBlank(t.rule))
 		return
 	}
 
-	values, err := e.assigned(c)
-	if err == nil && t.Part != noSets {
-		err = c.Write(r.writeOf(t), casefile.Payload{Values: values})
+	if err == nil {
+		err = r.set(t, e)
 	}
 	switch {
 	case err != nil:
 		over.Failed = true
-		r.endWithNothing(t, over, casefile.Payload{Note: err.Error()}, len(t.rule.Reads()) > 0)
+		r.endWithNothing(t, over, noteOf(err), len(t.rule.Reads()) > 0)
 	case t.hasJob():
 		c.Emit(&ruleEvaluated{t.number, t.rule.Key, onGuess}, casefile.Payload{Scope: typed(e.scope)})
 	default:
@@ -67,6 +67,15 @@ func (r *Rules) evaluate(t *triggered) {
 		c.Emit(over, casefile.Payload{})
 	}
 	r.SetClocks() // within the chain, so that a timer which is moved into the past counts toward it
+}
+
+// set writes a firing's fields. If they have been written before, it only checks that they could be.
+func (r *Rules) set(t *triggered, e evaluation) error {
+	values, err := e.assigned(r.c)
+	if err != nil || t.Part == noSets {
+		return err
+	}
+	return r.c.Write(r.writeOf(t), casefile.Payload{Values: values})
 }
 
 // endWithNothing ends a firing that has set nothing. If a correction may change that, it leaves an empty write.

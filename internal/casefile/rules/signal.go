@@ -12,7 +12,7 @@ import (
 func WouldTrigger(p *process.Process, doc versioning.Values, name, data string) bool {
 	return slices.ContainsFunc(p.RulesOn(process.Trigger{Signal: name}), func(rule *process.CompiledRule) bool {
 		scope := scopeOf(p.Schema(), rule, doc, casefile.Payload{Signal: data})
-		return rule.Trigger.After != "" || leavesBlank(rule) || rule.Allows(scope)
+		return rule.Trigger.After != "" || leavesBlank(rule) || rule.MayAllow(scope)
 	})
 }
 

@@ -142,7 +142,7 @@ func (r *Rules) SetClocks() {
 		case c.Run.Aside().Withholds(rule.DueFields()): // if it comes back the same, it must not come twice
 			continue
 		case rule.Trigger.At != "":
-			due = rule.Due(c.StartedAt, c.Run.Document().Part(rule.DueFields()))
+			due = r.timeOf(rule)
 		case slices.Contains(r.timers.running, last):
 			continue
 		default:
@@ -157,6 +157,21 @@ func (r *Rules) SetClocks() {
 		}
 		c.Emit(set, casefile.Payload{})
 	}
+}
+
+// timeOf returns the time of a rule with an at. If that cannot be worked out, the rule fails, but not again with each command.
+func (r *Rules) timeOf(rule *process.CompiledRule) time.Time {
+	doc := r.c.Run.Document().Part(rule.DueFields())
+	due := rule.Due(r.c.StartedAt, doc)
+	if !due.IsZero() {
+		return due
+	}
+	_, failure := refuseDoubt(false, rule.WhyNeverDue(doc))
+	isListed := func(f Firing) bool { return f.Rule == rule.Key && f.Error == failure.Error() }
+	if failure != nil && !slices.ContainsFunc(r.Firings, isListed) {
+		r.noteFailure(rule.Key, failure)
+	}
+	return due
 }
 
 type timerSet struct {

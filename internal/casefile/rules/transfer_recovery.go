@@ -115,9 +115,13 @@ func (ts *Transfers) reconsider(tr *transfer, doc versioning.Values) {
 	given, stillFires := r.ringsAgain(t, doc)
 	e := evaluation{t.rule, r.scope(t.rule, doc, t.occasion, given)}
 	changes := versioning.Diff(tr.scope, e.scope)
+	holds, doubt := e.allows()
 	switch {
-	case !stillFires || !e.Holds():
+	case !stillFires:
 		ts.withdraw(tr)
+	case !holds:
+		ts.withdraw(tr)
+		r.noteFailure(t.rule.Key, doubt)
 	case len(changes) > 0:
 		changed := &transferChanged{Transfer: tr.number, Rule: t.rule.Key}
 		r.asRule(t.rule.Key, r.chain, func() {

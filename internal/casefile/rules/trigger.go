@@ -220,7 +220,7 @@ func (r *Rules) trigger(on occasion, given casefile.Payload, happenings ...proce
 	}
 	doc := r.document(on)
 	wouldFire := func(rule *process.CompiledRule) bool {
-		return leavesBlank(rule) || rule.Allows(r.scope(rule, doc, on, neededBy(rule, given)))
+		return leavesBlank(rule) || rule.MayAllow(r.scope(rule, doc, on, neededBy(rule, given)))
 	}
 	if !slices.ContainsFunc(rules, wouldFire) {
 		return

@@ -146,3 +146,19 @@ func TestThePagesOfALargeBatch(t *testing.T) {
 		}
 	})
 }
+
+func TestALongValueScrollsAndAFilterThatItDefeatsKeepsItsForm(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		all, b := s.bills(), s.signedIn(accounts.Viewer)
+		zeros := s.input(`{"extra": [` + strings.Repeat("0, ", 1000) + `0]}`)
+		long, err := s.Cases.StartCase(t.Context(), boss, cases.NewCase{Definition: "bills", Key: "D", Fields: zeros})
+		s.check(err)
+		for path, want := range map[string]bool{"/cases/" + long.ID: true, all["B"].path: false} {
+			if scrolls := strings.Contains(b.get(path).html, `class="long-value"`); scrolls != want {
+				t.Errorf("a value of %s scrolls: %t", path, scrolls)
+			}
+		}
+		b.get("/cases?definition=bills&where="+url.QueryEscape("extra.all(a, extra.all(b, a == b))")).
+			is(http.StatusUnprocessableEntity, "has no sure answer in the case", "Write an expression")
+	})
+}

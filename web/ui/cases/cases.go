@@ -41,8 +41,18 @@ func (h *handler) showCases(c echo.Context) (err error) {
 	if list.step, err = h.stepTitle(c, f.Get("definition"), f.Get("activity")); err != nil {
 		return err
 	}
-	if f.Refusal = problem.From(list.conditions.Refusal); f.Refusal != nil {
+	err = h.loadCases(c, f, &list)
+	if f.Refusal = problem.From(err); f.Refusal != nil {
 		return kit.Render(c, f.Refusal.Code.Status(), casesPage(list, f))
+	} else if err != nil {
+		return err
+	}
+	return kit.Show(c, casesPage(list, f))
+}
+
+func (h *handler) loadCases(c echo.Context, f kit.Form, list *caseList) error {
+	if list.conditions.Refusal != nil {
+		return list.conditions.Refusal
 	}
 	page, err := h.cases.Cases(c.Request().Context(), kit.Actor(c), cases.CaseFilter{
 		Filter: lists.Filter{Paging: kit.Paging(c, "after"), Definition: f.Get("definition"), Status: f.Get("status")},
@@ -51,11 +61,9 @@ func (h *handler) showCases(c echo.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if list.Paged, err = caseview.Entries(h.load, c, "after", page.Page, refOfListed); err != nil {
-		return err
-	}
 	list.searched = page.Searched
-	return kit.Show(c, casesPage(list, f))
+	list.Paged, err = caseview.Entries(h.load, c, "after", page.Page, refOfListed)
+	return err
 }
 
 // batchPath begins a batch of the listed cases. It is empty if a batch cannot select just those.

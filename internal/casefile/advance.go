@@ -23,7 +23,7 @@ func (c *Case) Advance() {
 			}
 			if listing, unsure, found := c.Run.Items().NextListing(); found {
 				c.Kept.List(listing)
-				c.Raise(unsureRows(c.Process.Title(listing.Activity), unsure)...)
+				c.askAboutRows(listing.Activity, unsure)
 				continue
 			}
 		}

@@ -150,7 +150,8 @@ func TestAPersonDecidesOnRowsWhoseConditionHasNoAnswer(t *testing.T) {
 		s.run("a", manyIDs()+" lines="+`[{"line":1},{"line":2},{"line":3}]`)
 		s.is("halted backstitch.unsure_rows")
 		same(t, "the reason", s.Incidents.Open[0].Reason,
-			"Whether “b” is to be done for row 2 and 1 more is not known, because its condition runs past the limit on an expression's cost.")
+			"The condition of “b” costs too much to work out for row 2 and 1 more. Dismissing this counts it as true.")
+		same(t, "the suspects", strings.Join(s.Incidents.Open[0].Suspects, " "), "ids lines[2].line")
 		_, err := s.StartFor("b", "2")
 		refusedAs(t, problem.NotReady, err)
 

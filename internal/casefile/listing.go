@@ -17,18 +17,21 @@ func (k *Kept) List(listing enact.Listing) {
 	}
 }
 
-// unsureRows halts a case before any of the rows starts, if there are some, so that a person says whether they are to be done.
-func unsureRows(activity string, rows []string) []Finding {
-	if len(rows) == 0 {
-		return nil
+// askAboutRows halts the case before any of an activity's rows starts, if it is unsure of some.
+func (c *Case) askAboutRows(activity string, unsure []string) {
+	if len(unsure) == 0 {
+		return
 	}
-	which := "row " + rows[0]
-	if len(rows) > 1 {
-		which += fmt.Sprintf(" and %d more", len(rows)-1)
+	which := "row " + unsure[0]
+	if len(unsure) > 1 {
+		which += fmt.Sprintf(" and %d more", len(unsure)-1)
 	}
-	reason := fmt.Sprintf("Whether “%s” is to be done for %s is not known, because its condition runs past the limit on an expression's cost.",
-		activity, which)
-	return []Finding{{Code: UnsureRows, Reason: reason}}
+	n, schema := c.Process.Node(activity), c.Process.Schema()
+	c.Raise(Finding{
+		Code:     UnsureRows,
+		Suspects: schema.Bind(schema.InOwnRow(n.Rows.Condition, n.Rows.Table.Key), unsure[0]),
+		Reason:   fmt.Sprintf("The condition of “%s” costs too much to work out for %s. Dismissing this counts it as true.", n.Title, which),
+	})
 }
 
 // rowsListed records the rows for which control has come to an activity. Under an engine it

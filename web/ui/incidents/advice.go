@@ -31,8 +31,6 @@ func (d diagnosis) beforeDismissing() string {
 		return "The case is cancelled, so put right by hand whatever this left, and then dismiss the incident."
 	case d.is(casefile.RuleChain):
 		return "Mend the rules that trigger each other, and then dismiss the incident."
-	case d.is(casefile.UnsureRows):
-		return "Correct what the condition reads, or dismiss the incident to have those rows done."
 	case d.is(casefile.EventRefused):
 		return "Have the engine send that event again, in a form that can be taken. The incident then resolves itself."
 	case d.is(casefile.Repeated):

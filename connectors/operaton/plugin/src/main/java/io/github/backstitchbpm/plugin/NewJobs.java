@@ -4,7 +4,6 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import org.operaton.bpm.engine.impl.db.entitymanager.DbEntityManager;
 import org.operaton.bpm.engine.impl.persistence.entity.AcquirableJobEntity;
-import org.operaton.bpm.engine.impl.persistence.entity.JobEntity;
 
 /**
  * The jobs that this node has lately created with no lock.
@@ -20,7 +19,8 @@ final class NewJobs {
 
   /** Takes the jobs of a transaction that is about to commit. */
   void note(DbEntityManager entities) {
-    for (JobEntity job : entities.getCachedEntitiesByType(JobEntity.class)) {
+    // The cache keeps all jobs under this class, and finds none by a subclass.
+    for (AcquirableJobEntity job : entities.getCachedEntitiesByType(AcquirableJobEntity.class)) {
       if (job.getLockExpirationTime() == null && entities.getDbEntityCache().isTransient(job)) {
         add(job.getId());
       }

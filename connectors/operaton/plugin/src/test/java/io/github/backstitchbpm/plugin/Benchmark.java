@@ -65,20 +65,15 @@ class Benchmark {
   /** The seconds that each part of a round took. */
   private record Round(double plain, double plugged, double sending) {}
 
-  /**
-   * The engines share their database and its connections. With one each, the state of its
-   * statistics and its vacuum moves the result by more than the plugin does.
-   */
   @ParameterizedTest
   @ValueSource(strings = {"H2", "PostgreSQL"})
   void throughput(String database) throws SQLException {
     String postgres = database.equals("H2") ? null : Postgres.newDatabase();
     try (Server server = new Server();
         Engine plain = new Engine(null, configuration -> use(postgres, configuration));
-        Engine plugged =
-            new Engine(server, it -> it.setDataSource(configurationOf(plain).getDataSource()))) {
-      BackstitchPlugin.stopSending(configurationOf(plugged)); // so that sending is measured apart
-      Database tables = new Database(configurationOf(plugged), 30_000);
+        Engine plugged = new Engine(server, configuration -> share(plain, configuration))) {
+      BackstitchPlugin.stopSending(plugged.configuration()); // so that sending is measured apart
+      Database tables = new Database(plugged.configuration(), 30_000);
       Collector collector = new Collector(tables);
       Sender sender = new Sender(tables, server.api, 1000, () -> {});
       Runnable sendAll =
@@ -87,12 +82,11 @@ class Benchmark {
               // Each has said that there is more.
             }
           };
-      String plainKey = plain.deploy(process());
-      String pluggedKey = plugged.deploy(process());
+      String key = plugged.deploy(process());
 
       List<Round> rounds = new ArrayList<>();
       while (rounds.size() < WARMING_ROUNDS + ROUNDS) {
-        rounds.add(round(() -> run(plain, plainKey), () -> run(plugged, pluggedKey), sendAll));
+        rounds.add(round(() -> run(plain, key), () -> run(plugged, key), sendAll));
         assertEquals(0, plugged.unsent() + plugged.runtime.createProcessInstanceQuery().count());
       }
       sender.close();
@@ -130,8 +124,14 @@ class Benchmark {
         instances / sending);
   }
 
-  private static ProcessEngineConfigurationImpl configurationOf(Engine engine) {
-    return (ProcessEngineConfigurationImpl) engine.engine.getProcessEngineConfiguration();
+  /**
+   * Gives two engines one database and one series of ids. With a database each, its statistics and
+   * its vacuum move the result by more than the plugin does. With a series each, the one that sorts
+   * last adds to the end of every index, which PostgreSQL does faster.
+   */
+  private static void share(Engine other, ProcessEngineConfigurationImpl configuration) {
+    configuration.setDataSource(other.configuration().getDataSource());
+    configuration.setIdGenerator(other.configuration().getIdGenerator());
   }
 
   private static void use(String postgres, ProcessEngineConfigurationImpl configuration) {

@@ -21,6 +21,8 @@ export default defineConfig({
   testDir: "e2e",
   globalSetup: "./e2e/build.js",
   fullyParallel: true,
+  // By default two cores get one worker, which leaves them partly idle.
+  workers: process.env.CI ? 2 : undefined,
   forbidOnly: Boolean(process.env.CI),
   timeout: 90_000,
   projects: [{ name: "sqlite" }, ...(postgresURL ? [{ name: "postgres", testMatch: onBothDatabases, testIgnore: onTheDemo }] : [])],

@@ -7,7 +7,6 @@ import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.operaton.bpm.engine.impl.cfg.ProcessEngineConfigurationImpl;
 import org.operaton.bpm.engine.impl.persistence.entity.JobEntity;
 import org.operaton.bpm.engine.variable.Variables;
 
@@ -83,10 +82,10 @@ class RefusalTest extends Rig {
     start(Bpmn.parallel("both", Bpmn.timer("pause"), SEND), Map.of());
     untilHalted();
     WORK.calls.clear();
-    var engine = (ProcessEngineConfigurationImpl) ENGINE.engine.getProcessEngineConfiguration();
     String timer =
         ENGINE.engine.getManagementService().createJobQuery().timers().singleResult().getId();
-    engine
+    ENGINE
+        .configuration()
         .getCommandExecutorTxRequired()
         .execute(
             context -> {
